@@ -13,6 +13,7 @@
 
 #include "qapx/core/portable/launch.hpp"
 #include "qapx/core/portable/random.hpp"
+#include "qapx/core/portable/recycler.hpp"
 
 #ifndef KOKKOS_VERSION
 #define KOKKOS_VERSION 30400
@@ -153,6 +154,7 @@ Device::Device(int gpu) {
     const std::size_t kept = detail::slot_count(1024) * sizeof(std::uint64_t) + 64;
     const Kokkos::TeamPolicy<Space> policy(instance_->space, 1, 1);
     traits_.team_scratch = policy.scratch_size_max(0) - kept;
+    if (std::getenv("QAPX_EXACT_BLOCKS") == nullptr) recycler_ = std::make_shared<Recycler>();
   }
 }
 
@@ -174,8 +176,11 @@ std::shared_ptr<void> Device::allocate(const char* label, std::size_t bytes, boo
     return hold(Kokkos::View<unsigned char*, PinnedSpace>(
         Kokkos::view_alloc(name, Kokkos::WithoutInitializing), bytes));
   }
-  std::shared_ptr<void> memory = hold(Kokkos::View<unsigned char*, Space>(
-      Kokkos::view_alloc(instance_->space, name, Kokkos::WithoutInitializing), bytes));
+  const auto fresh = [&](std::size_t size) {
+    return hold(Kokkos::View<unsigned char*, Space>(
+        Kokkos::view_alloc(instance_->space, name, Kokkos::WithoutInitializing), size));
+  };
+  std::shared_ptr<void> memory = recycler_ ? recycler_->take(bytes, fresh) : fresh(bytes);
   if (!kOnGpu) prefer_huge_pages(memory.get(), bytes);
   return memory;
 } catch (const std::exception& error) {

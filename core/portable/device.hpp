@@ -35,6 +35,8 @@ class Runtime {
   bool owner_;
 };
 
+class Recycler;
+
 struct DeviceTraits {
   int index = -1;  ///< Of the GPU on its host; -1 for a CPU.
   std::string name;
@@ -62,7 +64,8 @@ class Device {
   [[nodiscard]] bool busy() const;
   void fence() const;
 
-  /// Memory for kernels or, if `pinned`, host memory that copies reach without blocking.
+  /// Memory for kernels or, if `pinned`, host memory that copies reach without blocking. Before a
+  /// block is freed, any other device that uses it must have finished.
   [[nodiscard]] std::shared_ptr<void> allocate(const char* label, std::size_t bytes,
                                                bool pinned = false) const;
 
@@ -73,6 +76,7 @@ class Device {
 
  private:
   std::shared_ptr<const Instance> instance_;
+  std::shared_ptr<const Recycler> recycler_;  ///< Of a GPU.
   DeviceTraits traits_;
 };
 
