@@ -21,10 +21,11 @@ struct Settings {
   bool wants_values = true;  ///< If not, an algorithm may skip what only they need.
 };
 
-/// Takes a part's results. Columns have a value for each own vertex, by rising id.
+/// Takes a part's results. Columns lie on its device, with a value for each own vertex, by rising
+/// id.
 struct Outlet {
-  std::function<void(std::vector<double>)> column;
-  std::function<void(std::vector<Id>)> groups;  ///< A column that names vertices.
+  std::function<void(const Buffer<double>&)> column;
+  std::function<void(const Buffer<Id>&)> groups;  ///< A column that names vertices.
   /// The ordered pairs of vertices within 0, 1, ... hops, in the whole graph.
   std::function<void(std::vector<double>)> neighbourhood;
 };

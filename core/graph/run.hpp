@@ -107,15 +107,15 @@ Buffer<ValueOf<P>> run(const Graph& graph, P program, Monitor& monitor) {
 
 /// pick(value) for each own vertex, by rising id.
 template <class T, class Value, class Pick>
-std::vector<T> read_out(const Graph& graph, const Buffer<Value>& values, const Pick& pick) {
-  const Buffer<T> column(graph.part.device, "qapx::graph::column", graph.vertices.size());
+Buffer<T> read_out(const Graph& graph, const Buffer<Value>& values, const Pick& pick) {
+  Buffer<T> column(graph.part.device, "qapx::graph::column", graph.vertices.size());
   T* const out = column.data();
   const Value* const value = values.data();
   const Index* const rising = graph.vertices.rising.data();
   for_each(
       graph.part.device, "qapx::graph::read_out", column.size(),
       KOKKOS_LAMBDA(std::size_t i) { out[i] = pick(value[rising[i]]); });
-  return column.read();
+  return column;
 }
 
 template <class P>

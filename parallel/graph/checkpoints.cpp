@@ -90,8 +90,8 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
     progress.columns.resize(progress.finished);
     graph::Outlet keeper = outlet;
     if (saves_columns) {
-      keeper.column = [&](std::vector<double> column) {
-        progress.columns.push_back(std::move(column));
+      keeper.column = [&](const Buffer<double>& column) {
+        progress.columns.push_back(column.read());
         if (monitor.interrupted()) return;
         ++progress.finished;
         progress.converged &= monitor.history().ending == graph::Ending::converged;
@@ -111,7 +111,9 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
     history.ending = progress.converged ? graph::Ending::converged : graph::Ending::iterations;
     history.residual = progress.residual;
   }
-  for (std::vector<double>& column : progress.columns) outlet.column(std::move(column));
+  for (std::vector<double>& column : progress.columns) {
+    outlet.column({graph.part.device, "qapx::graph::column", std::exchange(column, {})});
+  }
   return history;
 }
 

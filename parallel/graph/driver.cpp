@@ -116,7 +116,7 @@ class Work {
     }
     if (editor_ && !follow_updates(*editor_)) return signalled_;
     offer_excerpt(true);
-    const GraphResults& last = results_.value();
+    GraphResults& last = results_.value();
     const GraphSummary summary = last.summarise();
     if (leads()) callbacks_.summarised(summary, graph_.counts, last.column_count());
     if (settings_.wants_values) last.stream(callbacks_.rows);
@@ -127,7 +127,7 @@ class Work {
   [[nodiscard]] bool leads() const { return peers_.self() == 0; }
 
   graph::History compute() {
-    results_.emplace(peers_, names_, directory_.rising_ids(), algorithm_.yields,
+    results_.emplace(graph_, names_, directory_.rising_ids(), algorithm_.yields,
                      settings_.wants_values);
     graph::Outlet outlet = results_->outlet();
     if (job_.offers_excerpts) outlet = excerpter_.tap(std::move(outlet));

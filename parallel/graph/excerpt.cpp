@@ -114,9 +114,9 @@ graph::Outlet Excerpter::tap(graph::Outlet outlet) {
   column_.reset();
   groups_.reset();
   const auto keeping_first = [](auto& kept, auto pass_on) {
-    return [&kept, pass_on = std::move(pass_on)](auto values) {
+    return [&kept, pass_on = std::move(pass_on)](const auto& values) {
       if (!kept) kept = values;
-      pass_on(std::move(values));
+      pass_on(values);
     };
   };
   outlet.column = keeping_first(column_, std::move(outlet.column));
@@ -129,6 +129,8 @@ std::vector<Excerpter::Candidate> Excerpter::choose() const {
   const std::vector<Id>& ids = directory_.rising_ids();
   const std::vector<Index> indices = read(graph_, graph_.vertices.rising.data(), ids.size());
   const std::vector<double> degrees = degrees_of(graph_);
+  const std::vector<double> values = column_ ? column_->read() : std::vector<double>(ids.size());
+  const std::vector<Id> groups = groups_ ? groups_->read() : ids;
   std::vector<Candidate> best;
   const auto offer = [&](const Candidate& candidate) {
     if (best.size() == kExcerptVertices && !(candidate < best.back())) return;
@@ -136,12 +138,12 @@ std::vector<Excerpter::Candidate> Excerpter::choose() const {
     best.resize(std::min(best.size(), kExcerptVertices));
   };
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    const double value = column_ ? (*column_)[i] : 0;
+    const double value = values[i];
     double importance = 0;
     if (algorithm_.yields == Yields::scores) importance = value;
     if (algorithm_.yields == Yields::distances) importance = -value;
     if (std::isnan(importance)) importance = -std::numeric_limits<double>::infinity();
-    offer({importance, degrees[indices[i]], ids[i], value, groups_ ? (*groups_)[i] : ids[i]});
+    offer({importance, degrees[indices[i]], ids[i], value, groups[i]});
   }
   for (const Candidate& candidate : graph_.part.peers.join(std::exchange(best, {}))) {
     offer(candidate);

@@ -53,8 +53,8 @@ class Excerpter {
   const graph::Directory& directory_;
   const Names& names_;
   const graph::Algorithm& algorithm_;
-  std::optional<std::vector<double>> column_;
-  std::optional<std::vector<graph::Id>> groups_;
+  std::optional<Buffer<double>> column_;
+  std::optional<Buffer<graph::Id>> groups_;
 };
 
 }  // namespace qapx::parallel

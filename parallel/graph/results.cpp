@@ -4,11 +4,13 @@
 #include <cmath>
 #include <utility>
 
+#include "qapx/core/graph/digest.hpp"
 #include "qapx/core/portable/random.hpp"
 
 namespace qapx::parallel {
 namespace {
 
+using graph::GroupSize;
 using graph::Id;
 using Yields = graph::Algorithm::Yields;
 
@@ -68,11 +70,6 @@ auto slices_of(const std::vector<T>& values) {
   };
 }
 
-struct GroupSize {
-  Id group;
-  std::int64_t members;
-};
-
 /// Joins neighbouring entries of one group.
 void append(std::vector<GroupSize>& sizes, GroupSize size) {
   if (sizes.empty() || sizes.back().group != size.group) sizes.push_back({size.group, 0});
@@ -89,55 +86,53 @@ std::vector<GroupSize> merged(std::vector<GroupSize> sizes, const Order& order) 
 
 }  // namespace
 
-GraphResults::GraphResults(Peers& peers, const Names& names, std::span<const Id> ids, Yields yields,
-                           bool keep)
-    : peers_(peers), names_(names), ids_(ids), yields_(yields), keep_(keep) {}
+GraphResults::GraphResults(const graph::Graph& graph, const Names& names, std::span<const Id> ids,
+                           Yields yields, bool keep)
+    : graph_(graph),
+      peers_(graph.part.peers),
+      names_(names),
+      ids_(ids),
+      yields_(yields),
+      keep_(keep) {}
 
 graph::Outlet GraphResults::outlet() {
-  return {[this](std::vector<double> column) { add(std::move(column)); },
-          [this](std::vector<Id> groups) {
-            groups_ = std::move(groups);
+  return {[this](const Buffer<double>& column) { add(column); },
+          [this](const Buffer<Id>& groups) {
+            groups_ = groups;
             column_count_ = 1;
           },
           [this](std::vector<double> pairs) { own_.neighbourhood = std::move(pairs); }};
 }
 
-void GraphResults::add(std::vector<double> column) {
+void GraphResults::add(const Buffer<double>& column) {
+  const Device& device = graph_.part.device;
   if (yields_ == Yields::distances) {
-    for (const double distance : column) {
-      if (!std::isfinite(distance)) continue;
-      ++own_.reached;
-      own_.greatest = std::max(own_.greatest, distance);
-      own_.sum += distance;
-    }
+    const graph::Reach reach = graph::reach_of(device, column);
+    own_.reached += reach.count;
+    own_.greatest = std::max(own_.greatest, reach.greatest);
+    own_.sum += reach.sum;
   } else if (yields_ == Yields::scores && column_count_ == 0) {
-    for (std::size_t i = 0; i < column.size(); ++i) {
-      const Scored scored{column[i], ids_[i]};
-      if (std::isnan(scored.score) || (top_.size() == kTop && !kBetter(scored, top_.back())))
-        continue;
-      top_.insert(std::ranges::upper_bound(top_, scored, kBetter), scored);
-      top_.resize(std::min(top_.size(), kTop));
+    for (const graph::Leader& leader : graph::leaders_of(device, column, kTop)) {
+      top_.push_back({leader.score, ids_[leader.position]});
     }
   }
   ++column_count_;
-  if (keep_) columns_.push_back(std::move(column));
+  fetch_latest();
+  if (keep_) latest_ = column;
+}
+
+void GraphResults::fetch_latest() {
+  if (latest_) columns_.push_back(latest_->read());
+  latest_.reset();
 }
 
 /// Each group is counted by the part that its hash names.
 void GraphResults::count_groups(GraphSummary& summary) const {
   const auto counter = [&](const GroupSize& size) { return mix(size.group) % peers_.count(); };
-  // Most groups of a sparse graph are lone vertices, which need no sorting.
-  std::int64_t founded = 0;
-  std::vector<GroupSize> others;
-  for (std::size_t i = 0; i < groups_.size(); ++i) {
-    if (groups_[i] == ids_[i]) {
-      ++founded;
-    } else {
-      append(others, {groups_[i], 1});
-    }
-  }
-  others = merged(std::move(others),
-                  [&](const GroupSize& size) { return std::pair(counter(size), size.group); });
+  graph::GroupCensus census = graph::census_of(graph_, groups_.value());
+  const std::vector<GroupSize> others =
+      merged(std::move(census.others),
+             [&](const GroupSize& size) { return std::pair(counter(size), size.group); });
   Runs out;
   for (int q = 0; q <= peers_.count(); ++q) {
     out.push_back(std::ranges::lower_bound(others, Id{1} * q, {}, counter) - others.begin());
@@ -147,7 +142,7 @@ void GraphResults::count_groups(GraphSummary& summary) const {
        merged(peers_.exchange<GroupSize>(others, out, peers_.incoming(out)), &GroupSize::group)) {
     largest = std::max(largest, size.members);
   }
-  summary.groups = std::llround(peers_.sum(founded));
+  summary.groups = std::llround(peers_.sum(census.founders));
   summary.largest_group = 1 + std::ranges::max(peers_.all_gather(largest));
 }
 
@@ -169,7 +164,9 @@ GraphSummary GraphResults::summarise() const {
   return summary;
 }
 
-void GraphResults::stream(const std::function<void(const GraphRows&)>& take) const {
+void GraphResults::stream(const std::function<void(const GraphRows&)>& take) {
+  fetch_latest();
+  const std::vector<Id> group_ids = groups_ ? groups_->read() : std::vector<Id>();
   const auto row_major = [&](std::size_t first, std::size_t count) {
     std::vector<double> values;
     values.reserve(count * columns_.size());
@@ -182,9 +179,9 @@ void GraphResults::stream(const std::function<void(const GraphRows&)>& take) con
     if (yields_ == Yields::groups) return stream_pieces(peers_, names, 1, slices_of(groups), take);
     stream_pieces(peers_, names, columns_.size(), row_major, take);
   };
-  if (!names_.labelled()) return with(ids_, groups_);
+  if (!names_.labelled()) return with(ids_, group_ids);
   const std::vector<std::string> labels = names_.spell(ids_);
-  with(std::span(labels), names_.spell(groups_));
+  with(std::span(labels), names_.spell(group_ids));
 }
 
 }  // namespace qapx::parallel

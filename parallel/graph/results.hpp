@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -35,11 +36,11 @@ struct GraphRows {
       values;
 };
 
-/// One part's share of a result.
+/// One part's share of a result. Its latest column stays on the device until it is streamed.
 class GraphResults {
  public:
   /// `ids` are the part's own, rising. Without `keep`, columns only add to the summary.
-  GraphResults(Peers& peers, const Names& names, std::span<const graph::Id> ids,
+  GraphResults(const graph::Graph& graph, const Names& names, std::span<const graph::Id> ids,
                graph::Algorithm::Yields yields, bool keep);
 
   [[nodiscard]] graph::Outlet outlet();
@@ -49,7 +50,7 @@ class GraphResults {
   [[nodiscard]] GraphSummary summarise() const;
 
   /// Hands all parts' rows to part 0's `take`, a few at a time and by rising id.
-  void stream(const std::function<void(const GraphRows&)>& take) const;
+  void stream(const std::function<void(const GraphRows&)>& take);
 
  private:
   struct Scored {
@@ -57,9 +58,11 @@ class GraphResults {
     graph::Id id;
   };
 
-  void add(std::vector<double> column);
+  void add(const Buffer<double>& column);
+  void fetch_latest();
   void count_groups(GraphSummary& summary) const;
 
+  const graph::Graph& graph_;
   Peers& peers_;
   const Names& names_;
   std::span<const graph::Id> ids_;
@@ -67,7 +70,8 @@ class GraphResults {
   bool keep_;
   std::size_t column_count_ = 0;
   std::vector<std::vector<double>> columns_;
-  std::vector<graph::Id> groups_;
+  std::optional<Buffer<double>> latest_;
+  std::optional<Buffer<graph::Id>> groups_;
   std::vector<Scored> top_;
   GraphSummary own_;
 };

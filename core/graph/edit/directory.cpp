@@ -1,6 +1,7 @@
 #include "qapx/core/graph/edit/directory.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace qapx::graph {
 
@@ -15,9 +16,22 @@ int Directory::owner(Id id) const {
   return static_cast<int>(std::ranges::upper_bound(splitters_, id) - splitters_.begin());
 }
 
+/// Ids are mostly spread evenly, so the search gallops from a guess.
 std::optional<Index> Directory::find(Id id) const {
-  const auto place = std::ranges::lower_bound(ids_, id);
-  if (place == ids_.end() || *place != id) return std::nullopt;
+  if (ids_.empty() || id < ids_.front() || id > ids_.back()) return std::nullopt;
+  const std::size_t last = ids_.size() - 1;
+  const double share = static_cast<double>(id - ids_.front()) /
+                       static_cast<double>(std::max<Id>(ids_.back() - ids_.front(), 1));
+  auto low = static_cast<std::size_t>(share * static_cast<double>(last) + 0.5);
+  std::size_t high = low;
+  for (std::size_t step = 1; ids_[low] > id; step *= 2) {
+    high = std::exchange(low, low - std::min(step, low));
+  }
+  for (std::size_t step = 1; ids_[high] < id; step *= 2) {
+    low = std::exchange(high, std::min(high + step, last));
+  }
+  const auto place = std::lower_bound(ids_.begin() + low, ids_.begin() + high, id);
+  if (*place != id) return std::nullopt;
   return indices_[place - ids_.begin()];
 }
 

@@ -160,8 +160,10 @@ std::vector<ArcChange> OpenMatrix::apply(const std::vector<ArcEdit>& arcs) {
 
 /// Adding and subtracting would leave a sink with a weight that is only nearly 0.
 void OpenMatrix::sum_out_weights(const std::vector<ArcEdit>& arcs) {
-  std::set<Id> sources;
-  for (const ArcEdit& arc : arcs) sources.insert(arc.source);
+  std::vector<Id> sources(arcs.size());
+  std::ranges::transform(arcs, sources.begin(), &ArcEdit::source);
+  std::ranges::sort(sources);
+  sources.erase(std::ranges::unique(sources).begin(), sources.end());
   std::vector<Index> rows;
   for (const Id id : sources) {
     if (const auto row = index_of(id)) rows.push_back(*row);

@@ -33,16 +33,18 @@ void diameter(const Graph& graph, const Settings& settings, Monitor& monitor,
     if (!monitor.interrupted()) pairs.pop_back();  // The last hop changed nothing.
     accumulate(total, pairs);
     if (!settings.wants_values) continue;
-    const std::vector<double> found = read_out<double>(
-        graph, run(graph, Hadi{key, &pairs, outcome.data()}, monitor),
-        KOKKOS_LAMBDA(const Hadi::Value& value) { return value.radius; });
+    const std::vector<double> found =
+        read_out<double>(
+            graph, run(graph, Hadi{key, &pairs, outcome.data()}, monitor),
+            KOKKOS_LAMBDA(const Hadi::Value& value) { return value.radius; })
+            .read();
     for (std::size_t i = 0; i < radii.size(); ++i) radii[i] += found[i];
   }
   for (double& pairs : total) pairs /= done;
   for (double& radius : radii) radius /= done;
   total.front() = static_cast<double>(graph.counts.vertices);
   outlet.neighbourhood(std::move(total));
-  if (settings.wants_values) outlet.column(std::move(radii));
+  if (settings.wants_values) outlet.column({graph.part.device, "qapx::graph::column", radii});
 }
 
 }  // namespace

@@ -2,17 +2,12 @@
 // component, whose other arcs then need not be read.
 #include "qapx/core/graph/kernels/forest.hpp"
 
-#include <algorithm>
-#include <map>
-
-#include "qapx/core/portable/loops.hpp"
-#include "qapx/core/portable/random.hpp"
+#include "qapx/core/graph/kernels/poll.hpp"
 
 namespace qapx::graph {
 namespace {
 
 constexpr Offset kSampledArcs = 2;
-constexpr std::size_t kPolledVertices = 256;
 
 /// A parent only ever moves to a lower index of the same tree, so stale reads and racing shortcuts
 /// do no harm. Only the swap that hangs a root under another must be atomic.
@@ -47,17 +42,6 @@ void flatten(const Device& device, Index* parent, Index count) {
       });
 }
 
-Index commonest_root(const Device& device, const Index* root, Index count) {
-  const Buffer<Index> polled(device, "qapx::graph::polled", kPolledVertices);
-  Index* const answer = polled.data();
-  for_each(
-      device, "qapx::graph::poll", kPolledVertices,
-      KOKKOS_LAMBDA(std::size_t i) { answer[i] = root[mix(i) % count]; });
-  std::map<Index, int> votes;
-  for (const Index vote : polled.read()) ++votes[vote];
-  return std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
-}
-
 }  // namespace
 
 void find_roots(const Device& device, const Block& block, const Buffer<Index>& roots) {
@@ -78,7 +62,7 @@ void find_roots(const Device& device, const Block& block, const Buffer<Index>& r
         }
       });
   flatten(device, forest.parent, block.filled);
-  const Index giant = commonest_root(device, forest.parent, block.filled);
+  const Index giant = commonest(device, roots.first(block.filled));
   for_each(
       device, "qapx::graph::join_rest", block.filled, KOKKOS_LAMBDA(std::size_t v) {
         if (forest.parent[v] == giant) return;

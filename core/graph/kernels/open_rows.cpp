@@ -32,12 +32,21 @@ struct Pool {
   }
 };
 
+/// A hub's row is long, so a GPU's thread has many loads wait for memory at once.
 template <class Team>
 QAPX_INLINE Offset search(Team& team, const Rows& rows, Cell cell) {
-  Offset at = rows.offsets[cell.row] + team.rank();
+  constexpr int kAtOnce = kWarpSize > 1 ? 16 : 1;
   const Offset end = rows.ends[cell.row];
-  while (at < end && rows.columns[at] != cell.column) at += team.size();
-  return team.min(at < end ? at : kNowhere);
+  Offset found = kNowhere;
+  for (Offset first = rows.offsets[cell.row] + team.rank(); first < end && found == kNowhere;
+       first += kAtOnce * team.size()) {
+    QAPX_UNROLL
+    for (int k = 0; k < kAtOnce; ++k) {
+      const Offset at = least(first + k * team.size(), end - 1);
+      if (rows.columns[at] == cell.column) found = at;
+    }
+  }
+  return team.min(found);
 }
 
 struct OldRows {
@@ -93,8 +102,9 @@ struct SumRow {
     const Index row = wanted[index];
     double sum = !rows.has_weights() && team.leads() ? rows.length(row) : 0;
     const Offset end = rows.has_weights() ? rows.ends[row] : 0;
+    QAPX_UNROLL_BY(16)
     for (Offset at = rows.offsets[row] + team.rank(); at < end; at += team.size()) {
-      sum += rows.weight(at);
+      sum += rows.wide_weights[at];
     }
     detail::store_sums<1>(team, scratch, &sum, sums + index, 0);
   }

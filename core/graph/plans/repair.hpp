@@ -4,6 +4,11 @@
 // neighbour of strictly lower priority still sends it, which rules out cycles of support. Otherwise
 // it falls, and the values that it covered are in doubt. Fallen vertices then take the best that
 // their neighbours offer, and the frontier plan goes on from them and from the new arcs.
+//
+// Values that spread have no priority, so a deletion would fell a whole component. In a graph of
+// one part, vertex 0 is an anchor instead: a vertex that has its value and a short walk to it is
+// never in doubt. The fall then ends within the pieces that were cut off. If one of those holds the
+// vertex that the anchor's value came from, a full run follows.
 #pragma once
 
 #include <array>
@@ -37,6 +42,23 @@ struct Mending {
   std::uint32_t round;
   Index* next;  ///< The list that this round fills.
 
+  [[nodiscard]] QAPX_INLINE bool shares_anchor(Value value) const {
+    return P::kTraits.spreads && blocks == 1 && value == values[0];
+  }
+
+  /// Hubs have low indices and come first in a row, so most walks are there in a few steps.
+  [[nodiscard]] QAPX_INLINE bool walks_to_anchor(Index v) const {
+    constexpr int kMostSteps = 16;
+    constexpr Offset kArcsTried = 4;
+    for (int step = 0; step < kMostSteps && v != 0 && out.length(v) > 0; ++step) {
+      const Offset first = out.offsets[v];
+      const Offset end = least(out.ends[v], first + kArcsTried);
+      v = out.columns[first];
+      for (Offset arc = first + 1; arc < end; ++arc) v = least(v, out.columns[arc]);
+    }
+    return v == 0;
+  }
+
   /// Whether `from` sends at least `value` over an arc of this weight.
   [[nodiscard]] QAPX_INLINE bool covers(double weight, Value from, Value value) const {
     const Value offer = program.combine2(P::kTraits.weighted ? weight : 1, from);
@@ -58,6 +80,7 @@ struct Mending {
   KOKKOS_FORCEINLINE_FUNCTION void doubt(double weight, Value from, Index v) const {
     const Value value = values[v];
     if (value == P::identity() || !covers(weight, from, value)) return;
+    if (shares_anchor(value) && walks_to_anchor(v)) return;
     if (atomic::swap(stamps + v, round) == round) return;
     next[atomic::add<Index>(&ledger->doubted[round % 2], 1)] = v;
   }
@@ -83,6 +106,9 @@ struct Judge : Mending<P> {
     bool stands = value == P::identity();
     if (!stands && v < this->own) {
       stands = p.start(this->vertices[v]) == value;
+      if (stands && this->shares_anchor(value) && team.leads()) {
+        atomic::add(&this->ledger->work, budget + 1);
+      }
       if (!stands && HasPriority<P>) {
         this->each_offer(team, v, [&](double weight, Value from) {
           stands = priority(p, from) < priority(p, value) && this->covers(weight, from, value);
