@@ -103,6 +103,8 @@ void parse(const Command& command, const std::vector<std::string>& words,
   } catch (const po::error& error) {
     throw InputError("{}; see qapx {} --help", error.what(), command.name);
   }
+  if (call.get<std::string>("output") == "-")
+    call.options.at("output").value() = std::string("/dev/stdout");
 }
 
 Exit dispatch(Invocation& call, std::vector<std::string> words) {

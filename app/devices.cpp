@@ -5,7 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/io/control_group.hpp"
 #include "qapx/parallel/environment.hpp"
 
 namespace qapx::app {
@@ -14,22 +16,25 @@ std::vector<int> wanted_devices(const Invocation& call) {
   constexpr std::size_t kMostDevices = 64;
   const auto text = call.get<std::string>("devices");
   std::vector<int> devices;
-  for (std::size_t begin = 0; text && begin <= text->size();) {
-    const std::size_t end = std::min(text->find(',', begin), text->size());
+  for (const std::string_view item : text ? list_items(*text) : std::vector<std::string_view>()) {
     int device = -1;
-    const auto parsed = std::from_chars(text->data() + begin, text->data() + end, device);
-    if (parsed.ptr != text->data() + end || device < 0 || devices.size() == kMostDevices) {
+    const char* const end = item.data() + item.size();
+    if (std::from_chars(item.data(), end, device).ptr != end || device < 0 ||
+        devices.size() == kMostDevices) {
       throw InputError("--devices {}: give up to {} GPU numbers with commas between, such as 0,1",
                        *text, kMostDevices);
     }
     devices.push_back(device);
-    begin = end + 1;
   }
   if (!devices.empty() && !backend_is_gpu()) {
     call.warn(fmt::format("--devices: this {} build has no GPUs, so each one named is the CPU",
                           backend()));
   }
   return devices;
+}
+
+parallel::DeviceSet open_devices(const parallel::Communicator& ranks, std::vector<int> wanted) {
+  return {ranks, std::move(wanted), io::group_memory_limit()};
 }
 
 std::vector<std::string> launch_mistakes(const Invocation& call,

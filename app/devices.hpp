@@ -12,6 +12,9 @@ namespace qapx::app {
 /// The GPUs that --devices names; empty if it is not given.
 std::vector<int> wanted_devices(const Invocation& call);
 
+/// Within the memory of the job's control group. Collective.
+parallel::DeviceSet open_devices(const parallel::Communicator& ranks, std::vector<int> wanted);
+
 /// Likely mistakes in how the job was started, on rank 0.
 std::vector<std::string> launch_mistakes(const Invocation& call,
                                          const parallel::DeviceSet& devices);

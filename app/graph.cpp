@@ -76,7 +76,7 @@ Exit run_graph(const Invocation& call) {
     if (options.updates) stream.emplace(call, options, *checkpoint);
     if (options.view) view.emplace(call, options);
   });
-  const parallel::DeviceSet devices(world, wanted);
+  const parallel::DeviceSet devices = open_devices(world, wanted);
   announce_devices(call, devices);
 
   const Stopwatch reading;

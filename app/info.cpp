@@ -102,7 +102,7 @@ Exit run_info(const Invocation& call) {
   std::vector<std::string> warnings;
   Exit exit = Exit::done;
   try {
-    const parallel::DeviceSet devices(call.world, wanted_devices(call));
+    const parallel::DeviceSet devices = open_devices(call.world, wanted_devices(call));
     placements = devices.placements();
     warnings = launch_mistakes(call, devices);
   } catch (const parallel::AgreedFault& fault) {  // As on a login node, where the rest still helps.

@@ -251,7 +251,7 @@ Exit place(const Invocation& call) {
   world.on_root([&] { task = std::make_unique<MapTask>(load_map_task(call)); });
 
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  const parallel::DeviceSet devices(world, wanted);
+  const parallel::DeviceSet devices = open_devices(world, wanted);
   announce_devices(call, devices);
   Progress progress(call);
   const Stages stages{call, world, effort, progress, {}};

@@ -1,9 +1,11 @@
 #include "qapx/app/options.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/text/numeral.hpp"
+#include "qapx/io/text/text.hpp"
 
 namespace qapx::app {
 
@@ -32,6 +34,16 @@ std::optional<std::int64_t> count(const Invocation& call, const char* name, doub
     throw InputError("--{} {}: give a whole number from 1 to {:g}", name, *value, most);
   }
   return static_cast<std::int64_t>(*value);
+}
+
+std::vector<std::string_view> list_items(std::string_view text) {
+  std::vector<std::string_view> items;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find(',', begin), text.size());
+    items.push_back(io::trim(text.substr(begin, end - begin)));
+    begin = end + 1;
+  }
+  return items;
 }
 
 bool given(const Invocation& call, const char* name) {

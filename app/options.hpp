@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "qapx/app/command.hpp"
 
@@ -16,6 +18,9 @@ std::optional<double> amount(const Invocation& call, const char* name, bool zero
 
 /// A whole number from 1 to `most`.
 std::optional<std::int64_t> count(const Invocation& call, const char* name, double most);
+
+/// What stands between the commas, trimmed. There is at least one item.
+std::vector<std::string_view> list_items(std::string_view text);
 
 bool given(const Invocation& call, const char* name);
 void refuse_together(const Invocation& call, const char* one, const char* other);

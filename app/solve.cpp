@@ -41,7 +41,7 @@ Exit solve(const Invocation& call) {
 
   // Until here Ctrl-C simply ends the program, which may be waiting on a pipe.
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  const parallel::DeviceSet devices(world, wanted);
+  const parallel::DeviceSet devices = open_devices(world, wanted);
   announce_devices(call, devices);
 
   const Stopwatch work;

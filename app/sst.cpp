@@ -6,6 +6,7 @@
 #include "qapx/app/devices.hpp"
 #include "qapx/app/sst/outcome.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/io/file.hpp"
 #include "qapx/parallel/signals.hpp"
 #include "qapx/parallel/sst/paced.hpp"
 
@@ -27,7 +28,7 @@ void check_outputs(const Invocation& call, const SstOptions& options) {
 }
 
 int suggested_window(const Invocation& call, const SstOptions& options, Feed& feed) {
-  if (io::is_live(options.source.path)) {
+  if (io::is_pipe(options.source.path)) {
     call.note(fmt::format("waiting for {} rows to suggest a window; --window starts at once",
                           sst::kSuggestionRows));
   }
@@ -144,7 +145,7 @@ Exit run_sst(const Invocation& call) {
   const SstOptions options(call);
   const std::vector<int> wanted = wanted_devices(call);
   world.on_root([&] { check_outputs(call, options); });
-  const parallel::DeviceSet devices(world, wanted);
+  const parallel::DeviceSet devices = open_devices(world, wanted);
   announce_devices(call, devices);
 
   std::optional<Feed> feed;  // On rank 0, as is the outcome.

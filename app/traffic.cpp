@@ -28,7 +28,7 @@ Exit run_traffic(const Invocation& call) {
   const parallel::Communicator& world = call.world;
   const parallel::SignalTrap warning_signal{SIGUSR1};
   const TrafficOptions options(call);
-  const parallel::DeviceSet devices(world, wanted_devices(call));
+  const parallel::DeviceSet devices = open_devices(world, wanted_devices(call));
   io::NamedScenario named;
   std::optional<TrafficView> view;  // On rank 0, as is the outcome.
   std::optional<TrafficOutcome> outcome;

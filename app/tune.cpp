@@ -41,7 +41,7 @@ Exit search(const Invocation& call, const TuneOptions& options, const TuneSubjec
             const tune::Measure& measure) {
   const parallel::Communicator& world = call.world;
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  const parallel::DeviceSet devices(world, wanted_devices(call));
+  const parallel::DeviceSet devices = open_devices(world, wanted_devices(call));
   const std::vector<std::string> machines = machines_of(
       call, subject.truth != nullptr ? "replay" : devices.slots().front().device.traits().name);
   std::unique_ptr<TuneSession> session;

@@ -38,6 +38,12 @@ bool is_stream(const fs::path& path) {
   return fs::is_other(fs::status(path, unknown));
 }
 
+bool is_pipe(const fs::path& path) {
+  return path == "-" || path == "/dev/stdin" || is_stream(path);
+}
+
+bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
+
 void fail_to_write(const fs::path& path) {
   throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }

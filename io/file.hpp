@@ -10,6 +10,11 @@ namespace qapx::io {
 /// Whether `path` is a pipe or a device.
 bool is_stream(const std::filesystem::path& path);
 
+/// Whether the input `path` can be read just once. "-" is standard input.
+bool is_pipe(const std::filesystem::path& path);
+
+bool is_standard_output(const std::filesystem::path& path);
+
 /// Throws std::system_error with the cause in `errno`.
 [[noreturn]] void fail_to_write(const std::filesystem::path& path);
 

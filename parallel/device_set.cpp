@@ -4,8 +4,6 @@
 #include <array>
 #include <set>
 
-#include <sched.h>
-
 #include "qapx/core/error.hpp"
 #include "qapx/parallel/environment.hpp"
 
@@ -23,13 +21,6 @@ struct Row {
   std::array<char, MPI_MAX_PROCESSOR_NAME> host;
   std::array<char, 96> name;
 };
-
-cpu_set_t own_cores() {
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) CPU_SET(0, &cores);
-  return cores;
-}
 
 /// The sum of `weight` over the node's ranks whose cores overlap this rank's.
 int sum_over_rivals(const Communicator& node, const cpu_set_t& cores, int weight) {
@@ -79,7 +70,7 @@ std::vector<std::string> find_mistakes(const std::vector<Row>& rows) {
 
 }  // namespace
 
-DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted) {
+DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::size_t host_memory) {
   const Communicator node = ranks.node();
   const cpu_set_t cores = own_cores();
   const int fair_threads = std::max(1, CPU_COUNT(&cores) / sum_over_rivals(node, cores, 1));
@@ -115,8 +106,8 @@ DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted) {
     }
     slot.memory = traits.memory / sharing_slots;
     if (!traits.is_gpu()) {
-      slot.memory = std::min({slot.memory, group_memory_limit() / sharing_slots,
-                              process_memory_limit() / slots_.size()});
+      slot.memory = std::min(
+          {slot.memory, host_memory / sharing_slots, process_memory_limit() / slots_.size()});
     }
     Row row{ranks.rank(),
             traits.index,

@@ -1,6 +1,7 @@
 // Which devices each rank drives.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,8 +20,9 @@ struct DeviceSlot {
 class DeviceSet {
  public:
   /// Starts Kokkos, and opens an instance for each of the GPUs `wanted`. If there are none it opens
-  /// one, on the GPU numbered local rank modulo the count. Collective.
-  DeviceSet(const Communicator& ranks, std::vector<int> wanted);
+  /// one, on the GPU numbered local rank modulo the count. The ranks of a host share at
+  /// most `host_memory` bytes. Collective.
+  DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::size_t host_memory = SIZE_MAX);
 
   [[nodiscard]] const std::vector<DeviceSlot>& slots() const { return slots_; }
 

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <cstdlib>
-#include <fstream>
 
 #include <fmt/core.h>
 #include <mpi.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #if defined(OPEN_MPI)
@@ -43,9 +40,15 @@ int launched_processes() {
   return 0;
 }
 
-std::string bound_cores() {
+cpu_set_t own_cores() {
   cpu_set_t cores;
-  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return "unknown";
+  CPU_ZERO(&cores);
+  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) CPU_SET(0, &cores);
+  return cores;
+}
+
+std::string bound_cores() {
+  const cpu_set_t cores = own_cores();
   std::string text;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (!CPU_ISSET(core, &cores)) continue;
@@ -55,26 +58,6 @@ std::string bound_cores() {
     if (core > first) text += fmt::format("-{}", core);
   }
   return text;
-}
-
-std::size_t group_memory_limit(const std::filesystem::path& root) {
-  std::size_t least = SIZE_MAX;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string id, kind, path;
-       std::getline(std::getline(std::getline(groups, id, ':'), kind, ':'), path);) {
-    if (!kind.empty() && kind != "memory") continue;  // Version 2 has no kinds.
-    const char* const name = kind.empty() ? "memory.max" : "memory.limit_in_bytes";
-    std::filesystem::path folder = root / "sys/fs/cgroup";
-    for (const std::filesystem::path& step : kind / std::filesystem::path(path).relative_path()) {
-      folder /= step;
-      if (std::size_t bytes = 0; std::ifstream(folder / name) >> bytes)
-        least = std::min(least, bytes);
-    }
-  }
-  // A container sees its own group as the root.
-  if (std::size_t bytes = 0; std::ifstream(root / "sys/fs/cgroup/memory.max") >> bytes)
-    least = std::min(least, bytes);
-  return least;
 }
 
 std::size_t process_memory_limit() {

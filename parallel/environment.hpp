@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
+
+#include <sched.h>
 
 namespace qapx::parallel {
 
@@ -15,14 +16,13 @@ bool mpi_reaches_gpus();
 /// The processes that the launcher has started, by its variables; 0 without one.
 int launched_processes();
 
-/// The logical cores that this process may run on, such as "0-3,8".
+/// The logical cores that this process may run on.
+cpu_set_t own_cores();
+
+/// The same as text, such as "0-3,8".
 std::string bound_cores();
 
-/// The bytes that this process's control group allows, as under Slurm or in a container; the
-/// largest size if nothing limits it. `root` is where /proc and /sys lie.
-std::size_t group_memory_limit(const std::filesystem::path& root = "/");
-
-/// Likewise by `ulimit -v` and `ulimit -d`, for this process alone.
+/// The bytes that `ulimit -v` and `ulimit -d` allow this process; the largest size without them.
 std::size_t process_memory_limit();
 
 /// Whether the host has an NVIDIA or an AMD compute driver, whatever this build can use.

@@ -56,7 +56,7 @@ void generate_graph(const Invocation& call) {
   if (!piped) require_disk(path, *recipe);
 
   const parallel::Communicator alone(MPI_COMM_SELF);
-  const parallel::DeviceSet devices(alone, wanted_devices(call));
+  const parallel::DeviceSet devices = open_devices(alone, wanted_devices(call));
   const Stopwatch work;
   io::GraphWriter writer(path);
   std::uint64_t first = 0;

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "qapx/io/file.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {
 
 Feed::Feed(io::SeriesSource source, double rate)
-    : replay_rate_(io::is_live(source.path) ? 0 : rate) {
+    : replay_rate_(io::is_pipe(source.path) ? 0 : rate) {
   source.interrupted = parallel::SignalTrap::caught;
   reader_ = io::SeriesReader::open(source);
 }

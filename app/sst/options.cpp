@@ -8,9 +8,8 @@
 #include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/sst/alarms.hpp"
-#include "qapx/io/sst/live_output.hpp"
+#include "qapx/io/file.hpp"
 #include "qapx/io/text/numeral.hpp"
-#include "qapx/io/text/text.hpp"
 
 namespace qapx::app {
 namespace {
@@ -22,11 +21,9 @@ constexpr std::size_t kMostWindows = 16;
 /// The numbers between commas, with 0 for what is none.
 std::vector<double> numbers_in(std::string_view text) {
   std::vector<double> numbers;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find(',', begin), text.size());
-    const auto number = io::parse_number(io::trim(text.substr(begin, end - begin)));
+  for (const std::string_view item : list_items(text)) {
+    const auto number = io::parse_number(item);
     numbers.push_back(number ? to_double(*number) : 0);
-    begin = end + 1;
   }
   return numbers;
 }
@@ -85,7 +82,7 @@ void read_latency_options(const Invocation& call, SstOptions& options) {
         (options.windows.size() == 1 && !options.windows.front().stream.empty())) {
       throw InputError("with --latency, give at most one --window: the longest that is wanted");
     }
-    if (options.rate == 0 && !io::is_live(options.source.path)) {
+    if (options.rate == 0 && !io::is_pipe(options.source.path)) {
       throw InputError("with --latency, a file needs --rate: the rows a second to replay it at");
     }
   }

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/devices.hpp"
+#include "qapx/io/file.hpp"
 
 namespace qapx::app {
 namespace {
@@ -67,7 +68,7 @@ Track& SstOutcome::add_track(std::vector<sst::Channel> channels,
                                             sst::Latencies(limit), io::StreamTrace(names)});
   if (output) {
     using Mode = io::LiveOutput::Mode;
-    const bool live = io::is_live(options_.source.path) || options_.rate > 0;
+    const bool live = io::is_pipe(options_.source.path) || options_.rate > 0;
     track.output.emplace(*output, live ? Mode::grow : Mode::replace)
         .write(io::csv_header(layout.time.value_or("row"), names));
   }

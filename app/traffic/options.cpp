@@ -54,8 +54,7 @@ NamedClosure closure_of(const std::string& text) {
 
 std::vector<double> shares_of(const std::string& text) {
   std::vector<double> shares(traffic::planners().size());
-  for (std::string_view rest = text; !rest.empty();) {
-    std::string_view item = take_until(rest, ',');
+  for (std::string_view item : list_items(text)) {
     const std::string_view name = io::trim(take_until(item, ':'));
     const auto kind = traffic::find_planner(name);
     if (!kind)

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "qapx/core/error.hpp"
+#include "qapx/io/file.hpp"
 #include "qapx/io/graph/detail/part.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/text/text.hpp"
@@ -85,7 +86,7 @@ void read_detected(TextShare& text, Part& part) {
 }
 
 void read_share(const fs::path& path, Reader read, int index, int parts, Part& part) {
-  if (index > 0 && detail::is_pipe(path)) return;
+  if (index > 0 && is_pipe(path)) return;
   TextShare text(path, index, parts);
   try {
     read(text, part);

@@ -5,8 +5,8 @@
 
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/stopwatch.hpp"
-#include "qapx/io/graph/detail/line_feed.hpp"
 #include "qapx/io/graph/detail/words.hpp"
+#include "qapx/io/text/line_feed.hpp"
 
 namespace qapx::io {
 namespace {
@@ -52,7 +52,7 @@ void add_vertices(const std::vector<std::string>& names, graph::EdgeList& list) 
 UpdateReader::UpdateReader(UpdateSource source, StreamPlace resume)
     : source_(std::move(source)),
       resume_(resume),
-      lines_(std::make_unique<detail::LineFeed>(source_.path)) {}
+      lines_(std::make_unique<LineFeed>(source_.path, detail::kLongestRecord)) {}
 
 UpdateReader::~UpdateReader() = default;
 

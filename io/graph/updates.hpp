@@ -14,9 +14,7 @@
 
 namespace qapx::io {
 
-namespace detail {
 class LineFeed;
-}
 
 struct UpdateSource {
   std::filesystem::path path;  ///< "-" is standard input.
@@ -70,7 +68,7 @@ class UpdateReader {
   bool undirected_ = false;
   StreamPlace resume_;
   StreamPlace place_;
-  std::unique_ptr<detail::LineFeed> lines_;
+  std::unique_ptr<LineFeed> lines_;
   std::string fault_;
   std::unordered_map<std::string, graph::Id> batch_labels_;
   std::deque<std::pair<double, Ends>> events_;  ///< In the window, oldest first.

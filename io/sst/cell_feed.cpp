@@ -4,12 +4,12 @@
 
 #include "qapx/core/sst/rows.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
 namespace {
 
 constexpr std::size_t kLongestRow = 8 << 20;
-constexpr int kMostTitleRows = 20;
 constexpr int kMostQuotedLines = 8;
 constexpr double kPatienceSeconds = 0.1;
 
@@ -83,15 +83,15 @@ std::optional<CellFeed::Line> CellFeed::next_line() {
 }
 
 std::optional<CellRow> CellFeed::find_start(const std::function<bool()>& interrupted) {
-  std::optional<char> declared;  // Excel's "sep=;".
+  std::optional<char> declared;
   Line above{0, ""};
-  for (int titles = 0; titles <= kMostTitleRows;) {
+  for (std::size_t titles = 0; titles <= kMostTitleRows;) {
     std::optional<Line> line = next_line();
     if (!line && drained()) break;
     if (!line && interrupted()) return std::nullopt;
     if (!line) continue;
-    if (line->text.size() == 5 && line->text.starts_with("sep=")) {
-      declared = line->text.back();
+    if (const std::optional<char> separator = declared_separator(line->text)) {
+      declared = separator;
       continue;
     }
     // A row whose last cells are empty may lack the header's separator.

@@ -8,7 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "qapx/io/graph/detail/line_feed.hpp"
+#include "qapx/core/error.hpp"
+#include "qapx/io/text/line_feed.hpp"
 #include "qapx/io/text/numeral.hpp"
 
 namespace qapx::io::detail {

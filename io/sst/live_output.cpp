@@ -19,10 +19,6 @@ void append_number(std::string& text, T value) {
 
 }  // namespace
 
-bool is_standard_output(const std::filesystem::path& path) {
-  return path == "-" || path == "/dev/stdout";
-}
-
 LiveOutput::LiveOutput(const std::filesystem::path& path, Mode mode)
     : path_(is_standard_output(path) ? "standard output" : path), file_(stdout, std::fflush) {
   if (is_standard_output(path)) return;

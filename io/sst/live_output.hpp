@@ -13,9 +13,6 @@
 
 namespace qapx::io {
 
-/// Whether `path` names standard output.
-bool is_standard_output(const std::filesystem::path& path);
-
 class LiveOutput {
  public:
   /// With `replace`, nothing shows at `path` before `publish`, unless it is a pipe or a device.

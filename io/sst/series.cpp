@@ -6,7 +6,6 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
-#include "qapx/io/graph/detail/text_share.hpp"
 #include "qapx/io/log/detail/hdf5.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/text/numeral.hpp"
@@ -140,8 +139,6 @@ std::unique_ptr<SeriesReader> SeriesReader::open(const SeriesSource& source) {
     throw InputError("{}: cannot read it as HDF5: {}", source.path.string(), error.what());
   }
 }
-
-bool is_live(const std::filesystem::path& path) { return detail::is_pipe(path); }
 
 void write_hdf5_series(const std::filesystem::path& path, std::vector<double> values, int streams) {
   const std::vector<hsize_t> shape{values.size() / streams, static_cast<hsize_t>(streams)};

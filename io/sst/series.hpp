@@ -49,9 +49,6 @@ class SeriesReader {
   SeriesLayout layout_;
 };
 
-/// Whether the rows of `path` arrive by themselves, as from a pipe.
-bool is_live(const std::filesystem::path& path);
-
 /// An HDF5 file with the row-major dataset `value`.
 void write_hdf5_series(const std::filesystem::path& path, std::vector<double> values, int streams);
 

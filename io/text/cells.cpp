@@ -44,6 +44,13 @@ bool needs_guard(std::string_view label) {
 
 }  // namespace
 
+std::optional<char> declared_separator(std::string_view line) {
+  constexpr std::string_view kDeclaration = "sep=";
+  if (line.size() != kDeclaration.size() + 1 || !line.starts_with(kDeclaration))
+    return std::nullopt;
+  return line.back();
+}
+
 char detect_separator(std::string_view text) {
   constexpr std::size_t kSampleRows = 64;
   std::vector<std::string> sample;

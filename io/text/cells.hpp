@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,12 @@ namespace qapx::io {
 
 /// As a separator, stands for any run of spaces and tabs.
 inline constexpr char kBlanks = ' ';
+
+/// A header or the first row of values is within this many rows of the top.
+inline constexpr std::size_t kMostTitleRows = 20;
+
+/// The separator that a line such as "sep=;" names, as Excel writes it.
+std::optional<char> declared_separator(std::string_view line);
 
 /// The first of tab, semicolon, comma and kBlanks that divides at least half of the first lines.
 char detect_separator(std::string_view text);

@@ -12,9 +12,6 @@ namespace {
 
 using Mark = Notation::Mark;
 
-/// A header or the first row of values is within this many rows of the top.
-constexpr std::size_t kMaxTitleRows = 20;
-
 bool is_one_of(std::string_view cell, ColumnNames names) {
   return std::ranges::find(names, fold_name(cell)) != names.end();
 }
@@ -29,11 +26,11 @@ std::optional<int> Row::column(ColumnNames names) const {
 }
 
 Table::Table(std::string text, std::string name) : text_(std::move(text)), name_(std::move(name)) {
-  constexpr std::string_view kDeclaration = "sep=";  // Excel's way to name the separator.
-  const std::size_t length = kDeclaration.size() + 2;
-  if (text_.starts_with(kDeclaration) && text_.find('\n') == length - 1) {
-    separator_ = text_[kDeclaration.size()];
-    index_rows({length, 2});
+  const std::size_t end = text_.find('\n');
+  const std::optional<char> declared = declared_separator(std::string_view(text_).substr(0, end));
+  if (declared && end != std::string::npos) {
+    separator_ = *declared;
+    index_rows({end + 1, 2});
   } else {
     separator_ = detect_separator(text_);
     index_rows({0, 1});
@@ -88,7 +85,7 @@ std::size_t Table::start() const {
   // A row of values that lacks a cell must not pass for a title. So a title is either a lone cell
   // of text, or whatever starts with text and stands above a header of full width.
   std::size_t lone_cells = 0;
-  for (std::size_t k = 0; k < std::min(size(), kMaxTitleRows); ++k) {
+  for (std::size_t k = 0; k < std::min(size(), kMostTitleRows); ++k) {
     const Row candidate = row(k);
     const bool words = std::ranges::none_of(candidate.cells, numeric);
     if (candidate.width() == width && (words || candidate[0].empty())) return k;
@@ -100,7 +97,7 @@ std::size_t Table::start() const {
 
 std::optional<Row> Table::find_header(ColumnNames names) const {
   std::optional<Row> header;
-  for (std::size_t k = 0; k < std::min(size(), kMaxTitleRows); ++k) {
+  for (std::size_t k = 0; k < std::min(size(), kMostTitleRows); ++k) {
     Row candidate = row(k);
     // A title may be the column's name too, and the header below it is wider.
     if (candidate.column(names) && (!header || header->width() == 1)) header = std::move(candidate);

@@ -1,11 +1,7 @@
 // Runs under mpirun, at several rank counts. Every rank makes the same assertions.
-#include <fstream>
-
 #include <gtest/gtest.h>
-#include <unistd.h>
 
 #include "qapx/core/error.hpp"
-#include "qapx/parallel/environment.hpp"
 #include "qapx/parallel/qap/solver.hpp"
 
 #include "parallel/job.hpp"
@@ -87,25 +83,6 @@ TEST(QapSolver, StopsAtTheOptimumOfBruteForce) {
     EXPECT_EQ(result.reason, qap::StopReason::target);
     EXPECT_EQ(qap::cost(problem, result.best.permutation), spec.goal.target);
   }
-}
-
-TEST(Environment, TheTightestControlGroupLimitsTheMemory) {
-  const auto root =
-      std::filesystem::temp_directory_path() / fmt::format("qapx-groups-{}", ::getpid());
-  const auto write = [&](const char* name, const char* text) {
-    create_directories((root / name).parent_path());
-    std::ofstream(root / name) << text;
-  };
-  EXPECT_EQ(group_memory_limit(root), SIZE_MAX);
-  write("proc/self/cgroup", "0::/slurm/job/step\n");
-  write("sys/fs/cgroup/slurm/memory.max", "9000\n");
-  write("sys/fs/cgroup/slurm/job/memory.max", "5000\n");
-  write("sys/fs/cgroup/slurm/job/step/memory.max", "max\n");
-  EXPECT_EQ(group_memory_limit(root), 5000);
-  write("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/job\n");
-  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "7000\n");
-  EXPECT_EQ(group_memory_limit(root), 7000);
-  remove_all(root);
 }
 
 }  // namespace

@@ -1,6 +1,4 @@
-#include <cstdlib>
-
-#include "qapx/core/error.hpp"
+#include "qapx/core/instruction_set.hpp"
 #include "qapx/core/qap/simd/lanes_body.hpp"
 
 namespace qapx::qap {
@@ -9,25 +7,16 @@ extern const InstructionSet kAvx512;
 extern const InstructionSet kAvx2;
 constexpr InstructionSet kBaseline = make_instruction_set("baseline");
 
-std::vector<const InstructionSet*> instruction_sets() {
-  std::vector<const InstructionSet*> sets;
+const InstructionSet& instruction_set([[maybe_unused]] std::string_view name) {
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl")) {
-    sets.push_back(&kAvx512);
-  }
-  if (__builtin_cpu_supports("avx2")) sets.push_back(&kAvx2);
+  if (name == kAvx512.name) return kAvx512;
+  if (name == kAvx2.name) return kAvx2;
 #endif
-  sets.push_back(&kBaseline);
-  return sets;
+  return kBaseline;
 }
 
 const InstructionSet& chosen_instruction_set() {
-  const char* const wanted = std::getenv("QAPX_SIMD");
-  for (const InstructionSet* set : instruction_sets()) {
-    if (wanted == nullptr || std::string_view(wanted) == set->name) return *set;
-  }
-  throw InputError("QAPX_SIMD={}: give avx512, avx2 or baseline, as this processor allows", wanted);
+  return instruction_set(chosen_instruction_set_name());
 }
 
 }  // namespace qapx::qap

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <string_view>
-#include <vector>
 
 #include "qapx/core/portable/team.hpp"
 #include "qapx/core/qap/search/tables.hpp"
@@ -48,8 +47,8 @@ struct InstructionSet {
   }
 };
 
-/// The sets that this processor runs, widest first.
-std::vector<const InstructionSet*> instruction_sets();
+/// `name` is one of `instruction_set_names()`.
+const InstructionSet& instruction_set(std::string_view name);
 
 /// The widest, or the one that the environment variable QAPX_SIMD names.
 const InstructionSet& chosen_instruction_set();

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <string_view>
+#include <vector>
 
-#include "qapx/core/qap/simd/lanes.hpp"
+#include "qapx/core/instruction_set.hpp"
 #include "qapx/core/sst/simd/loops_body.hpp"
 
 namespace qapx::sst {
@@ -10,27 +11,15 @@ extern const Loops kAvx512;
 extern const Loops kAvx2;
 constexpr Loops kBaseline = make_loops("baseline");
 
-namespace {
-
-const Loops& loops_for([[maybe_unused]] const qap::InstructionSet& set) {
+const Loops& loops_for([[maybe_unused]] std::string_view name) {
 #if defined(__x86_64__)
-  for (const Loops* loops : {&kAvx512, &kAvx2}) {
-    if (std::string_view(set.name) == loops->name && __builtin_cpu_supports("fma")) return *loops;
-  }
+  if (name == kAvx512.name) return kAvx512;
+  if (name == kAvx2.name) return kAvx2;
 #endif
   return kBaseline;
 }
 
-}  // namespace
-
-std::vector<const Loops*> available_loops() {
-  const std::vector<const qap::InstructionSet*> sets = qap::instruction_sets();
-  std::vector<const Loops*> all(sets.size());
-  std::ranges::transform(sets, all.begin(), [](const auto* set) { return &loops_for(*set); });
-  return all;
-}
-
-const Loops& chosen_loops() { return loops_for(qap::chosen_instruction_set()); }
+const Loops& chosen_loops() { return loops_for(chosen_instruction_set_name()); }
 
 std::byte* thread_memory(std::size_t bytes) {
   struct alignas(64) Line {

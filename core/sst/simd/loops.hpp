@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <string_view>
 
 #include "qapx/core/sst/math/batch.hpp"
 #include "qapx/core/sst/svd.hpp"
@@ -32,8 +32,8 @@ struct Loops {
   [[nodiscard]] Loop<SvdBatch<double>> of(const SvdBatch<double>&) const { return double_svd; }
 };
 
-/// Those that this processor runs, widest first.
-std::vector<const Loops*> available_loops();
+/// `name` is one of `instruction_set_names()`.
+const Loops& loops_for(std::string_view name);
 
 /// The widest, or those that the environment variable QAPX_SIMD names.
 const Loops& chosen_loops();

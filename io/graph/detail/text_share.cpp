@@ -44,10 +44,6 @@ void refuse_packed(std::string_view start, const std::string& name) {
 
 }  // namespace
 
-bool is_pipe(const std::filesystem::path& path) {
-  return path == "-" || path == "/dev/stdin" || is_stream(path);
-}
-
 TextShare::TextShare(const std::filesystem::path& path, int part, int parts)
     : name_(path.string()),
       file_(path == "-" ? ::fdopen(::dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"),

@@ -52,9 +52,6 @@ inline std::uint64_t share_start(std::uint64_t count, int part, int parts) {
   return count / parts * part + count % parts * part / parts;
 }
 
-/// Whether `path` can be read just once, and so by part 0 alone.
-bool is_pipe(const std::filesystem::path& path);
-
 class TextShare {
  public:
   TextShare(const std::filesystem::path& path, int part, int parts);

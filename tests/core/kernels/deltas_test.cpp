@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "qapx/core/instruction_set.hpp"
 #include "qapx/core/qap/search/layout.hpp"
 #include "qapx/core/qap/search/tiles.hpp"
 #include "qapx/core/qap/simd/lanes.hpp"
@@ -127,10 +128,11 @@ TEST_P(Deltas, ChooseTheSwapsOfFullEvaluation) {
     std::shuffle(start.begin(), start.end(), std::mt19937(n));
     const std::vector<Move> expected = reference_walk(problem, model, start);
 
-    for (const InstructionSet* set : instruction_sets()) {
-      SCOPED_TRACE(set->name);
-      EXPECT_EQ(model.narrow ? lane_walk<std::int32_t>(model, start, *set)
-                             : lane_walk<std::int64_t>(model, start, *set),
+    for (const std::string_view name : instruction_set_names()) {
+      SCOPED_TRACE(name);
+      const InstructionSet& set = instruction_set(name);
+      EXPECT_EQ(model.narrow ? lane_walk<std::int32_t>(model, start, set)
+                             : lane_walk<std::int64_t>(model, start, set),
                 expected);
     }
     if (!model.narrow) {

@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "qapx/core/instruction_set.hpp"
 #include "qapx/core/sst/math/decompose.hpp"
 #include "qapx/core/sst/math/ika.hpp"
 #include "qapx/core/sst/scorer.hpp"
@@ -133,9 +134,9 @@ void test_svd(int rows, int columns, int warp_threads) {
   std::vector<T> factors = output.read();
   const SvdBatch<T> all = batch(5, matrices.data(), factors.data());
   expect_decomposed(all);
-  for (const Loops* loops : available_loops()) {
+  for (const std::string_view name : instruction_set_names()) {
     factors.assign(factors.size(), -1);
-    run_loop(*loops, all, 0, all.count);
+    run_loop(loops_for(name), all, 0, all.count);
     expect_decomposed(all);
   }
   if (warp_threads == 0) return;
@@ -164,9 +165,9 @@ void expect_score(const Settings& settings, int threads, std::uint64_t seed) {
   const double tolerance = expected * (settings.method == Method::exact ? 1e-8 : 1e-2);
   double score = -1;
   const Batch batch{settings, x.data(), 1023, settings.span() - 1, 1, 1, &score};
-  for (const Loops* loops : available_loops()) {
-    run_loop(*loops, batch, 0, 1);
-    EXPECT_NEAR(std::exchange(score, -1), expected, tolerance) << loops->name;
+  for (const std::string_view name : instruction_set_names()) {
+    run_loop(loops_for(name), batch, 0, 1);
+    EXPECT_NEAR(std::exchange(score, -1), expected, tolerance) << name;
   }
   for (const bool backwards : {false, true}) {
     float bidiagonal[2 * kMostSteps];

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+struct gzFile_s;
+
+namespace qapx::io {
+
+/// The lines of a file, gzipped or not, or those of a pipe as soon as they are whole.
+class LineFeed {
+ public:
+  /// A line may have `longest` bytes.
+  LineFeed(const std::filesystem::path& path, std::size_t longest);
+  LineFeed(const LineFeed&) = delete;
+  LineFeed& operator=(const LineFeed&) = delete;
+  ~LineFeed();
+
+  [[nodiscard]] bool ended() const { return drained_ && at_ == text_.size(); }
+  [[nodiscard]] std::int64_t number() const { return number_; }
+
+  /// Nothing if the input has ended, or if no whole line came within about `seconds`.
+  std::optional<std::string> next(double seconds);
+
+ private:
+  [[noreturn]] void fail() const;
+  [[nodiscard]] std::size_t line_end(std::size_t from) const;
+  bool read_more(double seconds);
+
+  std::string name_;
+  std::size_t longest_;
+  int file_;
+  gzFile_s* packed_ = nullptr;  ///< Reads plain files too.
+  std::string text_;
+  std::size_t at_ = 0;
+  std::int64_t number_ = 0;
+  bool after_return_ = false;
+  bool drained_ = false;
+};
+
+}  // namespace qapx::io
