@@ -1,10 +1,13 @@
 // qapx graph: every rank reads its share, all compute, rank 0 writes.
+#include "qapx/app/tune/graph.hpp"
+
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/graph/input.hpp"
 #include "qapx/app/graph/outcome.hpp"
 #include "qapx/app/graph/view.hpp"
 #include "qapx/parallel/signals.hpp"
@@ -27,32 +30,6 @@ void check_outputs(const Invocation& call, const GraphOptions& options) {
   if (options.log) io::RunLog(*options.log, {}).close();
 }
 
-/// A share of the input for each of this rank's devices.
-std::vector<graph::EdgeList> read_shares(const Invocation& call, io::GraphSource source,
-                                         const parallel::DeviceSet& devices) {
-  const parallel::Communicator& world = call.world;
-  const auto slots = static_cast<int>(devices.slots().size());
-  std::vector<graph::EdgeList> lists(slots);
-  std::vector<io::PartSummary> summaries(slots);
-  world.agree([&] {
-    for (int slot = 0; slot < slots; ++slot) {
-      source.max_bytes = devices.slots()[slot].memory;
-      source.warn = [&](const std::string& doubt) {
-        if (slot == 0) call.warn(doubt);
-      };
-      lists[slot] =
-          read_graph(source, world.rank() * slots + slot, world.size() * slots, &summaries[slot]);
-    }
-  });
-  source.warn = {};
-  summaries = world.gather(summaries);
-  world.broadcast_resized(summaries);
-  world.agree([&] {
-    for (graph::EdgeList& list : lists) reconcile(source, summaries, list);
-  });
-  return lists;
-}
-
 /// A replayed graph starts with its sources alone.
 std::vector<graph::EdgeList> first_vertices(const Invocation& call, const GraphOptions& options,
                                             const parallel::DeviceSet& devices) {
@@ -67,11 +44,13 @@ Exit run_graph(const Invocation& call) {
   const parallel::SignalTrap warning_signal{SIGUSR1};
   const GraphOptions options(call);
   const std::vector<int> wanted = wanted_devices(call);
-  std::optional<GraphCheckpoint> checkpoint;  // On rank 0, as are the next two.
+  std::optional<GraphCheckpoint> checkpoint;  // On rank 0, as are the next three.
   std::optional<GraphStream> stream;
   std::optional<GraphView> view;
+  std::optional<ProfileFile> profile;
   world.on_root([&] {
     check_outputs(call, options);
+    profile.emplace(call);
     checkpoint.emplace(options);
     if (options.updates) stream.emplace(call, options, *checkpoint);
     if (options.view) view.emplace(call, options);
@@ -90,6 +69,9 @@ Exit run_graph(const Invocation& call) {
   GraphOutcome outcome(call, options, devices, reading.seconds(),
                        checkpoint ? &*checkpoint : nullptr, stream ? &*stream : nullptr);
   parallel::GraphCallbacks callbacks = outcome.callbacks();
+  callbacks.bins = [&](const parallel::BuiltGraph& built) {
+    return profiled_bins(*profile, devices, options, built);
+  };
   if (view) view->attach(callbacks);
   const bool signalled =
       parallel::run_graph(world, devices, options.job, std::move(lists), callbacks);

@@ -4,7 +4,7 @@
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/solve/outcome.hpp"
-#include "qapx/app/tune/profile.hpp"
+#include "qapx/app/tune/qap.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {

@@ -6,6 +6,7 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/tune/graph.hpp"
 #include "qapx/app/tune/qap.hpp"
 #include "qapx/app/tune/session.hpp"
 #include "qapx/core/tune/simulation.hpp"
@@ -131,6 +132,7 @@ Exit run_tune(const Invocation& call) {
   const TuneOptions options(call);
   if (options.space) return tune_program(call, options, *options.space);
   if (const auto instance = call.get<std::string>("qap")) return tune_qap(call, options, *instance);
+  if (const auto graph = call.get<std::string>("graph")) return tune_graph(call, options, *graph);
   if (options.replay) return replay(call, options, *options.replay);
   call.world.on_root([&] { simulate(call, options); });
   return Exit::done;
@@ -145,6 +147,7 @@ const Command kTune{"tune",
                     "  mpirun -n 4 qapx tune --space matmul.space --resume trials.h5 --budget 600\n"
                     "  qapx tune --replay gemm.csv --max-trials 50 -o trials.csv\n"
                     "  qapx tune --qap tai25b --budget 60\n"
+                    "  qapx tune --graph rmat:22 --max-trials 40\n"
                     "  qapx tune --simulate --uses 1e6\n",
                     true,
                     add_tune_options,

@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from harness import QapxError, Result, figure, markdown_table, print_sections, run_qapx
+from harness import Result, figure, markdown_table, print_sections, run_qapx
 from sst_quality import nab, tcpd
 from sst_reference import Reals, lapack_scores, read_scores
 
@@ -142,17 +142,17 @@ def peer_svd_rates(gpu: bool, side: int, count: int, precision: str) -> dict[str
         torch.linalg.svd(resident[:some], full_matrices=False, driver=driver)
         torch.cuda.synchronize()
 
-    found = {}
+    found: dict[str, float] = {}
     for driver in ("gesvdj", "gesvda"):
-        try:
-            # A routine that takes the matrices one by one would need a minute for all.
-            pilot = rate(functools.partial(decompose, driver, 100), 100)
-            some = count if pilot > 5000 else 500
-            found[driver] = rate(functools.partial(decompose, driver, some), some)
-        except RuntimeError as error:
-            print(f"{driver} failed at size {side}: {error}", file=sys.stderr)
-    if not found:
-        raise QapxError("no routine of cuSOLVER ran")
+        # A routine that takes the matrices one by one would need a minute for all.
+        pilot = rate(functools.partial(decompose, driver, 100), 100)
+        some = count if pilot > 5000 else 500
+        while some > 100 and driver not in found:
+            try:
+                found[driver] = rate(functools.partial(decompose, driver, some), some)
+            except RuntimeError:  # cuSOLVER refuses a batch whose workspace is too large.
+                some = some * 3 // 4
+        found[driver] = max(pilot, found.get(driver, 0))
     return found
 
 

@@ -6,6 +6,7 @@
 
 #include "qapx/app/graph/view.hpp"
 #include "qapx/app/options.hpp"
+#include "qapx/app/tune/profile.hpp"
 #include "qapx/core/error.hpp"
 
 namespace qapx::app {
@@ -50,11 +51,7 @@ graph::Settings settings_of(const Invocation& call) {
   if (settings.damping > 1) {
     throw InputError("--damping {}: give a number from 0 to 1", settings.damping);
   }
-  const std::string precision = call.get<std::string>("precision").value_or("double");
-  if (precision != "single" && precision != "double") {
-    throw InputError("--precision {}: give single or double", precision);
-  }
-  settings.single_precision = precision == "single";
+  settings.single_precision = wants_single_precision(call);
   settings.seed = call.seed().value_or(settings.seed);
   settings.sketches = static_cast<int>(count(call, "sketches", 4096).value_or(0));
   settings.wants_values = given(call, "output");
@@ -98,6 +95,12 @@ void read_stream_options(const Invocation& call, GraphOptions& options) {
 
 }  // namespace
 
+bool wants_single_precision(const Invocation& call) {
+  const std::string precision = call.get<std::string>("precision").value_or("double");
+  if (precision == "single" || precision == "double") return precision == "single";
+  throw InputError("--precision {}: give single or double", precision);
+}
+
 void add_graph_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
@@ -124,6 +127,7 @@ void add_graph_options(po::options_description& options) {
   add("checkpoint", text("FILE"), "save the progress periodically, on a signal and at the end");
   add("checkpoint-interval", text("S"), "seconds between checkpoints (300)");
   add("resume", text("FILE"), "go on from a checkpoint, on any number of ranks");
+  add_profile_options(options);
   add_view_options(options);
 }
 

@@ -13,6 +13,8 @@ namespace qapx::app {
 
 void add_graph_options(po::options_description& options);
 
+bool wants_single_precision(const Invocation& call);
+
 /// The checked options of `qapx graph`. All ranks come to the same ones, or the same error.
 struct GraphOptions {
   explicit GraphOptions(const Invocation& call);

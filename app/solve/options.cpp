@@ -6,6 +6,7 @@
 
 #include "qapx/app/options.hpp"
 #include "qapx/app/qap_input.hpp"
+#include "qapx/app/tune/profile.hpp"
 #include "qapx/core/error.hpp"
 
 namespace qapx::app {
@@ -49,8 +50,7 @@ void add_solve_options(po::options_description& options) {
       "continue from a checkpoint, on any number of ranks; limits count from its start");
   add("bound-time", text("S"),
       "seconds that the lower bound may take (5% of the limit, at most 5)");
-  add("profile", text("FILE"), "values from qapx tune --qap (~/.cache/qapx/profile.csv)");
-  add("no-profile", po::bool_switch(), "ignore the tuned values");
+  add_profile_options(options);
   add_instance_options(options);
   for (const qap::ParamInfo& param : qap::describe_params()) {
     add(param.name, text(param.value_name), param.help);

@@ -31,25 +31,39 @@ void refuse_with(const Invocation& call, const char* one,
   for (const char* other : others) refuse_together(call, one, other);
 }
 
+bool tunes_own_kernels(const Invocation& call) {
+  return given(call, "qap") || given(call, "graph");
+}
+
 void check_combination(const Invocation& call) {
   if (!call.arguments.empty()) {
     throw InputError("'{}' belongs to no option; write --space FILE or --replay FILE",
                      call.arguments.front());
   }
-  if (!given(call, "space") && !given(call, "replay") && !given(call, "qap") &&
+  if (!given(call, "space") && !given(call, "replay") && !tunes_own_kernels(call) &&
       !given(call, "simulate")) {
     throw InputError(
-        "say what to tune, with --space, --replay, --qap or --simulate; see qapx tune --help");
+        "say what to tune, with --space, --replay, --qap, --graph or --simulate; see qapx tune "
+        "--help");
   }
   refuse_with(call, "simulate",
               {"space", "replay", "max-trials", "budget", "target", "abort", "confirm", "online",
                "resume", "log", "at", "adapt", "setup", "machine"});
-  refuse_with(
-      call, "qap",
-      {"space", "replay", "simulate", "online", "at", "adapt", "machine", "setup", "repetitions"});
-  for (const char* name : {"qap-target", "algorithm", "profile"}) {
-    if (given(call, name) && !given(call, "qap")) throw InputError("--{} needs --qap", name);
+  for (const char* own : {"qap", "graph"}) {
+    refuse_with(call, own,
+                {"space", "replay", "simulate", "online", "at", "adapt", "machine", "setup",
+                 "repetitions"});
   }
+  refuse_together(call, "qap", "graph");
+  for (const auto& [name, subject] : {std::pair{"qap-target", "qap"},
+                                      {"algorithm", "qap"},
+                                      {"precision", "graph"},
+                                      {"undirected", "graph"}}) {
+    if (given(call, name) && !given(call, subject))
+      throw InputError("--{} needs --{}", name, subject);
+  }
+  if (given(call, "profile") && !tunes_own_kernels(call))
+    throw InputError("--profile needs --qap or --graph");
   refuse_with(call, "space", {"replay", "setup", "repetitions"});
   refuse_with(call, "replay", {"at", "adapt", "repetitions"});
   refuse_with(call, "online", {"max-trials", "budget", "target", "abort", "confirm", "adapt"});
@@ -71,12 +85,12 @@ tune::Goal goal_of(const Invocation& call) {
   if (goal.abort > 0 && goal.abort <= 1) {
     throw InputError("--abort {}: give a factor above 1, or 0 for never", goal.abort);
   }
-  if (given(call, "qap")) goal.confirmations = 20;
+  if (tunes_own_kernels(call)) goal.confirmations = 20;
   const bool unconfirmed = amount(call, "confirm", true) == 0.0;
   goal.confirmations =
       unconfirmed ? 0 : static_cast<int>(count(call, "confirm", 1e4).value_or(goal.confirmations));
-  if (given(call, "qap") && goal.confirmations < 2)
-    throw InputError("--qap needs --confirm 2 or more");
+  if (tunes_own_kernels(call) && goal.confirmations < 2)
+    throw InputError("--qap and --graph need --confirm 2 or more");
   goal.online = count(call, "online", kMostTrials).value_or(0);
   goal.risk = amount(call, "risk").value_or(goal.risk);
   if (goal.uses > 1e18) throw InputError("--uses: give at most 1e18");
@@ -97,6 +111,7 @@ void add_tune_options(po::options_description& options) {
   add("space", text("FILE"), "tune the program that this space file describes");
   add("replay", text("SPACE.csv"), "tune on a table of measured times");
   add("qap", text("INSTANCE"), "tune qapx's own search, for problems like this one");
+  add("graph", text("FILE"), "tune PageRank's kernel, for graphs like this one");
   add("simulate", po::bool_switch(), "repeat the simulation of Suda's paper");
   add("uses", text("KAPPA"),
       "future runs; stop when a trial costs more than it saves them (1000 if no other limit)");
@@ -105,7 +120,8 @@ void add_tune_options(po::options_description& options) {
   add("target", text("COST"), "reach this cost as cheaply as possible");
   add("rule", text("NAME"), "look-ahead (the default), one-step, random or exhaustive");
   add("abort", text("F"), "end a timed trial at F times the best time (3); 0 for never");
-  add("confirm", text("N"), "fresh measurements of the winner and of the default (5; qap: 20)");
+  add("confirm", text("N"),
+      "fresh measurements of the winner and of the default (5; qap and graph: 20)");
   add("resume", text("FILE.h5"), "continue this log's last search of the same space");
   add("online", text("N"), "make N real runs that go on learning, from what --log holds");
   add("risk", text("F"), "online: avoid settings that may cost F times the best");
@@ -115,7 +131,10 @@ void add_tune_options(po::options_description& options) {
   add("machine", text("NAME"), "ranks with one name share a search (default: the device's model)");
   add("qap-target", text("COST"), "qap: the cost that runs are timed to (default: the best known)");
   add("algorithm", text("NAME"), "qap: as for solve");
-  add("profile", text("FILE"), "qap: where the result is kept (~/.cache/qapx/profile.csv)");
+  add("precision", text("single|double"), "graph: as for qapx graph");
+  add("undirected", po::bool_switch(), "graph: as for qapx graph");
+  add("profile", text("FILE"),
+      "qap and graph: where the result is kept (~/.cache/qapx/profile.csv)");
   add("setup", text("S"), "replay: seconds of set-up that each trial is charged (0)");
   add("repetitions", text("N"), "simulate: how often (2000)");
 }

@@ -1,63 +1,24 @@
 #include "qapx/app/tune/profile.hpp"
 
-#include <bit>
 #include <cstdlib>
 
+#include <boost/program_options/value_semantic.hpp>
 #include <fmt/format.h>
 
 #include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
-#include "qapx/core/qap/search/defaults.hpp"
 #include "qapx/core/version.hpp"
 #include "qapx/io/report/markup.hpp"
 
 namespace qapx::app {
-namespace {
 
 namespace fs = std::filesystem;
 
-Knobs profiled_knobs(const Invocation& call, const parallel::DeviceSet& devices,
-                     const qap::Problem& problem, const parallel::SolverSetup& setup, bool fixed) {
-  const std::optional<fs::path> path = profile_path(call);
-  if (!path || call.flag("no-profile")) return {};
-  std::error_code unknown;
-  if (given(call, "profile") && !fs::exists(*path, unknown)) {
-    throw InputError("--profile {}: there is no such file", path->string());
-  }
-  const io::Profile profile = io::read_profile(*path);
-  if (profile.empty()) return {};
-  const qap::Model model(problem);
-  const auto algorithm = setup.algorithm.value_or(qap::choose_algorithm(model.features));
-  const auto entry = profile.find(profile_key(devices, model, algorithm));
-  if (entry == profile.end()) return {};
-
-  // Load and population were tuned together with all other settings at their defaults.
-  const std::size_t usable =
-      fixed || setup.searches > 0 || !setup.settings.empty() ? 1 : kKnobs.size();
-  constexpr Knobs kMost{100, 100, 4096};
-  Knobs knobs{};
-  std::string used;
-  for (std::size_t k = 0; k < usable; ++k) {
-    const auto value = entry->second.find(kKnobs[k]);
-    if (value == entry->second.end()) continue;
-    if (value->second > kMost[k])
-      throw InputError("{}: {} is above {}", path->string(), kKnobs[k], kMost[k]);
-    knobs[k] = value->second;
-    used += fmt::format(" {}={}", kKnobs[k], knobs[k]);
-  }
-  if (!used.empty())
-    call.note(fmt::format("tuned by {}:{} (--no-profile ignores it)", path->string(), used));
-  return knobs;
-}
-
-}  // namespace
-
-parallel::SolverSetup turned(parallel::SolverSetup setup, const Knobs& knobs) {
-  const auto [launch, load, population] = knobs;
-  if (launch > 0) setup.launch = launch;
-  if (load > 0) setup.load = load;
-  if (population > 0) setup.settings["population"] = fmt::format("{}", population);
-  return setup;
+void add_profile_options(po::options_description& options) {
+  auto add = options.add_options();
+  add("profile", po::value<std::string>()->value_name("FILE"),
+      "values from qapx tune (~/.cache/qapx/profile.csv)");
+  add("no-profile", po::bool_switch(), "ignore the tuned values");
 }
 
 std::optional<fs::path> profile_path(const Invocation& call) {
@@ -72,8 +33,8 @@ std::optional<fs::path> profile_path(const Invocation& call) {
   return std::nullopt;
 }
 
-io::ProfileKey profile_key(const parallel::DeviceSet& devices, const qap::Model& model,
-                           qap::Algorithm algorithm) {
+io::ProfileKey profile_key(std::string workload, const parallel::DeviceSet& devices,
+                           std::string features) {
   std::map<std::string, int> counts;
   for (const Placement& place : devices.placements()) {
     ++counts[place.threads > 1 && place.device < 0
@@ -83,30 +44,46 @@ io::ProfileKey profile_key(const parallel::DeviceSet& devices, const qap::Model&
   std::vector<std::string> kinds;
   kinds.reserve(counts.size());
   for (const auto& [name, count] : counts) kinds.push_back(fmt::format("{} x {}", count, name));
-  const qap::Features& features = model.features;
-  return {"qap", io::printable(fmt::format("{}", fmt::join(kinds, " + "))),
-          fmt::format("qapx {} {}", version(), backend()),
-          fmt::format("{} n<={} {} {} {}-bit", qap::name_of(algorithm),
-                      std::bit_ceil(static_cast<unsigned>(features.size)),
-                      qap::is_uniform(features) ? "uniform" : "structured",
-                      features.symmetric ? "symmetric" : "asymmetric", model.narrow ? 32 : 64)};
+  return {std::move(workload), io::printable(fmt::format("{}", fmt::join(kinds, " + "))),
+          fmt::format("qapx {} {}", version(), backend()), std::move(features)};
 }
 
-parallel::SolverSetup with_profile(const Invocation& call, const parallel::DeviceSet& devices,
-                                   const qap::Problem& problem, parallel::SolverSetup setup,
-                                   bool fixed) {
+ProfileFile::ProfileFile(const Invocation& call) : call_(call) {
   refuse_together(call, "profile", "no-profile");
-  Knobs knobs{};
-  call.world.on_root([&] {
-    try {
-      knobs = profiled_knobs(call, devices, problem, setup, fixed);
-    } catch (const InputError& error) {
-      if (given(call, "profile")) throw;
-      call.warn(fmt::format("{}; carrying on without a profile", error.what()));
+  const std::optional<fs::path> path = profile_path(call);
+  if (!path || call.flag("no-profile")) return;
+  name_ = path->string();
+  std::error_code unknown;
+  if (given(call, "profile") && !fs::exists(*path, unknown)) {
+    throw InputError("--profile {}: there is no such file", name_);
+  }
+  try {
+    profile_ = io::read_profile(*path);
+  } catch (const InputError& error) {
+    if (given(call, "profile")) throw;
+    call.warn(fmt::format("{}; carrying on without a profile", error.what()));
+  }
+}
+
+io::TunedValues ProfileFile::use(const io::ProfileKey& key, std::span<const Knob> knobs) const {
+  const auto entry = profile_.find(key);
+  if (entry == profile_.end()) return {};
+  io::TunedValues values;
+  std::string used;
+  for (const auto& [name, most] : knobs) {
+    const auto value = entry->second.find(name);
+    if (value == entry->second.end()) continue;
+    if (value->second > most) {
+      call_.warn(
+          fmt::format("{}: {} is above {}; carrying on without a profile", name_, name, most));
+      return {};
     }
-  });
-  call.world.broadcast(knobs);
-  return turned(std::move(setup), knobs);
+    values.insert(*value);
+    used += fmt::format(" {}={}", name, value->second);
+  }
+  if (!used.empty())
+    call_.note(fmt::format("tuned by {}:{} (--no-profile ignores it)", name_, used));
+  return values;
 }
 
 }  // namespace qapx::app

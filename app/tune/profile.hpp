@@ -1,31 +1,44 @@
-// Where the profile is, what it holds for the QAP search, and how `solve` uses that.
+// Where the profile is, and how a command takes its tuned values from it.
 #pragma once
 
-#include <array>
+#include <span>
 
 #include "qapx/app/command.hpp"
 #include "qapx/io/tune/profile.hpp"
-#include "qapx/parallel/qap/solver.hpp"
+#include "qapx/parallel/device_set.hpp"
 
 namespace qapx::app {
 
-/// The tuned values, in the order of the space's parameters. Tabu has no population.
-inline constexpr std::array kKnobs{"launch", "load", "population"};
-using Knobs = std::array<double, kKnobs.size()>;  ///< 0 leaves the default.
-
-parallel::SolverSetup turned(parallel::SolverSetup setup, const Knobs& knobs);
+void add_profile_options(po::options_description& options);
 
 /// By --profile or the environment; nothing if there is no home folder.
 std::optional<std::filesystem::path> profile_path(const Invocation& call);
 
 /// On rank 0.
-io::ProfileKey profile_key(const parallel::DeviceSet& devices, const qap::Model& model,
-                           qap::Algorithm algorithm);
+io::ProfileKey profile_key(std::string workload, const parallel::DeviceSet& devices,
+                           std::string features);
 
-/// `setup` with the profile's values for these devices and this problem. If the searches' course is
-/// `fixed`, it takes only what cannot change that. Collective.
-parallel::SolverSetup with_profile(const Invocation& call, const parallel::DeviceSet& devices,
-                                   const qap::Problem& problem, parallel::SolverSetup setup,
-                                   bool fixed);
+/// A tuned value's name, and the most that a profile may give it.
+struct Knob {
+  const char* name;
+  double most;
+};
+
+/// The profile that a command's options name, on rank 0.
+class ProfileFile {
+ public:
+  /// A fault is an InputError if --profile names the file, and else a warning.
+  explicit ProfileFile(const Invocation& call);
+
+  [[nodiscard]] bool empty() const { return profile_.empty(); }
+
+  /// The key's values for these knobs. It tells the user of them, and warns of any beyond its most.
+  [[nodiscard]] io::TunedValues use(const io::ProfileKey& key, std::span<const Knob> knobs) const;
+
+ private:
+  const Invocation& call_;
+  std::string name_;
+  io::Profile profile_;
+};
 
 }  // namespace qapx::app

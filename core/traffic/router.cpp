@@ -11,7 +11,7 @@
 namespace qapx::traffic {
 namespace {
 
-constexpr double kUsualBand = 2;
+constexpr double kUsualBand = 4;
 constexpr std::size_t kCounterScratch = 64;
 /// More scratch than this for one team leaves a multiprocessor too few teams.
 constexpr std::size_t kMostScratch = 16 << 10;

@@ -98,16 +98,32 @@ class Work {
       editor_.emplace(graph_, directory_, algorithm_.needs, job.weighted_updates);
   }
 
+  /// Collective.
+  [[nodiscard]] BuiltGraph describe() const {
+    return {graph_.counts,
+            graph_.weighted,
+            graph_.undirected,
+            names_.labelled(),
+            build_seconds_,
+            graph_.ordering_seconds,
+            names_.spell(settings_.sources),
+            graph_.vertices.met_degree};
+  }
+
+  double time(const graph::Bins& bins) {
+    recut(graph_, bins);
+    const graph::Iteration total = compute().total();
+    return total.compute_seconds + total.communication_seconds;
+  }
+
   /// Returns whether a signal ended it.
   bool run() {
-    const BuiltGraph built{graph_.counts,
-                           graph_.weighted,
-                           graph_.undirected,
-                           names_.labelled(),
-                           build_seconds_,
-                           graph_.ordering_seconds,
-                           names_.spell(settings_.sources)};
+    const BuiltGraph built = describe();
     peers_.refuse(leads() ? callbacks_.built(built) : "");
+    const std::optional<graph::Bins> bins =
+        peers_.all_gather(leads() && callbacks_.bins ? callbacks_.bins(built) : std::nullopt)
+            .front();
+    if (bins) recut(graph_, *bins);
     for (std::int64_t run = 0; run < job_.runs && !signalled_; ++run) {
       const graph::History history = compute();
       if (leads()) callbacks_.run_ended(history);
@@ -234,6 +250,17 @@ bool run_graph(const Communicator& ranks, const DeviceSet& devices, const GraphJ
     if (slot == 0) signalled = stopped;
   });
   return signalled;
+}
+
+void time_graph(const Communicator& ranks, const DeviceSet& devices, const GraphJob& job,
+                graph::EdgeList list,
+                const std::function<void(const BuiltGraph&, const TimeBins&)>& experiment) {
+  GraphCallbacks silent;
+  silent.progress = [](std::int64_t, double) {};
+  run_parts(ranks, devices, [&](const Part& part) {
+    Work work(part, job, std::move(list), silent);
+    experiment(work.describe(), [&](const graph::Bins& bins) { return work.time(bins); });
+  });
 }
 
 }  // namespace qapx::parallel

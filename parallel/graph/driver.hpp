@@ -10,6 +10,7 @@
 
 #include "qapx/core/graph/changes.hpp"
 #include "qapx/core/graph/generators.hpp"
+#include "qapx/core/graph/tasks.hpp"
 #include "qapx/parallel/device_set.hpp"
 #include "qapx/parallel/graph/checkpoints.hpp"
 #include "qapx/parallel/graph/excerpt.hpp"
@@ -42,6 +43,7 @@ struct BuiltGraph {
   double seconds = 0;
   double ordering_seconds = 0;  ///< A share of those.
   std::vector<std::string> sources;
+  double met_degree = 0;  ///< As in graph::Vertices.
 };
 
 struct BatchReport {
@@ -72,6 +74,8 @@ struct GraphCallbacks {
   // If the job offers excerpts: asked between runs and batches, and for the `last` result.
   std::function<bool(bool last)> wants_excerpt{};
   std::function<void(GraphExcerpt)> excerpt{};
+  /// If it is set, it is asked after `built`. A job with updates must get nothing.
+  std::function<std::optional<graph::Bins>(const BuiltGraph&)> bins{};
 };
 
 /// Unless the job has a recipe, `lists` holds the input's share for each of this rank's devices.
@@ -79,5 +83,14 @@ struct GraphCallbacks {
 /// ends a stream after its batch. Returns whether one did. Collective.
 bool run_graph(const Communicator& ranks, const DeviceSet& devices, const GraphJob& job,
                std::vector<graph::EdgeList> lists, const GraphCallbacks& callbacks);
+
+/// Runs the job's algorithm under these bins, and returns its seconds. Collective.
+using TimeBins = std::function<double(const graph::Bins&)>;
+
+/// Builds the graph as `run_graph` does, and calls `experiment` on every rank. Each must have one
+/// device, and the job no updates. Collective.
+void time_graph(const Communicator& ranks, const DeviceSet& devices, const GraphJob& job,
+                graph::EdgeList list,
+                const std::function<void(const BuiltGraph&, const TimeBins&)>& experiment);
 
 }  // namespace qapx::parallel

@@ -28,13 +28,13 @@ std::size_t room(const DeviceSlot& slot, const qap::Model& model) {
 }  // namespace
 
 Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
-                         const qap::Model& model, const qap::Params& params,
-                         std::int64_t searches) {
+                         const qap::Model& model, const qap::Params& params, std::int64_t searches,
+                         qap::TeamChoice teams) {
   Division division;
   std::vector<Capacity> capacities;
   ranks.agree([&] {
     for (const DeviceSlot& slot : devices.slots()) {
-      const qap::Footprint footprint = qap::footprint({model, params, slot.device.traits()});
+      const qap::Footprint footprint = qap::footprint({model, params, slot.device.traits(), teams});
       division.bytes_per_search = footprint.bytes_per_search();
       const std::int64_t most =
           std::min(kMostWalkers / footprint.members,

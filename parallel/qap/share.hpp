@@ -25,6 +25,7 @@ struct Division {
 /// that many, or as many as its memory holds. Throws InputError, before anything is allocated, if
 /// they do not fit. Collective.
 Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
-                         const qap::Model& model, const qap::Params& params, std::int64_t searches);
+                         const qap::Model& model, const qap::Params& params, std::int64_t searches,
+                         qap::TeamChoice teams = {});
 
 }  // namespace qapx::parallel

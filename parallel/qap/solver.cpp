@@ -282,16 +282,18 @@ QapSolver::QapSolver(const Communicator& ranks, const DeviceSet& devices,
   ranks.broadcast(params_);  // Defaults may depend on the device, and devices may differ.
   if (model_->useful_swaps < 2) return;
 
-  division_ = divide_searches(ranks, devices, *model_, params_, setup.searches);
+  division_ = divide_searches(ranks, devices, *model_, params_, setup.searches, setup.teams);
   if (setup.searches == 0 && setup.load != 1) {
     const double searches = std::ceil(setup.load * static_cast<double>(division_.searches));
-    division_ = divide_searches(ranks, devices, *model_, params_, std::llround(searches));
+    division_ =
+        divide_searches(ranks, devices, *model_, params_, std::llround(searches), setup.teams);
   }
   ranks.agree([&] {
     for (std::size_t i = 0; i < division_.local.size(); ++i) {
       const SearchShare share = division_.local[i];
       if (share.count == 0) continue;
-      pools_.emplace_back(devices.slots()[i].device, *model_, params_, share.first, share.count);
+      pools_.emplace_back(devices.slots()[i].device, *model_, params_, share.first, share.count,
+                          setup.teams);
       pools_.back().stretch_launches(setup.launch);
     }
   });

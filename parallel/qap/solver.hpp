@@ -17,6 +17,7 @@ struct SolverSetup {
   std::int64_t searches = 0;  ///< Over the whole job; 0 to fill every device.
   double load = 1;            ///< How many times over the devices are then filled.
   double launch = 1;          ///< A factor on the length of a launch.
+  qap::TeamChoice teams{};
 };
 
 /// Called on rank 0 only.

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import signal
 import statistics
@@ -327,7 +328,9 @@ def test_tuning_the_search_replaces_its_own_entry_only(tmp_path):
     profile = profile_for(tmp_path, 2, stale=1)
     words = ["tune", "--qap", "tai12a", "--algorithm", "memetic", "--max-trials", 3, "--confirm", 2]
     result = run_json(*words, "--profile", profile, ranks=2)
-    assert list(result["best"]) == ["launch", "load", "population"] and result["default_cost"] > 0
+    shapes = ["team", "placement"] if result["backend"] == "Cuda" else []
+    assert list(result["best"]) == ["launch", "load", "population", *shapes]
+    assert result["default_cost"] > 0
     old, *new = rows_of(profile)
     assert (old["devices"], old["value"]) == ("4 x Example GPU, 80 GB", "0.5")
     assert {row["name"]: float(row["value"]) for row in new} in ({}, result["best"])
@@ -336,3 +339,38 @@ def test_tuning_the_search_replaces_its_own_entry_only(tmp_path):
     notes.write_text("mine\n")
     assert "no profile" in error_of(*words, "--profile", notes, ranks=2)
     assert notes.read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_tuned_bins_reach_pagerank_but_no_run_of_fixed_length(tmp_path, ranks):
+    edges, profile = tmp_path / "edges.txt", tmp_path / "profile.csv"
+    run("generate", "rmat", 10, "-o", edges)
+    words = ["--graph", edges, "--max-trials", 4, "--confirm", 2, "--profile", profile, "--json"]
+    done = run("tune", *words, ranks=ranks)
+    result = json.loads(done.stdout)
+    assert list(result["best"]) == ["lane_arcs", "most_lane_arcs", "task_arcs"]
+    assert result["trials"] == 4 and result["default_cost"] > 0
+
+    # Whether the winner was kept is up to chance, so the test plants its own.
+    features = re.search(r"profile.csv for (.*): the ", done.stderr)[1]
+    key = [1, "graph", result["machines"][0]["machine"]]
+    key += [f"{run('--version').stdout.strip()} {result['backend']}", features]
+    with profile.open("a", newline="") as file:
+        planted = {"lane_arcs": 1, "most_lane_arcs": 2, "task_arcs": 16}
+        csv.writer(file).writerows([*key, *pair] for pair in planted.items())
+
+    def ranking(*more):
+        said = run(
+            "graph", "pagerank", edges, *more, "-o", tmp_path / "out.tsv", ranks=ranks
+        ).stderr
+        lines = (tmp_path / "out.tsv").read_text().splitlines()[1:]
+        return [float(line.split()[1]) for line in lines], said
+
+    (tuned, said), (plain, unsaid) = ranking("--profile", profile), ranking("--no-profile")
+    assert "lane_arcs=1 most_lane_arcs=2 task_arcs=16" in said and "tuned" not in unsaid
+    assert tuned == pytest.approx(plain, rel=1e-9)
+    assert "tuned" not in ranking("--profile", profile, "--iterations", 3)[1]
+    assert "tuned" not in ranking("--profile", profile, "--precision", "single")[1]
+    assert "no such file" in error_of("graph", "pagerank", edges, "--profile", tmp_path / "none")
+    edges.write_text("1 2\n3\n")
+    assert "edges.txt:2" in error_of("tune", *words, ranks=ranks)

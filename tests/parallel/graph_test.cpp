@@ -354,6 +354,59 @@ TEST(Components, CrossManyPartsInFewIterations) {
   EXPECT_LT(found.iterations, 25);
 }
 
+/// Near-trees with hubs fall apart at almost every deletion, on either side of their least id.
+TEST(Components, FollowCutsOfEveryKind) {
+  using Kind = graph::Update::Kind;
+  constexpr int kVertices = 600;
+  GraphJob job = job_for("components");
+  job.follows_updates = true;
+  std::int64_t mended = 0;
+  for (int seed = 0; seed < (world->size() == 1 ? 40 : 2); ++seed) {
+    Random random(seed);
+    std::vector<int> ids(kVertices);
+    random.permute(ids, kVertices);
+    const auto edge_at = [&](int v) -> std::pair<Id, Id> {
+      const int parent = random.below(v) * random.below(v) / v * random.below(v) / v;
+      return std::minmax<Id>(ids[v], ids[parent]);
+    };
+    std::set<std::pair<Id, Id>> edges;
+    for (int e = 1; e < kVertices + 20 * seed; ++e) edges.insert(edge_at(1 + e % (kVertices - 1)));
+    const auto list = [&] {
+      EdgeList whole{.declared = kVertices, .undirected = true};
+      for (const auto& [a, b] : edges) whole.sources.push_back(a), whole.targets.push_back(b);
+      return whole;
+    };
+    const EdgeList first = list();
+    std::vector<graph::UpdateBatch> batches(20);
+    std::vector<std::vector<Id>> expected;
+    for (graph::UpdateBatch& batch : batches) {
+      for (batch.lines = 0; batch.lines < 1 + seed % 9; ++batch.lines) {
+        // The first edges are those of the least ids.
+        const auto cut = edges.extract(
+            std::next(edges.begin(), random.below(random.below(4) == 0 ? 3 : edges.size())));
+        const auto join = *edges.insert(edge_at(1 + random.below(kVertices - 1))).first;
+        batch.updates.push_back({Kind::erase, cut.value().first, cut.value().second});
+        batch.updates.push_back({Kind::insert, join.first, join.second});
+      }
+      expected.push_back(PlainGraph(list(), Repeats::ignore, true).components());
+    }
+    // Labels are only given at the end, so the runs stop at several batches.
+    for (std::size_t count = 2; count <= batches.size(); count += 6) {
+      std::vector some(batches.begin(), batches.begin() + count);
+      some.back().last = true;
+      const Found found = run(*testing::devices, job, first, false, some);
+      if (!world->is_root()) continue;
+      EXPECT_EQ(found.groups, expected[count - 1]) << "seed " << seed << ", batch " << count;
+      for (std::size_t b = 0; b < count; ++b) {
+        EXPECT_EQ(found.batches[b].summary.groups,
+                  std::ssize(std::set(expected[b].begin(), expected[b].end())));
+        mended += found.batches[b].incremental ? 1 : 0;
+      }
+    }
+  }
+  if (world->size() == 1) EXPECT_GT(mended, 40 * 44 / 2);
+}
+
 TEST(Parts, HoldEquallyManyArcsAndOnlyTheGhostsTheyNeed) {
   run_parts(*world, *testing::devices, [](const Part& part) {
     const graph::Graph skewed =

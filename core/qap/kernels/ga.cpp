@@ -1,8 +1,6 @@
 // Picks the number types and the memory of the genetic algorithm's kernel.
 #include "qapx/core/qap/kernels/ga.hpp"
 
-#include <algorithm>
-
 #include "qapx/core/qap/search/layout.hpp"
 #include "qapx/core/qap/search/method.hpp"
 
@@ -20,8 +18,8 @@ class Ga final : public Method {
     Arena arena;
     const typename Kernel::Parts parts(blank_tables<Value>(request.model),
                                        request.params.population, arena);
-    return {request.device, std::min(kThreads, round_up(request.params.population, 32)),
-            kThreads * kTeams, arena.used()};
+    return {request.device, team_threads(request.teams, request.params.population, kThreads),
+            kThreads * kTeams, arena.used(), request.teams.on_chip};
   }
 
   Ga(const MethodRequest& request, const Device& device, int walkers)

@@ -1,7 +1,10 @@
 // The frame around every algorithm's kernel: the found flag, the slice's budget and the status.
 #pragma once
 
+#include <algorithm>
+
 #include "qapx/core/portable/launch.hpp"
+#include "qapx/core/qap/search/method.hpp"
 #include "qapx/core/qap/search/slice.hpp"
 
 namespace qapx::qap {
@@ -31,11 +34,17 @@ struct Workspace {
   }
 };
 
+/// Whole warps, up to `most` threads, for so many `items` times the choice's factor.
+inline int team_threads(const TeamChoice& choice, int items, int most) {
+  return round_up(static_cast<int>(std::clamp(choice.size * items, 1.0, 1.0 * most)), 32);
+}
+
 /// Places the workspaces of a kernel's teams.
 struct TeamPlan {
-  TeamPlan(const DeviceTraits& device, int gpu_threads, int unit_threads, std::size_t workspace)
+  TeamPlan(const DeviceTraits& device, int gpu_threads, int unit_threads, std::size_t workspace,
+           bool on_chip)
       : bytes(round_up<std::size_t>(workspace, 128)),  // Host threads share no cache line.
-        spills(bytes > device.team_scratch),
+        spills(!on_chip || bytes > device.team_scratch),
         shape{device.is_gpu() ? gpu_threads : 1, spills ? 0 : bytes},
         resident(shape.resident(device, unit_threads)) {}
 

@@ -164,8 +164,8 @@ std::vector<float> ladder(const Model& model, const Params& params) {
 
 TeamPlan plan(const MethodRequest& request) {
   const int n = request.model.size();
-  return {request.device, std::min(kThreads, round_up(divide_up(n, 8), 32)), kThreads * kTeams,
-          round_up<std::size_t>(sizeof(LiveWalker), 16) + n * sizeof(Gene)};
+  return {request.device, team_threads(request.teams, divide_up(n, 8), kThreads), kThreads * kTeams,
+          round_up<std::size_t>(sizeof(LiveWalker), 16) + n * sizeof(Gene), request.teams.on_chip};
 }
 
 template <class Value>

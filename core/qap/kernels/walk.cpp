@@ -61,17 +61,21 @@ struct LaneShape {
   }
 };
 
-/// Calls `use` with the shape that suits the model.
+/// Calls `use` with the shape that suits the request. A team that keeps its tiles in registers has
+/// a thread for each, so there smaller tiles make a larger team.
 template <bool OnGpu = kOnGpu, class Use>
-auto with_shape(const Model& model, Use&& use) {
+auto with_shape(const MethodRequest& request, Use&& use) {
+  const Model& model = request.model;
   if constexpr (OnGpu) {
     using Six = TileShape<std::int32_t, 6, true, 320, 2>;
     using Eight = TileShape<std::int32_t, 8, true, 512, 1>;
     const int n = model.size();
     if (!model.narrow) return use(TileShape<std::int64_t, 4, false, 512, 1>{});
-    if (Eight::threads(n) > Eight::kThreads)
+    if (!request.teams.on_chip || Eight::threads(n) > Eight::kThreads)
       return use(TileShape<std::int32_t, 4, false, 1024, 1>{});
-    if (Six::threads(n) <= Six::kThreads && Six::effort(n) < Eight::effort(n)) return use(Six{});
+    const double size = request.teams.size;
+    const bool larger = size == 1 ? Six::effort(n) < Eight::effort(n) : size > 1;
+    if (larger && Six::threads(n) <= Six::kThreads) return use(Six{});
     return use(Eight{});
   } else {
     return model.narrow ? use(LaneShape<std::int32_t>{}) : use(LaneShape<std::int64_t>{});
@@ -141,8 +145,11 @@ class Walk final : public Method {
     const auto setup = blank_setup(request.model);
     Arena arena;
     const typename Kernel::Parts parts(setup, nullptr, arena);
-    return {request.device, std::min(Shape::threads(request.model.size()), Shape::kThreads),
-            Shape::kThreads * Shape::kTeams, arena.used()};
+    const int usual = std::min(Shape::threads(request.model.size()), Shape::kThreads);
+    // Only the tiles are placed: the workspace is small.
+    return {request.device,
+            Shape::kAlwaysScratch ? usual : team_threads(request.teams, usual, Shape::kThreads),
+            Shape::kThreads * Shape::kTeams, arena.used(), true};
   }
 
   Device device_;
@@ -160,12 +167,11 @@ class Walk final : public Method {
 }  // namespace
 
 Footprint walk_footprint(const MethodRequest& request) {
-  return with_shape(request.model,
-                    [&](auto shape) { return Walk<decltype(shape)>::footprint(request); });
+  return with_shape(request, [&](auto shape) { return Walk<decltype(shape)>::footprint(request); });
 }
 
 std::unique_ptr<Method> make_walk(const MethodRequest& request, const Device& device, int walkers) {
-  return with_shape(request.model, [&](auto shape) -> std::unique_ptr<Method> {
+  return with_shape(request, [&](auto shape) -> std::unique_ptr<Method> {
     return std::make_unique<Walk<decltype(shape)>>(request, device, walkers);
   });
 }

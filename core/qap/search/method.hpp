@@ -36,10 +36,17 @@ class Method {
   virtual void regroup(const Slice& /*slice*/, int /*walkers*/) {}
 };
 
+/// How a GPU's teams differ from the usual. It changes no search's course.
+struct TeamChoice {
+  double size = 1;      ///< A factor on a team's threads, as far as the kernel allows.
+  bool on_chip = true;  ///< Whether a search may keep its state in registers and scratch.
+};
+
 struct MethodRequest {
   const Model& model;
   const Params& params;
   const DeviceTraits& device;
+  TeamChoice teams{};
 };
 
 // Each pair is defined in kernels/. Walks serve tabu and memetic.

@@ -50,12 +50,12 @@ Footprint footprint(const MethodRequest& request) {
 }
 
 Pool::Pool(const Device& device, const Model& model, const Params& params, std::int64_t first,
-           int count)
+           int count, TeamChoice teams)
     : device_(device),
       model_(model),
-      footprint_(qap::footprint({model, params, device.traits()})),
+      footprint_(qap::footprint({model, params, device.traits(), teams})),
       walker_count_(count * footprint_.members),
-      method_(make_method({model, params, device.traits()}, device, walker_count_)),
+      method_(make_method({model, params, device.traits(), teams}, device, walker_count_)),
       walkers_(device, "qapx::qap::walkers", walker_count_),
       genes_(device, "qapx::qap::genes", walkers_.size() * footprint_.genes),
       start_(device, "qapx::qap::start", model.size()),

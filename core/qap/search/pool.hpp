@@ -54,7 +54,7 @@ class Pool {
   /// Holds the searches numbered from `first`, of which there is at least one. The model has two
   /// useful swaps or more, and outlives the pool.
   Pool(const Device& device, const Model& model, const Params& params, std::int64_t first,
-       int count);
+       int count, TeamChoice teams = {});
 
   [[nodiscard]] std::int64_t first() const { return slice_.first_search; }
   [[nodiscard]] int count() const { return walker_count_ / slice_.members; }

@@ -32,11 +32,11 @@ Settings brisk(Algorithm algorithm) {
 
 struct Rig {
   Rig(const Problem& problem, Algorithm algorithm, const Settings& settings, std::int64_t first,
-      int count)
+      int count, TeamChoice teams = {})
       : problem(problem),
         model(problem),
         params(make_params(algorithm, model.features, device.traits(), settings)),
-        pool(device, model, params, first, count) {}
+        pool(device, model, params, first, count, teams) {}
 
   void finish() {
     while (!pool.finished()) {
@@ -108,6 +108,19 @@ TEST_P(EachAlgorithm, ASearchDependsOnItsNumberAndNotOnItsPool) {
   const auto expected = all.outcomes();
   EXPECT_EQ(part.outcomes(), decltype(expected)(expected.begin() + 3, expected.end()));
   EXPECT_NE(expected[0], expected[1]);
+}
+
+TEST_P(EachAlgorithm, NoChoiceOfTeamsChangesASearch) {
+  const Problem problem = random_problem(kProblemKinds[0], 70, 4);
+  const auto outcomes = [&](TeamChoice teams) {
+    Rig rig(problem, GetParam(), brisk(GetParam()), 0, 2, teams);
+    rig.run(for_iterations(40));
+    return rig.outcomes();
+  };
+  const auto expected = outcomes({});
+  for (const TeamChoice teams : {TeamChoice{0.5, true}, {2, true}, {0.5, false}, {2, false}}) {
+    EXPECT_EQ(outcomes(teams), expected) << teams.size << ' ' << teams.on_chip;
+  }
 }
 
 TEST_P(EachAlgorithm, ARestoredSearchGoesOnAsIfNeverStopped) {

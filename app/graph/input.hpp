@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "qapx/app/command.hpp"
+#include "qapx/io/graph/read_graph.hpp"
+#include "qapx/parallel/device_set.hpp"
+
+namespace qapx::app {
+
+/// A share of the input for each of this rank's devices. Collective.
+std::vector<graph::EdgeList> read_shares(const Invocation& call, io::GraphSource source,
+                                         const parallel::DeviceSet& devices);
+
+}  // namespace qapx::app

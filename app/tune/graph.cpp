@@ -1,0 +1,109 @@
+#include "qapx/app/tune/graph.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "qapx/app/devices.hpp"
+#include "qapx/app/graph/input.hpp"
+#include "qapx/app/tune/own.hpp"
+#include "qapx/core/error.hpp"
+#include "qapx/parallel/signals.hpp"
+
+namespace qapx::app {
+namespace {
+
+constexpr int kTimedIterations = 10;
+constexpr std::array<Knob, 3> kBinKnobs{
+    {{"lane_arcs", 1e6}, {"most_lane_arcs", 1e6}, {"task_arcs", 1e9}}};
+constexpr std::array kBinMembers{&graph::Bins::lane_arcs, &graph::Bins::most_lane_arcs,
+                                 &graph::Bins::task_arcs};
+
+graph::Bins bins_of(const io::TunedValues& values) {
+  graph::Bins bins;
+  for (std::size_t k = 0; k < kBinKnobs.size(); ++k) {
+    const auto value = values.find(kBinKnobs[k].name);
+    if (value != values.end())
+      bins.*kBinMembers[k] = static_cast<graph::Offset>(std::ceil(value->second));
+  }
+  return bins;
+}
+
+void add_bin_knobs(OwnKernels& kernels) {
+  for (std::size_t k = 0; k < kBinKnobs.size(); ++k) {
+    const auto usual = static_cast<double>(graph::Bins().*kBinMembers[k]);
+    kernels.add_knob(kBinKnobs[k].name,
+                     {usual / 4, usual / 2, usual, 2 * usual, 4 * usual, 8 * usual}, usual);
+  }
+}
+
+io::ProfileKey graph_key(const parallel::DeviceSet& devices, const parallel::GraphJob& job,
+                         const parallel::BuiltGraph& built) {
+  const auto above = [](double count) { return std::bit_ceil(static_cast<std::uint64_t>(count)); };
+  return profile_key("graph", devices,
+                     fmt::format("{} {}{} arcs<={} met-degree<={}", job.algorithm->name,
+                                 job.settings.single_precision ? "single" : "double",
+                                 built.weighted ? " weighted" : "", above(1.0 * built.counts.arcs),
+                                 above(built.met_degree)));
+}
+
+parallel::GraphJob timed_job(const Invocation& call, const std::string& source) {
+  parallel::GraphJob job;
+  job.algorithm = &*std::ranges::find(graph::algorithms(), "pagerank", &graph::Algorithm::name);
+  job.recipe = graph::parse_recipe(source);
+  job.settings.single_precision = wants_single_precision(call);
+  job.settings.wants_values = false;
+  job.limits = {-1, kTimedIterations};
+  return job;
+}
+
+}  // namespace
+
+Exit tune_graph(const Invocation& call, const TuneOptions& options, const std::string& source) {
+  const parallel::Communicator& world = call.world;
+  const parallel::GraphJob job = timed_job(call, source);
+  std::vector<int> wanted = wanted_devices(call);
+  if (wanted.size() > 1) throw InputError("--graph takes one device for each rank");
+  std::filesystem::path path;
+  world.on_root([&] { path = writable_profile(call, options, source); });
+  const parallel::DeviceSet devices = open_devices(world, std::move(wanted));
+  announce_devices(call, devices);
+
+  io::GraphSource file;
+  file.path = source;
+  file.undirected = call.flag("undirected");
+  graph::EdgeList list;
+  if (!job.recipe) list = std::move(read_shares(call, file, devices).front());
+
+  Exit exit = Exit::done;
+  const auto search = [&](const parallel::BuiltGraph& built, const parallel::TimeBins& time) {
+    const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
+    const auto measure = [&](const OwnTrial& trial) {
+      const Stopwatch clock;
+      const double seconds = time(bins_of(trial.values));
+      if (parallel::SignalTrap::caught()) return tune::Measurement{tune::Status::interrupted};
+      return tune::Measurement{tune::Status::ok, seconds, seconds,
+                               std::max(0.0, clock.seconds() - seconds)};
+    };
+    time({});  // The first run loads the kernels.
+    OwnKernels kernels{source, std::to_string(built.counts.fingerprint),
+                       graph_key(devices, job, built), path, measure};
+    add_bin_knobs(kernels);
+    exit = tune_own_kernels(call, options, devices, kernels);
+  };
+  parallel::time_graph(world, devices, job, std::move(list), search);
+  return exit;
+}
+
+std::optional<graph::Bins> profiled_bins(const ProfileFile& profile,
+                                         const parallel::DeviceSet& devices,
+                                         const GraphOptions& options,
+                                         const parallel::BuiltGraph& built) {
+  if (options.fixed_length() || options.updates || options.job.checkpoint_interval)
+    return std::nullopt;
+  const io::TunedValues values = profile.use(graph_key(devices, options.job, built), kBinKnobs);
+  return values.empty() ? std::nullopt : std::optional(bins_of(values));
+}
+
+}  // namespace qapx::app
