@@ -57,13 +57,21 @@ std::vector<Alarm> Detector::examine(const Rows& rows, std::span<const Channel> 
       }
       ++scored_;
       const double level = state.threshold.level(settings);
-      armed_ = armed_ || std::isfinite(level);
+      state.armed = state.armed || std::isfinite(level);
       if (!state.threshold.exceeded_by(score, settings, deviations_)) continue;
       const std::int64_t at = rows.first + row;
       alarms.push_back({c, at, at + 1 - state.threshold.rise(), score, level});
     }
   }
   return alarms;
+}
+
+std::vector<int> Detector::unarmed() const {
+  std::vector<int> channels;
+  for (int c = 0; c < std::ssize(states_); ++c) {
+    if (!states_[c].armed) channels.push_back(c);
+  }
+  return channels;
 }
 
 }  // namespace qapx::sst

@@ -66,19 +66,20 @@ class Detector {
 
   /// The scores so far that were not NaN.
   [[nodiscard]] std::int64_t scored() const { return scored_; }
-  /// Whether any channel has got as far as a threshold.
-  [[nodiscard]] bool armed() const { return armed_; }
+  /// The channels that have not got as far as a threshold, and so could raise no alarm.
+  [[nodiscard]] std::vector<int> unarmed() const;
+  [[nodiscard]] bool armed() const { return unarmed().size() < states_.size(); }
 
  private:
   struct State {
     std::int64_t samples = 0;
+    bool armed = false;
     Threshold threshold;
   };
 
   double deviations_;
   std::vector<State> states_;
   std::int64_t scored_ = 0;
-  bool armed_ = false;
 };
 
 }  // namespace qapx::sst

@@ -3,12 +3,13 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "qapx/core/error.hpp"
+#include "qapx/io/sst/series.hpp"
+#include "qapx/io/sst/table_head.hpp"
 #include "qapx/io/text/line_feed.hpp"
 #include "qapx/io/text/numeral.hpp"
 
@@ -20,19 +21,13 @@ struct CellRow {
   std::vector<std::string> cells;
 };
 
-/// An empty cell, or a word such as NaN, NA, null or inf.
-bool is_missing(std::string_view cell);
-
-/// Also if it is ambiguous.
-bool is_numeral(std::string_view cell);
-
 class CellFeed {
  public:
   explicit CellFeed(const std::filesystem::path& path);
 
-  /// Reads past any title to the first row of samples, which stays to be taken. Returns the row
-  /// above it, which may have no cells, or nothing if `interrupted` says so.
-  std::optional<CellRow> find_start(const std::function<bool()>& interrupted);
+  /// Reads past any title to the first row of samples, which stays to be taken. Returns the header,
+  /// which may have no cells, or nothing if the source is interrupted.
+  std::optional<CellRow> find_start(const SeriesSource& source);
 
   /// The row `ahead` places from the next, or null if it has not come yet. Blank lines and comments
   /// are no rows.
@@ -50,10 +45,7 @@ class CellFeed {
   }
 
  private:
-  struct Line {
-    std::int64_t number;
-    std::string text;
-  };
+  using Line = NumberedLine;
 
   std::optional<Line> next_line();
   void add_row(const Line& line);
@@ -62,6 +54,7 @@ class CellFeed {
   LineFeed lines_;
   std::optional<Line> unclosed_;  ///< Lines that end within quotes.
   char separator_ = ',';
+  bool is_list_ = false;
   bool point_shown_ = false;
   bool comma_shown_ = false;
   Notation notation_;

@@ -12,6 +12,7 @@ namespace qapx::io {
 namespace {
 
 constexpr std::size_t kRecentSteps = 15;
+constexpr double kRoundingError = 4 * std::numeric_limits<double>::epsilon();
 
 /// Removes one of `marks` and a number from the start of `text`, if they are there.
 template <class T>
@@ -55,11 +56,14 @@ void Mender::mend(sst::Record& record) {
   last_values_.resize(record.values.size(), std::numeric_limits<double>::quiet_NaN());
   for (std::size_t k = 0; k < record.values.size(); ++k) {
     if (std::isfinite(record.values[k])) {
-      last_values_[k] = record.values[k];
+      const double step = record.values[k] - last_values_[k];
+      if (k == 0 && step > 0) ++found_.rises;
+      if (!(std::abs(step) <= kRoundingError * std::abs(last_values_[k])))
+        last_values_[k] = record.values[k];
     } else {
-      record.values[k] = last_values_[k];
       ++found_.missing_values;
     }
+    record.values[k] = last_values_[k];
   }
   if (record.time.empty()) return;
   const std::optional<double> time = parse_time(record.time);

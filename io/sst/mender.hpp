@@ -1,5 +1,6 @@
 // The rules for untidy series. Rows count in the order of arrival, whatever their times say, and a
-// missing value repeats its stream's last one. Neither rule looks ahead.
+// missing value repeats its stream's last one. So does one that differs from it by rounding
+// error alone, which scaling would blow up. No rule looks ahead.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +21,7 @@ struct Irregularities {
   std::int64_t repeated_times = 0;
   std::int64_t backward_times = 0;
   std::int64_t odd_times = 0;  ///< Words among times that could be read, such as "Total".
+  std::int64_t rises = 0;      ///< Rows at which the first stream is above its last value.
 };
 
 class Mender {

@@ -8,6 +8,7 @@
 #include "qapx/io/file.hpp"
 #include "qapx/io/log/detail/hdf5.hpp"
 #include "qapx/io/log/run_log.hpp"
+#include "qapx/io/sst/table_head.hpp"
 #include "qapx/io/text/numeral.hpp"
 #include "qapx/io/text/text.hpp"
 
@@ -23,16 +24,24 @@ class Hdf5Series final : public SeriesReader {
     for (const std::string& path : find_arrays(source)) add_array(source, path, names);
     if (source.time && *source.time != "none") {
       time_ = find_column(source, names, "time", *source.time);
-    } else if (const auto named = std::ranges::find_if(names, detail::is_time_name);
-               !source.time && named != names.end() && names.size() > 1) {
-      time_ = static_cast<int>(named - names.begin());
+    } else if (!source.time && names.size() > 1) {
+      time_ = detail::find_time(names);
     }
-    if (time_) layout_.time = names[*time_];
+    if (time_) {
+      layout_.time = names[*time_];
+      Array& array = arrays_[places_[*time_].first];
+      array.is_time = array.width == 1 &&
+                      (array.is_text || file_.holds_integers(hdf5::Kind::dataset, array.path));
+    }
     for (const std::string& wanted : source.streams) {
       chosen_.push_back(find_column(source, names, "stream", wanted));
     }
     for (int k = 0; source.streams.empty() && k < std::ssize(names); ++k) {
-      if (k != time_) chosen_.push_back(k);
+      if (k != time_ && !arrays_[places_[k].first].is_text) chosen_.push_back(k);
+    }
+    for (const int k : chosen_) {
+      if (arrays_[places_[k].first].is_text)
+        throw InputError("{}: {} holds text", name_, excerpt(names[k]));
     }
     if (chosen_.empty() || rows_ == 0) throw InputError("{}: it holds no samples", name_);
     for (const int k : chosen_) layout_.streams.push_back(names[k]);
@@ -48,7 +57,7 @@ class Hdf5Series final : public SeriesReader {
       const Array& array = arrays_[places_[column].first];
       return array.piece[row * array.width + places_[column].second];
     };
-    if (time_) record.time = fmt::format("{}", at(*time_));
+    if (time_) record.time = times_.empty() ? fmt::format("{}", at(*time_)) : times_[row];
     record.values.resize(chosen_.size());
     std::ranges::transform(chosen_, record.values.begin(), at);
     return Read::row;
@@ -60,6 +69,8 @@ class Hdf5Series final : public SeriesReader {
   struct Array {
     std::string path;
     hsize_t width;
+    bool is_text;
+    bool is_time = false;  ///< Read as text, since a double cannot hold nanoseconds since 1970.
     std::vector<double> piece = {};
   };
 
@@ -75,6 +86,11 @@ class Hdf5Series final : public SeriesReader {
     }
     for (std::string& path : paths) path.insert(0, start + '/');
     std::erase_if(paths, [&](const std::string& path) {
+      const std::string name = path.substr(path.rfind('/') + 1);
+      if (file_.holds_text(path)) {
+        return file_.shape(path).size() != 1 ||
+               !(source.time ? *source.time == name : detail::is_time_name(name));
+      }
       return !file_.holds_numbers(path) || file_.shape(path).empty();
     });
     if (paths.empty()) {
@@ -101,14 +117,16 @@ class Hdf5Series final : public SeriesReader {
       names.push_back(width == 1 ? name : fmt::format("{}{}", name, k + 1));
       places_.emplace_back(arrays_.size(), k);
     }
-    arrays_.push_back({path, width});
+    arrays_.push_back({path, width, file_.holds_text(path)});
   }
 
   void read_piece() {
     for (Array& array : arrays_) {
-      array.piece.resize(std::min(piece_rows_, rows_ - row_) * array.width);
+      const hsize_t rows = std::min(piece_rows_, rows_ - row_);
+      array.piece.resize(rows * array.width);
       try {
-        file_.read_slice<double>(array.path, row_, array.piece);
+        if (array.is_time) times_ = file_.read_as_text(array.path, row_, rows);
+        if (!array.is_text) file_.read_slice<double>(array.path, row_, array.piece);
       } catch (const hdf5::Error& error) {
         throw InputError("{}: cannot read it from row {}: {}", name_, row_, error.what());
       }
@@ -120,6 +138,7 @@ class Hdf5Series final : public SeriesReader {
   std::vector<Array> arrays_;
   std::vector<std::pair<std::size_t, hsize_t>> places_;  ///< Each column's array, and place in it.
   std::optional<int> time_;
+  std::vector<std::string> times_;  ///< Of the piece, unless they are reals.
   std::vector<int> chosen_;
   hsize_t rows_ = 0;
   hsize_t piece_rows_ = 1;
@@ -164,15 +183,14 @@ int find_column(const SeriesSource& source, const std::vector<std::string>& name
                    excerpt(names.empty() ? "" : names.back()), names.size());
 }
 
-bool detail::is_time_name(const std::string& name) {
-  const std::string folded = fold_name(name.substr(0, name.find_first_of("([")));
-  for (const char* known :
-       {"t",    "ts",       "time",      "times",  "timestamp", "timestamps", "time_stamp",
-        "date", "datetime", "date_time", "epoch",  "index",     "row",        "step",
-        "year", "month",    "day",       "time_s", "time_ms",   "unnamed:_0"}) {
-    if (folded == known) return true;
+std::optional<int> detail::find_time(const std::vector<std::string>& names, int leading) {
+  for (int k = 0; k < std::ssize(names); ++k) {
+    const std::string_view symbol =
+        trim(std::string_view(names[k]).substr(0, names[k].find_first_of("([")));
+    const bool is_temperature = k != leading && (symbol == "T" || symbol == "Ts");
+    if (is_time_name(names[k]) && !is_temperature) return k;
   }
-  return false;
+  return std::nullopt;
 }
 
 void detail::require_stream_count(const SeriesSource& source, std::size_t count) {

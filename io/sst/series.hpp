@@ -60,7 +60,8 @@ namespace detail {
 
 std::unique_ptr<SeriesReader> open_text_series(const SeriesSource& source);
 
-bool is_time_name(const std::string& name);
+/// The column whose name says that it is the time. "T" is a temperature, unless `leading` it.
+std::optional<int> find_time(const std::vector<std::string>& names, int leading = -1);
 
 /// Throws if there are too many.
 void require_stream_count(const SeriesSource& source, std::size_t count);

@@ -9,14 +9,16 @@
 namespace qapx::io::detail {
 namespace {
 
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
 std::string_view cell_of(const CellRow& row, int column) {
   return column < std::ssize(row.cells) ? std::string_view(row.cells[column]) : std::string_view();
 }
 
 class TextSeries final : public SeriesReader {
  public:
-  explicit TextSeries(const SeriesSource& source) : feed_(source.path) {
-    std::optional<CellRow> header = feed_.find_start(source.interrupted);
+  explicit TextSeries(const SeriesSource& source) : feed_(source.path), warn_(source.warn) {
+    std::optional<CellRow> header = feed_.find_start(source);
     if (!header) return;
     const CellRow& first = *feed_.peek();
     // A lone cell above several is a title.
@@ -54,7 +56,8 @@ class TextSeries final : public SeriesReader {
     }
     record.values.resize(chosen_.size());
     for (std::size_t k = 0; k < chosen_.size(); ++k) {
-      const std::optional<double> value = value_of(*row, chosen_[k]);
+      const std::optional<double> value =
+          holds_notes(*row, k) ? kMissing : value_of(*row, chosen_[k]);
       if (!value) return Read::waiting;
       record.values[k] = *value;
     }
@@ -65,7 +68,7 @@ class TextSeries final : public SeriesReader {
   }
 
  private:
-  static bool is_text(std::string_view cell) { return !is_numeral(cell) && !is_missing(cell); }
+  enum class Content { unseen, numbers, notes };
 
   void choose_time(const SeriesSource& source, const std::vector<std::string>& names,
                    const std::vector<int>& filled, const CellRow& header) {
@@ -74,13 +77,9 @@ class TextSeries final : public SeriesReader {
     if (source.time) {
       if (*source.time != "none") time_ = find_column(source, names, "time", *source.time);
     } else if (filled.size() > 1) {
-      const auto named =
-          std::ranges::find_if(filled, [&](int k) { return is_time_name(names[k]); });
-      if (named != filled.end()) {
-        time_ = *named;
-      } else if (is_text(cell_of(*feed_.peek(), first)) || (unnamed && !header.cells.empty())) {
-        time_ = first;
-      }
+      const std::string_view cell = cell_of(*feed_.peek(), first);
+      time_ = is_stamp(cell) ? first : find_time(names, first);
+      if (!time_ && (is_text(cell) || (unnamed && !header.cells.empty()))) time_ = first;
     }
     if (time_) layout_.time = cell_of(header, *time_).empty() ? "time" : names[*time_];
   }
@@ -107,6 +106,22 @@ class TextSeries final : public SeriesReader {
                               excerpt(cell_of(first, texts[0])), first.line));
     }
     for (const int k : chosen_) layout_.streams.push_back(names[k]);
+    const bool may_leave_out = source.streams.empty() && chosen_.size() > 1;
+    contents_.assign(chosen_.size(), may_leave_out ? Content::unseen : Content::numbers);
+  }
+
+  /// A column that starts empty shows what it holds by its first filled cell.
+  bool holds_notes(const CellRow& row, std::size_t stream) {
+    Content& content = contents_[stream];
+    const std::string_view cell = cell_of(row, chosen_[stream]);
+    if (content == Content::unseen && !is_missing(cell)) {
+      content = is_numeral(cell) ? Content::numbers : Content::notes;
+      if (content == Content::notes) {
+        warn_(fmt::format("the column {} is left out: it has {} on line {}",
+                          excerpt(layout_.streams[stream]), excerpt(cell), row.line));
+      }
+    }
+    return content == Content::notes;
   }
 
   /// Nothing while an ambiguous numeral waits for later rows to show their decimal mark.
@@ -116,7 +131,7 @@ class TextSeries final : public SeriesReader {
     feed_.learn_notation(cell);
     for (std::size_t ahead = 0;; ++ahead) {
       if (const auto number = parse_number(cell, feed_.notation())) return to_double(*number);
-      if (is_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
+      if (is_missing(cell)) return kMissing;
       if (!is_numeral(cell) || ahead == kMostAhead) break;
       const CellRow* const later = feed_.peek(ahead);
       if (later == nullptr && feed_.drained()) break;
@@ -127,10 +142,12 @@ class TextSeries final : public SeriesReader {
   }
 
   CellFeed feed_;
+  std::function<void(const std::string&)> warn_;
   std::size_t width_ = 0;
   std::int64_t width_line_ = 0;
   std::optional<int> time_;
   std::vector<int> chosen_;
+  std::vector<Content> contents_;  ///< Of each chosen column.
 };
 
 }  // namespace

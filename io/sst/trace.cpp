@@ -159,6 +159,10 @@ void add_streams(Page& page, const LoggedJob& logged) {
                                              : fmt::format("{} alarms", raised)));
     const auto& names = column<Texts>(run, "series", "channel");
     const auto& rows = column<Wholes>(run, "series", "row");
+    if (std::cmp_equal(std::ranges::count(rows, 0), StreamTrace::kMostChannels)) {
+      page.paragraph(fmt::format("The log keeps the samples of the first {} streams at most.",
+                                 StreamTrace::kMostChannels));
+    }
     for (std::size_t begin = 0, end = 1; end <= names.size(); ++end) {
       if (end == names.size() || rows[end] == 0)
         add_charts(page, run, std::exchange(begin, end), end);

@@ -28,8 +28,11 @@ Result check(Result result) {
   throw Error(message);
 }
 
+/// Failures become exceptions, not printed stacks. HDF5 keeps this choice for each thread.
+void silence_errors() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+
 Handle file_access() {
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);  // Failures become exceptions, not printed stacks.
+  silence_errors();
   Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // The 1.10 format is the first with checksums on all metadata.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
@@ -149,6 +152,27 @@ Handle slice_of(hid_t dataset, hsize_t first, hsize_t count) {
   return space;
 }
 
+H5T_class_t class_of(hid_t group, const std::string& name) {
+  const hid_t dataset = H5Dopen2(group, name.c_str(), H5P_DEFAULT);
+  return dataset < 0 ? H5T_NO_CLASS : H5Tget_class(Handle(H5Dget_type(Handle(dataset))));
+}
+
+void read_elements(hid_t group, const std::string& name, hid_t type, hsize_t first, hsize_t count,
+                   void* data) {
+  silence_errors();
+  const Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
+  const Handle layout(H5Dget_create_plist(dataset));
+  for (int k = 0; k < H5Pget_nfilters(layout); ++k) {
+    const H5Z_filter_t filter =
+        H5Pget_filter2(layout, k, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    throw Error("this HDF5 lacks its compression filter " + std::to_string(filter) +
+                "; save it with gzip or none");
+  }
+  check(H5Dread(dataset, type, Handle(H5Screate_simple(1, &count, nullptr)),
+                slice_of(dataset, first, count), H5P_DEFAULT, data));
+}
+
 }  // namespace
 
 Handle::Handle(hid_t id) : id_(check(id)) {}
@@ -218,11 +242,11 @@ bool Group::holds_integers(Kind kind, const std::string& name) const {
 }
 
 bool Group::holds_numbers(const std::string& name) const {
-  const hid_t dataset = H5Dopen2(id_, name.c_str(), H5P_DEFAULT);
-  if (dataset < 0) return false;
-  const H5T_class_t kind = H5Tget_class(Handle(H5Dget_type(Handle(dataset))));
+  const H5T_class_t kind = class_of(id_, name);
   return kind == H5T_INTEGER || kind == H5T_FLOAT;
 }
+
+bool Group::holds_text(const std::string& name) const { return class_of(id_, name) == H5T_STRING; }
 
 void Group::copy_child(const std::string& name, const Group& destination) const {
   check(H5Ocopy(id_, name.c_str(), destination.id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
@@ -285,11 +309,36 @@ void Group::extend(const std::string& name, std::span<const T> values) const {
 
 template <class T>
 void Group::read_slice(const std::string& name, hsize_t first, std::span<T> values) const {
-  const hsize_t count = values.size();
-  if (count == 0) return;
-  const Handle dataset(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
-  check(H5Dread(dataset, native_type<T>(), Handle(H5Screate_simple(1, &count, nullptr)),
-                slice_of(dataset, first, count), H5P_DEFAULT, values.data()));
+  if (!values.empty())
+    read_elements(id_, name, native_type<T>(), first, values.size(), values.data());
+}
+
+std::vector<std::string> Group::read_as_text(const std::string& name, hsize_t first,
+                                             hsize_t count) const {
+  constexpr std::size_t kLongest = 64;  // Longer strings of fixed length are cut.
+  std::vector<std::string> texts;
+  const Handle stored = Source(id_, Kind::dataset, name).type();
+  if (H5Tget_class(stored) == H5T_INTEGER) {
+    std::vector<std::int64_t> numbers(count);
+    read_slice(name, first, std::span(numbers));
+    for (const std::int64_t number : numbers) texts.push_back(std::to_string(number));
+  } else if (check(H5Tis_variable_str(stored)) > 0) {
+    std::vector<char*> strings(count);
+    read_elements(id_, name, stored, first, count, static_cast<void*>(strings.data()));
+    for (char* const text : strings) {
+      texts.emplace_back(text != nullptr ? text : "");
+      H5free_memory(text);
+    }
+  } else {
+    const Handle type = string_type(kLongest);
+    check(H5Tset_cset(type, H5Tget_cset(stored)));
+    std::string padded(count * kLongest, '\0');
+    read_elements(id_, name, type, first, count, padded.data());
+    for (std::size_t at = 0; at < padded.size(); at += kLongest) {
+      texts.emplace_back(&padded[at], ::strnlen(&padded[at], kLongest));
+    }
+  }
+  return texts;
 }
 
 std::vector<hsize_t> Group::shape(const std::string& name) const {

@@ -63,6 +63,7 @@ class Group {
   [[nodiscard]] bool holds_integers(Kind kind, const std::string& name) const;
   /// Whether `name` is a dataset of integers or reals.
   [[nodiscard]] bool holds_numbers(const std::string& name) const;
+  [[nodiscard]] bool holds_text(const std::string& name) const;
   void copy_child(const std::string& name, const Group& destination) const;
 
   /// T is std::uint8_t, int, std::int64_t, std::uint64_t, double or std::string.
@@ -78,6 +79,9 @@ class Group {
   /// Fills `values` from a vector or a matrix of numbers, starting at its row `first`.
   template <class T>
   void read_slice(const std::string& name, hsize_t first, std::span<T> values) const;
+  /// `count` elements of a vector of strings or integers, from `first`.
+  [[nodiscard]] std::vector<std::string> read_as_text(const std::string& name, hsize_t first,
+                                                      hsize_t count) const;
   [[nodiscard]] std::vector<hsize_t> shape(const std::string& name) const;
   [[nodiscard]] bool is_signed(const std::string& name) const;
   /// Writes out what is buffered, and returns the size of the file's content.
