@@ -35,12 +35,17 @@ void Invocation::warn(std::string_view message) const {
 void Invocation::warn_if_given(std::string_view purpose,
                                std::initializer_list<const char*> names) const {
   for (const char* name : names) {
-    if (options.count(name) > 0) warn(fmt::format("--{} has no effect on {}", name, purpose));
+    if (options.count(name) > 0 && !options[name].defaulted())
+      warn(fmt::format("--{} has no effect on {}", name, purpose));
   }
 }
 
 void Invocation::print_result(std::string_view text, Json result, double seconds) const {
   if (!world.is_root()) return;
+  if (prints_file) {
+    if (!text.empty()) note(text.substr(0, text.find_last_not_of('\n') + 1));
+    return;
+  }
   std::string output(text);
   if (flag("json")) {
     result["backend"] = backend();

@@ -30,6 +30,7 @@ struct Invocation {
   std::string command_line;
   po::variables_map options;
   std::vector<std::string> arguments;  ///< The words that are not options.
+  mutable bool prints_file = false;    ///< An output goes to standard output: see FileRoles.
 
   [[nodiscard]] bool flag(const char* name) const { return options[name].as<bool>(); }
 
@@ -53,7 +54,7 @@ struct Invocation {
   void warn_if_given(std::string_view purpose, std::initializer_list<const char*> names) const;
 
   /// Prints the result on rank 0's standard output: `text`, or with --json the object `result`
-  /// together with the keys that every command has.
+  /// together with the keys that every command has. If a file goes there, `text` becomes a note.
   void print_result(std::string_view text, Json result, double seconds) const;
 };
 

@@ -24,11 +24,12 @@ po::options_description common_options() {
   auto add = options.add_options();
   add("help,h", po::bool_switch(), "show this help");
   add("version", po::bool_switch(), "show the version");
-  add("seed", text("N"), "seed of the random numbers");
+  add("seed", text("N"),
+      "seed of the random numbers (default: solve, map and tune draw one; else fixed)");
   add("config", text("FILE"), "read options from lines of 'name = value'; the command line wins");
   add("quiet,q", po::bool_switch(), "print no progress or notes");
   add("json", po::bool_switch(), "print the result as one JSON object");
-  add("output,o", text("FILE"), "write the result to FILE");
+  add("output,o", text("FILE"), "write the result to FILE; - is standard output, and .gz packs it");
   add("log", text("FILE.h5"), "append the runs to an HDF5 log");
   add("devices", text("0,1"), "GPUs that each rank drives (default: one, by local rank)");
   return options;
@@ -103,8 +104,6 @@ void parse(const Command& command, const std::vector<std::string>& words,
   } catch (const po::error& error) {
     throw InputError("{}; see qapx {} --help", error.what(), command.name);
   }
-  if (call.get<std::string>("output") == "-")
-    call.options.at("output").value() = std::string("/dev/stdout");
 }
 
 Exit dispatch(Invocation& call, std::vector<std::string> words) {

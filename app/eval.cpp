@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/outputs.hpp"
 #include "qapx/app/qap_input.hpp"
 #include "qapx/core/error.hpp"
-#include "qapx/io/file.hpp"
 
 namespace qapx::app {
 namespace {
@@ -32,7 +32,11 @@ Exit evaluate(const Invocation& call) {
   }
   call.warn_if_given("eval", {"seed", "log", "devices"});
   const auto output = call.get<std::string>("output");
-  if (output) io::require_writable(*output);
+  FileRoles roles(call);  // The solution may be mended in place.
+  if (files.size() == 2) roles.input("the instance", files.front());
+  for (const char* name : kTableOptions)
+    roles.input(fmt::format("--{}", name), call.get<std::string>(name));
+  roles.output("-o", output);
 
   const LoadedInstance loaded =
       load_instance(call, files.size() == 2 ? std::optional(files.front()) : std::nullopt);

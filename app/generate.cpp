@@ -1,20 +1,21 @@
 // qapx generate: input files of any size, with known answers.
 #include "qapx/app/graph/generate.hpp"
 
-#include <charconv>
 #include <filesystem>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/generated.hpp"
+#include "qapx/app/options.hpp"
 #include "qapx/app/qap_input.hpp"
 #include "qapx/app/sst/generate.hpp"
 #include "qapx/app/traffic/generate.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/qap/model/builtin.hpp"
 #include "qapx/core/qap/model/planted.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/qap/dat.hpp"
 
 namespace qapx::app {
@@ -24,21 +25,11 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t kDefaultSeed = 1;
 
-/// Where the instance goes; nothing for standard output.
-std::optional<fs::path> instance_path(const Invocation& call) {
-  auto path = call.get<std::string>("output");
-  if (path == "/dev/stdout") path.reset();
-  if (!path && call.flag("json")) throw InputError("with --json, name the instance's file with -o");
-  if (path) io::require_writable(*path);
-  return path;
-}
-
 /// The optimum goes beside the instance, unless that is no ordinary file.
-std::optional<fs::path> solution_path(const std::optional<fs::path>& instance) {
-  std::error_code unknown;
-  if (!instance || fs::is_other(*instance, unknown)) return std::nullopt;
-  fs::path path = fs::path(*instance).replace_extension(".sln");
-  if (path == *instance) throw InputError("-o {}: name the instance's file, *.dat", path.string());
+std::optional<fs::path> solution_path(const fs::path& instance) {
+  if (io::is_stream(instance)) return std::nullopt;
+  fs::path path = io::without_gz(instance).replace_extension(".sln");
+  if (path == instance) throw InputError("-o {}: name the instance's file, *.dat", path.string());
   io::require_writable(path);
   return path;
 }
@@ -46,39 +37,30 @@ std::optional<fs::path> solution_path(const std::optional<fs::path>& instance) {
 int requested_size(const Invocation& call) {
   if (call.arguments.size() != 2) throw InputError("give one size, as in: qapx generate qap 100");
   const std::string& text = call.arguments[1];
-  int size = 0;
-  const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, size).ptr != end || size < 1 || size > qap::kMaxSize) {
+  const auto size = whole_number(text, 1, qap::kMaxSize);
+  if (!size) {
     throw InputError("size {} is not from 1 to the limit of {}", text, qap::kMaxSize);
   }
-  return size;
+  return static_cast<int>(*size);
 }
 
-/// Writes the instance to its file and prints `summary`, or else prints the instance.
-void deliver(const Invocation& call, const qap::Problem& problem,
-             const std::optional<fs::path>& path, const std::string& summary, Json result,
-             const Stopwatch& work) {
-  std::string text = io::format_dat(problem);
+void deliver(const Invocation& call, const qap::Problem& problem, const fs::path& path,
+             const std::string& summary, Json result, const Stopwatch& work) {
+  io::write_file(path, io::format_dat(problem));
   result["n"] = problem.size();
-  if (path) {
-    io::write_file(*path, text);
-    result["instance_file"] = path->string();
-    text = fmt::format("{}: {}\n", path->string(), summary);
-  } else {
-    call.note(summary);
-  }
-  call.print_result(text, std::move(result), work.seconds());
+  result["instance_file"] = path.string();
+  report_generated(call, path, summary, std::move(result), work.seconds());
 }
 
 void generate_planted(const Invocation& call) {
-  call.warn_if_given("a qap", {"devices"});
+  warn_of_unused(call, "a qap", {"seed", "family"});
   const int size = requested_size(call);
   const std::string family = call.get<std::string>("family").value_or("dense");
   if (family != "dense" && family != "sparse") {
     throw InputError("--family {}: give dense or sparse", family);
   }
   const std::uint64_t seed = call.seed().value_or(kDefaultSeed);
-  const auto path = instance_path(call);
+  const fs::path path = generated_file(call);
   const auto optimum_path = solution_path(path);
 
   const Stopwatch work;
@@ -98,8 +80,8 @@ void generate_planted(const Invocation& call) {
 void write_builtin(const Invocation& call, qap::Instance instance) {
   const std::string& name = call.arguments.front();
   if (call.arguments.size() > 1) throw InputError("{} has a fixed size; give none", name);
-  call.warn_if_given(name, {"seed", "family", "devices"});
-  const auto path = instance_path(call);
+  warn_of_unused(call, name, {});
+  const fs::path path = generated_file(call);
   const Stopwatch work;
   const qap::Formulation formulation(std::move(instance));
   const qap::Cost best = qap::recognise(formulation).value().cost;
@@ -108,19 +90,7 @@ void write_builtin(const Invocation& call, qap::Instance instance) {
           {{"best_known", best}}, work);
 }
 
-void generate_series(const Invocation& call) {
-  const auto [series, changes, file, summary, seconds] = write_series(call);
-  call.print_result(summary,
-                    {{"rows", series.rows},
-                     {"streams", series.streams},
-                     {"changes", changes},
-                     {"seed", series.seed},
-                     {"series_file", file}},
-                    seconds);
-}
-
 Exit generate(const Invocation& call) {
-  call.warn_if_given("generate", {"log"});
   const std::string kind = call.arguments.empty() ? "" : call.arguments.front();
   if (kind == "qap") {
     generate_planted(call);

@@ -16,15 +16,14 @@ namespace qapx::app {
 namespace {
 
 void check_outputs(const Invocation& call, const GraphOptions& options) {
-  FileRoles files;
+  FileRoles files(call);
   files.input("the graph", options.source.path.string());
   files.input("--vertices", call.get<std::string>("vertices"));
-  files.input("--config", call.get<std::string>("config"));
   files.input("--updates", call.get<std::string>("updates"));
-  files.output("--checkpoint", options.checkpoint);
+  files.store("--checkpoint", options.checkpoint);
   files.input("--resume", options.resume);
   files.output("--events", options.events);
-  files.output("--log", options.log);
+  files.store("--log", options.log);
   files.output("-o", options.output);
   // A foreign or damaged log is refused now, and not after the graph has been built.
   if (options.log) io::RunLog(*options.log, {}).close();
@@ -70,7 +69,7 @@ Exit run_graph(const Invocation& call) {
                        checkpoint ? &*checkpoint : nullptr, stream ? &*stream : nullptr);
   parallel::GraphCallbacks callbacks = outcome.callbacks();
   callbacks.bins = [&](const parallel::BuiltGraph& built) {
-    return profiled_bins(*profile, devices, options, built);
+    return profiled_bins(call, *profile, devices, options, built);
   };
   if (view) view->attach(callbacks);
   const bool signalled =

@@ -6,11 +6,12 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/outputs.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/qap/simd/lanes.hpp"
 #include "qapx/core/version.hpp"
 #include "qapx/io/features.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/parallel/environment.hpp"
 
 namespace qapx::app {
@@ -117,8 +118,8 @@ Exit run_info(const Invocation& call) {
     for (const std::string& warning : likely_waste(placements)) warnings.push_back(warning);
     facts["warnings"] = warnings;
     const std::string text = info_text(facts);
-    if (const auto path = call.get<std::string>("output")) {
-      io::require_writable(*path);
+    if (const auto path = copy_of_result(call)) {
+      FileRoles(call).output("-o", path);
       io::write_file(*path, text);
     }
     call.print_result(text, std::move(facts), work.seconds());

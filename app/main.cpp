@@ -1,15 +1,37 @@
 #include <csignal>
 #include <cstdlib>
 
+#include <fcntl.h>
 #include <mpi.h>
+#include <unistd.h>
 
 #include "qapx/app/command_line.hpp"
+#include "qapx/parallel/environment.hpp"
+
+namespace {
+
+/// A closed standard stream's number would go to a socket of MPI. Its stand-in fails when used.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+/// Without a launcher, Open MPI would fork a daemon that only MPI_Comm_spawn needs. It would also
+/// make and remove one folder for all such processes of a user, which fails when two start at once.
+void start_alone() {
+  ::setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  ::setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   const qapx::Stopwatch process;
+  fill_closed_streams();
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe becomes a write error with a message.
-  // Started without a launcher, Open MPI would fork a daemon that only MPI_Comm_spawn needs.
-  ::setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  if (qapx::parallel::launched_processes() == 0) start_alone();
 
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);

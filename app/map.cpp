@@ -1,5 +1,4 @@
 // qapx map: rank 0 reads, all ranks bisect and then search on from the best result, rank 0 writes.
-#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -11,19 +10,16 @@
 #include "qapx/app/map/task.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/outputs.hpp"
-#include "qapx/core/map/mapper.hpp"
-#include "qapx/core/qap/search/exhaustive.hpp"
-#include "qapx/io/file.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/map/hosts.hpp"
-#include "qapx/parallel/qap/solver.hpp"
+#include "qapx/io/output.hpp"
+#include "qapx/parallel/map/placer.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {
 namespace {
 
 constexpr double kDefaultSeconds = 10;
-constexpr double kBisectionShare = 0.75;  // Of the time, at most.
 
 void add_map_options(po::options_description& options) {
   add_map_task_options(options);
@@ -34,105 +30,20 @@ void add_map_options(po::options_description& options) {
   add("searches", text("P"), "searches of each stage over the whole job (default: fill the job)");
 }
 
-struct Effort {
-  explicit Effort(const Invocation& call)
-      : iterations(count(call, "iterations", 1e18)),
-        seconds(
-            amount(call, "time-limit").value_or(iterations ? qap::kNoTimeLimit : kDefaultSeconds)),
-        searches(count(call, "searches", 1e9)),
-        seed(call.seed().value_or(std::random_device{}())) {
-    call.world.broadcast(seed);
-  }
-
-  std::optional<std::int64_t> iterations;
-  double seconds;
-  std::optional<std::int64_t> searches;
-  std::uint64_t seed;
-};
-
-qap::Permutation inverse(const qap::Permutation& permutation) {
-  qap::Permutation result(permutation.size());
-  for (int k = 0; k < std::ssize(permutation); ++k) result[permutation[k]] = k;
-  return result;
+parallel::MapEffort effort_of(const Invocation& call) {
+  const auto iterations = count(call, "iterations", 1e18);
+  parallel::MapEffort effort{
+      iterations,
+      amount(call, "time-limit").value_or(iterations ? qap::kNoTimeLimit : kDefaultSeconds),
+      count(call, "searches", 1e9), call.seed().value_or(std::random_device{}())};
+  call.world.broadcast(effort.seed);
+  return effort;
 }
-
-/// The two stages. Both are collective, and neither makes a placement worse.
-struct Stages {
-  const Invocation& call;
-  const parallel::Communicator& world;
-  const Effort& effort;
-  Progress& progress;
-  Stopwatch work;
-
-  void show(std::string_view stage) const {
-    if (!progress.due()) return;
-    progress.show(std::isfinite(effort.seconds) ? work.seconds() / effort.seconds : -1,
-                  fmt::format("{:.1f} s, {}", work.seconds(), stage));
-  }
-
-  [[nodiscard]] qap::Permutation bisect(const qap::Problem& problem, int ranks,
-                                        const qap::Permutation& start) const {
-    const std::int64_t searches = effort.searches.value_or(world.size());
-    qap::Permutation best = start;
-    struct {
-      qap::Cost cost;
-      std::int64_t search;
-    } own{qap::kNoCost, 0};
-    world.agree([&] {
-      const map::Mapper mapper(problem, ranks);
-      const double begun = work.seconds();
-      if (begun >= effort.seconds) call.warn("the time ran out in setting up; raise --time-limit");
-      const double end = begun + (effort.seconds - begun) * kBisectionShare;
-      for (std::int64_t search = world.rank(); search < searches; search += world.size()) {
-        const std::int64_t turns_left = (searches - search + world.size() - 1) / world.size();
-        const double now = work.seconds();
-        const double left = end - now;
-        if (left <= 0 || parallel::SignalTrap::caught()) break;
-        const auto stop = [&] {
-          show("bisecting");
-          return work.seconds() > now + left / turns_left || parallel::SignalTrap::caught();
-        };
-        qap::Permutation found = mapper.improve(start, subkey(effort.seed, search),
-                                                effort.iterations.value_or(qap::kForever), stop);
-        if (const qap::Cost cost = qap::cost(problem, found); cost < own.cost) {
-          own = {cost, search};
-          best = std::move(found);
-        }
-      }
-    });
-    const auto all = world.all_gather(own);
-    const auto winner = std::ranges::min_element(
-        all, {}, [](const auto& entry) { return std::pair(entry.cost, entry.search); });
-    world.broadcast_span(std::span(best), static_cast<int>(winner - all.begin()));
-    return best;
-  }
-
-  /// The solver passes over swaps of interchangeable facilities, but not of locations, and the
-  /// slots of a socket are interchangeable. So it is asked for the rank of each slot.
-  [[nodiscard]] qap::RunResult search(const parallel::DeviceSet& devices, qap::Problem problem,
-                                      const qap::Permutation& start) const {
-    std::swap(problem.flow, problem.distance);
-    parallel::QapSolver solver(world, devices, problem, {{}, {}, effort.searches.value_or(0)});
-    qap::RunSpec spec;
-    spec.goal.seed = effort.seed;
-    spec.goal.start = inverse(start);
-    spec.goal.iterations = effort.iterations.value_or(qap::kForever);
-    spec.goal.race = effort.iterations ? qap::Race::earliest : qap::Race::first;
-    spec.goal.target =
-        problem.size() <= qap::kMaxExhaustiveSize ? qap::exhaustive_minimum(problem) : 0;
-    spec.time_limit = effort.seconds - work.seconds();
-    parallel::RunCallbacks callbacks;
-    callbacks.progress = [&](double, qap::Cost) { show("searching"); };
-    qap::RunResult result = solver.run(spec, callbacks);
-    result.best.permutation = inverse(result.best.permutation);
-    return result;
-  }
-};
 
 /// Writes and prints the result, on rank 0.
 class Outcome {
  public:
-  Outcome(const Invocation& call, const MapTask& task, const Effort& effort,
+  Outcome(const Invocation& call, const MapTask& task, const parallel::MapEffort& effort,
           const parallel::DeviceSet& devices)
       : call_(call), task_(task), job_(start_job(call, devices)) {
     job_.workload = "map";
@@ -245,7 +156,7 @@ class Outcome {
 Exit place(const Invocation& call) {
   const parallel::Communicator& world = call.world;
   const parallel::SignalTrap warning_signal{SIGUSR1};
-  const Effort effort(call);
+  const parallel::MapEffort effort = effort_of(call);
   const std::vector<int> wanted = wanted_devices(call);
   std::unique_ptr<MapTask> task;  // On rank 0, as is the outcome.
   world.on_root([&] { task = std::make_unique<MapTask>(load_map_task(call)); });
@@ -254,7 +165,14 @@ Exit place(const Invocation& call) {
   const parallel::DeviceSet devices = open_devices(world, wanted);
   announce_devices(call, devices);
   Progress progress(call);
-  const Stages stages{call, world, effort, progress, {}};
+  const auto show = [&](std::string_view stage, double seconds) {
+    if (!progress.due()) return;
+    progress.show(std::isfinite(effort.seconds) ? seconds / effort.seconds : -1,
+                  fmt::format("{:.1f} s, {}", seconds, stage));
+  };
+  const parallel::Placer stages{world, effort, show, [&] {
+                                  call.warn("the time ran out in setting up; raise --time-limit");
+                                }};
 
   std::unique_ptr<Outcome> outcome;
   qap::Problem problem;

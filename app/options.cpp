@@ -36,6 +36,13 @@ std::optional<std::int64_t> count(const Invocation& call, const char* name, doub
   return static_cast<std::int64_t>(*value);
 }
 
+std::optional<std::int64_t> whole_number(std::string_view text, double least, double most) {
+  const std::optional<Number> number = io::parse_number(text);
+  const double value = number ? to_double(*number) : std::nan("");
+  if (value != std::floor(value) || value < least || value > most) return std::nullopt;
+  return static_cast<std::int64_t>(value);
+}
+
 std::vector<std::string_view> list_items(std::string_view text) {
   std::vector<std::string_view> items;
   for (std::size_t begin = 0; begin <= text.size();) {

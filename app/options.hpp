@@ -19,6 +19,9 @@ std::optional<double> amount(const Invocation& call, const char* name, bool zero
 /// A whole number from 1 to `most`.
 std::optional<std::int64_t> count(const Invocation& call, const char* name, double most);
 
+/// The number in `text`, such as 1000 or 1e3, if it is whole and from `least` to `most`.
+std::optional<std::int64_t> whole_number(std::string_view text, double least, double most);
+
 /// What stands between the commas, trimmed. There is at least one item.
 std::vector<std::string_view> list_items(std::string_view text);
 

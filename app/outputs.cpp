@@ -13,16 +13,40 @@ namespace qapx::app {
 
 namespace fs = std::filesystem;
 
+FileRoles::FileRoles(const Invocation& call)
+    : call_(call), writes_output_(call.flag("json") ? "--json" : "") {
+  input("--config", call.get<std::string>("config"));
+}
+
 void FileRoles::input(const std::string& role, const std::optional<std::string>& path) {
-  std::error_code missing;
-  if (path && fs::is_regular_file(*path, missing)) {
-    taken_.emplace_back(role, fs::canonical(*path, missing));
+  if (!path) return;
+  if (*path == "-" && !std::exchange(reads_input_, role).empty()) {
+    throw InputError("only one file can come from standard input; name a file for {}", role);
   }
+  std::error_code missing;
+  const fs::path file = *path == "-" ? "/dev/stdin" : *path;
+  if (fs::is_regular_file(file, missing)) taken_.emplace_back(role, fs::canonical(file, missing));
+}
+
+void FileRoles::store(const std::string& role, const std::optional<std::string>& path) {
+  if (path && io::is_stream(*path)) {
+    throw InputError("cannot write {}: {} needs a regular file", *path, role);
+  }
+  output(role, path);
 }
 
 void FileRoles::output(const std::string& role, const std::optional<std::string>& path) {
   if (!path) return;
   io::require_writable(*path);
+  if (io::is_standard_output(*path)) {
+    if (!writes_output_.empty()) {
+      throw InputError("only one of {} and {} can have standard output; name a file for {}",
+                       writes_output_, role, role);
+    }
+    writes_output_ = role;
+    call_.prints_file = true;
+  }
+  if (io::is_stream(*path)) return;
   std::error_code unresolved;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(*path), unresolved);
   if (unresolved) return;
@@ -32,6 +56,11 @@ void FileRoles::output(const std::string& role, const std::optional<std::string>
     }
   }
   taken_.emplace_back(role, resolved);
+}
+
+std::optional<std::string> copy_of_result(const Invocation& call) {
+  const auto path = call.get<std::string>("output");
+  return path && io::is_standard_output(*path) && !call.flag("json") ? std::nullopt : path;
 }
 
 bool Writes::attempt(const std::function<void()>& write) {

@@ -14,15 +14,28 @@
 
 namespace qapx::app {
 
-/// Refuses an output that cannot be written, or that would overwrite a file named before it.
+/// Refuses an output that cannot be written, or that would overwrite a file named before it. Only
+/// one input can have standard input, and only one output, or else --json, standard output.
 class FileRoles {
  public:
+  /// The file of --config is the first input.
+  explicit FileRoles(const Invocation& call);
+
   void input(const std::string& role, const std::optional<std::string>& path);
   void output(const std::string& role, const std::optional<std::string>& path);
 
+  /// An output that is read back, such as a log or a checkpoint, and so cannot be a pipe.
+  void store(const std::string& role, const std::optional<std::string>& path);
+
  private:
+  const Invocation& call_;
   std::vector<std::pair<std::string, std::filesystem::path>> taken_;
+  std::string reads_input_;    ///< The role that has standard input,
+  std::string writes_output_;  ///< and the one that has standard output.
 };
+
+/// The file of -o, for a command that writes there what it prints anyway.
+std::optional<std::string> copy_of_result(const Invocation& call);
 
 /// Lets the work go on after a failed write, so that nothing else is lost.
 class Writes {

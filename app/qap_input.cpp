@@ -7,7 +7,7 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/core/qap/model/builtin.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/qap/dat.hpp"
 #include "qapx/io/qap/instance_tables.hpp"
 #include "qapx/io/qap/names.hpp"
@@ -22,7 +22,7 @@ constexpr const char* kDefaultInstance = "tai20a";
 
 qap::Instance read_named(const std::string& source) {
   std::error_code unknown;
-  if (fs::status(source, unknown).type() == fs::file_type::not_found) {
+  if (source != "-" && fs::status(source, unknown).type() == fs::file_type::not_found) {
     if (auto builtin = qap::builtin_instance(source)) return std::move(*builtin);
     throw InputError("{}: no such file, command or built-in instance (built in are {})", source,
                      fmt::join(qap::builtin_names(), ", "));
@@ -153,8 +153,8 @@ LoadedInstance load_instance(const Invocation& call, const std::optional<std::st
   instance.bans = parse_pairings(call, "forbid", instance);
   instance.maximize = call.get<bool>("maximize").value_or(false);
 
-  LoadedInstance loaded{fs::path(origin).stem().string(), formulate(std::move(instance), origin),
-                        std::nullopt, is_default};
+  LoadedInstance loaded{io::without_gz(origin).stem().string(),
+                        formulate(std::move(instance), origin), std::nullopt, is_default};
   report_rounding(call, loaded.formulation);
   const std::string benchmark = io::fold_name(loaded.name);
   loaded.best_known = qap::recognise(loaded.formulation, benchmark);

@@ -2,6 +2,7 @@
 // Nothing here communicates: call it on rank 0.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,9 @@ struct LoadedInstance {
   std::optional<qap::BestKnown> best_known;
   bool is_default = false;  ///< The user named no instance.
 };
+
+/// The options that name a table.
+inline constexpr std::array kTableOptions{"flow", "edges", "distance", "coordinates", "linear"};
 
 void add_instance_options(po::options_description& options);
 

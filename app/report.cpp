@@ -8,7 +8,7 @@
 #include "qapx/app/stats_input.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/version.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/sst/trace.hpp"
 #include "qapx/io/stats/views.hpp"
 #include "qapx/io/traffic/views.hpp"
@@ -26,12 +26,13 @@ void add_report_options(po::options_description& options) {
   add_analysis_options(options);
 }
 
-void export_attachments(const Invocation& call, const io::Page& page,
+void export_attachments(FileRoles& files, const io::Page& page,
                         const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw InputError("cannot make the folder {}: {}", folder.string(), error.message());
-  for (const io::Attachment& file : page.attachments()) require_output(call, folder / file.name);
+  for (const io::Attachment& file : page.attachments())
+    files.output("--export", folder / file.name);
   for (const io::Attachment& file : page.attachments()) {
     io::write_file(folder / file.name, file.content);
   }
@@ -39,7 +40,8 @@ void export_attachments(const Invocation& call, const io::Page& page,
 
 Exit run_report(const Invocation& call) {
   const std::string output = call.get<std::string>("output").value_or("report.html");
-  require_output(call, output);
+  FileRoles files = log_roles(call);
+  files.output("-o", output);
   std::vector<LoggedJob> others;
   std::vector<stats::Group> groups = read_groups(call, &others);
 
@@ -57,14 +59,14 @@ Exit run_report(const Invocation& call) {
   }
   const double seconds = work.seconds();
 
-  if (const auto folder = call.get<std::string>("export")) export_attachments(call, page, *folder);
+  if (const auto folder = call.get<std::string>("export")) export_attachments(files, page, *folder);
   io::write_file(output, page.html());
 
   Json result;
   result["output"] = output;
   result["groups"] = group_count;
   for (const io::Attachment& file : page.attachments()) result["figures"].push_back(file.name);
-  call.note(fmt::format("Wrote {}", output));
+  if (!call.prints_file) call.note(fmt::format("Wrote {}", output));
   call.print_result("", std::move(result), seconds);
   return Exit::done;
 }

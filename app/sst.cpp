@@ -14,16 +14,12 @@ namespace qapx::app {
 namespace {
 
 void check_outputs(const Invocation& call, const SstOptions& options) {
-  FileRoles files;
-  files.input("the series",
-              options.source.path == "-" ? "/dev/stdin" : options.source.path.string());
-  files.input("--config", call.get<std::string>("config"));
-  for (const auto& [role, path] :
-       {std::pair{"--events", options.events}, std::pair{"--long-output", options.long_output},
-        std::pair{"-o", options.output}}) {
-    if (path && !io::is_standard_output(*path)) files.output(role, path);
-  }
-  files.output("--log", options.log);
+  FileRoles files(call);
+  files.input("the series", options.source.path.string());
+  files.output("--events", options.events);
+  files.output("--long-output", options.long_output);
+  files.output("-o", options.output);
+  files.store("--log", options.log);
   if (options.log) io::RunLog(*options.log, {}).close();
 }
 

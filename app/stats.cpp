@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <utility>
 
 #include <nlohmann/json.hpp>
@@ -6,7 +5,7 @@
 #include "qapx/app/commands.hpp"
 #include "qapx/app/stats_input.hpp"
 #include "qapx/app/stats_json.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/stats/tables.hpp"
 #include "qapx/io/stats/views.hpp"
 
@@ -14,8 +13,8 @@ namespace qapx::app {
 namespace {
 
 Exit run_stats(const Invocation& call) {
-  const auto output = call.get<std::string>("output");
-  if (output) require_output(call, *output);
+  const auto output = copy_of_result(call);
+  log_roles(call).output("-o", output);
   std::vector<stats::Group> groups = read_groups(call);
 
   const Stopwatch work;
@@ -25,7 +24,7 @@ Exit run_stats(const Invocation& call) {
   const std::string text = io::analysis_text(analysis);
   Json result = to_json(analysis);
   if (output) {
-    const std::filesystem::path suffix = std::filesystem::path(*output).extension();
+    const std::string suffix = io::extension_of(*output);
     if (suffix == ".json") {
       io::write_file(*output, result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
     } else {

@@ -1,14 +1,12 @@
 #include "qapx/app/stats_input.hpp"
 
-#include <algorithm>
-#include <charconv>
 #include <iterator>
 #include <utility>
 
 #include <boost/program_options/value_semantic.hpp>
 
+#include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
-#include "qapx/io/file.hpp"
 #include "qapx/io/sst/trace.hpp"
 #include "qapx/io/stats/read_runs.hpp"
 #include "qapx/io/text/text.hpp"
@@ -23,23 +21,20 @@ constexpr std::int64_t kMostSearches = 1'000'000'000'000;
 std::vector<std::int64_t> counts_of(const Invocation& call, const char* name, std::int64_t most) {
   const auto text = call.get<std::string>(name);
   std::vector<std::int64_t> counts;
-  for (std::size_t from = 0; text && from <= text->size();) {
-    const std::size_t comma = std::min(text->find(',', from), text->size());
-    const std::string_view word = io::trim(std::string_view(*text).substr(from, comma - from));
-    std::int64_t count = 0;
-    const auto parsed = std::from_chars(word.data(), word.data() + word.size(), count);
-    if (parsed.ptr != word.data() + word.size() || count < 1 || count > most) {
+  if (!text) return counts;
+  for (const std::string_view word : list_items(*text)) {
+    const auto count = whole_number(word, 1, static_cast<double>(most));
+    if (!count) {
       throw InputError("--{} {}: {} is not a whole number from 1 to {}", name, *text,
                        io::excerpt(word), most);
     }
-    counts.push_back(count);
-    from = comma + 1;
+    counts.push_back(*count);
   }
   return counts;
 }
 
 double strictly_between(const Invocation& call, const char* name, double least, double most) {
-  const double value = call.options[name].as<double>();
+  const double value = to_double(number(call, name).value());
   if (value > least && value < most) return value;
   throw InputError("--{} {}: give a number between {} and {}", name, value, least, most);
 }
@@ -66,7 +61,7 @@ std::vector<std::int64_t> pair_of(const Invocation& call, std::int64_t groups) {
 
 void add_analysis_options(po::options_description& options) {
   const auto real = [](const char* name, double value) {
-    return po::value<double>()->value_name(name)->default_value(value, fmt::format("{}", value));
+    return po::value<std::string>()->value_name(name)->default_value(fmt::format("{}", value));
   };
   const stats::Question usual;
   auto add = options.add_options();
@@ -122,15 +117,10 @@ stats::Analysis analyse(const Invocation& call, std::vector<stats::Group> groups
   return analysis;
 }
 
-void require_output(const Invocation& call, const std::filesystem::path& output) {
-  io::require_writable(output);
-  std::error_code missing;
-  for (const std::string& input : call.arguments) {
-    if (std::filesystem::is_regular_file(input, missing) &&
-        std::filesystem::equivalent(input, output, missing)) {
-      throw InputError("cannot write {}: it is an input; name another file", output.string());
-    }
-  }
+FileRoles log_roles(const Invocation& call) {
+  FileRoles files(call);
+  for (const std::string& path : call.arguments) files.input("an input", path);
+  return files;
 }
 
 }  // namespace qapx::app

@@ -1,10 +1,9 @@
 // What `stats` and `report` share: their options, and the way from their files to an analysis.
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
-#include "qapx/app/command.hpp"
+#include "qapx/app/outputs.hpp"
 #include "qapx/core/stats/analysis.hpp"
 
 namespace qapx::app {
@@ -18,7 +17,7 @@ std::vector<stats::Group> read_groups(const Invocation& call,
 
 stats::Analysis analyse(const Invocation& call, std::vector<stats::Group> groups);
 
-/// Throws InputError if `output` cannot be written, or is one of the input files.
-void require_output(const Invocation& call, const std::filesystem::path& output);
+/// With the arguments as inputs.
+FileRoles log_roles(const Invocation& call);
 
 }  // namespace qapx::app

@@ -13,12 +13,11 @@ namespace qapx::app {
 namespace {
 
 void check_outputs(const Invocation& call, const TrafficOptions& options) {
-  FileRoles files;
+  FileRoles files(call);
   files.input("--network", options.network);
   files.input("--nodes", options.nodes);
   files.input("--trips", options.trips);
-  files.input("--config", call.get<std::string>("config"));
-  files.output("--log", options.log);
+  files.store("--log", options.log);
   files.output("--links", options.links);
   files.output("-o", options.output);
   if (options.log) io::RunLog(*options.log, {}).close();  // Refuses a foreign or damaged log now.
@@ -41,6 +40,7 @@ Exit run_traffic(const Invocation& call) {
   parallel::broadcast(world, named.scenario);
   world.on_root([&] { outcome.emplace(call, options, named, devices); });
 
+  const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
   Exit exit = Exit::done;
   if (options.simulates) {
     parallel::SimulationCallbacks callbacks;
@@ -56,10 +56,7 @@ Exit run_traffic(const Invocation& call) {
                                       options.paths, [&](double done) { outcome->note(done); });
     world.on_root([&] { exit = outcome->finish(result); });
   }
-  if (options.view) {
-    const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-    world.on_root([&] { view->linger(exit == Exit::signalled); });
-  }
+  if (options.view) world.on_root([&] { view->linger(exit == Exit::signalled); });
   world.broadcast(exit);
   return exit;
 }

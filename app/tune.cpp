@@ -10,7 +10,7 @@
 #include "qapx/app/tune/qap.hpp"
 #include "qapx/app/tune/session.hpp"
 #include "qapx/core/tune/simulation.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/text/text.hpp"
 #include "qapx/io/tune/space_file.hpp"
 #include "qapx/parallel/signals.hpp"
@@ -104,7 +104,7 @@ Exit tune_program(const Invocation& call, const TuneOptions& options, const std:
 }
 
 void simulate(const Invocation& call, const TuneOptions& options) {
-  if (options.output) io::require_writable(*options.output);
+  FileRoles(call).output("-o", options.output);
   const std::uint64_t seed = options.seed.value_or(std::random_device{}());
   const double uses = options.goal.uses.value_or(0);
   const Stopwatch work;
@@ -146,7 +146,7 @@ const Command kTune{"tune",
                     "  qapx tune --space matmul.space --uses 1e4 --log trials.h5\n"
                     "  mpirun -n 4 qapx tune --space matmul.space --resume trials.h5 --budget 600\n"
                     "  qapx tune --replay gemm.csv --max-trials 50 -o trials.csv\n"
-                    "  qapx tune --qap tai25b --budget 60\n"
+                    "  qapx tune --qap tai50a --budget 60\n"
                     "  qapx tune --graph rmat:22 --max-trials 40\n"
                     "  qapx tune --simulate --uses 1e6\n",
                     true,

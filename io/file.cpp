@@ -1,6 +1,7 @@
 #include "qapx/io/file.hpp"
 
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 #include <fstream>
 #include <random>
@@ -10,18 +11,12 @@
 #include <unistd.h>
 
 #include "qapx/core/error.hpp"
+#include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool try_write(const fs::path& path, std::string_view content) {
-  std::ofstream stream(path, std::ios::binary);
-  stream.write(content.data(), std::ssize(content));
-  stream.close();
-  return !stream.fail();
-}
 
 bool sync(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -35,14 +30,43 @@ bool sync(const fs::path& path) {
 
 bool is_stream(const fs::path& path) {
   std::error_code unknown;
-  return fs::is_other(fs::status(path, unknown));
+  return inherited_output(path) || fs::is_other(fs::status(path, unknown));
 }
 
-bool is_pipe(const fs::path& path) {
-  return path == "-" || path == "/dev/stdin" || is_stream(path);
+bool is_pipe(const fs::path& path) { return path == "/dev/stdin" || is_stream(path); }
+
+std::optional<int> inherited_output(const fs::path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (path.parent_path() != "/dev/fd" && path.parent_path() != "/proc/self/fd") return std::nullopt;
+  const std::string number = path.filename().string();
+  int descriptor = -1;
+  std::from_chars(number.data(), number.data() + number.size(), descriptor);
+  return descriptor;
 }
 
-bool is_standard_output(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
+bool is_standard_output(const fs::path& path) { return inherited_output(path) == STDOUT_FILENO; }
+
+bool is_gzip_name(const fs::path& path) { return fold_name(path.extension().string()) == ".gz"; }
+
+fs::path without_gz(const fs::path& path) {
+  return is_gzip_name(path) ? fs::path(path).replace_extension() : path;
+}
+
+std::string extension_of(const fs::path& path) {
+  return fold_name(without_gz(path).extension().string());
+}
+
+int open_input(const fs::path& path, int flags) {
+  const int descriptor = path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | flags);
+  if (descriptor < 0) fail_to_read(path);
+  return descriptor;
+}
+
+void fail_to_read(const fs::path& path) {
+  throw InputError("{}: cannot read it: {}", path.string(), std::strerror(errno));
+}
 
 void fail_to_write(const fs::path& path) {
   throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
@@ -62,6 +86,11 @@ fs::path resolve(const fs::path& path) {
 
 void require_writable(const fs::path& path) {
   if (path.empty()) throw InputError("cannot write to an empty file name");
+  if (const std::optional<int> inherited = inherited_output(path)) {
+    const int flags = ::fcntl(*inherited, F_GETFL);
+    if (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY) return;
+    throw InputError("cannot write {}: it is not open for writing", path.string());
+  }
   std::error_code unknown;
   if (fs::is_directory(path, unknown)) {
     throw InputError("cannot write {}: it is a folder; name a file", path.string());
@@ -96,14 +125,10 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
 }
 
 void write_in_place(const fs::path& path, std::string_view content) {
-  if (!try_write(path, content)) fail_to_write(path);
-}
-
-void write_file(const fs::path& path, std::string_view content) {
-  if (is_stream(path)) return write_in_place(path, content);
-  replace_file(path, [&](const fs::path& draft) {
-    if (!try_write(draft, content)) fail_to_write(path);
-  });
+  std::ofstream stream(path, std::ios::binary);
+  stream.write(content.data(), std::ssize(content));
+  stream.close();
+  if (stream.fail()) fail_to_write(path);
 }
 
 }  // namespace qapx::io

@@ -1,19 +1,35 @@
-// Writing files so that a crash or a full disk never spoils what was there.
+// What a path names, and drafts, so that a crash or a full disk never spoils what was there.
 #pragma once
 
 #include <filesystem>
 #include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
 
 namespace qapx::io {
 
-/// Whether `path` is a pipe or a device.
+/// Whether `path` is a pipe, a device or an `inherited_output`.
 bool is_stream(const std::filesystem::path& path);
 
 /// Whether the input `path` can be read just once. "-" is standard input.
 bool is_pipe(const std::filesystem::path& path);
 
+/// The open descriptor that "-", /dev/stdout, /dev/stderr or /dev/fd/N stands for.
+std::optional<int> inherited_output(const std::filesystem::path& path);
 bool is_standard_output(const std::filesystem::path& path);
+
+bool is_gzip_name(const std::filesystem::path& path);
+std::filesystem::path without_gz(const std::filesystem::path& path);
+
+/// The extension that tells the format, in lower case: ".csv" for "a.CSV" and for "a.csv.gz".
+std::string extension_of(const std::filesystem::path& path);
+
+/// A new descriptor that reads `path`, or standard input for "-". Throws InputError.
+int open_input(const std::filesystem::path& path, int flags = 0);
+
+/// Throws InputError with the cause in `errno`.
+[[noreturn]] void fail_to_read(const std::filesystem::path& path);
 
 /// Throws std::system_error with the cause in `errno`.
 [[noreturn]] void fail_to_write(const std::filesystem::path& path);
@@ -24,7 +40,7 @@ std::filesystem::path resolve(const std::filesystem::path& path);
 /// Throws InputError unless `path` can be created or replaced. Call it before the work starts.
 void require_writable(const std::filesystem::path& path);
 
-/// Writes straight to `path`: for drafts, devices and pipes.
+/// Writes straight to `path`, which is a draft.
 void write_in_place(const std::filesystem::path& path, std::string_view content);
 
 /// Syncs the finished file `draft` and renames it over `target`, whose permissions are kept.
@@ -49,8 +65,5 @@ class Draft {
 /// Has `write` fill a new file beside `path`, then publishes it. A symbolic link is followed.
 void replace_file(const std::filesystem::path& path,
                   const std::function<void(const std::filesystem::path&)>& write);
-
-/// Writes `content` through `replace_file`, or directly where `path` is a device or a pipe.
-void write_file(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace qapx::io

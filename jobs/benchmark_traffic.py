@@ -66,7 +66,7 @@ def teams(options: Namespace) -> str:
 def sweep(options: Namespace) -> str:
     rows = []
     for side in (20, 40, 160):
-        for agents in (options.agents // 100, options.agents // 10, options.agents):
+        for agents in sorted({max(1, options.agents // share) for share in (100, 10, 1)}):
             size = f"--network=grid:{side}", "--agents", agents
             runs = [plan(options, *size, "--planner", planner) for planner in PLANNERS]
             least = runs[0][1]["total_cost"]

@@ -79,7 +79,8 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("instance", nargs="?", default="tai100a", help="a file or a built-in name (%(default)s)")
     add("--algorithm", default="tabu", help="(%(default)s)")
-    add("--qapx", default=str(Path(__file__).resolve().parents[1] / "build" / "qapx"))
+    built = Path(__file__).resolve().parents[1] / "build" / "qapx"
+    add("--qapx", default=str(built) if built.exists() else "qapx", help="(%(default)s)")
     add(
         "--max-ranks",
         type=int,

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/devices.hpp"
+#include "qapx/app/generated.hpp"
+#include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/graph/generators.hpp"
 #include "qapx/io/file.hpp"
@@ -18,8 +20,8 @@ namespace {
 constexpr std::uint64_t kPieceEdges = 1 << 22;
 
 void require_disk(const std::filesystem::path& path, const graph::Recipe& recipe) {
+  if (io::is_stream(path)) return;
   std::error_code unknown;
-  if (std::filesystem::is_other(path, unknown)) return;
   const auto disk = std::filesystem::space(io::resolve(path).parent_path(), unknown);
   const double least_bytes = 4.0 * static_cast<double>(recipe.edges());
   if (!unknown && least_bytes > static_cast<double>(disk.available)) {
@@ -41,19 +43,19 @@ bool is_generated_graph(std::string_view kind) {
 }
 
 void generate_graph(const Invocation& call) {
-  call.warn_if_given("a graph", {"family"});
+  warn_of_unused(call, "a graph", {"edge-factor", "weighted", "seed", "devices"});
   std::vector<std::string> words = call.arguments;
   if (const auto factor = call.get<std::string>("edge-factor")) words.push_back(*factor);
+  for (std::string& word : words) {
+    if (const auto number = whole_number(word, 0, 1e18)) word = std::to_string(*number);
+  }
   const std::string name = fmt::format("{}", fmt::join(words, ":"));
   std::optional<graph::Recipe> recipe = graph::parse_recipe(name);
   if (!recipe) throw InputError("give a size, as in: qapx generate {} 10", name);
   recipe->weighted = call.flag("weighted");
   recipe->seed = call.seed().value_or(recipe->seed);
-  const std::string path = call.get<std::string>("output").value_or("/dev/stdout");
-  const bool piped = path == "/dev/stdout";
-  if (piped && call.flag("json")) throw InputError("with --json, name the graph's file with -o");
-  io::require_writable(path);
-  if (!piped) require_disk(path, *recipe);
+  const std::filesystem::path path = generated_file(call);
+  require_disk(path, *recipe);
 
   const parallel::Communicator alone(MPI_COMM_SELF);
   const parallel::DeviceSet devices = open_devices(alone, wanted_devices(call));
@@ -75,14 +77,13 @@ void generate_graph(const Invocation& call) {
   } while (first < recipe->edges());
   writer.close();
 
-  const std::string summary =
-      fmt::format("{}: {} vertices, {} entries\n", path, recipe->vertices(), recipe->edges());
-  call.print_result(piped ? "" : summary,
-                    {{"vertices", recipe->vertices()},
-                     {"entries", recipe->edges()},
-                     {"seed", recipe->seed},
-                     {"graph_file", path}},
-                    work.seconds());
+  report_generated(call, path,
+                   fmt::format("{} vertices, {} entries", recipe->vertices(), recipe->edges()),
+                   {{"vertices", recipe->vertices()},
+                    {"entries", recipe->edges()},
+                    {"seed", recipe->seed},
+                    {"graph_file", path.string()}},
+                   work.seconds());
 }
 
 }  // namespace qapx::app

@@ -8,6 +8,7 @@
 #include "qapx/app/options.hpp"
 #include "qapx/app/tune/profile.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/io/file.hpp"
 
 namespace qapx::app {
 namespace {
@@ -85,6 +86,9 @@ void read_stream_options(const Invocation& call, GraphOptions& options) {
   options.job.follows_updates = true;
   options.job.weighted_updates = updates.weighted && !updates.window;
   options.events = call.get<std::string>("events");
+  const bool printed =
+      call.flag("json") || (options.output && io::is_standard_output(*options.output));
+  if (!options.events && !printed) options.events.emplace("-");
   const parallel::GraphJob& job = options.job;
   if (job.algorithm->sources == Algorithm::Sources::all_by_default && job.sources.empty() &&
       job.random_sources == 0) {

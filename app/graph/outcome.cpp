@@ -267,10 +267,7 @@ Exit GraphOutcome::finish(bool signalled, std::int64_t peak_host_bytes) {
   Json result = json(summary);
   result["peak_host_bytes"] = peak_host_bytes;
   if (signalled) result["stop_reason"] = name_of(Ending::signal);
-  const bool lines_printed = stream_ != nullptr && stream_->prints_lines();
-  const std::string words = text(summary);
-  if (lines_printed) call_.note(std::string_view(words).substr(0, words.size() - 1));
-  call_.print_result(lines_printed ? "" : words, std::move(result), seconds_);
+  call_.print_result(text(summary), std::move(result), seconds_);
   if (stream_ != nullptr) stream_->confirm();
   writes_.confirm();
   if (signalled) return Exit::signalled;

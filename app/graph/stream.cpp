@@ -1,12 +1,9 @@
 #include "qapx/app/graph/stream.hpp"
 
-#include <cerrno>
-#include <iostream>
-#include <system_error>
-
 #include <nlohmann/json.hpp>
 
 #include "qapx/core/error.hpp"
+#include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {
 namespace {
@@ -51,7 +48,9 @@ GraphStream::GraphStream(const Invocation& call, const GraphOptions& options,
               {checkpoint.saved("updates"), static_cast<std::uint64_t>(checkpoint.saved("hash"))}),
       batches_(checkpoint.saved("batches")),
       missing_(checkpoint.saved("missing")) {
-  if (options.events) events_.open(*options.events, std::ios::app);
+  if (options.events) {
+    events_.emplace(*options.events, io::Output::Mode::append, parallel::SignalTrap::caught);
+  }
 }
 
 void GraphStream::begin(const parallel::BuiltGraph& built, JobRecord& job) {
@@ -93,13 +92,9 @@ void GraphStream::report(const parallel::BatchReport& batch, Writes& writes) {
   for (const auto& [name, value] : figures(batch)) line[name] = value;
   add_summary(line, options_.job.algorithm->yields, batch.summary);
   missing_ += batch.changes.missing;
-  if (options_.events || prints_lines()) {
-    std::ostream& out = options_.events ? events_ : std::cout;
-    unheard_ = !writes.attempt([&] {
-      if (out << line.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush)
-        return;
-      throw std::system_error(errno, std::generic_category(), "cannot write a batch's line");
-    });
+  if (events_) {
+    const std::string text = line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    unheard_ = !writes.attempt([&] { events_->write(text); });
   }
   if (since_saved_.seconds() >= options_.checkpoint_interval) save(writes);
 }

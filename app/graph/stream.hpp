@@ -1,10 +1,10 @@
 // Rank 0's side of a stream of updates: the reader, and a JSON line for each batch.
 #pragma once
 
-#include <fstream>
 #include <optional>
 
 #include "qapx/app/graph/checkpoint.hpp"
+#include "qapx/io/output.hpp"
 
 namespace qapx::app {
 
@@ -29,7 +29,6 @@ class GraphStream {
   void confirm() const;
 
   [[nodiscard]] std::int64_t batches() const { return batches_; }
-  [[nodiscard]] bool prints_lines() const { return !options_.events && !call_.flag("json"); }
   [[nodiscard]] Columns columns(const parallel::BatchReport& batch) const;
   void add_totals(Json& result) const;
 
@@ -40,7 +39,7 @@ class GraphStream {
   const GraphOptions& options_;
   const GraphCheckpoint& checkpoint_;
   io::UpdateReader reader_;
-  std::ofstream events_;
+  std::optional<io::Output> events_;
   std::int64_t batches_;
   std::int64_t missing_;
   bool unheard_ = false;  ///< The batches' lines cannot be written.

@@ -31,12 +31,13 @@ struct DistanceFile {
 };
 
 void check_files(const Invocation& call) {
-  FileRoles files;
+  FileRoles files(call);
   files.input("the traffic", call.arguments.front());
-  for (const char* name : {"hosts", "distance", "config"}) {
+  for (const char* name : {"hosts", "distance"}) {
     files.input(fmt::format("--{}", name), call.get<std::string>(name));
   }
-  for (const char* name : {"log", "output", "rankfile", "hostfile"}) {
+  files.store("--log", call.get<std::string>("log"));
+  for (const char* name : {"output", "rankfile", "hostfile"}) {
     files.output(fmt::format("--{}", name), call.get<std::string>(name));
   }
 }

@@ -36,13 +36,13 @@ void require_same_course(const SolveOptions& options, const qap::Snapshot& saved
 
 /// Refuses outputs that cannot be written, or that would overwrite an input or one another.
 void check_outputs(const Invocation& call, const SolveOptions& options) {
-  FileRoles files;
+  FileRoles files(call);
   files.input("the instance", options.instance);
-  for (const char* name : {"flow", "distance", "linear", "coordinates", "config"}) {
+  for (const char* name : kTableOptions) {
     files.input(fmt::format("--{}", name), call.get<std::string>(name));
   }
-  files.output("--log", options.log);
-  files.output("--checkpoint", options.checkpoint);
+  files.store("--log", options.log);
+  files.store("--checkpoint", options.checkpoint);
   files.input("--resume", options.resume);
   files.output("-o", options.output);
 }

@@ -1,11 +1,14 @@
 #include "qapx/app/sst/generate.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
+#include "qapx/app/generated.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
-#include "qapx/io/file.hpp"
-#include "qapx/io/sst/live_output.hpp"
+#include "qapx/core/sst/synthetic.hpp"
+#include "qapx/io/output.hpp"
+#include "qapx/io/sst/csv_rows.hpp"
 #include "qapx/io/sst/series.hpp"
 #include "qapx/io/text/numeral.hpp"
 
@@ -39,7 +42,7 @@ sst::Synthetic recipe_of(const Invocation& call, double most_values) {
 void write_csv(const std::filesystem::path& path, const sst::Synthetic& series) {
   std::vector<std::string> names(series.streams, "value");
   for (int k = 0; series.streams > 1 && k < series.streams; ++k) names[k] += std::to_string(k + 1);
-  io::LiveOutput output(path, io::LiveOutput::Mode::replace);
+  io::Output output(path);
   std::string text = io::csv_header("row", names);
   const int piece = 1 + (1 << 16) / series.streams;
   for (sst::Rows rows; rows.first < series.rows; rows.first += piece) {
@@ -49,7 +52,7 @@ void write_csv(const std::filesystem::path& path, const sst::Synthetic& series) 
     output.write(text);
     text.clear();
   }
-  output.publish();
+  output.close();
 }
 
 }  // namespace
@@ -60,12 +63,9 @@ void add_series_generator_options(po::options_description& options) {
   add("changes", po::value<std::string>()->value_name("C"), "of series: changes in each (3)");
 }
 
-WrittenSeries write_series(const Invocation& call) {
-  call.warn_if_given("series", {"family", "edge-factor", "devices"});
-  const std::filesystem::path path = call.get<std::string>("output").value_or("-");
-  const bool piped = io::is_standard_output(path);
-  if (piped && call.flag("json")) throw InputError("with --json, name the series' file with -o");
-  if (!piped) io::require_writable(path);
+void generate_series(const Invocation& call) {
+  warn_of_unused(call, "series", {"streams", "changes", "seed"});
+  const std::filesystem::path path = generated_file(call);
   const bool hdf5 = path.extension() == ".h5" || path.extension() == ".hdf5";
   const sst::Synthetic series = recipe_of(call, hdf5 ? kMostHdf5Values : kMostValues);
 
@@ -81,9 +81,13 @@ WrittenSeries write_series(const Invocation& call) {
       fmt::format("{} x {} samples, {}", series.rows, series.streams,
                   changes.empty() ? "without a change"
                                   : fmt::format("changing every {} rows", series.segment_rows()));
-  if (piped) call.note(summary);
-  return {series, changes, path.string(),
-          piped ? "" : fmt::format("{}: {}\n", path.string(), summary), work.seconds()};
+  report_generated(call, path, summary,
+                   {{"rows", series.rows},
+                    {"streams", series.streams},
+                    {"changes", changes},
+                    {"seed", series.seed},
+                    {"series_file", path.string()}},
+                   work.seconds());
 }
 
 }  // namespace qapx::app

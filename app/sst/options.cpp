@@ -140,16 +140,7 @@ SstOptions::SstOptions(const Invocation& call)
   source.warn = [&call](const std::string& doubt) { call.warn(doubt); };
   read_latency_options(call, *this);
 
-  const auto printers = std::ranges::count(
-      std::array{call.flag("json"), prints(output), prints(long_output), prints(events)}, true);
-  if (printers > 1) {
-    throw InputError("only one of --json, -o, --long-output and --events can have standard output");
-  }
-  if (printers == 0 && !events) events = "-";
-}
-
-bool SstOptions::prints_lines() const {
-  return prints(output) || prints(long_output) || prints(events);
+  if (!events && !call.flag("json") && !prints(output) && !prints(long_output)) events.emplace("-");
 }
 
 }  // namespace qapx::app

@@ -34,9 +34,6 @@ struct SstOptions {
   std::optional<std::string> long_output;
   std::optional<std::string> events;  ///< Standard output, unless that has another use.
   std::optional<std::string> log;
-
-  /// Whether scores or events go to standard output.
-  [[nodiscard]] bool prints_lines() const;
 };
 
 }  // namespace qapx::app

@@ -8,7 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/devices.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/sst/csv_rows.hpp"
+#include "qapx/io/text/text.hpp"
+#include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {
 namespace {
@@ -46,7 +48,9 @@ bool missed_limit(const Track& track) {
 SstOutcome::SstOutcome(const Invocation& call, const SstOptions& options,
                        const parallel::DeviceSet& devices, Feed& feed)
     : call_(call), options_(options), feed_(feed), job_(start_job(call, devices)), progress_(call) {
-  if (options.events) events_.emplace(*options.events, io::LiveOutput::Mode::append);
+  if (options.events) {
+    events_.emplace(*options.events, io::Output::Mode::append, parallel::SignalTrap::caught);
+  }
 }
 
 SstOutcome::~SstOutcome() = default;
@@ -63,13 +67,13 @@ Track& SstOutcome::add_track(std::vector<sst::Channel> channels,
     names.push_back(layout.streams[stream] +
                     (uses[stream] > 1 ? fmt::format(":{}", settings.window) : suffix));
   }
-  Track& track = tracks_.emplace_back(Track{std::move(channels), names, limit,
-                                            sst::Detector(names.size(), options_.deviations),
-                                            sst::Latencies(limit), io::StreamTrace(names)});
+  Track& track = tracks_.emplace_back(std::move(channels), names, limit,
+                                      sst::Detector(names.size(), options_.deviations),
+                                      sst::Latencies(limit), io::StreamTrace(names));
   if (output) {
-    using Mode = io::LiveOutput::Mode;
+    using Mode = io::Output::Mode;
     const bool live = io::is_pipe(options_.source.path) || options_.rate > 0;
-    track.output.emplace(*output, live ? Mode::grow : Mode::replace)
+    track.output.emplace(*output, live ? Mode::grow : Mode::replace, parallel::SignalTrap::caught)
         .write(io::csv_header(layout.time.value_or("row"), names));
   }
   return track;
@@ -101,7 +105,7 @@ void SstOutcome::begin() {
   work_ = {};
 }
 
-void SstOutcome::write(std::optional<io::LiveOutput>& output, const std::string& text) {
+void SstOutcome::write(std::optional<io::Output>& output, const std::string& text) {
   try {
     if (output) output->write(text);
   } catch (const std::exception&) {
@@ -210,12 +214,23 @@ void SstOutcome::warn_of_doubts() const {
     call_.warn(fmt::format("{} without a readable time, such as a total, counted as samples",
                            counted(found.odd_times, "row")));
   }
+  const io::SeriesLayout& layout = feed_.layout();
+  const bool guessed = !layout.time && !options_.source.time && options_.source.streams.empty();
+  if (guessed && layout.streams.size() > 1 && found.rises > 1 &&
+      found.rises == tracks_.front().rows - 1) {
+    call_.warn(fmt::format("{} rises in every row, and was scored; if it is the time, give --time",
+                           io::excerpt(layout.streams.front())));
+  }
   for (const Track& track : tracks_) {
     if (!track.detector.armed()) {
       call_.warn(fmt::format("{} too few for {} with a window of {}; give a shorter --window",
                              track.rows == 1 ? "1 row is" : fmt::format("{} rows are", track.rows),
                              track.detector.scored() == 0 ? "a score" : "a threshold",
                              track.channels.front().settings.window));
+    } else if (const std::vector<int> idle = track.detector.unarmed(); !idle.empty()) {
+      call_.warn(fmt::format("too few samples for an alarm in {}, such as {}",
+                             counted(std::ssize(idle), "stream"),
+                             io::excerpt(track.names[idle.front()])));
     }
     if (missed_limit(track)) {
       call_.warn(fmt::format("only {:.1f}% of the scores came within {} s",
@@ -272,7 +287,7 @@ Exit SstOutcome::finish(bool signalled) {
   if (log_) write_log(signalled, seconds);
   if (failure_) std::rethrow_exception(failure_);
   for (Track& track : tracks_) {
-    if (track.output) track.output->publish();
+    if (track.output) track.output->close();
   }
   feed_.confirm();
   warn_of_doubts();
@@ -296,8 +311,7 @@ Exit SstOutcome::finish(bool signalled) {
                   : armed    ? "no change"
                              : "too short to tell",
                   counted(scores, "score"), seconds);
-  if (options_.prints_lines()) call_.note(text);
-  call_.print_result(options_.prints_lines() ? "" : text + '\n', std::move(result), seconds);
+  call_.print_result(text + '\n', std::move(result), seconds);
   if (signalled) return Exit::signalled;
   return std::ranges::any_of(tracks_, missed_limit) ? Exit::target_missed : Exit::done;
 }

@@ -10,7 +10,7 @@
 #include "qapx/app/sst/options.hpp"
 #include "qapx/core/sst/latencies.hpp"
 #include "qapx/io/log/run_log.hpp"
-#include "qapx/io/sst/live_output.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/sst/trace.hpp"
 
 namespace qapx::app {
@@ -23,7 +23,7 @@ struct Track {
   sst::Detector detector;
   sst::Latencies latencies;
   io::StreamTrace trace;
-  std::optional<io::LiveOutput> output = {};
+  std::optional<io::Output> output = {};
   std::string text = {};
   std::int64_t rows = 0;
   std::int64_t alarms = 0;
@@ -53,7 +53,7 @@ class SstOutcome {
   Exit finish(bool signalled);
 
  private:
-  void write(std::optional<io::LiveOutput>& output, const std::string& text);
+  void write(std::optional<io::Output>& output, const std::string& text);
   void announce(const Track& track, const sst::Rows& rows, const std::vector<sst::Alarm>& alarms);
   void write_log(bool signalled, double seconds);
   void warn_of_doubts() const;
@@ -73,7 +73,7 @@ class SstOutcome {
 
   std::mutex mutex_;  ///< For the members below.
   Progress progress_;
-  std::optional<io::LiveOutput> events_;
+  std::optional<io::Output> events_;
   std::vector<Json> first_alarms_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "qapx/app/generated.hpp"
 #include "qapx/app/traffic/options.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/traffic/generators.hpp"
@@ -11,13 +12,10 @@
 namespace qapx::app {
 
 void generate_roads(const Invocation& call) {
-  call.warn_if_given("roads", {"family", "edge-factor", "devices"});
+  warn_of_unused(call, "roads", {"seed"});
   if (call.arguments.size() != 2) throw InputError("give one size, as in: qapx generate roads 100");
   const int side = parse_grid_side(call.arguments[1]);
-  const std::filesystem::path path = call.get<std::string>("output").value_or("/dev/stdout");
-  const bool piped = path == "/dev/stdout";
-  if (piped && call.flag("json")) throw InputError("with --json, name the network's file with -o");
-  io::require_writable(path);
+  const std::filesystem::path path = generated_file(call);
 
   const Stopwatch work;
   const std::uint64_t seed = call.seed().value_or(1);
@@ -30,14 +28,15 @@ void generate_roads(const Invocation& call) {
               {"links", network.links.size()},
               {"seed", seed},
               {"network_file", path.string()}};
-  if (!piped && !io::is_stream(path) && path.extension() == ".csv") {
-    const auto nodes = path.parent_path() / (path.stem().string() + "-nodes.csv");
+  if (!io::is_stream(path) && !io::is_geojson(path)) {
+    std::filesystem::path nodes = io::without_gz(path).replace_extension();
+    nodes += io::is_gzip_name(path) ? "-nodes.csv.gz" : "-nodes.csv";
     write_sheet(nodes, node_sheet(named));
     result["nodes_file"] = nodes.string();
   }
-  const std::string summary =
-      fmt::format("{}: {} nodes, {} links\n", path.string(), network.nodes, network.links.size());
-  call.print_result(piped ? "" : summary, std::move(result), work.seconds());
+  report_generated(call, path,
+                   fmt::format("{} nodes, {} links", network.nodes, network.links.size()),
+                   std::move(result), work.seconds());
 }
 
 }  // namespace qapx::app

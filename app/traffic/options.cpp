@@ -128,9 +128,8 @@ traffic::PlanSettings planning_of(const Invocation& call) {
 }  // namespace
 
 int parse_grid_side(std::string_view text) {
-  const auto side = io::parse_number(text);
-  const auto* const whole = side ? std::get_if<std::int64_t>(&*side) : nullptr;
-  if (whole == nullptr || *whole < 2 || *whole > traffic::kLargestGrid) {
+  const auto whole = whole_number(text, 2, traffic::kLargestGrid);
+  if (!whole) {
     throw InputError("a grid's side is from 2 to the limit of {}, and not {}",
                      traffic::kLargestGrid, io::excerpt(text));
   }
@@ -202,7 +201,7 @@ void add_traffic_options(po::options_description& options) {
   add("placement", text("WHERE"),
       "of a team's costs: scratch memory if they fit (scratch), or device");
   add("band", text("X"),
-      "width of a search's rounds, in usual links (2 on a GPU; a heap on a CPU)");
+      "width of a search's rounds, in usual links (4 on a GPU; a heap on a CPU)");
   add("workspace", text("MIB"), "memory of all searches on one device (4096)");
 }
 

@@ -72,6 +72,7 @@ Exit tune_graph(const Invocation& call, const TuneOptions& options, const std::s
 
   io::GraphSource file;
   file.path = source;
+  file.format = call.get<std::string>("format");
   file.undirected = call.flag("undirected");
   graph::EdgeList list;
   if (!job.recipe) list = std::move(read_shares(call, file, devices).front());
@@ -96,12 +97,14 @@ Exit tune_graph(const Invocation& call, const TuneOptions& options, const std::s
   return exit;
 }
 
-std::optional<graph::Bins> profiled_bins(const ProfileFile& profile,
+std::optional<graph::Bins> profiled_bins(const Invocation& call, const ProfileFile& profile,
                                          const parallel::DeviceSet& devices,
                                          const GraphOptions& options,
                                          const parallel::BuiltGraph& built) {
-  if (options.fixed_length() || options.updates || options.job.checkpoint_interval)
+  if (options.fixed_length() || options.updates || options.job.checkpoint_interval) {
+    call.warn_if_given("runs with --iterations, --updates or a checkpoint", {"profile"});
     return std::nullopt;
+  }
   const io::TunedValues values = profile.use(graph_key(devices, options.job, built), kBinKnobs);
   return values.empty() ? std::nullopt : std::optional(bins_of(values));
 }

@@ -11,7 +11,7 @@ namespace qapx::app {
 Exit tune_graph(const Invocation& call, const TuneOptions& options, const std::string& source);
 
 /// Nothing for a job whose every bit must repeat, as bins change the order of additions.
-std::optional<graph::Bins> profiled_bins(const ProfileFile& profile,
+std::optional<graph::Bins> profiled_bins(const Invocation& call, const ProfileFile& profile,
                                          const parallel::DeviceSet& devices,
                                          const GraphOptions& options,
                                          const parallel::BuiltGraph& built);

@@ -58,6 +58,7 @@ void check_combination(const Invocation& call) {
   for (const auto& [name, subject] : {std::pair{"qap-target", "qap"},
                                       {"algorithm", "qap"},
                                       {"precision", "graph"},
+                                      {"format", "graph"},
                                       {"undirected", "graph"}}) {
     if (given(call, name) && !given(call, subject))
       throw InputError("--{} needs --{}", name, subject);
@@ -132,6 +133,7 @@ void add_tune_options(po::options_description& options) {
   add("qap-target", text("COST"), "qap: the cost that runs are timed to (default: the best known)");
   add("algorithm", text("NAME"), "qap: as for solve");
   add("precision", text("single|double"), "graph: as for qapx graph");
+  add("format", text("NAME"), "graph: as for qapx graph");
   add("undirected", po::bool_switch(), "graph: as for qapx graph");
   add("profile", text("FILE"),
       "qap and graph: where the result is kept (~/.cache/qapx/profile.csv)");

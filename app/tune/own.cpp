@@ -98,11 +98,11 @@ fs::path writable_profile(const Invocation& call, const TuneOptions& options,
   if (!path) throw InputError("there is no home folder for the profile; give --profile FILE");
   std::error_code reported_below;
   if (!given(call, "profile")) fs::create_directories(path->parent_path(), reported_below);
-  FileRoles files;
+  FileRoles files(call);
   files.input("the input", source);
-  files.output("--log", options.log);
+  files.store("--log", options.log);
   files.output("-o", options.output);
-  files.output("the profile", path->string());
+  files.store("the profile", path->string());
   std::ignore = io::read_profile(*path);  // Another kind of file must not be overwritten.
   return *path;
 }

@@ -4,7 +4,7 @@
 
 #include "qapx/app/tune/summary.hpp"
 #include "qapx/core/error.hpp"
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/text/text.hpp"
 #include "qapx/io/tune/space_file.hpp"
 #include "qapx/io/tune/views.hpp"
@@ -56,11 +56,11 @@ TuneSession::TuneSession(const Invocation& call, const TuneOptions& options,
       goal_(options.goal),
       progress_(call),
       writes_(call, progress_) {
-  FileRoles files;
-  for (const char* name : {"space", "replay", "config"}) {
+  FileRoles files(call);
+  for (const char* name : {"space", "replay"}) {
     files.input(fmt::format("--{}", name), call.get<std::string>(name));
   }
-  files.output("--log", options.log);
+  files.store("--log", options.log);
   files.output("-o", options.output);
 
   std::random_device entropy;
@@ -198,7 +198,7 @@ Exit TuneSession::finish(bool signalled, double seconds) {
   keep(io::result_record(subject_.task.space, verdicts));
   if (log_) writes_.attempt([&] { log_->close(); });
   if (const auto& path = options_.output) {
-    const std::filesystem::path suffix = std::filesystem::path(*path).extension();
+    const std::string suffix = io::extension_of(*path);
     const std::string content =
         suffix == ".csv"    ? io::to_csv(io::trial_table(io::logged_searches(jobs_).front()))
         : suffix == ".json" ? result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'

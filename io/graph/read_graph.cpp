@@ -24,14 +24,6 @@ void read_list(TextShare& text, Part& part) {
   detail::read_edge_table(text, kind, part);
 }
 
-fs::path without_gz(const fs::path& path) {
-  return fold_name(path.extension().string()) == ".gz" ? fs::path(path).replace_extension() : path;
-}
-
-std::string extension_of(const fs::path& path) {
-  return fold_name(without_gz(path).extension().string());
-}
-
 /// The file with this extension, plain or gzipped, that has the same stem as `path`.
 std::optional<fs::path> sibling(const fs::path& path, const std::string& extension) {
   for (const std::string& ending : {extension, extension + ".gz"}) {

@@ -5,9 +5,9 @@
 #include <fstream>
 
 #include "qapx/core/error.hpp"
-#include "qapx/io/file.hpp"
 #include "qapx/io/log/detail/encoding.hpp"
 #include "qapx/io/log/detail/frames.hpp"
+#include "qapx/io/output.hpp"
 
 namespace qapx::io {
 namespace {
@@ -21,7 +21,9 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
   detail::append_frame(encode.bytes, [&] {
     encode(checkpoint.workload, checkpoint.fingerprint, checkpoint.settings, checkpoint.arrays);
   });
-  write_file(path, encode.bytes);
+  Output output(path);
+  output.write_unpacked(encode.bytes);
+  output.close();
 }
 
 Checkpoint read_checkpoint(const std::filesystem::path& path) {

@@ -63,7 +63,7 @@ void require_sound_log(const fs::path& path) {
 RunLog::RunLog(const fs::path& path, JobRecord job) {
   require_writable(path);
   path_ = resolve(path);
-  if (fs::is_other(path)) {
+  if (is_stream(path)) {
     throw InputError("cannot write {}: a log must be a regular file", path.string());
   }
   if (detail::has_content(path_)) require_sound_log(path);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "qapx/io/file.hpp"
 #include "qapx/io/qap/names.hpp"
 #include "qapx/io/qap/words.hpp"
 #include "qapx/io/text/cells.hpp"
@@ -15,7 +16,7 @@ namespace {
 constexpr int kUnplaced = -1;
 
 std::optional<char> table_separator(const std::filesystem::path& path) {
-  const std::string extension = fold_name(path.extension().string());
+  const std::string extension = extension_of(path);
   if (extension == ".csv") return ',';
   if (extension == ".tsv") return '\t';
   return std::nullopt;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <utility>
 
 #include <fcntl.h>
@@ -17,10 +16,8 @@
 namespace qapx::io {
 
 LineFeed::LineFeed(const std::filesystem::path& path, std::size_t longest)
-    : name_(path.string()), longest_(longest) {
-  // Without O_NONBLOCK, opening a FIFO would wait for its writer.
-  file_ = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_NONBLOCK);
-  if (file_ < 0) fail();
+    // Without O_NONBLOCK, opening a FIFO would wait for its writer.
+    : name_(path.string()), longest_(longest), file_(open_input(path, O_NONBLOCK)) {
   if (is_pipe(path)) return;
   char start[4] = {};
   if (::pread(file_, start, sizeof start, 0) == sizeof start &&
@@ -52,10 +49,6 @@ std::optional<std::string> LineFeed::next(double seconds) {
   return as_utf8(std::move(line));
 }
 
-void LineFeed::fail() const {
-  throw InputError("{}: cannot read it: {}", name_, std::strerror(errno));
-}
-
 std::size_t LineFeed::line_end(std::size_t from) const {
   const auto ends = [](char c) { return c == '\n' || c == '\r'; };
   return std::find_if(text_.data() + from, text_.data() + text_.size(), ends) - text_.data();
@@ -69,18 +62,13 @@ bool LineFeed::read_more(double seconds) {
   std::string piece(64 << 10, '\0');
   ssize_t got = 0;
   if (packed_ != nullptr) {
-    got = gzread(packed_, piece.data(), piece.size());
-    int code = Z_OK;
-    gzerror(packed_, &code);
-    if (code == Z_ERRNO) fail();
-    if (got <= 0 && code != Z_OK)
-      throw InputError("{}: the gzip data is cut off or damaged", name_);
+    got = static_cast<ssize_t>(read_unpacked(packed_, piece, name_));
   } else {
     pollfd wanted{file_, POLLIN, 0};
     if (::poll(&wanted, 1, static_cast<int>(1e3 * seconds)) <= 0) return false;
     got = ::read(file_, piece.data(), piece.size());
     if (got < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-    if (got < 0) fail();
+    if (got < 0) fail_to_read(name_);
   }
   drained_ = got == 0;
   text_.append(piece, 0, got);

@@ -25,7 +25,6 @@ class LineFeed {
   std::optional<std::string> next(double seconds);
 
  private:
-  [[noreturn]] void fail() const;
   [[nodiscard]] std::size_t line_end(std::size_t from) const;
   bool read_more(double seconds);
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <memory>
 #include <optional>
 
+#include <zlib.h>
+
 #include "qapx/core/error.hpp"
+#include "qapx/io/file.hpp"
 
 namespace qapx::io {
 namespace {
@@ -113,11 +113,22 @@ void refuse_binary(std::string_view text, std::string_view name) {
   }
 }
 
+std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_view name) {
+  const int count = gzread(file, bytes.data(), bytes.size());
+  int code = Z_OK;
+  gzerror(file, &code);
+  if (code == Z_ERRNO) fail_to_read(name);
+  if (code != Z_OK) {
+    throw InputError("{}: the gzip data is {}; get the file again", name,
+                     code == Z_BUF_ERROR ? "cut off" : "damaged");
+  }
+  return count;
+}
+
 std::string read_text(const std::filesystem::path& path, std::size_t max_bytes) {
   const std::string name = path.string();
-  const auto close = [](std::FILE* stream) { std::fclose(stream); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(name.c_str(), "rb"), close);
-  if (!file) throw InputError("{}: cannot read it: {}", name, std::strerror(errno));
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(open_input(path), "rb"), gzclose);
+  if (!file) fail_to_read(path);
   const auto require_room = [&](std::size_t size) {
     if (size > max_bytes) {
       throw InputError("{}: larger than the limit of {} MiB", name, max_bytes >> 20);
@@ -129,7 +140,7 @@ std::string read_text(const std::filesystem::path& path, std::size_t max_bytes) 
 
   std::string bytes;
   std::array<char, 1 << 16> chunk{};
-  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+  while (const std::size_t count = read_unpacked(file.get(), chunk, name)) {
     require_room(bytes.size() + count);
     const std::string_view piece(chunk.data(), count);
     if (bytes.empty()) {  // Look before reading the rest, which may be huge or endless.
@@ -137,9 +148,6 @@ std::string read_text(const std::filesystem::path& path, std::size_t max_bytes) 
       if (!has_no_size) bytes.reserve(size);
     }
     bytes += piece;
-  }
-  if (std::ferror(file.get()) != 0) {
-    throw InputError("{}: cannot read it: {}", name, std::strerror(errno));
   }
   return decode_text(std::move(bytes), name);
 }

@@ -5,16 +5,19 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+
+struct gzFile_s;
 
 namespace qapx::io {
 
 inline constexpr std::size_t kMaxTextBytes = std::size_t{1} << 30;
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// The content of a file, a pipe or a device, through `decode_text`. Throws InputError if it cannot
-/// be read or is longer than `max_bytes`.
+/// The content of a file or a pipe, gzipped or not, through `decode_text`. "-" is standard input.
+/// Throws InputError if it cannot be read or is longer than `max_bytes`.
 std::string read_text(const std::filesystem::path& path, std::size_t max_bytes = kMaxTextBytes);
 
 /// Turns UTF-8, UTF-16 or Windows-1252 with any line ends into UTF-8 with '\n' and no byte-order
@@ -23,6 +26,8 @@ std::string decode_text(std::string bytes, std::string_view name);
 
 // The steps of `decode_text`, for readers that take a file in pieces.
 
+/// Fills `bytes`, unless the file ends first, and returns their number.
+std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_view name);
 /// Without a byte-order mark, UTF-16 shows by the zero halves of its first two characters.
 std::optional<std::endian> utf16_order(std::string_view bytes);
 /// `offset` is the place of `bytes` in the file.

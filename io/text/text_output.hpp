@@ -1,18 +1,14 @@
-// Text that is written as it grows, and gzipped if the file's name ends in .gz.
+// Cells and text for a large file, written a buffer at a time.
 #pragma once
 
 #include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include <zlib.h>
-
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/text/cells.hpp"
 
 namespace qapx::io {
@@ -20,12 +16,7 @@ namespace qapx::io {
 /// A file appears at `close`. A pipe or a device is written directly.
 class TextOutput {
  public:
-  explicit TextOutput(const std::filesystem::path& path) : path_(path), file_(nullptr, gzclose) {
-    require_writable(path);
-    const std::filesystem::path& written = is_stream(path) ? path : draft_.emplace(path).path();
-    file_.reset(gzopen(written.c_str(), path.extension() == ".gz" ? "wb1" : "wbT"));
-    if (!file_) fail_to_write(path_);
-  }
+  explicit TextOutput(const std::filesystem::path& path) : output_(writable(path)) {}
 
   void put(char c) {
     *room(1) = c;
@@ -58,11 +49,15 @@ class TextOutput {
 
   void close() {
     flush();
-    if (gzclose(file_.release()) != Z_OK) fail_to_write(path_);
-    if (draft_) draft_->publish();
+    output_.close();
   }
 
  private:
+  static std::filesystem::path writable(const std::filesystem::path& path) {
+    require_writable(path);
+    return path;
+  }
+
   template <class T>
   void put_digits(T value) {
     constexpr std::size_t kLongest = 32;
@@ -79,13 +74,11 @@ class TextOutput {
   }
 
   void flush() {
-    if (gzfwrite(buffer_.data(), 1, used_, file_.get()) != used_) fail_to_write(path_);
+    output_.write({buffer_.data(), used_});
     used_ = 0;
   }
 
-  std::filesystem::path path_;
-  std::optional<Draft> draft_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+  Output output_;
   std::string buffer_ = std::string(256 << 10, '\0');
   std::size_t used_ = 0;
 };

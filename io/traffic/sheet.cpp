@@ -70,10 +70,7 @@ void write_geojson(TextOutput& out, const Sheet& sheet) {
 
 }  // namespace
 
-bool is_geojson(const std::filesystem::path& path) {
-  return fold_name((path.extension() == ".gz" ? path.stem() : path).extension().string()) ==
-         ".geojson";
-}
+bool is_geojson(const std::filesystem::path& path) { return extension_of(path) == ".geojson"; }
 
 void write_sheet(const std::filesystem::path& path, const Sheet& sheet) {
   TextOutput out(path);

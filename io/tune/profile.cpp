@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 #include "qapx/io/report/data_table.hpp"
 #include "qapx/io/text/table.hpp"
 #include "qapx/io/text/text.hpp"

@@ -62,7 +62,6 @@ traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& de
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,
                                   const std::function<void(double)>& progress) {
-  const SignalTrap stop_signals{SIGINT, SIGTERM};
   traffic::Assignment result;
   run_parts(ranks, devices, [&](const Part& part) {
     const bool leads = part.peers.self() == 0;
@@ -79,7 +78,6 @@ traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& de
 SimulationResult simulate(const Communicator& ranks, const DeviceSet& devices,
                           const traffic::Scenario& scenario, const traffic::PlanSettings& settings,
                           const SimulationCallbacks& callbacks) {
-  const SignalTrap stop_signals{SIGINT, SIGTERM};
   SimulationResult result;
   run_parts(ranks, devices, [&](const Part& part) {
     traffic::Simulation simulation(part, scenario, fitted(settings, part));

@@ -13,7 +13,7 @@ namespace qapx::parallel {
 /// Copies rank 0's scenario to all ranks.
 void broadcast(const Communicator& ranks, traffic::Scenario& scenario);
 
-/// The result is complete on rank 0, which is also told of the progress. A signal stops it early.
+/// The result is complete on rank 0, which is also told of the progress. A trapped signal stops it.
 traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& devices,
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,

@@ -1,9 +1,13 @@
 """What all commands do at their limits, and when an output cannot be written."""
 
+import gzip
+import json
 import os
+import re
 import resource
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -17,6 +21,8 @@ FILES = {
     "replay.csv": "x,time_ms\n1,2\n2,1\n",
     "series.csv": "".join(f"{i % 7}\n" for i in range(200)),
     "bytes.csv": "from,to,bytes\n0,1,5\n1,2,5\n2,3,1\n",
+    "roads.csv": "from,to,seconds\na,b,1\nb,c,2\nc,a,4\n",
+    "small.dat": "3\n0 1 2 1 0 3 2 3 0\n0 5 6 5 0 7 6 7 0\n",
     "hosts.csv": "host,slots\na,2\nb,2\n",
 }
 WRITERS = [
@@ -85,6 +91,86 @@ def test_a_failed_write_is_named_and_spoils_nothing(line):
     assert "write out." in done.stderr
     assert Path("out.txt").read_text() == "old"
     assert {path.name for path in Path().iterdir()} == {*FILES, "out.txt"}
+
+
+def timeless(text):
+    """Enough of an output to tell it from a summary, and from run to run."""
+    return re.sub(r"[\d.e+-]+", "0", text)[:20]
+
+
+@pytest.mark.parametrize("line", WRITERS)
+def test_an_output_may_be_packed_or_follow_what_the_shell_has_written(line):
+    words = *line.split(), "--seed", 1
+    run(*words, "-o", "out.gz")
+    content = gzip.decompress(Path("out.gz").read_bytes()).decode()
+    Path("all.txt").write_text("old\n")
+    with open("all.txt", "a") as appended:
+        subprocess.run(command(*words, "-o", "-"), stdout=appended, timeout=120, check=True)
+    old, new = Path("all.txt").read_text().split("\n", 1)
+    assert old == "old" and timeless(new) == timeless(content)
+    assert new.count("\n") == content.count("\n") > 0
+    assert "only one of --json and" in error_of(*words, "-o", "-", "--json")
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "key"),
+    [
+        ("stats {}", "runs.csv", "groups"),
+        ("tune --seed 1 --replay {}", "replay.csv", "best"),
+        ("map {} --hosts hosts.csv", "bytes.csv", "cost"),
+        ("traffic route --agents 9 --network {}", "roads.csv", "total_cost"),
+        ("solve {} --iterations 50 --seed 1", "small.dat", "cost"),
+    ],
+)
+def test_an_input_may_be_packed_or_come_from_standard_input(line, name, key):
+    text = Path(name).read_text()
+    Path(name + ".gz").write_bytes(gzip.compress(text.encode()))
+    results = [
+        json.dumps(run_json(*line.format(source).split(), input=text, ranks=ranks)[key])
+        for source, ranks in ((name, None), (name + ".gz", None), ("-", 2))
+    ]
+    assert len({re.sub(r'"[^"]*"', "", result) for result in results}) == 1
+
+
+def test_no_output_takes_the_place_of_an_input():
+    Path("small.sln").write_text("1 2 3\n")
+    Path("info.cfg").write_text("quiet = true\n")
+    for line in (
+        "eval small.dat small.sln -o small.dat",
+        "info --config info.cfg -o info.cfg",
+        "stats runs.csv -o runs.csv",
+    ):
+        assert "name two files" in error_of(*line.split())
+    for line in ("tai12a --log -", "tai12a --checkpoint -", "graph bfs grid:3 --source 0 --log -"):
+        assert "needs a regular file" in error_of(*line.split())
+
+
+def test_processes_without_a_launcher_share_no_folder():
+    """Open MPI's own would be made and removed by each, so two at once could fail."""
+    Path("tmp").mkdir()
+    words = command("sst", "-", "--window", 4, "-o", "-")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        words, env={**os.environ, "TMPDIR": str(Path("tmp").resolve())}, **pipes
+    ) as job:
+        print("1\n2", file=job.stdin, flush=True)
+        assert job.stdout.readline() == "row,value\n"
+        assert not list(Path("tmp").glob("ompi.*/jf.0"))
+        job.communicate()
+
+
+def test_closed_standard_input_is_an_error():
+    assert "-: cannot read it" in error_of("sst", "-", preexec_fn=lambda: os.close(0))
+
+
+def test_a_signal_ends_a_job_whose_output_is_not_read():
+    Path("long.csv").write_text(FILES["series.csv"] * 2000)
+    words = command("sst", "long.csv", "--window", 4, "-o", "-")
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+        job.stdout.read(100_000)
+        time.sleep(0.5)
+        job.terminate()
+        assert job.wait(60) in (1, 4)
 
 
 def test_a_closed_pipe_is_an_error_with_a_message():

@@ -31,11 +31,80 @@ def expected(tmp_path_factory):
         .replace(".", ",")
         .replace("\n", "\r\n"),
         "# a comment\n" + table([A, B], None, "  "),
+        table([range(40), A, B], ["t", "a", "b"], " ").replace(".", ","),
+        table([TIMES, A, B], ["when", "T", "step"]),
+        table([A, range(40), B], ["a", "#unix_time", "b"]),
+        table([[f"Jan {day:02} 2024" for day in range(40)], A, B]),
+        "time,a,b\n" + table([range(40), A, B], ["s", "1/s", "[V]"]),
+        table([A, B], ["2.5um", "10um"]),
+        table([A, B], ["10.0.0.1", "10.0.0.2"]),
+        "2024-01-31 export\n" + table([A, B], ["1-min load", "5-min load"]),
+        "Device,X1\nRate,100\nGain,2\n" + table([A, B], ["a", "b"]),
+        table([["north"] * 40, A, B], ["site", "a", "b"]),
     ],
-    ids=["tsv", "text column", "pandas index", "spreadsheet", "spaces"],
+    ids=lambda text: text.strip().splitlines()[0][:20],
 )
 def test_tables_in_any_dress_give_the_same_scores(tmp_path, expected, text):
     np.testing.assert_array_equal(score(tmp_path, text, *WINDOW)[1], expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("v\n10\n10,38\n9,5\n", [10, 10.38, 9.5]),
+        ("10,03\n10,38\n9,5\n", [10.03, 10.38, 9.5]),
+        ("v\n1,003\n2,5\n9\n", [1.003, 2.5, 9]),
+        ("v\n1,003\n2.5\n9\n", [1003, 2.5, 9]),
+    ],
+)
+def test_a_comma_in_a_list_belongs_to_its_number(tmp_path, text, values):
+    flags = "--window", 2, "--scale", "none"
+    tail = "4\n7\n1\n"
+    expected = score(tmp_path, table([values]) + tail, *flags)[1]
+    assert np.nansum(expected) > 0
+    np.testing.assert_array_equal(score(tmp_path, text + tail, *flags)[1], expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("10,13\n10,38\n", "x.csv:1: read as two columns"),
+        ("Mon,10\nTue,12\n", "x.csv:2: the line above is taken for the header"),
+        (table([range(40), A], ["tick", "a"]), "'tick' rises in every row"),
+        (table([A, [""] * 9 + ["door open"] * 31], ["a", "note"]), "'door open' on line 11"),
+        (table([A, [""] * 39 + [1]], ["a", "late"]), "an alarm in 1 stream, such as 'late'"),
+    ],
+    ids=range(5),
+)
+def test_a_doubtful_reading_is_told(tmp_path, text, warning):
+    (tmp_path / "x.csv").write_text(text)
+    assert warning in run("sst", "x.csv", "--window", 4, cwd=tmp_path).stderr
+
+
+def test_rounding_error_is_no_change(tmp_path):
+    values = [0.3] * 200 + [0.1 + 0.2] * 100
+    assert score(tmp_path, table([values]), *WINDOW)[0]["alarms"] == 0
+    assert score(tmp_path, table([[*values, *[0.3000001] * 50]]), *WINDOW)[0]["alarms"] == 1
+
+
+@pytest.mark.parametrize(
+    "times",
+    [1_700_000_000_000_000_001 + np.arange(40), np.array(TIMES, "S"), np.array(TIMES, object)],
+    ids=["nanoseconds", "fixed strings", "variable strings"],
+)
+def test_hdf5_times_are_kept_whole(tmp_path, times):
+    with h5py.File(tmp_path / "x.h5", "w") as file:
+        file["T"], file["time"], file["notes"] = A, times, ["a", "b"]
+    lines = run("sst", tmp_path / "x.h5", *WINDOW, "-o", "-").stdout.splitlines()
+    assert lines[0] == "time,T"
+    assert [line.split(",")[0] for line in lines[1:]] == list(times.astype(str))
+
+
+def test_a_missing_hdf5_filter_is_named_in_one_line(tmp_path):
+    with h5py.File(tmp_path / "x.h5", "w") as file:
+        file.create_dataset("a", data=np.arange(4000) % 7, compression="lzf")
+    done = run("sst", tmp_path / "x.h5", *WINDOW, "-q", expect=2)
+    assert "compression filter 32000" in done.stderr and "HDF5-DIAG" not in done.stderr
 
 
 def test_hdf5_and_gzip_give_the_same_scores(tmp_path, expected):
@@ -76,13 +145,15 @@ def test_missing_values_repeat_and_times_are_only_counted(tmp_path, expected):
         ('a\n1\n"2\n', [], "x.csv:3: a quote is never closed"),
         ("1," * 100_001 + "1\n", [], "the limit is 100000 streams"),
         ("1," * 99_999 + "1\n", ["--window", 8192, "--lag", 1e5], "GB on a device"),
+        ("sales\n1,003\n987\n", [], "x.csv:2: column 1: '1,003' is ambiguous"),
+        ("day,a\nMon,1\nTue,oops\nWed,3\n", [], "x.csv:3: column 2: 'oops'"),
         ("a\n1\n", ["--stream", "b"], "there is no such column"),
         ("a\n1\n", ["--window", 1025, "--method", "exact"], "from 2 to 1024"),
         ("a\n1\n", ["--window", 4, "--rank", 4], "give at most 3"),
         ("a\n1\n", ["--latency", 1], "needs --rate"),
         ("a\n1\n", ["-o", "x.csv"], "the series"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_bad_input_is_named(tmp_path, text, flags, message):
     (tmp_path / "x.csv").write_text(text)

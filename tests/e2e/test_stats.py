@@ -172,7 +172,7 @@ def test_a_bad_table_is_explained(tmp_path, content, cause):
         ("--probability=95", "between 0 and 1"),
         ("--compare=1,2", "from 1 to 1"),
         ("--compare=1", "two different groups"),
-        ("--output=t.csv", "it is an input"),
+        ("--output=t.csv", "both an input and -o"),
     ],
 )
 def test_a_bad_option_is_explained(tmp_path, option, cause):

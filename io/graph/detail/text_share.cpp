@@ -21,10 +21,6 @@ constexpr std::size_t kPiece = 256 << 10;  // Stays in cache between reading and
 constexpr std::size_t kLongestHead = 64 << 20;
 constexpr std::uint64_t kNever = std::numeric_limits<std::uint64_t>::max();
 
-[[noreturn]] void fail_to_read(const std::string& name) {
-  throw InputError("{}: cannot read it: {}", name, std::strerror(errno));
-}
-
 /// `text` is whole lines.
 bool ends_in_comment(std::string_view text) {
   if (text.size() < 2) return true;
@@ -46,8 +42,7 @@ void refuse_packed(std::string_view start, const std::string& name) {
 
 TextShare::TextShare(const std::filesystem::path& path, int part, int parts)
     : name_(path.string()),
-      file_(path == "-" ? ::fdopen(::dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"),
-            std::fclose),
+      file_(::fdopen(open_input(path), "rb"), std::fclose),
       gzip_(nullptr, gzclose) {
   if (!file_) fail_to_read(name_);
   const bool piped = is_pipe(path);
@@ -87,15 +82,7 @@ std::string TextShare::read_at(std::uint64_t offset, std::size_t count) const {
 
 std::string TextShare::inflate_piece() {
   std::string bytes(kPiece, '\0');
-  const int got = gzread(gzip_.get(), bytes.data(), kPiece);
-  int code = Z_OK;
-  gzerror(gzip_.get(), &code);
-  if (code == Z_ERRNO) fail_to_read(name_);
-  if (code != Z_OK) {
-    throw InputError("{}: the gzip data is {}; get the file again", name_,
-                     code == Z_BUF_ERROR ? "cut off" : "damaged");
-  }
-  bytes.resize(got);
+  bytes.resize(read_unpacked(gzip_.get(), bytes, name_));
   return bytes;
 }
 

@@ -4,6 +4,8 @@
 
 #include <unistd.h>
 
+#include "qapx/io/output.hpp"
+
 #include "io/log/samples.hpp"
 
 namespace qapx::testing {

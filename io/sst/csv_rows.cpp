@@ -1,4 +1,4 @@
-#include "qapx/io/sst/live_output.hpp"
+#include "qapx/io/sst/csv_rows.hpp"
 
 #include <array>
 #include <charconv>
@@ -18,26 +18,6 @@ void append_number(std::string& text, T value) {
 }
 
 }  // namespace
-
-LiveOutput::LiveOutput(const std::filesystem::path& path, Mode mode)
-    : path_(is_standard_output(path) ? "standard output" : path), file_(stdout, std::fflush) {
-  if (is_standard_output(path)) return;
-  if (mode == Mode::replace && !is_stream(path)) draft_ = std::make_unique<Draft>(path);
-  file_ = {std::fopen((draft_ ? draft_->path() : path).c_str(), mode == Mode::append ? "a" : "w"),
-           std::fclose};
-  if (!file_) fail_to_write(path_);
-}
-
-void LiveOutput::write(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size() ||
-      std::fflush(file_.get()) != 0) {
-    fail_to_write(path_);
-  }
-}
-
-void LiveOutput::publish() {
-  if (draft_) draft_->publish();
-}
 
 std::string csv_header(const std::string& time, std::span<const std::string> columns) {
   std::string text = label_cell(time);

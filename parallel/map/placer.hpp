@@ -1,0 +1,35 @@
+// The two stages of placing ranks. Both are collective, and neither makes a placement worse.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "qapx/core/stopwatch.hpp"
+#include "qapx/parallel/qap/solver.hpp"
+
+namespace qapx::parallel {
+
+struct MapEffort {
+  std::optional<std::int64_t> iterations;  ///< Of each search.
+  double seconds;                          ///< Of both stages together.
+  std::optional<std::int64_t> searches;    ///< Of each stage, over the whole job.
+  std::uint64_t seed;
+};
+
+struct Placer {
+  const Communicator& world;
+  MapEffort effort;
+  std::function<void(std::string_view stage, double seconds)> progress;
+  std::function<void()> no_time_left;  ///< Called if setting up has taken it all.
+  Stopwatch work = {};
+
+  /// The first `ranks` facilities of `problem` are ranks, and the rest fill the idle slots.
+  [[nodiscard]] qap::Permutation bisect(const qap::Problem& problem, int ranks,
+                                        const qap::Permutation& start) const;
+
+  [[nodiscard]] qap::RunResult search(const DeviceSet& devices, qap::Problem problem,
+                                      const qap::Permutation& start) const;
+};
+
+}  // namespace qapx::parallel
