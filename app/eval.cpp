@@ -32,10 +32,12 @@ Exit evaluate(const Invocation& call) {
   }
   call.warn_if_given("eval", {"seed", "log", "devices"});
   const auto output = call.get<std::string>("output");
-  FileRoles roles(call);  // The solution may be mended in place.
+  FileRoles roles(call);
   if (files.size() == 2) roles.input("the instance", files.front());
   for (const char* name : kTableOptions)
     roles.input(fmt::format("--{}", name), call.get<std::string>(name));
+  roles.input("the solution", files.back());
+  roles.release("the solution");
   roles.output("-o", output);
 
   const LoadedInstance loaded =

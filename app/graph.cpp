@@ -17,8 +17,10 @@ namespace {
 
 void check_outputs(const Invocation& call, const GraphOptions& options) {
   FileRoles files(call);
-  files.input("the graph", options.source.path.string());
-  files.input("--vertices", call.get<std::string>("vertices"));
+  const io::GraphSource source = io::paired(options.source);
+  files.input("the graph", source.path.string());
+  if (source.vertices) files.input("the list of vertices", source.vertices->string());
+  files.input("--profile", call.get<std::string>("profile"));
   files.input("--updates", call.get<std::string>("updates"));
   files.store("--checkpoint", options.checkpoint);
   files.input("--resume", options.resume);

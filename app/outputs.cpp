@@ -28,6 +28,10 @@ void FileRoles::input(const std::string& role, const std::optional<std::string>&
   if (fs::is_regular_file(file, missing)) taken_.emplace_back(role, fs::canonical(file, missing));
 }
 
+void FileRoles::release(const std::string& role) {
+  std::erase_if(taken_, [&](const auto& entry) { return entry.first == role; });
+}
+
 void FileRoles::store(const std::string& role, const std::optional<std::string>& path) {
   if (path && io::is_stream(*path)) {
     throw InputError("cannot write {}: {} needs a regular file", *path, role);
@@ -51,7 +55,7 @@ void FileRoles::output(const std::string& role, const std::optional<std::string>
   const fs::path resolved = fs::weakly_canonical(fs::absolute(*path), unresolved);
   if (unresolved) return;
   for (const auto& [other_role, other] : taken_) {
-    if (other == resolved) {
+    if (std::error_code missing; other == resolved || fs::equivalent(other, resolved, missing)) {
       throw InputError("{} is both {} and {}; name two files", *path, other_role, role);
     }
   }

@@ -27,6 +27,9 @@ class FileRoles {
   /// An output that is read back, such as a log or a checkpoint, and so cannot be a pipe.
   void store(const std::string& role, const std::optional<std::string>& path);
 
+  /// Lets later outputs replace that input, as a better solution may.
+  void release(const std::string& role);
+
  private:
   const Invocation& call_;
   std::vector<std::pair<std::string, std::filesystem::path>> taken_;

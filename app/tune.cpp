@@ -115,16 +115,17 @@ void simulate(const Invocation& call, const TuneOptions& options) {
       "{:.1f} trials cost {:.1f}, loss {:.3g}, Z {:.1f} +- {:.1f}\n",
       options.rule, uses, options.repetitions, seed, mean.trials, mean.trial_cost, mean.loss,
       mean.total, mean.total_error);
-  if (options.output) io::write_file(*options.output, text);
-  call.print_result(text,
-                    {{"trials", mean.trials},
-                     {"trial_cost", mean.trial_cost},
-                     {"loss", mean.loss},
-                     {"z", mean.total},
-                     {"z_error", mean.total_error},
-                     {"repetitions", options.repetitions},
-                     {"seed", seed}},
-                    seconds);
+  const Json result{{"trials", mean.trials},
+                    {"trial_cost", mean.trial_cost},
+                    {"loss", mean.loss},
+                    {"z", mean.total},
+                    {"z_error", mean.total_error},
+                    {"repetitions", options.repetitions},
+                    {"seed", seed}};
+  if (const auto& path = options.output) {
+    io::write_file(*path, io::extension_of(*path) == ".json" ? result.dump(2) + '\n' : text);
+  }
+  call.print_result(text, result, seconds);
 }
 
 Exit run_tune(const Invocation& call) {

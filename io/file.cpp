@@ -47,6 +47,10 @@ std::optional<int> inherited_output(const fs::path& path) {
 
 bool is_standard_output(const fs::path& path) { return inherited_output(path) == STDOUT_FILENO; }
 
+bool is_hdf5_name(const fs::path& path) {
+  return !is_gzip_name(path) && (extension_of(path) == ".h5" || extension_of(path) == ".hdf5");
+}
+
 bool is_gzip_name(const fs::path& path) { return fold_name(path.extension().string()) == ".gz"; }
 
 fs::path without_gz(const fs::path& path) {

@@ -19,6 +19,7 @@ bool is_pipe(const std::filesystem::path& path);
 std::optional<int> inherited_output(const std::filesystem::path& path);
 bool is_standard_output(const std::filesystem::path& path);
 
+bool is_hdf5_name(const std::filesystem::path& path);
 bool is_gzip_name(const std::filesystem::path& path);
 std::filesystem::path without_gz(const std::filesystem::path& path);
 

@@ -89,6 +89,7 @@ void Output::write_unpacked(std::string_view bytes) {
     pollfd wanted{file_, POLLOUT, 0};
     return ::poll(&wanted, 1, milliseconds) > 0;
   };
+  written_ = true;
   for (bool full = false; !bytes.empty();) {
     if (stopping_ || full) await(has_room);
     // A pipe that has room takes PIPE_BUF bytes without blocking.
@@ -101,6 +102,7 @@ void Output::write_unpacked(std::string_view bytes) {
 }
 
 void Output::close() {
+  if (!written_) write("");  // An empty file is no gzip.
   if (::close(std::exchange(file_, -1)) != 0) fail_to_write(name_);
   if (draft_) draft_->publish();
 }

@@ -36,6 +36,7 @@ class Output {
 
   std::string name_;
   bool packed_;
+  bool written_ = false;
   std::function<bool()> stopping_;
   std::optional<Draft> draft_;
   int file_ = -1;

@@ -111,6 +111,7 @@ void GraphStream::save(Writes& writes) {
 }
 
 void GraphStream::finish(bool has_result, Writes& writes) {
+  if (events_ && !unheard_) writes.attempt([&] { events_->close(); });
   if (!has_result) throw InputError("{}", reader_.fault());
   save(writes);
   if (missing_ > 0) call_.warn(fmt::format("{} of the deleted edges were not there", missing_));

@@ -41,9 +41,12 @@ void check_outputs(const Invocation& call, const SolveOptions& options) {
   for (const char* name : kTableOptions) {
     files.input(fmt::format("--{}", name), call.get<std::string>(name));
   }
+  files.input("--profile", call.get<std::string>("profile"));
+  files.input("--start", options.start);
   files.store("--log", options.log);
   files.store("--checkpoint", options.checkpoint);
   files.input("--resume", options.resume);
+  files.release("--start");
   files.output("-o", options.output);
 }
 

@@ -66,7 +66,7 @@ void add_series_generator_options(po::options_description& options) {
 void generate_series(const Invocation& call) {
   warn_of_unused(call, "series", {"streams", "changes", "seed"});
   const std::filesystem::path path = generated_file(call);
-  const bool hdf5 = path.extension() == ".h5" || path.extension() == ".hdf5";
+  const bool hdf5 = io::is_hdf5_name(path);
   const sst::Synthetic series = recipe_of(call, hdf5 ? kMostHdf5Values : kMostValues);
 
   const Stopwatch work;

@@ -289,6 +289,7 @@ Exit SstOutcome::finish(bool signalled) {
   for (Track& track : tracks_) {
     if (track.output) track.output->close();
   }
+  if (events_) events_->close();
   feed_.confirm();
   warn_of_doubts();
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "qapx/app/options.hpp"
+#include "qapx/app/outputs.hpp"
 #include "qapx/core/error.hpp"
 
 namespace qapx::app {
@@ -150,7 +151,7 @@ TuneOptions::TuneOptions(const Invocation& call)
       situations(call.get<std::vector<std::string>>("at").value_or(std::vector<std::string>{})),
       setup(amount(call, "setup", true).value_or(0)),
       repetitions(count(call, "repetitions", 1e6).value_or(2000)),
-      output(call.get<std::string>("output")),
+      output(copy_of_result(call)),
       log(call.get<std::string>("log")),
       resume(given(call, "resume")) {
   check_combination(call);

@@ -59,7 +59,7 @@ struct GraphWriter::State {
 };
 
 GraphWriter::GraphWriter(const std::filesystem::path& path) : state_(std::make_unique<State>()) {
-  if (path.extension() == ".h5") {
+  if (is_hdf5_name(path)) {
     state_->binary = std::make_unique<detail::BinaryOutput>(path);
   } else {
     state_->text = std::make_unique<TextOutput>(path);

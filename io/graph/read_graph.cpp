@@ -33,17 +33,6 @@ std::optional<fs::path> sibling(const fs::path& path, const std::string& extensi
   return std::nullopt;
 }
 
-/// `source`, with both files of a Graphalytics pair if it names one.
-GraphSource paired(GraphSource source) {
-  if (extension_of(source.path) == ".v") {
-    const auto edges = sibling(source.path, ".e");
-    if (edges && !source.vertices) source.vertices = std::exchange(source.path, *edges);
-  } else if (extension_of(source.path) == ".e" && !source.vertices) {
-    source.vertices = sibling(source.path, ".v");
-  }
-  return source;
-}
-
 /// Null for HDF5.
 Reader named_reader(const std::string& format) {
   const std::map<std::string, Reader> readers{{"snap", read_list<ListKind::snap>},
@@ -157,6 +146,16 @@ void apply(const GraphSource& source, const PartSummary& total, graph::EdgeList&
 }
 
 }  // namespace
+
+GraphSource paired(GraphSource source) {
+  if (extension_of(source.path) == ".v") {
+    const auto edges = sibling(source.path, ".e");
+    if (edges && !source.vertices) source.vertices = std::exchange(source.path, *edges);
+  } else if (extension_of(source.path) == ".e" && !source.vertices) {
+    source.vertices = sibling(source.path, ".v");
+  }
+  return source;
+}
 
 graph::EdgeList read_graph(const GraphSource& source, int part, int parts, PartSummary* summary) {
   const GraphSource files = paired(source);

@@ -38,6 +38,9 @@ struct GraphSource {
   std::function<void(const std::string&)> warn{};
 };
 
+/// `source`, with both files of a Graphalytics pair if it names one.
+GraphSource paired(GraphSource source);
+
 /// What the other parts must learn from a part. Trivially copyable; only `reconcile` looks inside.
 struct PartSummary {
   enum class Rule { none, comment, entries, metis, adjacency };

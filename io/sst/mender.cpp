@@ -28,11 +28,12 @@ std::optional<T> take_field(std::string_view& text, std::string_view marks) {
 
 }  // namespace
 
-std::optional<double> parse_time(std::string_view text) {
+std::optional<long double> parse_time(std::string_view text) {
   using namespace std::chrono;
   if (text.size() < 7 || (text[4] != '-' && text[4] != '/')) {
     const auto number = parse_number(text, {Notation::Mark::decimal, Notation::Mark::decimal});
-    return number ? std::optional(to_double(*number)) : std::nullopt;
+    if (!number) return std::nullopt;
+    return std::visit([](auto value) { return static_cast<long double>(value); }, *number);
   }
   const int years = take_field<int>(text, "").value_or(0);
   const unsigned months = take_field<unsigned>(text, "-/").value_or(0);
@@ -66,9 +67,9 @@ void Mender::mend(sst::Record& record) {
     record.values[k] = last_values_[k];
   }
   if (record.time.empty()) return;
-  const std::optional<double> time = parse_time(record.time);
+  const std::optional<long double> time = parse_time(record.time);
   if (last_time_ && !time) ++found_.odd_times;
-  if (last_time_ && time) check_step(*time - *last_time_);
+  if (last_time_ && time) check_step(static_cast<double>(*time - *last_time_));
   if (time) last_time_ = time;
 }
 

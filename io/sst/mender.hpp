@@ -12,8 +12,9 @@
 
 namespace qapx::io {
 
-/// The seconds of an ISO 8601 date with or without a time, or a plain number.
-std::optional<double> parse_time(std::string_view text);
+/// The seconds of an ISO 8601 date with or without a time, or a plain number. A double could not
+/// hold nanoseconds since 1970.
+std::optional<long double> parse_time(std::string_view text);
 
 struct Irregularities {
   std::int64_t missing_values = 0;  ///< Empty, NaN or infinite.
@@ -35,7 +36,7 @@ class Mender {
   void check_step(double step);
 
   std::vector<double> last_values_;
-  std::optional<double> last_time_;
+  std::optional<long double> last_time_;
   std::vector<double> steps_;
   Irregularities found_;
 };

@@ -184,13 +184,13 @@ int find_column(const SeriesSource& source, const std::vector<std::string>& name
 }
 
 std::optional<int> detail::find_time(const std::vector<std::string>& names, int leading) {
-  for (int k = 0; k < std::ssize(names); ++k) {
-    const std::string_view symbol =
-        trim(std::string_view(names[k]).substr(0, names[k].find_first_of("([")));
-    const bool is_temperature = k != leading && (symbol == "T" || symbol == "Ts");
-    if (is_time_name(names[k]) && !is_temperature) return k;
-  }
-  return std::nullopt;
+  if (leading >= 0 && is_time_name(names[leading])) return leading;
+  const auto hint = [](std::string_view name) {
+    const std::string_view symbol = trim(name.substr(0, name.find_first_of("([")));
+    return symbol == "T" || symbol == "Ts" ? 0 : time_hint(name);
+  };
+  const auto best = std::ranges::max_element(names, {}, hint);
+  return hint(*best) > 0 ? std::optional(static_cast<int>(best - names.begin())) : std::nullopt;
 }
 
 void detail::require_stream_count(const SeriesSource& source, std::size_t count) {

@@ -60,7 +60,8 @@ namespace detail {
 
 std::unique_ptr<SeriesReader> open_text_series(const SeriesSource& source);
 
-/// The column whose name says that it is the time. "T" is a temperature, unless `leading` it.
+/// The column `leading` if its name hints at a time, or else the best hint. "T" is then a
+/// temperature.
 std::optional<int> find_time(const std::vector<std::string>& names, int leading = -1);
 
 /// Throws if there are too many.

@@ -23,13 +23,31 @@ bool has_any(std::string_view text, std::string_view letters) {
   return text.find_first_of(letters) != text.npos;
 }
 
-bool all_words(const Cells& cells) {
-  return std::ranges::none_of(cells, is_numeral) && std::ranges::none_of(cells, is_stamp);
+/// Such as "Jan,NA" or "Jan,".
+bool is_bare_label(const Cells& cells) {
+  return !cells.empty() && is_text(cells.front()) &&
+         std::all_of(cells.begin() + 1, cells.end(), is_missing);
+}
+
+/// Whether a cell besides the first holds a word.
+bool names_columns(const Cells& cells) {
+  return cells.size() > 1 && std::any_of(cells.begin() + 1, cells.end(), is_text);
+}
+
+bool is_time_unit(std::string_view cell) {
+  const std::string unit = fold_name(cell);
+  for (const char* known :
+       {"", "_", "s", "sec", "seconds", "ms", "us", "µs", "ns", "min", "h", "d", "ts", "utc"}) {
+    if (unit == known) return true;
+  }
+  return has_any(unit.substr(0, 1), "([") || unit.find("yy") != unit.npos || unit.starts_with("hh");
 }
 
 /// A row of samples starts with a number or a time. If it starts with a label or an empty cell, it
 /// has a number and stands below a header. Titles, and headers such as "time,1,2", do neither.
 bool holds_samples(const Cells& cells, const Cells& above) {
+  const auto is_dash = [](const std::string& cell) { return cell.empty() || cell == "-"; };
+  if (cells.size() > 1 && std::ranges::all_of(cells, is_dash)) return false;  // Units, or a rule.
   if (std::ranges::all_of(cells, is_missing)) return !cells.empty();
   const bool headed = above.size() >= std::max<std::size_t>(2, cells.size());
   const bool has_number = std::ranges::any_of(cells, is_numeral);
@@ -47,7 +65,7 @@ bool starts_with_label(const Cells& cells) {
 /// Such as "Mon,10" above "Tue,12".
 bool may_be_samples(const Cells& header, const Cells& row) {
   return header.size() > 1 && starts_with_label(header) && starts_with_label(row) &&
-         !is_time_name(header.front()) && std::none_of(header.begin() + 1, header.end(), is_text);
+         !is_time_name(header.front()) && !names_columns(header);
 }
 
 /// Whether "10,5" may be one number.
@@ -79,17 +97,20 @@ bool is_stamp(std::string_view cell) {
   return end > 0 && end < cell.size() && has_any(cell.substr(end, 1), "-/.:") && !is_numeral(cell);
 }
 
-bool is_time_name(std::string_view name) {
+int time_hint(std::string_view name) {
   if (name.starts_with('#') || name.starts_with('%')) name.remove_prefix(1);
   const std::string folded = fold_name(name.substr(0, name.find_first_of("([")));
-  for (const char* known :
-       {"t",          "ts",     "time",     "times",     "timestamp", "timestamps",
-        "time_stamp", "date",   "datetime", "date_time", "epoch",     "unix_time",
-        "unixtime",   "index",  "row",      "step",      "year",      "month",
-        "day",        "time_s", "time_ms",  "time_us",   "time_ns",   "unnamed:_0"}) {
-    if (folded == known) return true;
+  const auto among = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, folded) != names.end();
+  };
+  if (among({"time", "times", "timestamp", "timestamps", "time_stamp", "stamp", "datetime",
+             "date_time", "unix_time", "unixtime", "time_s", "time_ms", "time_us", "time_ns"})) {
+    return 3;
   }
-  return false;
+  if (folded == "date") return 2;
+  return among({"t", "ts", "epoch", "index", "row", "step", "year", "month", "day", "unnamed:_0"})
+             ? 1
+             : 0;
 }
 
 std::string_view TableHead::above(std::size_t index) const {
@@ -128,26 +149,57 @@ bool TableHead::add(NumberedLine line) {
     return true;
   }
   // Rows with labels may yet turn out to be settings, such as "Rate,100", above the real header.
-  if (const Cells upper = split(above(index), separator); holds_samples(cells, upper)) {
-    if (!first_ || (!starts_with_label(cells) && all_words(upper))) first_ = index;
-    if (!starts_with_label(cells)) return false;
+  if (starts_with_label(cells)) {
+    add_labelled(index, separator);
+  } else if (holds_samples(cells, split(above(index), separator))) {
+    if (!first_ || !is_missing(cells.front())) add_plain(index, separator);
+    return false;
   }
   return lines_.size() <= kMostTitleRows;
 }
 
-/// A row of units lacks the time's name, which a row of names just above it has.
-std::size_t TableHead::skip_units(std::size_t header, char separator) const {
+void TableHead::add_labelled(std::size_t index, char separator) {
+  const Cells cells = split(lines_[index].text, separator);
+  std::size_t first = index;
+  while (first > 1 && is_bare_label(split(above(first), separator))) --first;
+  if (!holds_samples(cells, split(above(first), separator))) first = index;
+  const Cells header = split(above(first), separator);
+  if (!holds_samples(cells, header)) return;
+  // A row of words as wide as the header before it is taken for bad samples, and is refused.
+  if (!first_ ||
+      (names_columns(header) && header.size() > split(above(*first_), separator).size())) {
+    first_ = first;
+  }
+}
+
+void TableHead::add_plain(std::size_t index, char separator) {
+  const Cells upper = split(above(index), separator);
+  const bool names_list = upper.size() == 1 && split(lines_[index].text, separator).size() == 1;
+  if (first_ && !upper.empty() && !names_list && !names_columns(upper) &&
+      !is_time_name(upper.front())) {
+    const bool timed = std::ranges::any_of(split(above(*first_), separator), is_time_name);
+    if (timed && !names_above_units(index - 1, separator)) return;  // Labels and times are mixed.
+    below_settings_ = !timed;
+  }
+  first_ = index;
+}
+
+/// The row of names, if the one or two rows below it have a unit of time under the time's name.
+std::optional<std::size_t> TableHead::names_above_units(std::size_t units, char separator) const {
   constexpr std::size_t kMostUnitRows = 2;
-  const Cells lowest = split(lines_[header].text, separator);
-  if (std::ranges::any_of(lowest, is_time_name)) return header;
-  for (std::size_t up = 1; up <= std::min(header, kMostUnitRows); ++up) {
-    const Cells names = split(lines_[header - up].text, separator);
-    if (names.size() >= std::max<std::size_t>(2, lowest.size()) && all_words(names) &&
-        std::ranges::any_of(names, is_time_name)) {
-      return header - up;
+  for (std::size_t row = units - std::min(units, kMostUnitRows); row < units; ++row) {
+    const Cells names = split(lines_[row].text, separator);
+    const std::size_t time = std::ranges::find_if(names, is_time_name) - names.begin();
+    const auto holds_units = [&](const NumberedLine& line) {
+      const Cells cells = split(line.text, separator);
+      return cells.size() <= names.size() && (time >= cells.size() || is_time_unit(cells[time]));
+    };
+    if (names.size() > 1 && time < names.size() && std::ranges::none_of(names, is_stamp) &&
+        std::all_of(&lines_[row + 1], &lines_[units] + 1, holds_units)) {
+      return row;
     }
   }
-  return header;
+  return std::nullopt;
 }
 
 std::optional<TableStart> TableHead::start() const {
@@ -163,11 +215,15 @@ std::optional<TableStart> TableHead::start() const {
     // "2,5" is one number below a lone name, and "2,05" anywhere.
     const bool padded = cells.size() == 2 && cells[1].size() > 1 && cells[1].starts_with('0');
     start.is_list = !has_any(line, ",") || (may_be_fraction(line) && (padded || !upper.empty()));
-    if (!start.is_list && may_be_fraction(line)) {
-      start.doubt = "read as two columns; if the comma is decimal, put a name above the list";
+    if (may_be_fraction(line)) {
+      start.doubt =
+          start.is_list
+              ? "read as one number with a decimal comma; if these are two columns, name both"
+              : "read as two columns; if the comma is decimal, put a name above the list";
     }
   }
-  bool headed = first > 0;
+  bool headed = first > 0 && !below_settings_;
+  if (below_settings_) start.doubt = "the rows above, which have labels, are taken for settings";
   if (may_be_samples(upper, cells)) {
     const bool dated = has_any(upper.front(), kDigits) && has_any(cells.front(), kDigits);
     if (dated || std::ranges::any_of(
@@ -178,7 +234,8 @@ std::optional<TableStart> TableHead::start() const {
       start.doubt = "the line above is taken for the header; if it holds samples, add a header";
     }
   }
-  if (headed) start.header = lines_[skip_units(first - 1, start.separator)];
+  if (headed)
+    start.header = lines_[names_above_units(first - 1, start.separator).value_or(first - 1)];
   start.rows = std::span(lines_).subspan(first);
   return start;
 }

@@ -22,7 +22,9 @@ bool is_text(std::string_view cell);
 /// Such as 2024-01-31, 31/01/2024 or 12:00.
 bool is_stamp(std::string_view cell);
 
-bool is_time_name(std::string_view name);
+/// 0 if `name` is no time's, 1 for a mere hint such as "index", and more for "date" and "time".
+int time_hint(std::string_view name);
+inline bool is_time_name(std::string_view name) { return time_hint(name) > 0; }
 
 struct NumberedLine {
   std::int64_t number = 0;
@@ -50,11 +52,15 @@ class TableHead {
  private:
   [[nodiscard]] std::string_view above(std::size_t index) const;
   [[nodiscard]] char separator_at(std::size_t index) const;
-  [[nodiscard]] std::size_t skip_units(std::size_t header, char separator) const;
+  [[nodiscard]] std::optional<std::size_t> names_above_units(std::size_t units,
+                                                             char separator) const;
+  void add_labelled(std::size_t index, char separator);
+  void add_plain(std::size_t index, char separator);
 
   std::optional<char> declared_;
   std::vector<NumberedLine> lines_;
   std::optional<std::size_t> first_;  ///< The first row of samples.
+  bool below_settings_ = false;       ///< The row above it has a label and numbers.
 };
 
 }  // namespace qapx::io::detail

@@ -18,7 +18,8 @@ namespace qapx::io {
 LineFeed::LineFeed(const std::filesystem::path& path, std::size_t longest)
     // Without O_NONBLOCK, opening a FIFO would wait for its writer.
     : name_(path.string()), longest_(longest), file_(open_input(path, O_NONBLOCK)) {
-  if (is_pipe(path)) return;
+  std::error_code unknown;
+  if (!std::filesystem::is_regular_file(path == "-" ? "/dev/stdin" : path, unknown)) return;
   char start[4] = {};
   if (::pread(file_, start, sizeof start, 0) == sizeof start &&
       utf16_order({start, sizeof start})) {
@@ -45,6 +46,9 @@ std::optional<std::string> LineFeed::next(double seconds) {
   // The second half of "\r\n" gives an empty line, which is not counted.
   const bool after_return = std::exchange(after_return_, text_[end] == '\r');
   if (after_return && line.empty() && text_[end] == '\n') return line;
+  if (number_ == 0 && line.starts_with("\x1F\x8B")) {
+    throw InputError("{}: a live pipe cannot carry gzip; put zcat before it", name_);
+  }
   if (++number_ == 1 && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
   return as_utf8(std::move(line));
 }

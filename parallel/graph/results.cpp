@@ -143,7 +143,8 @@ void GraphResults::count_groups(GraphSummary& summary) const {
     largest = std::max(largest, size.members);
   }
   summary.groups = std::llround(peers_.sum(census.founders));
-  summary.largest_group = 1 + std::ranges::max(peers_.all_gather(largest));
+  summary.largest_group =
+      std::min(graph_.counts.vertices, 1 + std::ranges::max(peers_.all_gather(largest)));
 }
 
 GraphSummary GraphResults::summarise() const {

@@ -135,7 +135,16 @@ def test_an_input_may_be_packed_or_come_from_standard_input(line, name, key):
 def test_no_output_takes_the_place_of_an_input():
     Path("small.sln").write_text("1 2 3\n")
     Path("info.cfg").write_text("quiet = true\n")
+    Path("g.v").write_text("1\n2\n")
+    Path("g.e").write_text("1 2\n")
+    os.link("series.csv", "twin.csv")
     for line in (
+        "graph components g.v -o g.e",
+        "graph components g.e -o g.v",
+        "graph pagerank g.e --profile runs.csv -o runs.csv",
+        "small.dat --profile runs.csv -o runs.csv",
+        "small.dat --start small.sln --checkpoint small.sln",
+        "sst series.csv --events twin.csv",
         "eval small.dat small.sln -o small.dat",
         "info --config info.cfg -o info.cfg",
         "stats runs.csv -o runs.csv",
@@ -143,6 +152,13 @@ def test_no_output_takes_the_place_of_an_input():
         assert "name two files" in error_of(*line.split())
     for line in ("tai12a --log -", "tai12a --checkpoint -", "graph bfs grid:3 --source 0 --log -"):
         assert "needs a regular file" in error_of(*line.split())
+
+
+def test_no_alarm_is_still_a_packed_file():
+    Path("series.gz").write_bytes(gzip.compress(FILES["series.csv"].encode()))
+    with open("series.gz") as packed:
+        assert run_json("sst", "-", "--events", "alarms.gz", stdin=packed)["rows"] == 200
+    assert subprocess.check_output(["zcat", "alarms.gz"]) == b""
 
 
 def test_processes_without_a_launcher_share_no_folder():

@@ -41,6 +41,10 @@ def expected(tmp_path_factory):
         "2024-01-31 export\n" + table([A, B], ["1-min load", "5-min load"]),
         "Device,X1\nRate,100\nGain,2\n" + table([A, B], ["a", "b"]),
         table([["north"] * 40, A, B], ["site", "a", "b"]),
+        "Device,X2\nRate,100\n" + table([["north"] * 40, A, B], ["site", "a", "b"]),
+        "Date,March 2024\n" + table([A, B], ["ch1", "ch2"]),
+        "Model,DS1\nPoints,40\nInterval,0.1\n" + table([A, B]),
+        "Station,a,b\n" + table([range(40), A, B], ["time", 101, 102]),
     ],
     ids=lambda text: text.strip().splitlines()[0][:20],
 )
@@ -69,16 +73,40 @@ def test_a_comma_in_a_list_belongs_to_its_number(tmp_path, text, values):
     ("text", "warning"),
     [
         ("10,13\n10,38\n", "x.csv:1: read as two columns"),
+        ("Sales\n1,30\n2,36\n", "x.csv:2: read as one number"),
+        ("Model,X\nPoints,2\n1.5,3\n", "x.csv:3: the rows above, which have labels"),
         ("Mon,10\nTue,12\n", "x.csv:2: the line above is taken for the header"),
         (table([range(40), A], ["tick", "a"]), "'tick' rises in every row"),
         (table([A, [""] * 9 + ["door open"] * 31], ["a", "note"]), "'door open' on line 11"),
         (table([A, [""] * 39 + [1]], ["a", "late"]), "an alarm in 1 stream, such as 'late'"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_doubtful_reading_is_told(tmp_path, text, warning):
     (tmp_path / "x.csv").write_text(text)
     assert warning in run("sst", "x.csv", "--window", 4, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("head", "rows"),
+    [
+        ("time,a,b\ns,t,T\n", 0),
+        ("time,a,b\n,t,t\n", 0),
+        ("time,a,b\ns,1,1\n", 0),
+        ("time,a,b\n,-,-\n", 0),
+        ("TOA5,logger\ntime,a,b\nTS,RN,Deg C\n,,Avg\n", 0),
+        ("time,a,b\nQ1,,\nQ2,NA,NA\nQ3,1,2\n", 3),
+        ("time,a,b\nQ1,1,2\nQ2,NA,NA\nNA,NA,NA\n", 3),
+    ],
+)
+def test_names_and_rows_survive_units_and_missing_values(head, rows):
+    lines = run("sst", "-", *WINDOW, "-o", "-", input=head + "7,1,2\n8,3,1\n").stdout.splitlines()
+    assert lines[0] == "time,a,b" and len(lines) == 1 + rows + 2
+
+
+def test_a_list_keeps_its_name_below_settings():
+    text = "Device,X1\nRate,100\nvolts\n1.5\n2.5\n"
+    assert run("sst", "-", *WINDOW, "-o", "-", input=text).stdout == "row,volts\n0,\n1,\n"
 
 
 def test_rounding_error_is_no_change(tmp_path):
@@ -94,9 +122,10 @@ def test_rounding_error_is_no_change(tmp_path):
 )
 def test_hdf5_times_are_kept_whole(tmp_path, times):
     with h5py.File(tmp_path / "x.h5", "w") as file:
-        file["T"], file["time"], file["notes"] = A, times, ["a", "b"]
-    lines = run("sst", tmp_path / "x.h5", *WINDOW, "-o", "-").stdout.splitlines()
-    assert lines[0] == "time,T"
+        file["T"], file["index"], file["time"], file["notes"] = A, B, times, ["a", "b"]
+    done = run("sst", tmp_path / "x.h5", *WINDOW, "-o", "-")
+    lines = done.stdout.splitlines()
+    assert lines[0] == "time,T,index" and "repeated" not in done.stderr
     assert [line.split(",")[0] for line in lines[1:]] == list(times.astype(str))
 
 
