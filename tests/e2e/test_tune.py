@@ -290,7 +290,10 @@ def test_a_fault_on_one_rank_ends_all(tmp_path):
 def profile_for(tmp_path, ranks, **values):
     """A profile with the key that memetic runs on tai12a have here, and the fixture's entry."""
     solved = run_json("tai12a", "--iterations", 1, ranks=ranks)
-    devices = f"{ranks or 1} x {solved['devices'][0]['name']}"
+    device = solved["devices"][0]
+    devices = f"{ranks or 1} x {device['name']}"
+    if device["device"] < 0 and device["threads"] > 1:
+        devices += f" ({device['threads']} threads)"
     build = f"{run('--version').stdout.strip()} {solved['backend']}"
     key = [1, "qap", devices, build, "memetic n<=16 uniform symmetric 32-bit"]
     path = shutil.copy(ROOT / "tests" / "fixtures" / "profile-v1.csv", tmp_path)
