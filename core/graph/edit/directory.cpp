@@ -1,6 +1,7 @@
 #include "qapx/core/graph/edit/directory.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace qapx::graph {
@@ -22,7 +23,7 @@ std::optional<Index> Directory::find(Id id) const {
   const std::size_t last = ids_.size() - 1;
   const double share = static_cast<double>(id - ids_.front()) /
                        static_cast<double>(std::max<Id>(ids_.back() - ids_.front(), 1));
-  auto low = static_cast<std::size_t>(share * static_cast<double>(last) + 0.5);
+  auto low = static_cast<std::size_t>(std::llround(share * static_cast<double>(last)));
   std::size_t high = low;
   for (std::size_t step = 1; ids_[low] > id; step *= 2) {
     high = std::exchange(low, low - std::min(step, low));
