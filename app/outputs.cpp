@@ -50,9 +50,11 @@ void FileRoles::output(const std::string& role, const std::optional<std::string>
     writes_output_ = role;
     call_.prints_file = true;
   }
-  if (io::is_stream(*path)) return;
+  const fs::path file = *path == "-" ? "/dev/stdout" : *path;
   std::error_code unresolved;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(*path), unresolved);
+  // Standard output and standard error may well share a terminal.
+  if (io::inherited_output(file) && !fs::is_regular_file(file, unresolved)) return;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(file), unresolved);
   if (unresolved) return;
   for (const auto& [other_role, other] : taken_) {
     if (std::error_code missing; other == resolved || fs::equivalent(other, resolved, missing)) {

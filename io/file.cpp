@@ -33,7 +33,10 @@ bool is_stream(const fs::path& path) {
   return inherited_output(path) || fs::is_other(fs::status(path, unknown));
 }
 
-bool is_pipe(const fs::path& path) { return path == "/dev/stdin" || is_stream(path); }
+bool is_pipe(const fs::path& path) {
+  std::error_code unknown;
+  return path == "-" || path == "/dev/stdin" || fs::is_other(path, unknown);
+}
 
 std::optional<int> inherited_output(const fs::path& path) {
   if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;

@@ -66,7 +66,8 @@ bool LineFeed::read_more(double seconds) {
   std::string piece(64 << 10, '\0');
   ssize_t got = 0;
   if (packed_ != nullptr) {
-    got = static_cast<ssize_t>(read_unpacked(packed_, piece, name_));
+    got = gzread(packed_, piece.data(), piece.size());
+    if (got <= 0) confirm_unpacked(packed_, name_);  // The lines before a cut still count.
   } else {
     pollfd wanted{file_, POLLIN, 0};
     if (::poll(&wanted, 1, static_cast<int>(1e3 * seconds)) <= 0) return false;

@@ -113,8 +113,7 @@ void refuse_binary(std::string_view text, std::string_view name) {
   }
 }
 
-std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_view name) {
-  const int count = gzread(file, bytes.data(), bytes.size());
+void confirm_unpacked(gzFile_s* file, std::string_view name) {
   int code = Z_OK;
   gzerror(file, &code);
   if (code == Z_ERRNO) fail_to_read(name);
@@ -122,6 +121,11 @@ std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_vie
     throw InputError("{}: the gzip data is {}; get the file again", name,
                      code == Z_BUF_ERROR ? "cut off" : "damaged");
   }
+}
+
+std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_view name) {
+  const int count = gzread(file, bytes.data(), bytes.size());
+  confirm_unpacked(file, name);
   return count;
 }
 

@@ -26,6 +26,8 @@ std::string decode_text(std::string bytes, std::string_view name);
 
 // The steps of `decode_text`, for readers that take a file in pieces.
 
+/// Throws InputError if the last read of `file` met a fault.
+void confirm_unpacked(gzFile_s* file, std::string_view name);
 /// Fills `bytes`, unless the file ends first, and returns their number.
 std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_view name);
 /// Without a byte-order mark, UTF-16 shows by the zero halves of its first two characters.

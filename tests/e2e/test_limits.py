@@ -154,6 +154,15 @@ def test_no_output_takes_the_place_of_an_input():
         assert "needs a regular file" in error_of(*line.split())
 
 
+def test_a_redirection_or_a_fifo_has_one_role_too():
+    route = "traffic", "route", "--network", "roads.csv", "--agents", 2
+    with open("roads.csv", "a") as appended:
+        done = subprocess.run(command(*route, "-o", "-"), stdout=appended, timeout=120)
+    assert done.returncode == 2 and Path("roads.csv").read_text() == FILES["roads.csv"]
+    os.mkfifo("pipe")
+    assert "name two files" in error_of(*route, "-o", "pipe", "--links", "pipe")
+
+
 def test_no_alarm_is_still_a_packed_file():
     Path("series.gz").write_bytes(gzip.compress(FILES["series.csv"].encode()))
     with open("series.gz") as packed:

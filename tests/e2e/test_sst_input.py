@@ -197,6 +197,19 @@ def test_a_bad_line_ends_the_job_after_the_scores_before_it(tmp_path, expected, 
     np.testing.assert_array_equal(read_scores(tmp_path / "z.csv"), expected)
 
 
+def test_the_rows_before_the_cut_in_a_gzip_file_are_scored(tmp_path, expected):
+    (tmp_path / "x.gz").write_bytes(gzip.compress(table([A, B]).encode())[:-8])
+    assert "cut off" in error_of("sst", "x.gz", *WINDOW, "-o", "z.csv", cwd=tmp_path)
+    np.testing.assert_array_equal(read_scores(tmp_path / "z.csv"), expected)
+
+
+def test_a_file_behind_a_descriptor_is_no_pipe(tmp_path):
+    (tmp_path / "x.csv").write_text(table([A, B]))
+    with open(tmp_path / "x.csv") as file:
+        done = run("sst", f"/dev/fd/{file.fileno()}", pass_fds=[file.fileno()])
+    assert "suggested --window" in done.stderr and "waiting for" not in done.stderr
+
+
 def test_a_generated_series_changes_where_it_says(tmp_path):
     changes = run_json("generate", "series", 3000, "--changes", 2, "-o", tmp_path / "x.csv")[
         "changes"
