@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/portable/device.hpp"
 
@@ -35,8 +36,7 @@ void Invocation::warn(std::string_view message) const {
 void Invocation::warn_if_given(std::string_view purpose,
                                std::initializer_list<const char*> names) const {
   for (const char* name : names) {
-    if (options.count(name) > 0 && !options[name].defaulted())
-      warn(fmt::format("--{} has no effect on {}", name, purpose));
+    if (given(*this, name)) warn(fmt::format("--{} has no effect on {}", name, purpose));
   }
 }
 
@@ -52,12 +52,16 @@ void Invocation::print_result(std::string_view text, Json result, double seconds
     result["ranks"] = world.size();
     result["seconds"] = seconds;
     result["total_seconds"] = process.seconds();
-    output = result.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    output = json_text(result);
   }
   if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() ||
       std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
+}
+
+std::string json_text(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Json to_json(const Number& number) {

@@ -71,6 +71,9 @@ struct Command {
   std::string (*more_help)() = nullptr;
 };
 
+/// With a final newline, and on one line unless it has an `indent`. Bad UTF-8 is replaced.
+std::string json_text(const Json& value, int indent = -1);
+
 Json to_json(const Number& number);
 
 }  // namespace qapx::app

@@ -34,8 +34,7 @@ Exit evaluate(const Invocation& call) {
   const auto output = call.get<std::string>("output");
   FileRoles roles(call);
   if (files.size() == 2) roles.input("the instance", files.front());
-  for (const char* name : kTableOptions)
-    roles.input(fmt::format("--{}", name), call.get<std::string>(name));
+  for (const char* name : kTableOptions) roles.input_option(name);
   roles.input("the solution", files.back());
   roles.release("the solution");
   roles.output("-o", output);

@@ -20,8 +20,8 @@ void check_outputs(const Invocation& call, const GraphOptions& options) {
   const io::GraphSource source = io::paired(options.source);
   files.input("the graph", source.path.string());
   if (source.vertices) files.input("the list of vertices", source.vertices->string());
-  files.input("--profile", call.get<std::string>("profile"));
-  files.input("--updates", call.get<std::string>("updates"));
+  files.input_option("profile");
+  files.input_option("updates");
   files.store("--checkpoint", options.checkpoint);
   files.input("--resume", options.resume);
   files.output("--events", options.events);

@@ -15,17 +15,21 @@ namespace fs = std::filesystem;
 
 FileRoles::FileRoles(const Invocation& call)
     : call_(call), writes_output_(call.flag("json") ? "--json" : "") {
-  input("--config", call.get<std::string>("config"));
+  input_option("config");
 }
 
 void FileRoles::input(const std::string& role, const std::optional<std::string>& path) {
   if (!path) return;
-  if (*path == "-" && !std::exchange(reads_input_, role).empty()) {
+  if (*path == "-" && std::exchange(reads_standard_input_, true)) {
     throw InputError("only one file can come from standard input; name a file for {}", role);
   }
   std::error_code missing;
   const fs::path file = *path == "-" ? "/dev/stdin" : *path;
   if (fs::is_regular_file(file, missing)) taken_.emplace_back(role, fs::canonical(file, missing));
+}
+
+void FileRoles::input_option(const char* name) {
+  input(fmt::format("--{}", name), call_.get<std::string>(name));
 }
 
 void FileRoles::release(const std::string& role) {

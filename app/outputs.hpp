@@ -22,6 +22,7 @@ class FileRoles {
   explicit FileRoles(const Invocation& call);
 
   void input(const std::string& role, const std::optional<std::string>& path);
+  void input_option(const char* name);
   void output(const std::string& role, const std::optional<std::string>& path);
 
   /// An output that is read back, such as a log or a checkpoint, and so cannot be a pipe.
@@ -33,8 +34,8 @@ class FileRoles {
  private:
   const Invocation& call_;
   std::vector<std::pair<std::string, std::filesystem::path>> taken_;
-  std::string reads_input_;    ///< The role that has standard input,
-  std::string writes_output_;  ///< and the one that has standard output.
+  bool reads_standard_input_ = false;
+  std::string writes_output_;  ///< The role that has standard output.
 };
 
 /// The file of -o, for a command that writes there what it prints anyway.

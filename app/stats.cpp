@@ -26,7 +26,7 @@ Exit run_stats(const Invocation& call) {
   if (output) {
     const std::string suffix = io::extension_of(*output);
     if (suffix == ".json") {
-      io::write_file(*output, result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+      io::write_file(*output, json_text(result, 2));
     } else {
       io::write_file(*output, suffix == ".csv" ? io::to_csv(io::summary_table(analysis)) : text);
     }

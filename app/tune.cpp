@@ -123,7 +123,7 @@ void simulate(const Invocation& call, const TuneOptions& options) {
                     {"repetitions", options.repetitions},
                     {"seed", seed}};
   if (const auto& path = options.output) {
-    io::write_file(*path, io::extension_of(*path) == ".json" ? result.dump(2) + '\n' : text);
+    io::write_file(*path, io::extension_of(*path) == ".json" ? json_text(result, 2) : text);
   }
   call.print_result(text, result, seconds);
 }

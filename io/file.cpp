@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <charconv>
 #include <cstring>
-#include <fstream>
 #include <random>
 #include <system_error>
 
@@ -129,13 +128,6 @@ void replace_file(const fs::path& path, const std::function<void(const fs::path&
   const Draft draft(path);
   write(draft.path());
   draft.publish();
-}
-
-void write_in_place(const fs::path& path, std::string_view content) {
-  std::ofstream stream(path, std::ios::binary);
-  stream.write(content.data(), std::ssize(content));
-  stream.close();
-  if (stream.fail()) fail_to_write(path);
 }
 
 }  // namespace qapx::io

@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace qapx::io {
 
@@ -40,9 +39,6 @@ std::filesystem::path resolve(const std::filesystem::path& path);
 
 /// Throws InputError unless `path` can be created or replaced. Call it before the work starts.
 void require_writable(const std::filesystem::path& path);
-
-/// Writes straight to `path`, which is a draft.
-void write_in_place(const std::filesystem::path& path, std::string_view content);
 
 /// Syncs the finished file `draft` and renames it over `target`, whose permissions are kept.
 void publish_file(const std::filesystem::path& draft, const std::filesystem::path& target);

@@ -92,10 +92,7 @@ void GraphStream::report(const parallel::BatchReport& batch, Writes& writes) {
   for (const auto& [name, value] : figures(batch)) line[name] = value;
   add_summary(line, options_.job.algorithm->yields, batch.summary);
   missing_ += batch.changes.missing;
-  if (events_) {
-    const std::string text = line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-    unheard_ = !writes.attempt([&] { events_->write(text); });
-  }
+  if (events_) unheard_ = !writes.attempt([&] { events_->write(json_text(line)); });
   if (since_saved_.seconds() >= options_.checkpoint_interval) save(writes);
 }
 

@@ -33,9 +33,7 @@ struct DistanceFile {
 void check_files(const Invocation& call) {
   FileRoles files(call);
   files.input("the traffic", call.arguments.front());
-  for (const char* name : {"hosts", "distance"}) {
-    files.input(fmt::format("--{}", name), call.get<std::string>(name));
-  }
+  for (const char* name : {"hosts", "distance"}) files.input_option(name);
   files.store("--log", call.get<std::string>("log"));
   for (const char* name : {"output", "rankfile", "hostfile"}) {
     files.output(fmt::format("--{}", name), call.get<std::string>(name));

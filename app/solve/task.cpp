@@ -38,10 +38,8 @@ void require_same_course(const SolveOptions& options, const qap::Snapshot& saved
 void check_outputs(const Invocation& call, const SolveOptions& options) {
   FileRoles files(call);
   files.input("the instance", options.instance);
-  for (const char* name : kTableOptions) {
-    files.input(fmt::format("--{}", name), call.get<std::string>(name));
-  }
-  files.input("--profile", call.get<std::string>("profile"));
+  for (const char* name : kTableOptions) files.input_option(name);
+  files.input_option("profile");
   files.input("--start", options.start);
   files.store("--log", options.log);
   files.store("--checkpoint", options.checkpoint);

@@ -21,7 +21,7 @@ constexpr double kPromisedShare = 0.99;
 /// Adds the version of the format.
 std::string line_of(Json& event) {
   event["version"] = 1;
-  return event.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(event);
 }
 
 const char* name_of(sst::Method method) { return method == sst::Method::ika ? "ika" : "exact"; }

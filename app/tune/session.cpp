@@ -57,9 +57,7 @@ TuneSession::TuneSession(const Invocation& call, const TuneOptions& options,
       progress_(call),
       writes_(call, progress_) {
   FileRoles files(call);
-  for (const char* name : {"space", "replay"}) {
-    files.input(fmt::format("--{}", name), call.get<std::string>(name));
-  }
+  for (const char* name : {"space", "replay"}) files.input_option(name);
   files.store("--log", options.log);
   files.output("-o", options.output);
 
@@ -201,7 +199,7 @@ Exit TuneSession::finish(bool signalled, double seconds) {
     const std::string suffix = io::extension_of(*path);
     const std::string content =
         suffix == ".csv"    ? io::to_csv(io::trial_table(io::logged_searches(jobs_).front()))
-        : suffix == ".json" ? result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'
+        : suffix == ".json" ? json_text(result, 2)
                             : text;
     writes_.attempt([&] { io::write_file(*path, content); });
   }

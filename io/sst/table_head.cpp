@@ -52,8 +52,7 @@ bool holds_samples(const Cells& cells, const Cells& above) {
   const bool headed = above.size() >= std::max<std::size_t>(2, cells.size());
   const bool has_number = std::ranges::any_of(cells, is_numeral);
   if (is_stamp(cells.front())) {
-    const bool no_words = std::none_of(cells.begin() + 1, cells.end(), is_text);
-    return headed || has_number || (cells.size() > 1 && no_words);
+    return headed || has_number || (cells.size() > 1 && !names_columns(cells));
   }
   return has_number && (headed || (!cells.front().empty() && std::ranges::none_of(cells, is_text)));
 }

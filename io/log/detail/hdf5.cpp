@@ -5,7 +5,7 @@
 #include <numeric>
 #include <type_traits>
 
-#include "qapx/io/file.hpp"
+#include "qapx/io/output.hpp"
 
 namespace qapx::io::hdf5 {
 namespace {
@@ -77,6 +77,15 @@ Handle string_type(std::size_t width) {
   check(H5Tset_strpad(type, H5T_STR_NULLPAD));
   check(H5Tset_cset(type, H5T_CSET_UTF8));
   return type;
+}
+
+std::vector<std::string> unpadded(const std::string& padded, std::size_t width) {
+  std::vector<std::string> texts;
+  texts.reserve(padded.size() / width);
+  for (std::size_t at = 0; at < padded.size(); at += width) {
+    texts.emplace_back(&padded[at], ::strnlen(&padded[at], width));
+  }
+  return texts;
 }
 
 hsize_t element_count(const std::vector<hsize_t>& shape) {
@@ -195,7 +204,9 @@ void Group::create_file(const std::filesystem::path& path,
     size = check(H5Fget_file_image(file, nullptr, 0));
   }
   image.resize(size);
-  write_in_place(path, image);
+  Output output(path, Output::Mode::grow);  // The caller has made `path` a draft.
+  output.write_unpacked(image);
+  output.close();
 }
 
 Group Group::create_on_disk(const std::filesystem::path& path) {
@@ -275,10 +286,7 @@ Array<T> Group::read(Kind kind, const std::string& name) const {
     const std::size_t width = H5Tget_size(source.type());
     std::string padded(array.values.size() * width, '\0');
     source.read(string_type(width), padded.data());
-    for (std::size_t i = 0; i < array.values.size(); ++i) {
-      const char* text = &padded[i * width];
-      array.values[i].assign(text, ::strnlen(text, width));
-    }
+    array.values = unpadded(padded, width);
   } else {
     source.read(native_type<T>(), array.values.data());
   }
@@ -334,9 +342,7 @@ std::vector<std::string> Group::read_as_text(const std::string& name, hsize_t fi
     check(H5Tset_cset(type, H5Tget_cset(stored)));
     std::string padded(count * kLongest, '\0');
     read_elements(id_, name, type, first, count, padded.data());
-    for (std::size_t at = 0; at < padded.size(); at += kLongest) {
-      texts.emplace_back(&padded[at], ::strnlen(&padded[at], kLongest));
-    }
+    texts = unpadded(padded, kLongest);
   }
   return texts;
 }
