@@ -16,10 +16,7 @@ namespace qapx::app {
 namespace {
 
 void check_outputs(const Invocation& call, const GraphOptions& options) {
-  FileRoles files(call);
-  const io::GraphSource source = io::paired(options.source);
-  files.input("the graph", source.path.string());
-  if (source.vertices) files.input("the list of vertices", source.vertices->string());
+  FileRoles files = graph_roles(call, options.source);
   files.input_option("profile");
   files.input_option("updates");
   files.store("--checkpoint", options.checkpoint);

@@ -2,6 +2,14 @@
 
 namespace qapx::app {
 
+FileRoles graph_roles(const Invocation& call, const io::GraphSource& source) {
+  const io::GraphSource both = io::paired(source);
+  FileRoles files(call);
+  files.input("the graph", both.path.string());
+  if (both.vertices) files.input("the list of vertices", both.vertices->string());
+  return files;
+}
+
 std::vector<graph::EdgeList> read_shares(const Invocation& call, io::GraphSource source,
                                          const parallel::DeviceSet& devices) {
   const parallel::Communicator& world = call.world;

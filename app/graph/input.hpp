@@ -2,11 +2,14 @@
 
 #include <vector>
 
-#include "qapx/app/command.hpp"
+#include "qapx/app/outputs.hpp"
 #include "qapx/io/graph/read_graph.hpp"
 #include "qapx/parallel/device_set.hpp"
 
 namespace qapx::app {
+
+/// With the files that `source` reads as inputs.
+FileRoles graph_roles(const Invocation& call, const io::GraphSource& source);
 
 /// A share of the input for each of this rank's devices. Collective.
 std::vector<graph::EdgeList> read_shares(const Invocation& call, io::GraphSource source,

@@ -65,15 +65,15 @@ Exit tune_graph(const Invocation& call, const TuneOptions& options, const std::s
   const parallel::GraphJob job = timed_job(call, source);
   std::vector<int> wanted = wanted_devices(call);
   if (wanted.size() > 1) throw InputError("--graph takes one device for each rank");
-  std::filesystem::path path;
-  world.on_root([&] { path = writable_profile(call, options, source); });
-  const parallel::DeviceSet devices = open_devices(world, std::move(wanted));
-  announce_devices(call, devices);
-
   io::GraphSource file;
   file.path = source;
   file.format = call.get<std::string>("format");
   file.undirected = call.flag("undirected");
+  std::filesystem::path path;
+  world.on_root([&] { path = writable_profile(call, options, graph_roles(call, file)); });
+  const parallel::DeviceSet devices = open_devices(world, std::move(wanted));
+  announce_devices(call, devices);
+
   graph::EdgeList list;
   if (!job.recipe) list = std::move(read_shares(call, file, devices).front());
 

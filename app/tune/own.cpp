@@ -92,14 +92,11 @@ bool is_proven(const tune::Choice& choice) {
 
 }  // namespace
 
-fs::path writable_profile(const Invocation& call, const TuneOptions& options,
-                          const std::string& source) {
+fs::path writable_profile(const Invocation& call, const TuneOptions& options, FileRoles files) {
   const std::optional<fs::path> path = profile_path(call);
   if (!path) throw InputError("there is no home folder for the profile; give --profile FILE");
   std::error_code reported_below;
   if (!given(call, "profile")) fs::create_directories(path->parent_path(), reported_below);
-  FileRoles files(call);
-  files.input("the input", source);
   files.store("--log", options.log);
   files.output("-o", options.output);
   files.store("the profile", path->string());

@@ -5,6 +5,7 @@
 #include <functional>
 #include <initializer_list>
 
+#include "qapx/app/outputs.hpp"
 #include "qapx/app/tune/options.hpp"
 #include "qapx/core/tune/search.hpp"
 #include "qapx/io/tune/profile.hpp"
@@ -12,9 +13,9 @@
 
 namespace qapx::app {
 
-/// Checks all outputs before the work starts, on rank 0.
+/// Checks all outputs against the inputs in `files` before the work starts, on rank 0.
 std::filesystem::path writable_profile(const Invocation& call, const TuneOptions& options,
-                                       const std::string& source);
+                                       FileRoles files);
 
 struct OwnTrial {
   io::TunedValues values;

@@ -121,7 +121,9 @@ Exit tune_qap(const Invocation& call, const TuneOptions& options, const std::str
     }
     problem = loaded.formulation.problem();
     target = loaded.formulation.to_target(wanted ? *wanted : Number(loaded.best_known->cost));
-    path = writable_profile(call, options, source);
+    FileRoles files(call);
+    files.input("the input", source);
+    path = writable_profile(call, options, std::move(files));
   });
   parallel::broadcast(world, problem);
   world.broadcast(target);

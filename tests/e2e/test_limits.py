@@ -141,6 +141,7 @@ def test_no_output_takes_the_place_of_an_input():
     for line in (
         "graph components g.v -o g.e",
         "graph components g.e -o g.v",
+        "tune --graph g.v --profile new.csv -o g.e",
         "graph pagerank g.e --profile runs.csv -o runs.csv",
         "small.dat --profile runs.csv -o runs.csv",
         "small.dat --start small.sln --checkpoint small.sln",
