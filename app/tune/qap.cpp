@@ -50,7 +50,7 @@ void add_search_knobs(OwnKernels& kernels, const qap::Params& usual) {
   }
   if (!backend_is_gpu()) return;
   kernels.add_knob("team", {0.5, 1, 2}, 1);
-  kernels.add_knob("placement", {1, 2}, 1);
+  if (usual.algorithm != qap::Algorithm::tempering) kernels.add_knob("placement", {1, 2}, 1);
 }
 
 io::ProfileKey search_key(const parallel::DeviceSet& devices, const qap::Model& model,

@@ -164,8 +164,9 @@ std::vector<float> ladder(const Model& model, const Params& params) {
 
 TeamPlan plan(const MethodRequest& request) {
   const int n = request.model.size();
+  // A replica has no table to place, and its kernel takes the workspace to be in scratch.
   return {request.device, team_threads(request.teams, divide_up(n, 8), kThreads), kThreads * kTeams,
-          round_up<std::size_t>(sizeof(LiveWalker), 16) + n * sizeof(Gene), request.teams.on_chip};
+          round_up<std::size_t>(sizeof(LiveWalker), 16) + n * sizeof(Gene), true};
 }
 
 template <class Value>
