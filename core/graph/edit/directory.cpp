@@ -18,11 +18,10 @@ int Directory::owner(Id id) const {
 }
 
 /// Ids are mostly spread evenly, so the search gallops from a guess.
-std::optional<Index> Directory::find(Id id) const {
-  if (ids_.empty() || id < ids_.front() || id > ids_.back()) return std::nullopt;
+Index Directory::search(Id id) const {
   const std::size_t last = ids_.size() - 1;
-  const double share = static_cast<double>(id - ids_.front()) /
-                       static_cast<double>(std::max<Id>(ids_.back() - ids_.front(), 1));
+  const double share =
+      static_cast<double>(id - ids_.front()) / static_cast<double>(ids_.back() - ids_.front());
   auto low = static_cast<std::size_t>(std::llround(share * static_cast<double>(last)));
   std::size_t high = low;
   for (std::size_t step = 1; ids_[low] > id; step *= 2) {
@@ -32,8 +31,7 @@ std::optional<Index> Directory::find(Id id) const {
     low = std::exchange(high, std::min(high + step, last));
   }
   const auto place = std::lower_bound(ids_.begin() + low, ids_.begin() + high, id);
-  if (*place != id) return std::nullopt;
-  return indices_[place - ids_.begin()];
+  return *place == id ? indices_[place - ids_.begin()] : kNone;
 }
 
 void Directory::add(const std::vector<Id>& fresh, Vertices& vertices) {

@@ -14,13 +14,25 @@ class Directory {
 
   [[nodiscard]] const std::vector<Id>& rising_ids() const { return ids_; }
   [[nodiscard]] int owner(Id id) const;
-  [[nodiscard]] std::optional<Index> find(Id id) const;
+
+  /// Inline, so that the cache misses of a batch's look-ups overlap.
+  [[nodiscard]] std::optional<Index> find(Id id) const {
+    if (ids_.empty() || id < ids_.front() || id > ids_.back()) return std::nullopt;
+    const bool gapless = ids_.back() - ids_.front() == ids_.size() - 1;
+    if (gapless) return indices_[id - ids_.front()];
+    const Index index = search(id);
+    return index == kNone ? std::nullopt : std::optional(index);
+  }
 
   /// Gives the next indices to `fresh`, which must rise, here and on the device, which must have
   /// the room.
   void add(const std::vector<Id>& fresh, Vertices& vertices);
 
  private:
+  static constexpr Index kNone = ~Index{0};
+
+  [[nodiscard]] Index search(Id id) const;
+
   std::vector<Id> splitters_;
   std::vector<Id> ids_;
   std::vector<Index> indices_;

@@ -10,7 +10,37 @@ namespace {
 
 using Kind = Update::Kind;
 
-constexpr auto kEnds = [](const ArcEdit& arc) { return std::pair(arc.source, arc.target); };
+/// The distinct arcs that a batch names.
+struct TouchedArcs {
+  std::vector<ArcEdit> arcs;
+  std::vector<std::size_t> places;  ///< For each update, that of its arc and of the reverse one.
+
+  /// Unless `paired`, an arc stands for its own reverse.
+  TouchedArcs(std::span<const Update> updates, bool paired) : places(2 * updates.size()) {
+    struct Mention {
+      Id source;
+      Id target;
+      std::size_t slot;
+    };
+    std::vector<Mention> mentions;
+    mentions.reserve(places.size());
+    for (std::size_t u = 0; u < updates.size(); ++u) {
+      if (updates[u].kind == Kind::vertex) continue;
+      mentions.push_back({updates[u].source, updates[u].target, 2 * u});
+      if (paired) mentions.push_back({updates[u].target, updates[u].source, 2 * u + 1});
+    }
+    const auto ends = [](const auto& arc) { return std::pair(arc.source, arc.target); };
+    std::ranges::sort(mentions, {}, ends);
+    arcs.reserve(mentions.size());
+    for (const Mention& mention : mentions) {
+      if (arcs.empty() || ends(arcs.back()) != ends(mention)) {
+        arcs.push_back({mention.source, mention.target});
+      }
+      places[mention.slot] = arcs.size() - 1;
+      if (!paired) places[mention.slot + 1] = arcs.size() - 1;
+    }
+  }
+};
 
 }  // namespace
 
@@ -61,25 +91,16 @@ void Editor::add_vertices(std::span<const Update> updates, Changes& changes) {
 
 /// Plays the updates, in order, on the present weights of the arcs that they touch.
 std::vector<ArcEdit> Editor::net_edits(std::span<const Update> updates, UpdateCounts& counts) {
-  const bool paired = graph_.undirected || origins_;
-  std::vector<ArcEdit> arcs;
-  for (const Update& update : updates) {
-    if (update.kind == Kind::vertex) continue;
-    arcs.push_back({update.source, update.target});
-    if (paired) arcs.push_back({update.target, update.source});
-  }
-  std::ranges::sort(arcs, {}, kEnds);
-  arcs.erase(std::ranges::unique(arcs, {}, kEnds).begin(), arcs.end());
+  TouchedArcs touched(updates, graph_.undirected || origins_);
+  std::vector<ArcEdit> arcs = std::move(touched.arcs);
   forward_.value().look_up(arcs);
   for (ArcEdit& arc : arcs) arc.after = arc.before;
 
-  const auto weight_of = [&](Id source, Id target) -> double& {
-    return std::ranges::lower_bound(arcs, std::pair(source, target), {}, kEnds)->after;
-  };
-  for (const Update& update : updates) {
+  for (std::size_t u = 0; u < updates.size(); ++u) {
+    const Update& update = updates[u];
     if (update.kind == Kind::vertex) continue;
-    double& along = weight_of(update.source, update.target);
-    double& against = paired ? weight_of(update.target, update.source) : along;
+    double& along = arcs[touched.places[2 * u]].after;
+    double& against = arcs[touched.places[2 * u + 1]].after;
     const bool there = origins_ ? along > 0 : along != kAbsent;
     const int loop = update.source == update.target ? 1 : 0;
     if (update.kind == Kind::insert) {

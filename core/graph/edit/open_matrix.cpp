@@ -56,8 +56,8 @@ Regrowth OpenMatrix::in_growth(Index old_room) const {
   return {old_room, vertices_.room, matrix_.blocks.size() * vertices_.room};
 }
 
-std::optional<Index> OpenMatrix::index_of(Id id) const {
-  if (directory_.owner(id) == part_.peers.self()) return directory_.find(id);
+inline std::optional<Index> OpenMatrix::index_of(Id id) const {
+  if (const std::optional<Index> own = directory_.find(id)) return *own;
   const auto ghost = ghosts_.find(id);
   if (ghost == ghosts_.end()) return std::nullopt;
   return vertices_.room + ghost->second;
@@ -70,6 +70,8 @@ Cell OpenMatrix::in_cell(Index source, Index target) const {
 void OpenMatrix::look_up(std::vector<ArcEdit>& arcs) const {
   std::vector<std::size_t> asked;
   std::vector<Cell> cells;
+  asked.reserve(arcs.size());
+  cells.reserve(arcs.size());
   for (std::size_t i = 0; i < arcs.size(); ++i) {
     const std::optional<Index> target = directory_.find(arcs[i].target);
     const std::optional<Index> source = target ? index_of(arcs[i].source) : std::nullopt;
@@ -140,6 +142,9 @@ std::vector<ArcChange> OpenMatrix::apply(const std::vector<ArcEdit>& arcs) {
   std::vector<ArcChange> changes;
   std::vector<RowEdit> by_target;
   std::vector<RowEdit> by_source;
+  changes.reserve(arcs.size());
+  by_target.reserve(arcs.size());
+  by_source.reserve(out_ ? arcs.size() : 0);
   for (const ArcEdit& arc : arcs) {
     const std::optional<Index> target = directory_.find(arc.target);
     if (!target) continue;
@@ -147,7 +152,7 @@ std::vector<ArcChange> OpenMatrix::apply(const std::vector<ArcEdit>& arcs) {
     const bool fresh = arc.before == kAbsent;
     changes.push_back({source, *target, arc.before, arc.after});
     by_target.push_back({in_cell(source, *target), fresh, arc.after});
-    by_source.push_back({{source, *target}, fresh, arc.after});
+    if (out_) by_source.push_back({{source, *target}, fresh, arc.after});
     matrix_.arcs += fresh ? 1 : 0;
     matrix_.arcs -= arc.after == kAbsent ? 1 : 0;
   }

@@ -32,16 +32,14 @@ struct Pool {
   }
 };
 
-/// A hub's row is long, so a GPU's thread has many loads wait for memory at once.
 template <class Team>
 QAPX_INLINE Offset search(Team& team, const Rows& rows, Cell cell) {
-  constexpr int kAtOnce = kWarpSize > 1 ? 16 : 1;
   const Offset end = rows.ends[cell.row];
   Offset found = kNowhere;
   for (Offset first = rows.offsets[cell.row] + team.rank(); first < end && found == kNowhere;
-       first += kAtOnce * team.size()) {
+       first += detail::kLoadsAtOnce * team.size()) {
     QAPX_UNROLL
-    for (int k = 0; k < kAtOnce; ++k) {
+    for (int k = 0; k < detail::kLoadsAtOnce; ++k) {
       const Offset at = least(first + k * team.size(), end - 1);
       if (rows.columns[at] == cell.column) found = at;
     }
@@ -100,11 +98,9 @@ struct SumRow {
   template <class Team>
   QAPX_INLINE void operator()(Team& team, int index, std::byte* scratch) const {
     const Index row = wanted[index];
-    double sum = !rows.has_weights() && team.leads() ? rows.length(row) : 0;
-    const Offset end = rows.has_weights() ? rows.ends[row] : 0;
-    QAPX_UNROLL_BY(16)
-    for (Offset at = rows.offsets[row] + team.rank(); at < end; at += team.size()) {
-      sum += rows.wide_weights[at];
+    double sum = team.leads() ? rows.length(row) : 0;
+    if (rows.has_weights()) {
+      sum = detail::share_of_sum(team, rows.wide_weights + rows.offsets[row], rows.length(row));
     }
     detail::store_sums<1>(team, scratch, &sum, sums + index, 0);
   }
@@ -113,9 +109,9 @@ struct SumRow {
 /// The edits of one row.
 struct Group {
   Index row;
+  Index fresh;
   std::size_t first;
   std::size_t end;
-  Offset fresh;
   Offset new_room = 0;   ///< If it must move,
   Offset new_start = 0;  ///< and where to.
 };
@@ -162,16 +158,20 @@ void launch(const Device& device, const char* label, std::size_t teams, const Ke
                              kernel);
 }
 
-/// Fills in the room that each group's row needs, if it has too little.
-std::vector<Group> measure(const Device& device, const Pool& pool, const Buffer<Group>& groups) {
+/// Finds a place from `used` on for each group's row that has too little room, and returns the end
+/// of those places.
+Offset find_room(const Device& device, const Pool& pool, const Buffer<Group>& groups, Offset used) {
+  const Buffer<Offset> total(device, "qapx::graph::used", std::vector{used});
+  Offset* const taken = total.data();
   Group* const group = groups.data();
   for_each(
-      device, "qapx::graph::measure_rows", groups.size(), KOKKOS_LAMBDA(std::size_t g) {
+      device, "qapx::graph::find_room", groups.size(), KOKKOS_LAMBDA(std::size_t g) {
         const Index row = group[g].row;
         const Offset end = pool.ends[row] + group[g].fresh;
         group[g].new_room = end > pool.limits[row] ? 2 * (end - pool.offsets[row]) : 0;
+        if (group[g].new_room > 0) group[g].new_start = atomic::add(taken, group[g].new_room);
       });
-  return groups.read();
+  return total.read()[0];
 }
 
 }  // namespace
@@ -233,26 +233,18 @@ void OpenRows::edit(std::vector<RowEdit> edits) {
   std::vector<Group> groups;
   for (std::size_t e = 0; e < edits.size(); ++e) {
     const Index row = edits[e].cell.row;
-    if (groups.empty() || groups.back().row != row) groups.push_back({row, e, e, 0});
+    if (groups.empty() || groups.back().row != row) groups.push_back({row, 0, e, e});
     groups.back().end = e + 1;
     groups.back().fresh += edits[e].fresh ? 1 : 0;
   }
   const Buffer<Group> on_device(device_, "qapx::graph::groups", groups);
-  for (;;) {
-    groups = measure(device_, {csr_, limits_}, on_device);
-    Offset end = used_;
-    for (Group& group : groups) group.new_start = std::exchange(end, end + group.new_room);
-    if (end <= csr_.columns.size()) {
-      used_ = end;
-      break;
-    }
-    regrow({0, 0, rows_}, 2 * (end - used_));
-  }
-  on_device.write(groups);
+  const auto room_end = [&] { return find_room(device_, {csr_, limits_}, on_device, used_); };
+  Offset end = room_end();
+  for (; end > csr_.columns.size(); end = room_end()) regrow({0, 0, rows_}, 2 * (end - used_));
+  used_ = end;
   const Buffer<RowEdit> listed(device_, "qapx::graph::edits", edits);
   launch(device_, "qapx::graph::edit_rows", groups.size(),
          EditRow{csr_.rows(), {csr_, limits_}, on_device.data(), listed.data()});
-  device_.fence();
 }
 
 std::vector<Offset> OpenRows::closed_offsets(Index first, Index count) const {

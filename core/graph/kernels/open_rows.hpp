@@ -41,7 +41,7 @@ class OpenRows {
 
   [[nodiscard]] std::vector<double> sum_weights(const std::vector<Index>& rows) const;
 
-  /// No cell may come twice.
+  /// Queues the edits. No cell may come twice.
   void edit(std::vector<RowEdit> edits);
 
   /// As if the `count` rows from `first` on touched.

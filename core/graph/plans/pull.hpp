@@ -45,6 +45,25 @@ QAPX_INLINE void store_sums(Team& team, std::byte* scratch, const double* sums, 
   }
 }
 
+/// A long row keeps one team busy, so each of a GPU's threads has this many loads wait at once.
+inline constexpr int kLoadsAtOnce = kWarpSize > 1 ? 16 : 1;
+
+/// This thread's share of the sum of values[0, count).
+template <class Team>
+QAPX_INLINE double share_of_sum(const Team& team, const double* values, std::size_t count) {
+  double sum = 0;
+  for (std::size_t first = team.rank(); first < count; first += kLoadsAtOnce * team.size()) {
+    double loaded[kLoadsAtOnce];
+    QAPX_UNROLL
+    for (int k = 0; k < kLoadsAtOnce; ++k) {
+      loaded[k] = values[least(first + k * team.size(), count - 1)];
+    }
+    QAPX_UNROLL
+    for (int k = 0; k < kLoadsAtOnce; ++k) sum += first + k * team.size() < count ? loaded[k] : 0;
+  }
+  return sum;
+}
+
 /// Calls finish(row, message, sums) with the combined messages of each row of a task. Finish::kSums
 /// sums of each task go to `subtotals`. The order of all additions is fixed.
 template <class P, class Finish>
@@ -124,11 +143,7 @@ struct AddUp {
 
   template <class Team>
   QAPX_INLINE void operator()(Team& team, int index, std::byte* scratch) const {
-    double sum = 0;
-    QAPX_UNROLL_BY(8)
-    for (std::size_t i = team.rank(); i < count; i += team.size()) {
-      sum += subtotals[index * count + i];
-    }
+    const double sum = share_of_sum(team, subtotals + index * count, count);
     store_sums<1>(team, scratch, &sum, totals + index, 0);
   }
 };
