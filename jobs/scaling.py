@@ -3,12 +3,17 @@
 
 Efficiency is evaluations a second per physical core, relative to one rank. Ranks beyond the number
 of physical cores share them, and add no core to the count. Under --launcher it is per rank.
+
+Without --launcher a last line gives the machine's own limit: the rate of as many separate
+processes, which exchange nothing.
 """
 
 import argparse
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from harness import QapxError, Result, figure, markdown_table, run_qapx
@@ -17,14 +22,15 @@ CALIBRATION_SECONDS = 0.4
 STRONG_STRETCH = 3  # One rank works this much longer in the strong series, whose runs shrink.
 
 
-def physical_cores() -> int:
-    """Of those that this process may run on. Hardware threads of one core count once."""
+@cache
+def physical_cores() -> list[int]:
+    """A hardware thread of each core that this process may run on."""
 
     def siblings(cpu: int) -> str:
         path = Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")
         return path.read_text() if path.exists() else str(cpu)
 
-    return len({siblings(cpu) for cpu in os.sched_getaffinity(0)})
+    return list({siblings(cpu): cpu for cpu in sorted(os.sched_getaffinity(0))}.values())
 
 
 def doubling_up_to(limit: int) -> list[int]:
@@ -40,21 +46,33 @@ class Study:
 
     def units(self, ranks: int) -> int:
         """What the rate is divided by."""
-        return ranks if self.launcher else min(ranks, physical_cores())
+        return ranks if self.launcher else min(ranks, len(physical_cores()))
 
-    def solve(self, ranks: int, searches: int, *limit: object) -> Result:
+    def start(self, ranks: int) -> list[str]:
         if self.launcher:
-            launcher = [self.launcher, str(ranks)]
-        else:
-            binding = "core:if-supported" if ranks <= physical_cores() else "none"
-            launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)]
-            launcher += ["--map-by", "core", "--bind-to", binding, "-x", "OMP_NUM_THREADS=1"]
+            return [self.launcher, str(ranks)]
+        binding = "core:if-supported" if ranks <= len(physical_cores()) else "none"
+        launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)]
+        return [*launcher, "--map-by", "core", "--bind-to", binding, "-x", "OMP_NUM_THREADS=1"]
+
+    def solve(self, launcher: list[str], searches: int, *limit: object) -> Result:
         options = ["--no-target", "--bound-time", 0, "--seed", 1, "--searches", searches, *limit]
         return run_qapx(self.qapx, "solve", *self.problem, *options, launcher=launcher)
 
+    def rate_apart(self, cores: int, searches: int, iterations: int) -> float:
+        """Evaluations a second of one process on each core, until the slowest has ended."""
+
+        def alone(cpu: int) -> Result:
+            return self.solve(["taskset", "-c", str(cpu)], searches, "--iterations", iterations)
+
+        with ThreadPoolExecutor(cores) as pool:
+            results = list(pool.map(alone, physical_cores()[:cores]))
+        slowest = max(result["runs"][0]["seconds"] for result in results)
+        return float(sum(result["evaluations"] for result in results) / slowest)
+
     def iterations_a_second(self, searches: int) -> float:
         """Of each search, when one rank runs that many."""
-        run = self.solve(1, searches, "--time-limit", CALIBRATION_SECONDS)["runs"][0]
+        run = self.solve(self.start(1), searches, "--time-limit", CALIBRATION_SECONDS)["runs"][0]
         return float(run["iterations"] / run["seconds"])
 
     def series(self, searches_by_ranks: dict[int, int], iterations: int) -> str:
@@ -62,7 +80,7 @@ class Study:
         rows = []
         base = None
         for ranks, searches in searches_by_ranks.items():
-            result = self.solve(ranks, searches, *limit)
+            result = self.solve(self.start(ranks), searches, *limit)
             seconds = result["runs"][0]["seconds"]  # Of the search, without its set-up.
             rate = result["evaluations"] / seconds
             base = base or rate
@@ -113,6 +131,10 @@ def main() -> None:
     ):
         print(f"{name} scaling: {' '.join(problem)} --iterations {iterations}\n")
         print(study.series(searches, iterations), flush=True)
+    if not study.launcher:
+        cores = study.units(most)
+        rate = study.rate_apart(cores, per_rank, max(1, round(budget)))
+        print(f"{cores} separate processes: {rate:.3e} evaluations/s, {rate / cores:.3e} per core")
 
 
 if __name__ == "__main__":

@@ -145,3 +145,6 @@ def test_the_scaling_study_runs_under_plain_mpirun(tmp_path):
         for _, cores, _, _, rate, _, efficiency in series:
             expected = 100 * float(rate) / int(cores) / float(series[0][4])
             assert float(efficiency.rstrip("%")) == pytest.approx(expected, rel=0.01, abs=0.1)
+    apart = re.search(r"(\d+) separate processes: (\S+) evaluations/s, (\S+) per core", tables)
+    assert apart[1] == rows[2][1]
+    assert float(apart[2]) == pytest.approx(int(apart[1]) * float(apart[3]), rel=0.01)
