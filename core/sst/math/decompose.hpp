@@ -19,10 +19,10 @@ class SvdWork {
         long_vectors_(wide_ ? batch.right : batch.left),
         short_vectors_(wide_ ? batch.left : batch.right),
         slots_(memory.take<T>(kMostWarps)),
-        squares_(memory.take<T>(short_)),
-        places_(memory.take<int>(short_)),
         a_(long_, short_, memory),
-        v_(short_vectors_ != nullptr ? short_ : 0, short_, memory) {}
+        v_(short_vectors_ != nullptr ? short_ : 0, short_, memory),
+        squares_(memory.take<T>(short_)),
+        places_(memory.take<int>(short_)) {}
 
   template <class Member>
   QAPX_INLINE void run(const Team<Member>& team, std::size_t index) const {
@@ -66,10 +66,10 @@ class SvdWork {
   T* long_vectors_;
   T* short_vectors_;
   T* slots_;
+  ColumnSet<T, Piece> a_;  ///< The columns are used most, so they get scratch first.
+  ColumnSet<T, Piece> v_;
   T* squares_;
   int* places_;
-  ColumnSet<T, Piece> a_;
-  ColumnSet<T, Piece> v_;
 };
 
 template <class Piece = TeamPiece<double>>
@@ -78,11 +78,11 @@ class ExactWork {
   QAPX_INLINE ExactWork(const Batch& batch, Workspace& memory)
       : batch_(batch),
         slots_(memory.take<double>(kMostWarps)),
+        a_(batch.settings.window, batch.settings.columns, memory),
         x_(memory.take<double>(batch.settings.length())),
         mu_(memory.take<double>(batch.settings.window)),
         squares_(memory.take<double>(batch.settings.columns)),
         overlaps_(memory.take<double>(batch.settings.columns)),
-        a_(batch.settings.window, batch.settings.columns, memory),
         no_vectors_(0, 0, memory) {}
 
   template <class Member>
@@ -133,11 +133,11 @@ class ExactWork {
 
   const Batch& batch_;
   double* slots_;
+  ColumnSet<double, Piece> a_;
   double* x_;
   double* mu_;
   double* squares_;
   double* overlaps_;
-  ColumnSet<double, Piece> a_;
   ColumnSet<double, Piece> no_vectors_;
 };
 

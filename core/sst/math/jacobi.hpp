@@ -60,6 +60,7 @@ class Jacobi {
     team_.each(a.count * a.pitch(), [&](int k) { sum += a.values[k] * a.values[k]; });
     null_ = kEpsilon * kEpsilon * team_fold(team_, slots_, sum, Plus());
     tolerance_ = kEpsilon * kEpsilon * static_cast<T>(a.pitch());
+    root_tolerance_ = root(tolerance_);
 
     const int rounds = (a.count - 1) | 1;
     const int pairs = (rounds + 1) / 2;
@@ -108,14 +109,18 @@ class Jacobi {
     const T allowed = tolerance_ * alpha * beta;
     if (gamma * gamma <= allowed || least(alpha, beta) <= null_) return false;
 
+    // The angle's double has the tangent gamma / gap.
     const T gap = (beta - alpha) / 2;
-    const T reach = root(gap * gap + gamma * gamma);
-    const T tangent = gamma / (gap < 0 ? gap - reach : gap + reach);
-    const T cosine = 1 / root(1 + tangent * tangent);
-    rotate(a, i, j, cosine, cosine * tangent);
-    rotate(v, i, j, cosine, cosine * tangent);
+    const T scale = inverse_root(gap * gap + gamma * gamma);
+    const T cosine_squared = (1 + magnitude(gap) * scale) / 2;
+    const T secant = inverse_root(cosine_squared);
+    const T cosine = cosine_squared * secant;
+    const T sine = (gap < 0 ? -gamma : gamma) * scale * secant / 2;
+    rotate(a, i, j, cosine, sine);
+    rotate(v, i, j, cosine, sine);
     // Convergence is quadratic, so a sweep of small rotations needs no other to confirm it.
-    return gamma * gamma * Greatest()(tangent * tangent, gamma * gamma / (alpha * beta)) > allowed;
+    return gamma * gamma * sine * sine > allowed * cosine_squared ||
+           gamma * gamma > root_tolerance_ * alpha * beta;
   }
 
   QAPX_INLINE void rotate(const Columns& set, int i, int j, T cosine, T sine) const {
@@ -139,6 +144,7 @@ class Jacobi {
   int lane_;
   T null_ = 0;
   T tolerance_ = 0;
+  T root_tolerance_ = 0;
 };
 
 /// The place of squares[j] in falling order.
