@@ -74,7 +74,9 @@ auto with_shape(const MethodRequest& request, Use&& use) {
     if (!request.teams.on_chip || Eight::threads(n) > Eight::kThreads)
       return use(TileShape<std::int32_t, 4, false, 1024, 1>{});
     const double size = request.teams.size;
-    const bool larger = size == 1 ? Six::effort(n) < Eight::effort(n) : size > 1;
+    // The effort leaves out the start of a phase, which the larger team makes sooner.
+    const double bias = request.params.phase <= 4 * n ? 4.0 / 3 : 1;
+    const bool larger = size == 1 ? Six::effort(n) < bias * Eight::effort(n) : size > 1;
     if (larger && Six::threads(n) <= Six::kThreads) return use(Six{});
     return use(Eight{});
   } else {
