@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Measures strong and weak scaling on 1, 2, 4, ... ranks, and prints a Markdown table for each.
+"""Measures scaling on 1, 2, 4, ... ranks, and prints a Markdown table for each series.
+
+The weak and the strong series do a fixed amount of work, so they wait for their slowest rank. The
+timed series, like a search for a target, has all ranks work until it stops.
 
 Efficiency is evaluations a second per physical core, relative to one rank. Ranks beyond the number
 of physical cores share them, and add no core to the count. Under --launcher it is per rank.
@@ -42,7 +45,6 @@ class Study:
     qapx: str
     problem: list[str]
     launcher: str | None
-    log: str | None
 
     def units(self, ranks: int) -> int:
         """What the rate is divided by."""
@@ -75,8 +77,7 @@ class Study:
         run = self.solve(self.start(1), searches, "--time-limit", CALIBRATION_SECONDS)["runs"][0]
         return float(run["iterations"] / run["seconds"])
 
-    def series(self, searches_by_ranks: dict[int, int], iterations: int) -> str:
-        limit = ["--iterations", iterations, *(["--log", self.log] if self.log else [])]
+    def series(self, searches_by_ranks: dict[int, int], *limit: object) -> str:
         rows = []
         base = None
         for ranks, searches in searches_by_ranks.items():
@@ -108,7 +109,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--searches-per-rank", type=int, default=8, help="at the most ranks (%(default)s)")
     add("--seconds", type=float, default=1.5, help="of a run of the weak series (%(default)s)")
     add("--launcher", help="start ranks with `LAUNCHER RANKS PROGRAM...` instead of mpirun")
-    add("--log", help="append the runs to this log, for `qapx report`")
+    add("--log", help="append the weak and strong runs to this log, for `qapx report`")
     arguments = parser.parse_args()
     if min(arguments.max_ranks, arguments.searches_per_rank, arguments.seconds) <= 0:
         parser.error("--max-ranks, --searches-per-rank and --seconds must be positive")
@@ -118,19 +119,22 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     problem = [arguments.instance, "--algorithm", arguments.algorithm]
-    study = Study(arguments.qapx, problem, arguments.launcher, arguments.log)
+    study = Study(arguments.qapx, problem, arguments.launcher)
     per_rank, most = arguments.searches_per_rank, arguments.max_ranks
     counts = doubling_up_to(most)
     budget = study.iterations_a_second(per_rank) * arguments.seconds
 
     weak = {ranks: per_rank * ranks for ranks in counts}
     strong = dict.fromkeys(counts, per_rank * most)
+    log = ["--log", arguments.log] if arguments.log else []
     for name, searches, iterations in (
         ("Weak", weak, max(1, round(budget))),
         ("Strong", strong, max(1, round(budget * STRONG_STRETCH / most))),
     ):
         print(f"{name} scaling: {' '.join(problem)} --iterations {iterations}\n")
-        print(study.series(searches, iterations), flush=True)
+        print(study.series(searches, "--iterations", iterations, *log), flush=True)
+    print(f"Timed: {' '.join(problem)} --time-limit {arguments.seconds}\n")
+    print(study.series(weak, "--time-limit", arguments.seconds), flush=True)
     if not study.launcher:
         cores = study.units(most)
         rate = study.rate_apart(cores, per_rank, max(1, round(budget)))

@@ -139,9 +139,9 @@ def test_the_scaling_study_runs_under_plain_mpirun(tmp_path):
     options = ["--qapx", QAPX, "--max-ranks", 3, "--seconds", 0.05, "--log", log]
     tables = output_of(sys.executable, script, "tai20a", *options)
     rows = [line.strip("| ").split(" | ") for line in re.findall(r"^\| \d.*", tables, re.MULTILINE)]
-    assert [row[0] for row in rows] == ["1", "2", "3"] * 2
+    assert [row[0] for row in rows] == ["1", "2", "3"] * 3
     assert [job["ranks"] for job in read_jobs(log)] == [1, 2, 3] * 2
-    for series in (rows[:3], rows[3:]):
+    for series in (rows[:3], rows[3:6], rows[6:]):
         for _, cores, _, _, rate, _, efficiency in series:
             expected = 100 * float(rate) / int(cores) / float(series[0][4])
             assert float(efficiency.rstrip("%")) == pytest.approx(expected, rel=0.01, abs=0.1)
