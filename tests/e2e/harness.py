@@ -40,6 +40,14 @@ def run(*args, ranks=None, expect=0, timeout=120, **kwargs):
     return done
 
 
+def signal_one_rank(job, number):
+    """qapx must spread it to the others. Not every mpirun would pass it on."""
+    if job.args[0] != MPIRUN[0]:
+        return job.send_signal(number)
+    newest = subprocess.check_output(["pgrep", "--newest", "--parent", str(job.pid)])
+    return os.kill(int(newest), number)
+
+
 def run_json(*args, **kwargs):
     return json.loads(run(*args, "--json", **kwargs).stdout)
 

@@ -9,7 +9,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from harness import QAPLIB, ROOT, command, error_of, needs_data, run, run_json
+from harness import QAPLIB, ROOT, command, error_of, needs_data, run, run_json, signal_one_rank
 
 ALGORITHMS = ["ga", "tabu", "memetic", "tempering"]
 TAI12A, TAI20A = 224416, 703482
@@ -137,9 +137,7 @@ def interrupt(args, number, ranks=None):
     line = command(*args, "--time-limit", 100, "--json", ranks=ranks)
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as job:
         assert any(", seed " in note for note in job.stderr)
-        # Under mpirun one rank gets the signal, and the vote must spread it.
-        ranks_of = ["pgrep", "--newest", "--parent", str(job.pid)]
-        os.kill(int(subprocess.check_output(ranks_of)) if ranks else job.pid, number)
+        signal_one_rank(job, number)
         out, err = job.communicate(timeout=60)
     assert job.returncode == 4, err
     return json.loads(out)

@@ -12,7 +12,18 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import DATA, MPIRUN, QAPX, ROOT, command, error_of, needs_data, run, run_json
+from harness import (
+    DATA,
+    MPIRUN,
+    QAPX,
+    ROOT,
+    command,
+    error_of,
+    needs_data,
+    run,
+    run_json,
+    signal_one_rank,
+)
 
 BOWL = "echo cost $(( 100 + 4 * ($1 - 5) * ($1 - 5) + 9 * ($2 - 3) * ($2 - 3) ))\n"
 PLANE = "parameter x = 1 to 9\nparameter y = 1 to 6\nrun = sh job.sh {x} {y}\ncost = last\n"
@@ -154,12 +165,14 @@ def test_resuming_repeats_no_trial(tmp_path, stop, ranks):
     log = tmp_path / "log.h5"
     environment = {**os.environ, "TMPDIR": str(tmp_path)} if ranks is None else None
     with subprocess.Popen(command(*words, "--log", log, ranks=ranks), env=environment) as job:
-        wait_until(lambda: len((tmp_path / "held").read_text().split()) == (ranks or 1))
-        job.send_signal(stop)
-        assert job.wait(60) == (4 if ranks else -signal.SIGKILL)
-    if ranks:
-        assert all(map(has_ended, (tmp_path / "held").read_text().split()))
-    (tmp_path / "hold").unlink()
+        try:
+            wait_until(lambda: len((tmp_path / "held").read_text().split()) == (ranks or 1))
+            signal_one_rank(job, stop)
+            assert job.wait(60) == (4 if ranks else -signal.SIGKILL)
+            if ranks:
+                assert all(map(has_ended, (tmp_path / "held").read_text().split()))
+        finally:
+            (tmp_path / "hold").unlink()
 
     for _ in range(2):
         assert run_json(*words, "--resume", log)["trials"] == 54
