@@ -24,8 +24,12 @@ struct TileShape {
 
   static int threads(int n) { return round_up(tile_count(n, Side), 32); }
 
-  /// A warp's instructions for one iteration, roughly, times the warps.
-  static int effort(int n) { return threads(n) * (5 * Side * Side + 300); }
+  /// A thread's instructions for one iteration, roughly, over the teams that share a
+  /// multiprocessor. A team of fewer than n threads takes each row in several passes.
+  static double effort(int n) {
+    const int teams = std::max(1, Threads * Teams / threads(n));
+    return (5.0 * Side * Side + 270 + 30 * divide_up(n, threads(n))) / teams;
+  }
 
   static std::vector<Pair> tiles(int n) { return list_tiles(n, Side); }
   static bool small(const Model& model) { return packs_into<std::uint8_t>(model); }
@@ -74,9 +78,7 @@ auto with_shape(const MethodRequest& request, Use&& use) {
     if (!request.teams.on_chip || Eight::threads(n) > Eight::kThreads)
       return use(TileShape<std::int32_t, 4, false, 1024, 1>{});
     const double size = request.teams.size;
-    // The effort leaves out the start of a phase, which the larger team makes sooner.
-    const double bias = request.params.phase <= 4 * n ? 4.0 / 3 : 1;
-    const bool larger = size == 1 ? Six::effort(n) < bias * Eight::effort(n) : size > 1;
+    const bool larger = size == 1 ? Six::effort(n) < Eight::effort(n) : size > 1;
     if (larger && Six::threads(n) <= Six::kThreads) return use(Six{});
     return use(Eight{});
   } else {
