@@ -1,6 +1,7 @@
 // Warp and packed-arithmetic instructions, each with a portable twin in which a warp is one thread.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -59,6 +60,15 @@ QAPX_INLINE std::uint64_t bits_of(double value) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, &value, sizeof bits);
   return bits;
+}
+
+/// A GPU has this at the price of one division, and as exactly.
+QAPX_INLINE double reciprocal_sqrt(double value) {
+#if defined(__CUDA_ARCH__)
+  return ::rsqrt(value);
+#else
+  return 1 / std::sqrt(value);
+#endif
 }
 
 /// The first 16-byte boundary in a team's level-0 scratch. It also tells the compiler which memory

@@ -36,13 +36,13 @@ QAPX_INLINE Real root(Real x) {
   }
 }
 
-/// A GPU has this for doubles at the price of one division, and as exactly.
 template <class Real>
 QAPX_INLINE Real inverse_root(Real x) {
-#if defined(__CUDA_ARCH__)
-  if constexpr (std::is_same_v<Real, double>) return ::rsqrt(x);
-#endif
-  return 1 / root(x);
+  if constexpr (std::is_same_v<Real, double>) {
+    return reciprocal_sqrt(x);
+  } else {
+    return 1 / root(x);
+  }
 }
 
 template <class Real>
