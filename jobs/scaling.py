@@ -65,7 +65,8 @@ class Study:
         """Evaluations a second of one process on each core, until the slowest has ended."""
 
         def alone(cpu: int) -> Result:
-            return self.solve(["taskset", "-c", str(cpu)], searches, "--iterations", iterations)
+            launcher = ["env", "OMP_NUM_THREADS=1", "taskset", "-c", str(cpu)]
+            return self.solve(launcher, searches, "--iterations", iterations)
 
         with ThreadPoolExecutor(cores) as pool:
             results = list(pool.map(alone, physical_cores()[:cores]))
