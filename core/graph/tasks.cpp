@@ -23,13 +23,9 @@ std::vector<Task> cut_tasks(std::span<const Offset> offsets, const Bins& bins) {
     const Index first = row;
     const Offset lanes = lanes_for(length(first), bins);
     Offset work = 0;
-    // A team takes several rows at once, so the rows that fill up its last pass cost no time.
-    const auto full = [&] {
-      return work >= bins.task_arcs && (row - first) * lanes % kTeamSize == 0;
-    };
     do {
       work += std::max(length(row++), lanes * bins.lane_arcs / 2);
-    } while (row < rows && !full() && length(row) <= lanes * bins.most_lane_arcs);
+    } while (row < rows && work < bins.task_arcs && length(row) <= lanes * bins.most_lane_arcs);
     tasks.push_back({first, row, static_cast<int>(lanes)});
   }
   return tasks;

@@ -7,7 +7,7 @@
 namespace qapx::graph {
 namespace {
 
-TEST(Tasks, CoverTheRowsInWholePassesOfATeam) {
+TEST(Tasks, CoverTheRowsInOrder) {
   Random random(1);
   for (const int length : {3, 20, 100, 1500, 50000}) {
     std::vector<Offset> offsets{0};
@@ -19,8 +19,7 @@ TEST(Tasks, CoverTheRowsInWholePassesOfATeam) {
     Index next = 0;
     for (const Task& task : tasks) {
       ASSERT_EQ(task.first, std::exchange(next, task.end));
-      if (&task == &tasks.back()) break;
-      ASSERT_EQ((task.end - task.first) % (kTeamSize / task.lanes), 0) << length;
+      ASSERT_GT(task.end, task.first) << length;
     }
     EXPECT_EQ(next, offsets.size() - 1);
   }
