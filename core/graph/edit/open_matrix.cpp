@@ -57,7 +57,7 @@ Regrowth OpenMatrix::in_growth(Index old_room) const {
 }
 
 inline std::optional<Index> OpenMatrix::index_of(Id id) const {
-  if (const std::optional<Index> own = directory_.find(id)) return *own;
+  if (const std::optional<Index> own = directory_.find(id)) return own;
   const auto ghost = ghosts_.find(id);
   if (ghost == ghosts_.end()) return std::nullopt;
   return vertices_.room + ghost->second;
