@@ -326,10 +326,14 @@ std::vector<std::string> Group::read_as_text(const std::string& name, hsize_t fi
   constexpr std::size_t kLongest = 64;  // Longer strings of fixed length are cut.
   std::vector<std::string> texts;
   const Handle stored = Source(id_, Kind::dataset, name).type();
-  if (H5Tget_class(stored) == H5T_INTEGER) {
-    std::vector<std::int64_t> numbers(count);
+  const auto read_integers = [&]<class T>(std::vector<T> numbers) {
     read_slice(name, first, std::span(numbers));
-    for (const std::int64_t number : numbers) texts.push_back(std::to_string(number));
+    for (const T number : numbers) texts.push_back(std::to_string(number));
+  };
+  if (H5Tget_class(stored) == H5T_INTEGER && is_signed(name)) {
+    read_integers(std::vector<std::int64_t>(count));
+  } else if (H5Tget_class(stored) == H5T_INTEGER) {
+    read_integers(std::vector<std::uint64_t>(count));
   } else if (check(H5Tis_variable_str(stored)) > 0) {
     std::vector<char*> strings(count);
     read_elements(id_, name, stored, first, count, static_cast<void*>(strings.data()));
