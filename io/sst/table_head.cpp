@@ -72,6 +72,11 @@ bool may_be_fraction(std::string_view line) {
   return std::ranges::count(line, ',') == 1 && !has_any(line, ".") && is_numeral(trim(line));
 }
 
+/// Such as "Temp, C", which a spreadsheet that separates by semicolons saves without quotes.
+bool may_be_one_name(std::string_view line) {
+  return std::ranges::count(line, ',') == 1 && line.find(", ") != line.npos && !has_any(line, "\"");
+}
+
 }  // namespace
 
 bool is_missing(std::string_view cell) {
@@ -220,6 +225,9 @@ std::optional<TableStart> TableHead::start() const {
               ? "read as one number with a decimal comma; if these are two columns, name both"
               : "read as two columns; if the comma is decimal, put a name above the list";
     }
+  } else if (start.separator == ',' && !declared_ && may_be_one_name(above(first)) &&
+             may_be_fraction(line)) {
+    start.doubt = "read as two columns; if the comma is decimal, add the first line sep=;";
   }
   bool headed = first > 0 && !below_settings_;
   if (below_settings_) start.doubt = "the rows above, which have labels, are taken for settings";

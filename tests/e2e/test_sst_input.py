@@ -57,6 +57,7 @@ def test_tables_in_any_dress_give_the_same_scores(tmp_path, expected, text):
     [
         ("v\n10\n10,38\n9,5\n", [10, 10.38, 9.5]),
         ("10,03\n10,38\n9,5\n", [10.03, 10.38, 9.5]),
+        ("sep=;\nTemp, C\n10,13\n10,38\n9,5\n", [10.13, 10.38, 9.5]),
         ("v\n1,003\n2,5\n9\n", [1.003, 2.5, 9]),
         ("v\n1,003\n2.5\n9\n", [1003, 2.5, 9]),
     ],
@@ -73,6 +74,7 @@ def test_a_comma_in_a_list_belongs_to_its_number(tmp_path, text, values):
     ("text", "warning"),
     [
         ("10,13\n10,38\n", "x.csv:1: read as two columns"),
+        ("Temp, C\n10,13\n10,38\n", "x.csv:2: read as two columns"),
         ("Sales\n1,30\n2,36\n", "x.csv:2: read as one number"),
         ("Model,X\nPoints,2\n1.5,3\n", "x.csv:3: the rows above, which have labels"),
         ("Mon,10\nTue,12\n", "x.csv:2: the line above is taken for the header"),
@@ -80,11 +82,17 @@ def test_a_comma_in_a_list_belongs_to_its_number(tmp_path, text, values):
         (table([A, [""] * 9 + ["door open"] * 31], ["a", "note"]), "'door open' on line 11"),
         (table([A, [""] * 39 + [1]], ["a", "late"]), "an alarm in 1 stream, such as 'late'"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_doubtful_reading_is_told(tmp_path, text, warning):
     (tmp_path / "x.csv").write_text(text)
     assert warning in run("sst", "x.csv", "--window", 4, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2\n", "a, b\n1, 2\n", "sep=,\na, b\n1,2\n"])
+def test_two_plain_columns_raise_no_doubt(text):
+    done = run("sst", "-", *WINDOW, "-o", "-", input=text)
+    assert done.stdout.startswith("row,a,b\n") and "read as" not in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -117,8 +125,14 @@ def test_rounding_error_is_no_change(tmp_path):
 
 @pytest.mark.parametrize(
     "times",
-    [1_700_000_000_000_000_001 + np.arange(40), np.array(TIMES, "S"), np.array(TIMES, object)],
-    ids=["nanoseconds", "fixed strings", "variable strings"],
+    [
+        1_700_000_000_000_000_001 + np.arange(40),
+        np.arange(-20, 20),
+        np.array([2**63 + (k - 20) * 10**6 + 1 for k in range(40)], np.uint64),
+        np.array(TIMES, "S"),
+        np.array(TIMES, object),
+    ],
+    ids=["nanoseconds", "negative", "unsigned", "fixed strings", "variable strings"],
 )
 def test_hdf5_times_are_kept_whole(tmp_path, times):
     with h5py.File(tmp_path / "x.h5", "w") as file:
