@@ -86,7 +86,8 @@ def test_bash_completes_commands_and_their_options(prefix):
     assert complete("eval", "t") == []
 
 
-def test_info_shows_the_binding_and_names_mistakes():
+def test_info_shows_the_binding_and_names_mistakes(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     core = min(os.sched_getaffinity(0))
     env = {**os.environ, "QAPX_SIMD": "baseline"}
     alone = run_json("info", env=env, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
