@@ -215,7 +215,8 @@ std::optional<TableStart> TableHead::start() const {
   const Cells cells = split(line, start.separator);
   const Cells upper = split(above(first), start.separator);
 
-  if (start.separator == ',' && !declared_ && upper.size() <= 1) {
+  const bool guessed_comma = start.separator == ',' && !declared_;
+  if (guessed_comma && upper.size() <= 1) {
     // "2,5" is one number below a lone name, and "2,05" anywhere.
     const bool padded = cells.size() == 2 && cells[1].size() > 1 && cells[1].starts_with('0');
     start.is_list = !has_any(line, ",") || (may_be_fraction(line) && (padded || !upper.empty()));
@@ -225,8 +226,7 @@ std::optional<TableStart> TableHead::start() const {
               ? "read as one number with a decimal comma; if these are two columns, name both"
               : "read as two columns; if the comma is decimal, put a name above the list";
     }
-  } else if (start.separator == ',' && !declared_ && may_be_one_name(above(first)) &&
-             may_be_fraction(line)) {
+  } else if (guessed_comma && may_be_one_name(above(first)) && may_be_fraction(line)) {
     start.doubt = "read as two columns; if the comma is decimal, add the first line sep=;";
   }
   bool headed = first > 0 && !below_settings_;
