@@ -193,6 +193,18 @@ def test_the_benchmark_fills_the_papers_tables():
     assert len(cells) == 2 and all(float(cell) > 0 for row in cells for cell in row)
 
 
+def test_the_benchmark_doubles_the_agents_until_a_day_is_refused(tmp_path):
+    small = tmp_path / "qapx"
+    refuse = 'case "$*" in *"--agents 400 "*) echo "out of memory" >&2; exit 1;; esac'
+    small.write_text(f'#!/bin/sh\n{refuse}\nexec "{QAPX}" "$@"\n')
+    small.chmod(0o755)
+    line = [sys.executable, ROOT / "jobs/benchmark_traffic.py", small, "largest", "--agents=100"]
+    text = subprocess.run(line, check=True, capture_output=True, text=True, timeout=300).stdout
+    rows = [row.split("|") for row in text.splitlines()[4:] if row.startswith("|")]
+    assert [(int(row[1]), int(row[3])) for row in rows] == [(100, 100), (200, 200)]
+    assert "With 400 agents" in text and "out of memory" in text
+
+
 @pytest.mark.parametrize(
     "flags, cause",
     [
