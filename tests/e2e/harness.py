@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,16 @@ def run(*args, ranks=None, expect=0, timeout=120, **kwargs):
         **kwargs,
     )
     assert done.returncode == expect, done.stdout + done.stderr
+    return done
+
+
+def job_script(name, *args, qapx=QAPX, expect=0):
+    """Runs a script of jobs/ on qapx and checks the exit code."""
+    words = [sys.executable, ROOT / "jobs" / name, qapx, *args]
+    done = subprocess.run(
+        list(map(str, words)), capture_output=True, text=True, timeout=300, check=False
+    )
+    assert done.returncode == expect, done.stderr
     return done
 
 

@@ -1,21 +1,10 @@
 """From `qapx solve` through its log to predictions, scaling and the paper's tables."""
 
 import re
-import subprocess
-import sys
 from xml.etree import ElementTree
 
 import pytest
-from harness import QAPLIB, QAPX, ROOT, needs_data, run, run_json
-
-
-def job_script(name, *args, expect=0):
-    words = [sys.executable, ROOT / "jobs" / name, QAPX, *args]
-    done = subprocess.run(
-        list(map(str, words)), capture_output=True, text=True, timeout=300, check=False
-    )
-    assert done.returncode == expect, done.stderr
-    return done
+from harness import QAPLIB, job_script, needs_data, run, run_json
 
 
 def rows_of(markdown, first_cell):

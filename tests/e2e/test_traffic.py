@@ -6,14 +6,13 @@ import html
 import json
 import os
 import subprocess
-import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
 import h5py
 import pytest
-from harness import DATA, EXAMPLE, QAPX, ROOT, error_of, needs_data, run, run_json
+from harness import DATA, EXAMPLE, QAPX, ROOT, error_of, job_script, needs_data, run, run_json
 from viewing import Browser, needs_chromium, refusal, serving
 
 ROADS = DATA / "roads"
@@ -186,9 +185,7 @@ def test_the_tuner_finds_the_same_routes_in_every_shape():
 
 
 def test_the_benchmark_fills_the_papers_tables():
-    line = [sys.executable, ROOT / "jobs/benchmark_traffic.py", QAPX, "placement", "--agents=20"]
-    line += ["--runs=1"]
-    table = subprocess.run(line, check=True, capture_output=True, text=True, timeout=300).stdout
+    table = job_script("benchmark_traffic.py", "placement", "--agents=20", "--runs=1").stdout
     cells = [row.split("|")[2:-1] for row in table.splitlines()[4:6]]
     assert len(cells) == 2 and all(float(cell) > 0 for row in cells for cell in row)
 
@@ -198,8 +195,7 @@ def test_the_benchmark_doubles_the_agents_until_a_day_is_refused(tmp_path):
     refuse = 'case "$*" in *"--agents 400 "*) echo "out of memory" >&2; exit 1;; esac'
     small.write_text(f'#!/bin/sh\n{refuse}\nexec "{QAPX}" "$@"\n')
     small.chmod(0o755)
-    line = [sys.executable, ROOT / "jobs/benchmark_traffic.py", small, "largest", "--agents=100"]
-    text = subprocess.run(line, check=True, capture_output=True, text=True, timeout=300).stdout
+    text = job_script("benchmark_traffic.py", "largest", "--agents=100", qapx=small).stdout
     rows = [row.split("|") for row in text.splitlines()[4:] if row.startswith("|")]
     assert [(int(row[1]), int(row[3])) for row in rows] == [(100, 100), (200, 200)]
     assert "With 400 agents" in text and "out of memory" in text
