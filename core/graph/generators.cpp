@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "qapx/core/error.hpp"
 
@@ -18,12 +19,13 @@ std::uint64_t Recipe::edges() const {
 std::optional<Recipe> parse_recipe(std::string_view name) {
   if (!name.starts_with("rmat:") && !name.starts_with("grid:")) return std::nullopt;
   const auto number = [&](std::string_view text, const char* meaning, int most) {
-    int value = 0;
+    double value = 0;  // So that 1e3 will do.
     const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > most) {
+    if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > most ||
+        value != std::floor(value)) {
       throw InputError("{}: the {} must be a whole number from 1 to {}", name, meaning, most);
     }
-    return value;
+    return static_cast<int>(value);
   };
   const std::string_view numbers = name.substr(name.find(':') + 1);
   if (name.starts_with("grid:"))

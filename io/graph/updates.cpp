@@ -5,38 +5,18 @@
 
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/stopwatch.hpp"
+#include "qapx/io/graph/detail/update_rows.hpp"
 #include "qapx/io/graph/detail/words.hpp"
-#include "qapx/io/text/line_feed.hpp"
 
 namespace qapx::io {
 namespace {
 
 using detail::BadLine;
+using detail::UpdateRow;
 using graph::UpdateBatch;
 using Kind = graph::Update::Kind;
 
-constexpr double kPatienceSeconds = 0.1;
 constexpr std::int64_t kReplayLines = 100'000;
-
-/// Blanks or commas part the words. A word in double quotes may hold them, and doubled quotes.
-std::vector<std::string> split(std::string_view line) {
-  constexpr std::string_view kGaps = " \t,";
-  std::vector<std::string> words;
-  for (std::size_t at = 0; (at = line.find_first_not_of(kGaps, at)) != std::string_view::npos;) {
-    std::string& word = words.emplace_back();
-    while (at < line.size() && line[at] == '"') {
-      const std::size_t end = line.find('"', at + 1);
-      if (end == std::string_view::npos) throw BadLine(nullptr, "a quote is not closed");
-      word += line.substr(at + 1, end - at - 1);
-      at = end + 1;
-      if (at < line.size() && line[at] == '"') word += '"';
-    }
-    const std::size_t end = std::min(line.find_first_of(kGaps, at), line.size());
-    word += line.substr(at, end - at);
-    at = end;
-  }
-  return words;
-}
 
 }  // namespace
 
@@ -52,7 +32,7 @@ void add_vertices(const std::vector<std::string>& names, graph::EdgeList& list) 
 UpdateReader::UpdateReader(UpdateSource source, StreamPlace resume)
     : source_(std::move(source)),
       resume_(resume),
-      lines_(std::make_unique<LineFeed>(source_.path, detail::kLongestRecord)) {}
+      rows_(std::make_unique<detail::UpdateRows>(source_.path, source_.window.has_value())) {}
 
 UpdateReader::~UpdateReader() = default;
 
@@ -62,6 +42,7 @@ void UpdateReader::expect(Ids ids, bool undirected) {
 }
 
 void UpdateReader::check_id(const std::string& word) const {
+  if (word.empty()) throw BadLine(nullptr, "a cell is empty; an edge needs two vertices");
   if (ids_ == Ids::numbers && !detail::plain_id(word)) {
     throw BadLine(nullptr, "the graph's ids are whole numbers, and {} is none", excerpt(word));
   }
@@ -77,7 +58,8 @@ void UpdateReader::add(Kind kind, const Ends& ends, double weight, UpdateBatch& 
   batch.updates.push_back({kind, id_of(ends.first), id_of(ends.second), weight});
 }
 
-void UpdateReader::take_change(const std::vector<std::string>& words, UpdateBatch& batch) {
+void UpdateReader::take_change(const UpdateRow& row, UpdateBatch& batch) {
+  const std::vector<std::string>& words = row.words;
   const bool adds = words[0] == "+";
   if (adds ? words.size() < 2 || words.size() > 4 : words[0] != "-" || words.size() != 3) {
     throw BadLine(nullptr, "give '+ u v', '+ u v weight', '- u v' or, for a vertex, '+ u'");
@@ -86,13 +68,14 @@ void UpdateReader::take_change(const std::vector<std::string>& words, UpdateBatc
   check_id(ends.first);
   check_id(ends.second);
   const bool weighs = words.size() == 4 && source_.weighted;
-  const double weight = weighs ? detail::parse_weight(words[3], {}, nullptr) : 1;
+  const double weight = weighs ? detail::parse_weight(words[3], row.notation, nullptr) : 1;
   add(!adds ? Kind::erase : words.size() == 2 ? Kind::vertex : Kind::insert, ends, weight, batch);
 }
 
-void UpdateReader::take_event(const std::vector<std::string>& words, UpdateBatch& batch) {
+void UpdateReader::take_event(const UpdateRow& row, UpdateBatch& batch) {
+  const std::vector<std::string>& words = row.words;
   if (words.size() != 3) throw BadLine(nullptr, "give a source, a target and a time");
-  const std::optional<Number> stamp = parse_number(words[2]);
+  const std::optional<Number> stamp = parse_number(words[2], row.notation);
   if (!stamp) throw BadLine(nullptr, "the time {}", why_not_a_number(words[2]));
   const double now = to_double(*stamp);
   if (!events_.empty() && now < events_.back().first) {
@@ -121,17 +104,13 @@ void UpdateReader::fill(UpdateBatch& batch) {
   while (place_.updates < end) {
     const double left =
         place_.updates == first ? kPatienceSeconds : source_.batch_seconds - age.seconds();
-    const std::optional<std::string> line = lines_->next(std::clamp(left, 0.0, kPatienceSeconds));
-    if (!line) {
-      if (lines_->ended() || place_.updates == first || left <= 0 || batch.replayed) break;
+    const std::optional<UpdateRow> row = rows_->next(std::clamp(left, 0.0, kPatienceSeconds));
+    if (!row) {
+      if (rows_->ended() || place_.updates == first || left <= 0 || batch.replayed) break;
       continue;
     }
-    const std::string_view text = trim(*line);
-    if (text.empty() || text[0] == '#' || text[0] == '%') continue;
-    const std::vector<std::string> words = split(text);
+    const std::vector<std::string>& words = row->words;
     if (words.empty()) continue;
-    // A table of events may have a header.
-    if (source_.window && lines_->number() == 1 && !parse_number(words.back())) continue;
     if (ids_ == Ids::like_the_first) {
       const std::size_t at = source_.window ? 0 : 1;
       const auto is_label = [&](std::size_t i) {
@@ -139,12 +118,12 @@ void UpdateReader::fill(UpdateBatch& batch) {
       };
       ids_ = is_label(at) || is_label(at + 1) ? Ids::labels : Ids::numbers;
     }
-    source_.window ? take_event(words, batch) : take_change(words, batch);
+    source_.window ? take_event(*row, batch) : take_change(*row, batch);
     if (place_.updates++ == first) age = {};
-    for (const char byte : text)
+    for (const char byte : trim(row->text))
       place_.hash = subkey(place_.hash, static_cast<unsigned char>(byte));
   }
-  batch.last = lines_->ended();
+  batch.last = rows_->ended();
   if (batch.replayed &&
       (place_.updates == resume_.updates ? place_.hash != resume_.hash : batch.last)) {
     throw InputError("{}: it does not start with the {} updates that the checkpoint had seen",
@@ -159,7 +138,7 @@ UpdateBatch UpdateReader::next() {
   try {
     fill(batch);
   } catch (const BadLine& error) {
-    fault_ = fmt::format("{}:{}: {}", source_.path.string(), lines_->number(), error.what());
+    fault_ = fmt::format("{}:{}: {}", source_.path.string(), rows_->line(), error.what());
   } catch (const InputError& error) {
     fault_ = error.what();
   }

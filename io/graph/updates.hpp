@@ -14,7 +14,10 @@
 
 namespace qapx::io {
 
-class LineFeed;
+namespace detail {
+struct UpdateRow;
+class UpdateRows;
+}  // namespace detail
 
 struct UpdateSource {
   std::filesystem::path path;  ///< "-" is standard input.
@@ -58,8 +61,8 @@ class UpdateReader {
   using Ends = std::pair<std::string, std::string>;
 
   void fill(graph::UpdateBatch& batch);
-  void take_change(const std::vector<std::string>& words, graph::UpdateBatch& batch);
-  void take_event(const std::vector<std::string>& words, graph::UpdateBatch& batch);
+  void take_change(const detail::UpdateRow& row, graph::UpdateBatch& batch);
+  void take_event(const detail::UpdateRow& row, graph::UpdateBatch& batch);
   void add(graph::Update::Kind kind, const Ends& ends, double weight, graph::UpdateBatch& batch);
   void check_id(const std::string& word) const;
 
@@ -68,7 +71,7 @@ class UpdateReader {
   bool undirected_ = false;
   StreamPlace resume_;
   StreamPlace place_;
-  std::unique_ptr<LineFeed> lines_;
+  std::unique_ptr<detail::UpdateRows> rows_;
   std::string fault_;
   std::unordered_map<std::string, graph::Id> batch_labels_;
   std::deque<std::pair<double, Ends>> events_;  ///< In the window, oldest first.

@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::size_t kLongestRow = 8 << 20;
 constexpr int kMostQuotedLines = 8;
-constexpr double kPatienceSeconds = 0.1;
 
 }  // namespace
 
@@ -55,7 +54,9 @@ std::optional<CellRow> CellFeed::find_start(const SeriesSource& source) {
   if (!start->doubt.empty()) source.warn(error(start->rows.front().number, start->doubt).what());
   separator_ = start->separator;
   is_list_ = start->is_list;
-  notation_ = infer_notation(separator_, false, false);
+  splitter_ =
+      RowSplitter(is_list_ ? ';' : separator_);  // In a list, a comma is part of the number.
+  notation_ = marks_.notation(separator_);
   for (const Line& line : start->rows) add_row(line);
   CellRow header{start->header.number, 0, {}};
   std::string_view text = start->header.text;
@@ -67,11 +68,10 @@ void CellFeed::add_row(const Line& line) {
   if (is_comment(line.text, separator_) && !is_missing(line.text)) return;
   rows_.push_back({line.number, sst::now(), std::move(spare_)});
   std::string_view text = line.text;
-  // In a list, a comma is part of the number, unless it ends the line as in an empty cell.
-  const char separator = is_list_ && !text.ends_with(',') ? ';' : separator_;
-  if (!take_row(text, separator, rows_.back().cells)) {
-    throw error(line.number, "a quote is never closed");
-  }
+  // A comma that ends a list's line marks an empty cell.
+  if (is_list_ && text.ends_with(',') && take_row(text, ',', rows_.back().cells)) return;
+  if (!splitter_.take(text)) throw error(line.number, "a quote is never closed");
+  rows_.back().cells.assign(splitter_.cells().begin(), splitter_.cells().end());
 }
 
 const CellRow* CellFeed::peek(std::size_t ahead) {
@@ -89,11 +89,9 @@ void CellFeed::pop() {
 }
 
 void CellFeed::learn_notation(std::string_view cell) {
-  if (point_shown_ || comma_shown_) return;
-  const std::optional<char> mark = decimal_mark_shown(cell);
-  point_shown_ = mark == '.';
-  comma_shown_ = mark == ',';
-  notation_ = infer_notation(separator_, point_shown_, comma_shown_);
+  if (marks_.any()) return;
+  marks_.see(cell);
+  notation_ = marks_.notation(separator_);
 }
 
 }  // namespace qapx::io::detail

@@ -12,6 +12,7 @@
 #include "qapx/io/sst/table_head.hpp"
 #include "qapx/io/text/line_feed.hpp"
 #include "qapx/io/text/numeral.hpp"
+#include "qapx/io/text/row_splitter.hpp"
 
 namespace qapx::io::detail {
 
@@ -55,8 +56,8 @@ class CellFeed {
   std::optional<Line> unclosed_;  ///< Lines that end within quotes.
   char separator_ = ',';
   bool is_list_ = false;
-  bool point_shown_ = false;
-  bool comma_shown_ = false;
+  RowSplitter splitter_{separator_};
+  DecimalMarks marks_;
   Notation notation_;
   std::deque<CellRow> rows_;
   std::vector<std::string> spare_;  ///< The last row's cells, for their memory.

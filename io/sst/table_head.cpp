@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/numeral.hpp"
 #include "qapx/io/text/text.hpp"
@@ -90,10 +92,6 @@ bool is_missing(std::string_view cell) {
   return false;
 }
 
-bool is_numeral(std::string_view cell) {
-  return parse_number(cell, {Notation::Mark::decimal, Notation::Mark::decimal}).has_value();
-}
-
 bool is_text(std::string_view cell) { return !is_numeral(cell) && !is_missing(cell); }
 
 bool is_stamp(std::string_view cell) {
@@ -125,6 +123,9 @@ char TableHead::separator_at(std::size_t index) const {
   if (declared_) return *declared_;
   const char own = detect_separator(lines_[index].text);
   const char upper = detect_separator(above(index));
+  if (own == ';' && upper == ',') {
+    return detect_separator(fmt::format("{}\n{}", above(index), lines_[index].text));
+  }
   if (own != ',') return own;
   // A row whose last cells are empty may lack the header's separator.
   if (upper != kBlanks) return upper;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "qapx/io/text/numeral.hpp"
+#include "qapx/io/text/row_splitter.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
@@ -10,31 +12,34 @@ namespace {
 constexpr auto kNone = std::string_view::npos;
 constexpr std::string_view kSeparators = "\t;, ";
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-/// Moves the quoted part at the start of `text` into `cell`. Two quotes in it stand for one.
-bool take_quoted(std::string_view& text, std::string& cell) {
-  while (true) {
-    const std::size_t close = text.find('"', 1);
-    if (close == kNone) return false;
-    cell += text.substr(1, close - 1);
-    text.remove_prefix(close + 1);
-    if (!text.starts_with('"')) return true;
-    cell += '"';
-  }
-}
-
 /// Removes a row from `text`, whatever its separator, and returns it with quoted parts masked.
 std::string take_masked_row(std::string_view& text) {
   std::string row;
   while (!text.empty() && text.front() != '\n') {
     const bool cell_starts = row.empty() || kSeparators.find(row.back()) != kNone;
     row += text.front();
-    std::string quoted;
-    if (!(cell_starts && text.front() == '"' && take_quoted(text, quoted))) text.remove_prefix(1);
+    std::size_t last = 0;
+    // A doubled quote closes the quotes and opens them again.
+    for (std::size_t open = 0; cell_starts && text.substr(open).starts_with('"'); open = last + 1) {
+      const std::size_t close = text.find('"', open + 1);
+      if (close == kNone) break;
+      last = close;
+    }
+    text.remove_prefix(last + 1);
   }
   if (!text.empty()) text.remove_prefix(1);
   return std::string(trim(row));
+}
+
+/// Whether the semicolons are text, such as a list of tags, in a table between commas.
+bool semicolons_are_text(const std::vector<std::string>& rows) {
+  const auto commas = std::ranges::count(rows.front(), ',');
+  RowSplitter splitter(';');
+  const auto agrees = [&](std::string_view row) {
+    return std::ranges::count(row, ',') == commas && splitter.take(row) &&
+           (splitter.cells().size() < 2 || std::ranges::none_of(splitter.cells(), is_numeral));
+  };
+  return commas > 0 && rows.front().find(';') == kNone && std::ranges::all_of(rows, agrees);
 }
 
 bool needs_guard(std::string_view label) {
@@ -64,7 +69,7 @@ char detect_separator(std::string_view text) {
     // The last row has a veto, so that a title full of spaces cannot outvote a short table.
     if (divided > 0 && 2 * divided >= std::ssize(sample) &&
         (separator != kBlanks || is_divided(sample.back()))) {
-      return separator;
+      return separator == ';' && semicolons_are_text(sample) ? ',' : separator;
     }
   }
   return ',';
@@ -75,26 +80,10 @@ bool is_comment(std::string_view line, char separator) {
 }
 
 bool take_row(std::string_view& text, char separator, std::vector<std::string>& cells) {
-  const bool by_blanks = separator == kBlanks;
-  const auto is_padding = [&](char c) { return is_blank(c) && (by_blanks || c != separator); };
-  const auto ends_cell = [&](char c) {
-    return c == '\n' || c == separator || (by_blanks && is_blank(c));
-  };
-  cells.clear();
-  for (bool more = true; more;) {
-    while (!text.empty() && is_padding(text.front())) text.remove_prefix(1);
-    std::string& cell = cells.emplace_back();
-    if (text.starts_with('"')) {
-      if (!take_quoted(text, cell)) return false;
-      cell = std::string(trim(cell));
-    }
-    const std::size_t length = std::ranges::find_if(text, ends_cell) - text.begin();
-    cell += trim(text.substr(0, length));
-    more = length < text.size() && text[length] != '\n';
-    text.remove_prefix(std::min(length + 1, text.size()));
-  }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-  return true;
+  RowSplitter splitter(separator);
+  const bool closed = splitter.take(text);
+  cells.assign(splitter.cells().begin(), splitter.cells().end());
+  return closed;
 }
 
 std::string label_cell(std::string_view label, std::string_view separators) {

@@ -12,6 +12,9 @@ namespace qapx::io {
 /// As a separator, stands for any run of spaces and tabs.
 inline constexpr char kBlanks = ' ';
 
+/// As a separator, stands for any run of spaces, tabs and commas. It is never detected.
+inline constexpr char kBlanksOrCommas = '\0';
+
 /// A header or the first row of values is within this many rows of the top.
 inline constexpr std::size_t kMostTitleRows = 20;
 
@@ -19,13 +22,13 @@ inline constexpr std::size_t kMostTitleRows = 20;
 std::optional<char> declared_separator(std::string_view line);
 
 /// The first of tab, semicolon, comma and kBlanks that divides at least half of the first lines.
+/// Semicolons yield to commas that divide all of them evenly, from a header without any.
 char detect_separator(std::string_view text);
 
 /// "# text" is a comment, but "#1,#2,5" is a row whose labels start with '#'.
 bool is_comment(std::string_view line, char separator);
 
-/// Splits the row that starts `text`, and removes it from `text`. Cells are unquoted and trimmed,
-/// and empty ones at the end are dropped. Returns false if a quote is never closed.
+/// `RowSplitter::take`, into cells that outlast the text.
 bool take_row(std::string_view& text, char separator, std::vector<std::string>& cells);
 
 /// `label` as a cell that a spreadsheet keeps as text: quoted where needed, and behind an

@@ -9,6 +9,14 @@ struct gzFile_s;
 
 namespace qapx::io {
 
+/// A reader waits so long for a line before it lets its caller look for signals.
+inline constexpr double kPatienceSeconds = 0.1;
+
+struct NumberedLine {
+  std::int64_t number = 0;
+  std::string text;
+};
+
 /// The lines of a file, gzipped or not, or those of a pipe as soon as they are whole.
 class LineFeed {
  public:

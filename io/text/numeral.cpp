@@ -102,6 +102,10 @@ std::optional<Number> parse_number(std::string_view text, Notation notation) {
   return is_whole(*plain) ? convert<std::int64_t>(*plain) : convert<double>(*plain);
 }
 
+bool is_numeral(std::string_view text) {
+  return parse_number(text, {Mark::decimal, Mark::decimal}).has_value();
+}
+
 std::string why_not_a_number(std::string_view text) {
   if (text.empty()) return "a number is missing";
   std::string_view magnitude = text;
@@ -140,6 +144,13 @@ Notation infer_notation(char separator, bool point_shown, bool comma_shown) {
   if (separator == ';') return {comma_shown ? Mark::thousands : Mark::unknown, Mark::decimal};
   if (comma_shown) return {Mark::unknown, Mark::decimal};
   return {};
+}
+
+void DecimalMarks::see(std::string_view cell) {
+  if (point_ && cell.find(',') == kNowhere) return;
+  const std::optional<char> mark = decimal_mark_shown(cell);
+  point_ = point_ || mark == '.';
+  comma_ = comma_ || mark == ',';
 }
 
 }  // namespace qapx::io

@@ -20,6 +20,9 @@ struct Notation {
 /// sign, an exponent, a decimal point or comma, and digits grouped in threes.
 std::optional<Number> parse_number(std::string_view text, Notation notation = {});
 
+/// Whether `text` is a number in some notation.
+bool is_numeral(std::string_view text);
+
 /// Why `parse_number` refuses `text`, as the end of a message.
 std::string why_not_a_number(std::string_view text);
 
@@ -30,5 +33,19 @@ std::optional<char> decimal_mark_shown(std::string_view text);
 /// Settles "1.234" and "1,234" by the decimal marks that a table's other cells have shown.
 /// Semicolons alone suggest decimal commas, since spreadsheets write them for that reason.
 Notation infer_notation(char separator, bool point_shown, bool comma_shown);
+
+/// The decimal marks that the cells of a table have shown so far.
+class DecimalMarks {
+ public:
+  void see(std::string_view cell);
+  [[nodiscard]] bool any() const { return point_ || comma_; }
+  [[nodiscard]] Notation notation(char separator) const {
+    return infer_notation(separator, point_, comma_);
+  }
+
+ private:
+  bool point_ = false;
+  bool comma_ = false;
+};
 
 }  // namespace qapx::io

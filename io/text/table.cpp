@@ -5,12 +5,11 @@
 #include <utility>
 
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/row_splitter.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
 namespace {
-
-using Mark = Notation::Mark;
 
 bool is_one_of(std::string_view cell, ColumnNames names) {
   return std::ranges::find(names, fold_name(cell)) != names.end();
@@ -41,33 +40,26 @@ Table::Table(std::string text, std::string name) : text_(std::move(text)), name_
 Table Table::read(const std::filesystem::path& path) { return {read_text(path), path.string()}; }
 
 void Table::index_rows(Position from) {
-  bool point_shown = false;
-  bool comma_shown = false;
+  RowSplitter splitter(separator_);
+  const std::vector<std::string_view>& cells = splitter.cells();
+  DecimalMarks marks;
   margin_ = std::numeric_limits<int>::max();
-  std::vector<std::string> cells;
   std::string_view rest = std::string_view(text_).substr(from.offset);
   for (std::size_t line = from.line; !rest.empty();) {
     const std::string_view before = rest;
     if (const auto first = rest.substr(0, rest.find('\n')); is_comment(first, separator_)) {
       rest.remove_prefix(std::min(first.size() + 1, rest.size()));
-      cells.clear();
-    } else if (!take_row(rest, separator_, cells)) {
+    } else if (!splitter.take(rest)) {
       throw InputError("{}:{}: column {}: the quote is never closed", name_, line, cells.size());
-    }
-    if (!cells.empty()) {
+    } else if (!cells.empty()) {
       rows_.push_back({text_.size() - before.size(), line});
-      const auto filled = std::ranges::find_if_not(cells, &std::string::empty);
+      const auto filled = std::ranges::find_if_not(cells, &std::string_view::empty);
       margin_ = std::min(margin_, static_cast<int>(filled - cells.begin()));
-    }
-    for (const std::string& cell : cells) {
-      if (point_shown && cell.find(',') == std::string::npos) continue;
-      const auto mark = decimal_mark_shown(cell);
-      point_shown = point_shown || mark == '.';
-      comma_shown = comma_shown || mark == ',';
+      for (const std::string_view cell : cells) marks.see(cell);
     }
     line += std::ranges::count(before.substr(0, before.size() - rest.size()), '\n');
   }
-  notation_ = infer_notation(separator_, point_shown, comma_shown);
+  notation_ = marks.notation(separator_);
 }
 
 Row Table::row(std::size_t index) const {
@@ -134,7 +126,7 @@ Number Table::number(const Row& row, int column) const {
 
 bool Table::is_number(std::string_view cell) const {
   // An ambiguous numeral counts, so that it leads to its own message and never becomes a label.
-  return parse_number(cell, notation_) || parse_number(cell, {Mark::decimal, Mark::decimal});
+  return parse_number(cell, notation_) || is_numeral(cell);
 }
 
 bool Table::boolean(const Row& row, int column) const {

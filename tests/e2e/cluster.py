@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import time
 
 import h5py
@@ -22,13 +21,6 @@ def unavailable(reason):
 def require_programs(*names):
     if missing := [name for name in names if not shutil.which(name, path=PATH)]:
         unavailable(f"not installed: {', '.join(missing)}")
-
-
-def output_of(*words, **kwargs):
-    words = list(map(str, words))
-    done = subprocess.run(words, capture_output=True, text=True, timeout=120, check=False, **kwargs)
-    assert done.returncode == 0, f"{words}: {done.stdout}{done.stderr}"
-    return done.stdout
 
 
 def wait_for(condition, timeout=120):

@@ -27,28 +27,26 @@ def command(*args, ranks=None):
     return [*launcher, QAPX, *map(str, args)]
 
 
-def run(*args, ranks=None, expect=0, timeout=120, **kwargs):
-    """Runs qapx to its end and checks the exit code."""
+def finish(words, expect=0, timeout=120, **kwargs):
+    """Runs a program to its end and checks the exit code."""
+    words = list(map(str, words))
     done = subprocess.run(
-        command(*args, ranks=ranks),
-        capture_output=True,
-        text=True,
-        timeout=timeout,
-        check=False,
-        **kwargs,
+        words, capture_output=True, text=True, timeout=timeout, check=False, **kwargs
     )
-    assert done.returncode == expect, done.stdout + done.stderr
+    assert done.returncode == expect, f"{words}: {done.stdout}{done.stderr}"
     return done
+
+
+def output_of(*words, **kwargs):
+    return finish(words, **kwargs).stdout
+
+
+def run(*args, ranks=None, **kwargs):
+    return finish(command(*args, ranks=ranks), **kwargs)
 
 
 def job_script(name, *args, qapx=QAPX, expect=0):
-    """Runs a script of jobs/ on qapx and checks the exit code."""
-    words = [sys.executable, ROOT / "jobs" / name, qapx, *args]
-    done = subprocess.run(
-        list(map(str, words)), capture_output=True, text=True, timeout=300, check=False
-    )
-    assert done.returncode == expect, done.stderr
-    return done
+    return finish([sys.executable, ROOT / "jobs" / name, qapx, *args], expect, timeout=300)
 
 
 def signal_one_rank(job, number):

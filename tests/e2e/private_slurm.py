@@ -9,7 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from cluster import PATH, output_of, require_programs, unavailable, wait_for
+from cluster import PATH, require_programs, unavailable, wait_for
+from harness import output_of
 
 NODES = ("node1", "node2")
 GPUS_PER_NODE = 2

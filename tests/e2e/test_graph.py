@@ -137,6 +137,11 @@ def test_rmat_has_its_quadrants_chances():
     assert shares == pytest.approx([0.05, 0.19, 0.19, 0.57], abs=0.03)
 
 
+def test_a_generated_size_is_whole_in_any_spelling():
+    assert run_json("graph", "components", "grid:1e1")["vertices"] == 100
+    assert "whole number" in error_of("graph", "components", "grid:2.5")
+
+
 def test_hops_in_a_grid_are_manhattan_distances(tmp_path):
     _, found = values_of(tmp_path, "bfs", "grid:60", "--source", 0, ranks=3)
     assert found == {str(v): str(v // 60 + v % 60) for v in range(3600)}

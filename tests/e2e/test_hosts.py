@@ -7,8 +7,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cluster import ENDLESS, PATH, output_of, read_jobs, require_programs, unavailable, wait_for
-from harness import MPIRUN, QAPX, run, run_json
+from cluster import ENDLESS, PATH, read_jobs, require_programs, unavailable, wait_for
+from harness import MPIRUN, QAPX, output_of, run, run_json
 
 RANKS = 3
 SUBNET = "10.0.0"  # Exists only among the namespaces: they have no link to anything else.

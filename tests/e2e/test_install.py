@@ -3,19 +3,12 @@
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from harness import MPIRUN, QAPX, ROOT, error_of, run, run_json
+from harness import MPIRUN, QAPX, ROOT, error_of, output_of, run, run_json
 
 BUILD = Path(QAPX).parent
-
-
-def output_of(*words, **kwargs):
-    done = subprocess.run(words, capture_output=True, text=True, timeout=800, check=False, **kwargs)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +30,7 @@ def test_the_examples_build_against_the_package_and_run(prefix, tmp_path):
         assert str(ROOT) not in path.read_text() and "/first" not in path.read_text()
     examples = prefix / "share/doc/qapx/docs/examples"
     output_of("cmake", "-S", examples, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
-    output_of("cmake", "--build", tmp_path)
+    output_of("cmake", "--build", tmp_path, timeout=800)
 
     lines = output_of(*MPIRUN, "-n", "3", tmp_path / "solve-qap").splitlines()
     for line, ranks, side in zip(sorted(lines), (1, 2), (6, 4), strict=True):

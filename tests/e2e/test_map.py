@@ -10,8 +10,8 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from cluster import output_of, read_jobs
-from harness import MPIRUN, command, error_of, run, run_json
+from cluster import read_jobs
+from harness import MPIRUN, command, error_of, output_of, run, run_json
 from private_slurm import NODES, private_slurm
 
 BRIEF = ["--iterations", 300, "--seed", 1]

@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from cluster import ENDLESS, output_of, read_jobs, wait_for
-from harness import QAPX, ROOT, run_json
+from cluster import ENDLESS, read_jobs, wait_for
+from harness import QAPX, ROOT, output_of, run_json
 from private_slurm import GPUS_PER_NODE, private_slurm
 
 SUBMIT = ROOT / "jobs" / "slurm" / "submit"

@@ -6,7 +6,7 @@
 
 #include <fmt/ranges.h>
 
-#include "qapx/io/graph/detail/row_splitter.hpp"
+#include "qapx/io/graph/detail/columns.hpp"
 #include "qapx/io/log/detail/frames.hpp"
 #include "qapx/io/text/table.hpp"
 
@@ -14,37 +14,12 @@ namespace qapx::io::detail {
 namespace {
 
 constexpr std::size_t kSampleRows = 1000;
-constexpr std::size_t kMaxTitleRows = 8;
-
-const ColumnNames kFrom{"from", "source", "src", "origin", "start_id", "start_node", "sender"};
-const ColumnNames kTo{"to",     "target",   "dst",      "dest",     "destination",
-                      "end_id", "end_node", "receiver", "recipient"};
-// These could be ids too, so they alone do not make a row a header.
-const ColumnNames kFirst{"u", "node1", "node_1", "node_a", "id1", "id_1", "vertex1"};
-const ColumnNames kSecond{"v", "node2", "node_2", "node_b", "id2", "id_2", "vertex2"};
-const ColumnNames kWeight{"weight", "weights", "edge_weight", "cost", "length", "distance", "dist"};
-const ColumnNames kNoWeight{"timestamp", "unixts", "date", "year", "id", "key", "edge_id"};
-const ColumnNames kVertex{"id", "vertex", "vertices", "node", "nodes", "nodeid"};
 
 /// A row near the top of the file.
 struct Sampled : Row {
   const char* start = nullptr;
   const char* next = nullptr;
 
-  /// The first column with one of `names`, alone or as in "FromNodeId".
-  [[nodiscard]] std::optional<int> named(ColumnNames names) const {
-    for (const std::string_view suffix : {"", "_id", "id", "_node", "node", "_node_id", "nodeid"}) {
-      for (int k = 0; k < width(); ++k) {
-        std::string name = fold_name(cells[k]);
-        name.erase(0, name.find_first_not_of("#:_"));
-        if (!name.ends_with(suffix)) continue;
-        name.resize(name.size() - suffix.size());
-        if (std::ranges::count(names, name) > 0) return k;
-      }
-    }
-    return std::nullopt;
-  }
-  [[nodiscard]] bool names_ends() const { return named(kFrom) && named(kTo); }
   /// The first column from `column` on that is not empty, or else `column`.
   [[nodiscard]] int filled(int column) const {
     for (int k = column; k < width(); ++k) {
@@ -61,10 +36,6 @@ using Rows = std::span<const Sampled>;
 
 const char* end_of(std::string_view text) { return text.data() + text.size(); }
 
-bool is_number(std::string_view cell) {
-  return parse_number(cell, {Notation::Mark::decimal, Notation::Mark::decimal}).has_value();
-}
-
 /// Whether at least half of `rows` pass `test`.
 template <class Test>
 bool mostly(Rows rows, const Test& test) {
@@ -72,14 +43,14 @@ bool mostly(Rows rows, const Test& test) {
 }
 
 bool is_word_over_numbers(const Sampled& top, Rows below, int column) {
-  return !top[column].empty() && !is_number(top[column]) &&
-         mostly(below, [&](const Row& row) { return is_number(row[column]); });
+  return !top[column].empty() && !is_numeral(top[column]) &&
+         mostly(below, [&](const Row& row) { return is_numeral(row[column]); });
 }
 
 /// Has no cells if a quote stays open.
 Sampled split_row(const char* at, const char* end, char separator) {
   RowSplitter splitter(separator);
-  Sampled row{{}, at, splitter.split(at, end)};
+  Sampled row{{}, at, split_record(splitter, at, end)};
   if (row.next == nullptr) return row;
   for (const std::string_view cell : splitter.cells()) {
     if (separator == kBlanks && row.width() >= 2 && cell.starts_with('#')) break;
@@ -121,10 +92,9 @@ char find_separator(std::string_view head) {
 /// Finds the separator and passes the comments at the top. Returns the last of them as a row,
 /// since it may name the columns.
 Sampled open_table(std::string_view head, Layout& layout) {
-  constexpr std::string_view kDeclaration = "sep=";  // Excel's way to name the separator.
   layout.body = head.data();
-  if (head.starts_with(kDeclaration) && line_at(head.data()).size() == kDeclaration.size() + 1) {
-    layout.separator = head[kDeclaration.size()];
+  if (const auto declared = declared_separator(head.substr(0, head.find_first_of("\r\n")))) {
+    layout.separator = *declared;
     layout.body = next_line(layout.body);
   } else {
     layout.separator = find_separator(head);
@@ -148,7 +118,7 @@ bool is_header(Rows rows, ListKind kind, const TextShare& text, char separator, 
   const int from = top.margin();
   if (!below.empty() && from > below.front().margin())
     return true;  // Over a column of row numbers.
-  if (is_number(top[from]) || is_number(top[from + 1])) return false;
+  if (is_numeral(top[from]) || is_numeral(top[from + 1])) return false;
   if (kind == ListKind::table) return true;
 
   std::unordered_map<std::string_view, int> uses;
@@ -157,7 +127,8 @@ bool is_header(Rows rows, ListKind kind, const TextShare& text, char separator, 
     return uses[row[from]] > 1 || uses[row[from + 1]] > 1;
   };
   if (recurs(top) || below.empty()) return false;
-  if (top.named(kWeight) || (top.named(kFirst) && top.named(kSecond))) return true;
+  if (named_column(top, kWeight) || (named_column(top, kFirst) && named_column(top, kSecond)))
+    return true;
   for (int k = from; k < top.width(); ++k) {
     if (is_word_over_numbers(top, below, k)) return true;
   }
@@ -174,9 +145,9 @@ bool is_header(Rows rows, ListKind kind, const TextShare& text, char separator, 
 std::optional<std::size_t> find_header(Rows rows, ListKind kind, const TextShare& text,
                                        char separator, const Part& part) {
   if (kind == ListKind::snap || kind == ListKind::labels) return std::nullopt;
-  const Rows near = rows.first(std::min(rows.size(), kMaxTitleRows));
+  const Rows near = rows.first(std::min(rows.size(), kMostTitleRows));
   for (std::size_t k = 0; k < near.size() && !near[k].has_numbered_ends(); ++k) {
-    if (near[k].names_ends()) return k;
+    if (names_ends(near[k])) return k;
   }
   for (std::size_t k = 0; k < near.size(); ++k) {
     if (near[k].width() < near[k].margin() + 2) continue;
@@ -216,7 +187,7 @@ std::optional<int> natural_weight(const Sampled& names, Rows rows, int width,
   if (const auto named = names.column(kWeight)) return named;
   const int third = names.filled(static_cast<int>(std::max(layout.from, layout.to)) + 1);
   if (third >= width || names.column(kNoWeight) == third) return std::nullopt;
-  const auto has_number = [&](const Row& row) { return is_number(row[third]); };
+  const auto has_number = [&](const Row& row) { return is_numeral(row[third]); };
   if (layout.has_header && !mostly(rows, has_number)) return std::nullopt;
   if (std::ranges::all_of(rows, [&](const Row& row) { return row[third] == "{}"; })) return {};
   return third;
@@ -247,11 +218,9 @@ bool has_real_ids(Rows rows, std::initializer_list<std::size_t> columns) {
 }
 
 Notation notation_of(Rows rows, int column, char separator) {
-  const auto shown = [&](char mark) {
-    return std::ranges::any_of(
-        rows, [&](const Row& row) { return decimal_mark_shown(row[column]) == mark; });
-  };
-  return infer_notation(separator, shown('.'), shown(','));
+  DecimalMarks marks;
+  for (const Row& row : rows) marks.see(row[column]);
+  return marks.notation(separator);
 }
 
 /// Notes SNAP's comment "# Nodes: 7115 Edges: 103689".
@@ -308,7 +277,7 @@ Layout edge_layout(const TextShare& text, ListKind kind, Part& part) {
     layout.from = names.margin();
     layout.max_width = width = names.width();
   } else {
-    if (names.width() != width || !names.names_ends()) names = {};
+    if (names.width() != width || !names_ends(names)) names = {};
     layout.from = rows.front().margin();
     layout.only_numbers = kind != ListKind::labels && mostly(rows, &Sampled::has_numbered_ends);
     const int third = static_cast<int>(layout.from) + 2;
@@ -319,10 +288,7 @@ Layout edge_layout(const TextShare& text, ListKind kind, Part& part) {
     if (!rows.front()[third].starts_with('{')) layout.max_width = std::max(width, third + 1);
   }
   layout.to = names.filled(static_cast<int>(layout.from) + 1);
-  for (const auto& [from, to] : {std::pair(names.named(kFirst), names.named(kSecond)),
-                                 std::pair(names.named(kFrom), names.named(kTo))}) {
-    if (from && to) std::tie(layout.from, layout.to) = std::pair(*from, *to);
-  }
+  if (const auto ends = end_columns(names)) std::tie(layout.from, layout.to) = *ends;
   layout.from_name = names[static_cast<int>(layout.from)];
   layout.to_name = names[static_cast<int>(layout.to)];
   layout.real_ids = kind != ListKind::labels && has_real_ids(rows, {layout.from, layout.to});
@@ -354,7 +320,7 @@ Layout vertex_layout(const TextShare& text) {
   }
   if (rows.empty()) return layout;
   const Sampled& top = rows.front();
-  const auto named = top.named(kVertex);
+  const auto named = named_column(top, kVertex);
   layout.from = named.value_or(top.margin());
   layout.has_header = named || top.column({"name", "label"});
   for (int k = 0; k < top.width(); ++k) {

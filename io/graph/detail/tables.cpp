@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "qapx/io/graph/detail/layout.hpp"
-#include "qapx/io/graph/detail/row_splitter.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -55,7 +54,8 @@ class TableReader {
     const auto has_open_quote = [&](std::string_view lines) {
       if (!has_quote(lines)) return false;
       for (const char* at = lines.data(); at < lines.data() + lines.size(); at = next_line(at)) {
-        if (!layout_.is_skipped(at) && splitter_.split(at, next_line(at)) == nullptr) return true;
+        if (!layout_.is_skipped(at) && split_record(splitter_, at, next_line(at)) == nullptr)
+          return true;
       }
       return false;
     };
@@ -63,7 +63,7 @@ class TableReader {
   }
 
   const char* split(const char* at, const char* end) {
-    const char* const next = splitter_.split(at, end);
+    const char* const next = split_record(splitter_, at, end);
     if (next == nullptr) {
       throw BadLine(at, "a quote is not closed within {} KiB", kLongestRecord >> 10);
     }

@@ -6,13 +6,15 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "qapx/core/graph/edge_list.hpp"
 #include "qapx/io/graph/detail/text_share.hpp"
+#include "qapx/io/text/eight_bytes.hpp"
 #include "qapx/io/text/numeral.hpp"
+#include "qapx/io/text/row_splitter.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
@@ -53,14 +55,14 @@ inline bool is_remark(const char* line) {
   return first == '\n' || first == '#' || first == '%';
 }
 
-/// Times a byte, gives it eight times.
-inline constexpr std::uint64_t kEveryByte = 0x0101010101010101;
-
-/// Eight bytes, the first in the lowest bits.
-inline std::uint64_t load_eight(const char* at) {
-  std::uint64_t bytes = 0;
-  std::memcpy(&bytes, at, sizeof bytes);
-  return std::endian::native == std::endian::little ? bytes : __builtin_bswap64(bytes);
+/// Splits the row at `at` and returns the start of the next, or null if a quote stays open. Whether
+/// it does must not depend on how much text a part has at hand.
+inline const char* split_record(RowSplitter& splitter, const char* at, const char* end) {
+  std::string_view text(at, end);
+  if (!splitter.take(text)) return nullptr;
+  const char* const next = text.data();
+  const bool fits = std::cmp_less_equal(next - at, kLongestRecord) || next == next_line(at);
+  return fits ? next : nullptr;
 }
 
 /// Passes the digits at `at` and returns their value, which is right for up to kSafeDigits. The

@@ -67,6 +67,7 @@ TEST(Table, ReadsOneTableHoweverItWasSaved) {
            "Seconds,\nExported,today\n,\n\"run\",\"seconds\"\n\"a,\nb\",\"0.5\"\n2,\"1,250\"\n",
            "# a \" comment\n  run   seconds\n  1  0.5\n  2  1250\n",
            "Times of my runs\nseconds\n0.5\n1250\n",
+           "tags,seconds\na;b,0.5\nc;d,1250\n",
            ",run,seconds,\n,#1,0.5,\n,#2,1250,\n",
        }) {
     EXPECT_THAT(seconds_in(saved), ElementsAre(0.5, 1250)) << saved;
@@ -90,6 +91,43 @@ TEST(Table, SkipsATitleButNeverAShortRowOfValues) {
   EXPECT_EQ(table_of("Flows\nYear,2020\n,1,2\n1,0,1\n2,1,0\n").start(), 2);
   EXPECT_EQ(table_of("0\n1,0\n").start(), 0);
   EXPECT_EQ(table_of("a,b\nb,c,1\nc,a,2\n").start(), 0);
+}
+
+TEST(Cells, SemicolonsBetweenNumbersSeparateBelowAnyTitle) {
+  EXPECT_EQ(detect_separator("Temp,C\n0;1,5\n1;2,5\n"), ';');
+}
+
+/// One character at a time.
+std::optional<std::vector<std::string>> split_plainly(std::string_view row) {
+  std::vector<std::string> cells(1);
+  for (std::size_t at = 0; at < row.size() && row[at] != '\n'; ++at) {
+    if (row[at] == ',') {
+      cells.emplace_back();
+    } else if (row[at] != '"' || !cells.back().empty()) {
+      cells.back() += row[at];
+    } else {
+      for (++at; at < row.size() && (row[at] != '"' || row.substr(at, 2) == "\"\""); ++at) {
+        at += row[at] == '"' ? 1 : 0;
+        cells.back() += row[at];
+      }
+      if (at == row.size()) return std::nullopt;
+    }
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+TEST(Cells, AnyRowIsSplitAsByAPlainLoop) {
+  constexpr std::string_view kAlphabet = "aaaaaa\xAC\xA2\"\",,\n";
+  Random random(2);
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::vector<char> row(random.below(30));  // No byte beyond it may be read.
+    for (char& c : row) c = kAlphabet[random.below(kAlphabet.size())];
+    std::string_view text(row.data(), row.size());
+    const auto expected = split_plainly(text);
+    std::vector<std::string> cells;
+    ASSERT_EQ(take_row(text, ',', cells) ? std::optional(cells) : std::nullopt, expected) << trial;
+  }
 }
 
 TEST(Cells, AnyLabelIsWrittenAsTextAndReadsBack) {

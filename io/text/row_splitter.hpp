@@ -1,0 +1,95 @@
+// The rules of separators, quotes and padding, for every table: whole, live or read in shares.
+#pragma once
+
+#include <forward_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/eight_bytes.hpp"
+#include "qapx/io/text/text.hpp"
+
+namespace qapx::io {
+
+/// It copies only the cells that differ from their text, such as those with a doubled quote.
+class RowSplitter {
+ public:
+  explicit RowSplitter(char separator)
+      : by_runs_(separator == kBlanks || separator == kBlanksOrCommas),
+        separator_(by_runs_ ? ' ' : separator),
+        tab_(by_runs_ ? '\t' : separator),
+        comma_(separator == kBlanksOrCommas ? ',' : separator_) {}
+
+  /// Splits the row that starts `text`, and removes it from `text`. Returns false if a quote is
+  /// never closed: that of the last cell.
+  bool take(std::string_view& text) {
+    cells_.clear();
+    copies_.clear();
+    const char* at = text.data();
+    const char* const end = at + text.size();
+    for (bool more = true; more;) {
+      while (at < end && is_padding(*at)) ++at;
+      std::string_view& cell = cells_.emplace_back();
+      if (at < end && *at == '"') {
+        const std::optional<std::string_view> quoted = take_quoted(at, end);
+        if (!quoted) return false;
+        cell = tight(*quoted);
+      }
+      const char* const stop = find_any(at, end, '\n', separator_, tab_, comma_);
+      if (const std::string_view rest = tight({at, stop}); !rest.empty()) {
+        cell = cell.empty() ? rest : copies_.emplace_front(cell).append(rest);
+      }
+      more = stop < end && *stop != '\n';
+      at = stop < end ? stop + 1 : end;
+    }
+    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    text = {at, end};
+    return true;
+  }
+
+  /// Unquoted and trimmed, and the last is not empty. They last until the next `take`, and no
+  /// longer than the text.
+  [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+
+ private:
+  [[nodiscard]] bool is_padding(char c) const {
+    if (c == separator_ || c == tab_ || c == comma_) return by_runs_;
+    return c == ' ' || c == '\t' || c == '\r';
+  }
+
+  static std::string_view tight(std::string_view cell) {
+    while (cell.ends_with('\r')) cell.remove_suffix(1);
+    const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
+    return cell.empty() || (is_visible(cell.front()) && is_visible(cell.back())) ? cell
+                                                                                 : trim(cell);
+  }
+
+  /// Passes the quotes at `at` and returns what they hold. Two quotes there stand for one, and
+  /// "\r\n" for '\n'.
+  std::optional<std::string_view> take_quoted(const char*& at, const char* end) {
+    std::string* copy = nullptr;
+    for (const char* start = ++at; (at = find_any(at, end, '"', '\r')) < end; ++at) {
+      const char next = at + 1 < end ? at[1] : '\0';
+      if (*at == '"' && next != '"') {
+        const std::string_view last(start, at++);
+        return copy == nullptr ? last : copy->append(last);
+      }
+      if (*at == '\r' && next != '\n') continue;
+      if (copy == nullptr) copy = &copies_.emplace_front();
+      copy->append(start, at);
+      start = ++at;
+    }
+    return std::nullopt;
+  }
+
+  bool by_runs_;
+  char separator_;
+  char tab_;    ///< These two part cells too,
+  char comma_;  ///< or else equal `separator_`.
+  std::vector<std::string_view> cells_;
+  std::forward_list<std::string> copies_;
+};
+
+}  // namespace qapx::io
