@@ -73,10 +73,12 @@ def configure(folder):
             gpus=GPUS_PER_NODE,
         )
     )
-    # Slurm takes any device file for a GPU, and then schedules it as one.
+    # Slurm takes any device file for a GPU, and then schedules it as one. Its numbers must not reach
+    # CUDA_VISIBLE_DEVICES, where they would hide a real GPU.
     for gpu in range(GPUS_PER_NODE):
         (folder / f"gpu{gpu}").symlink_to(os.devnull)
-    (folder / "gres.conf").write_text(f"Name=gpu File={folder}/gpu[0-{GPUS_PER_NODE - 1}]\n")
+    gpus = f"{folder}/gpu[0-{GPUS_PER_NODE - 1}]"
+    (folder / "gres.conf").write_text(f"Name=gpu File={gpus} Flags=no_gpu_env\n")
     for name in ("state", *NODES):
         (folder / name).mkdir()
     (folder / "munge.key").touch(mode=0o600)
