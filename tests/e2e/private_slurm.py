@@ -79,6 +79,8 @@ def configure(folder):
         (folder / f"gpu{gpu}").symlink_to(os.devnull)
     gpus = f"{folder}/gpu[0-{GPUS_PER_NODE - 1}]"
     (folder / "gres.conf").write_text(f"Name=gpu File={gpus} Flags=no_gpu_env\n")
+    # No control groups are used, but the plugin for version 2 would not load without systemd.
+    (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     for name in ("state", *NODES):
         (folder / name).mkdir()
     (folder / "munge.key").touch(mode=0o600)
