@@ -83,6 +83,7 @@ void read_stream_options(const Invocation& call, GraphOptions& options) {
   updates.batch_seconds = amount(call, "batch-seconds", true).value_or(updates.batch_seconds);
   updates.window = amount(call, "window");
   updates.weighted = options.source.needs_weights || options.source.weight;
+  updates.weight_column = options.source.weight.value_or("");
   options.job.follows_updates = true;
   options.job.weighted_updates = updates.weighted && !updates.window;
   options.events = call.get<std::string>("events");

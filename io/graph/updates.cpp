@@ -32,7 +32,7 @@ void add_vertices(const std::vector<std::string>& names, graph::EdgeList& list) 
 UpdateReader::UpdateReader(UpdateSource source, StreamPlace resume)
     : source_(std::move(source)),
       resume_(resume),
-      rows_(std::make_unique<detail::UpdateRows>(source_.path, source_.window.has_value())) {}
+      rows_(std::make_unique<detail::UpdateRows>(source_)) {}
 
 UpdateReader::~UpdateReader() = default;
 

@@ -26,6 +26,7 @@ struct UpdateSource {
   /// If set, lines are `source target time`, and an edge lasts so long after its last mention.
   std::optional<double> window;
   bool weighted = false;
+  std::string weight_column{};  ///< Holds the weights, if a header has this name.
 };
 
 /// How far a stream has been read.

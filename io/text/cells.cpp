@@ -35,9 +35,16 @@ std::string take_masked_row(std::string_view& text) {
 bool semicolons_are_text(const std::vector<std::string>& rows) {
   const auto commas = std::ranges::count(rows.front(), ',');
   RowSplitter splitter(';');
+  // As in "39,1.5,7;8", where neither a number nor prose explains the commas.
+  const auto is_whole_row = [&](std::string_view cell) {
+    return commas > 1 && std::ranges::count(cell, ',') == commas && cell.find(", ") == kNone &&
+           !is_numeral(cell);
+  };
   const auto agrees = [&](std::string_view row) {
-    return std::ranges::count(row, ',') == commas && splitter.take(row) &&
-           (splitter.cells().size() < 2 || std::ranges::none_of(splitter.cells(), is_numeral));
+    if (std::ranges::count(row, ',') != commas || !splitter.take(row)) return false;
+    const std::vector<std::string_view>& cells = splitter.cells();
+    return cells.size() < 2 || std::ranges::none_of(cells, is_numeral) ||
+           std::ranges::any_of(cells, is_whole_row);
   };
   return commas > 0 && rows.front().find(';') == kNone && std::ranges::all_of(rows, agrees);
 }

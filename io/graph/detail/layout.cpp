@@ -14,6 +14,8 @@ namespace qapx::io::detail {
 namespace {
 
 constexpr std::size_t kSampleRows = 1000;
+// Few, since in a graph of words the edge "from to" would pass for a header below titles.
+constexpr std::size_t kRowsNearTop = 8;
 
 /// A row near the top of the file.
 struct Sampled : Row {
@@ -145,7 +147,7 @@ bool is_header(Rows rows, ListKind kind, const TextShare& text, char separator, 
 std::optional<std::size_t> find_header(Rows rows, ListKind kind, const TextShare& text,
                                        char separator, const Part& part) {
   if (kind == ListKind::snap || kind == ListKind::labels) return std::nullopt;
-  const Rows near = rows.first(std::min(rows.size(), kMostTitleRows));
+  const Rows near = rows.first(std::min(rows.size(), kRowsNearTop));
   for (std::size_t k = 0; k < near.size() && !near[k].has_numbered_ends(); ++k) {
     if (names_ends(near[k])) return k;
   }

@@ -1,6 +1,7 @@
 #include "qapx/io/graph/detail/update_rows.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "qapx/io/graph/detail/columns.hpp"
@@ -10,105 +11,164 @@
 namespace qapx::io::detail {
 namespace {
 
+const ColumnNames kSign{"op", "operation", "sign", "change", "action"};
+const ColumnNames kRemark{"comment", "note", "notes", "remark", "label", "name"};
+
 bool holds_nothing(std::string_view line) {
   line = trim(line);
   return line.empty() || line[0] == '#' || line[0] == '%';
 }
 
-/// Such as "2 0.5", in a row whose separators are mixed.
-bool holds_several_numerals(std::string_view cell) {
-  std::vector<std::string> words;
-  return cell.find(' ') != std::string_view::npos && take_row(cell, kBlanks, words) &&
-         std::ranges::all_of(words, is_numeral);
+bool is_sign(std::string_view word) { return word == "+" || word == "-"; }
+
+/// The columns of `header` that have a name, but for those `taken`.
+std::deque<int> other_columns(const Row& header, const std::vector<int>& taken) {
+  std::deque<int> others;
+  for (int k = 0; k < header.width(); ++k) {
+    if (!header[k].empty() && std::ranges::count(taken, k) == 0) others.push_back(k);
+  }
+  return others;
 }
 
-/// The columns of the words. Those that `header` does not name take its other columns in turn.
-std::vector<int> word_columns(const Row& header, std::pair<int, int> ends, bool timed) {
-  const std::optional<int> value = header.column(timed ? kTime : kWeight);
-  int spare = 0;
-  const auto take_spare = [&] {
-    const auto is_blank = [&] { return spare < header.width() && header[spare].empty(); };
-    while (spare == ends.first || spare == ends.second || spare == value || is_blank()) ++spare;
-    return spare++;
-  };
-  std::vector<int> columns{ends.first, ends.second};
-  if (!timed)
-    columns.insert(columns.begin(), header[0].empty() && ends.first == 1 ? 0 : take_spare());
-  const int last = value ? *value : take_spare();
-  if (timed || header.column(kNoWeight) != last) columns.push_back(last);
-  return columns;
+std::vector<int> event_columns(const Row& header, int from, int to) {
+  if (const auto time = header.column(kTime)) return {from, to, *time};
+  const std::deque<int> others = other_columns(header, {from, to});
+  if (others.size() != 1) throw BadLine(nullptr, "which column holds the times? Name it 'time'");
+  return {from, to, others.front()};
+}
+
+std::vector<int> change_columns(const Row& header, int from, int to, const std::string& chosen) {
+  std::optional<int> weight = chosen.empty() ? std::nullopt : header.column({fold_name(chosen)});
+  if (!weight) weight = header.column(kWeight);
+  std::deque<int> others = other_columns(header, {from, to, weight.value_or(from)});
+  for (const ColumnNames names : {kNoWeight, kTime, kRemark}) {
+    std::erase_if(others, [&](int k) { return std::ranges::count(names, fold_name(header[k])); });
+  }
+  const bool has_margin = header[0].empty() && std::min(from, to) == 1;
+  const int sign = header.column(kSign).value_or(has_margin || others.empty() ? 0 : others.front());
+  std::erase(others, sign);
+  if (!weight && others.size() == 1) weight = others.front();
+  return weight ? std::vector{sign, from, to, *weight} : std::vector{sign, from, to};
 }
 
 }  // namespace
 
-UpdateRows::UpdateRows(const std::filesystem::path& path, bool timed)
-    : lines_(path, kLongestRecord), timed_(timed) {}
+UpdateRows::UpdateRows(const UpdateSource& source)
+    : lines_(source.path, kLongestRecord),
+      timed_(source.window.has_value()),
+      weight_column_(source.weight_column) {}
 
 UpdateRows::Reading UpdateRows::read_as(std::string_view text, char separator) const {
   Reading reading{separator};
   reading.closed = take_row(text, separator, reading.row.cells);
   std::vector<std::string>& words = reading.words;
-  if (!columns_.empty() && reading.row.width() <= header_.width()) {
-    for (const int column : columns_) words.emplace_back(reading.row[column]);
-    while (!words.empty() && words.back().empty()) words.pop_back();
-  } else {
+  if (columns_.empty()) {
     const std::vector<std::string>& cells = reading.row.cells;
     words.assign(std::ranges::find_if_not(cells, &std::string::empty), cells.end());
+  } else {
+    for (const int column : columns_) words.emplace_back(reading.row[column]);
+    if (!timed_ && words[0] == "-") words.resize(3);  // A deletion's weight means nothing.
+    while (!words.empty() && words.back().empty()) words.pop_back();
   }
-  reading.fits =
-      reading.closed && (timed_ ? words.size() == 3 && is_numeral(words[2])
-                                : !words.empty() && (words[0] == "+" || words[0] == "-"));
+  const std::size_t count = words.size();
+  reading.starts_update =
+      timed_ ? count == 3 && is_numeral(words[2]) : count > 0 && is_sign(words[0]);
+  const bool adds = count > 1 && words[0] == "+";
+  reading.sound = reading.closed && reading.starts_update &&
+                  (count == 3 || (adds && (count == 2 || (count == 4 && is_numeral(words[3])))));
   return reading;
 }
 
-/// A table's cell may hold blanks. Where the row is none of a table, blanks and commas may mix.
+/// Without a known separator, blanks and commas mix, unless the row makes sense only as a table's.
 UpdateRows::Reading UpdateRows::read(std::string_view text) const {
-  const bool is_plain = !separator_ && text.find_first_of("\t;,") == std::string_view::npos;
-  const char separator = is_plain ? kBlanks : separator_ ? *separator_ : detect_separator(text);
-  if (separator == kBlanks) return read_as(text, kBlanksOrCommas);
-  Reading table = read_as(text, separator);
-  const bool lone_tab = separator == '\t' && std::ranges::count(text, '\t') == 1;
-  if (table.fits && !lone_tab && std::ranges::none_of(table.words, holds_several_numerals)) {
-    return table;
+  if (separator_ && text.find(*separator_) != std::string_view::npos) {
+    return read_as(text, *separator_ == kBlanks ? kBlanksOrCommas : *separator_);
   }
   Reading mixed = read_as(text, kBlanksOrCommas);
-  return mixed.fits || !table.closed ? std::move(mixed) : std::move(table);
+  if (text.find_first_of("\t;,") == std::string_view::npos) return mixed;
+  const char separator = detect_separator(text);
+  if (separator == kBlanks) return mixed;
+  Reading table = read_as(text, separator);
+  const bool has_gap = separator == ',' && std::ranges::count(table.words, "") > 0;
+  if (table.starts_update && (separator == ';' || has_gap)) return table;
+  const bool is_mixed = mixed.sound || (mixed.starts_update && !table.starts_update);
+  return is_mixed || !table.closed ? std::move(mixed) : std::move(table);
 }
 
-bool UpdateRows::take_header(const Reading& reading) {
-  const Row& row = reading.row;
-  if (const auto ends = end_columns(row); ends && row.width() > 2) {
-    if (reading.separator != kBlanksOrCommas) separator_ = reading.separator;
-    header_ = row;
-    columns_ = word_columns(row, *ends, timed_);
-    return true;
-  }
-  // Other names will do where the row cannot be an event with a fault.
-  if (!timed_ || reading.words.empty()) return false;
-  if (lines_.number() == 1) return !is_numeral(reading.words[0]) && !is_numeral(row.cells.back());
-  return row.width() > 2 && std::ranges::none_of(row.cells, is_numeral);
+/// The columns of the ends, unless the row is an update or a sentence: "Mail from A to B".
+std::optional<std::pair<int, int>> UpdateRows::header_ends(const Reading& reading) {
+  const auto ends = end_columns(reading.row);
+  if (!ends || reading.starts_update || reading.row.width() < 3) return std::nullopt;
+  const bool is_sentence = reading.separator == kBlanksOrCommas && reading.row.width() > 3 &&
+                           std::abs(ends->first - ends->second) > 1;
+  return is_sentence ? std::nullopt : ends;
 }
 
-/// Reads on to a header, and returns whether one came before any update. `first` may look like an
-/// update and be a title, such as "Messages of 2024" above a table.
-bool UpdateRows::pass_titles(const Reading& first) {
-  if (first.fits && first.separator != kBlanksOrCommas) return false;
-  for (const std::int64_t last = line_ + kMostTitleRows; lines_.number() < last;) {
-    const std::optional<std::string> text = lines_.next(first.fits ? 0 : kPatienceSeconds);
-    if (!text) break;
+/// Whether the lines read so far may be titles above `header`.
+bool UpdateRows::has_only_titles(const Reading& header) const {
+  if (ahead_.empty()) return true;
+  // "Messages of 2024" looks like an event, but is one cell of a table.
+  const std::string& top = ahead_.front().text;
+  if (read(top).starts_update) return read_as(top, header.separator).words.size() == 1;
+  return timed_ || names_ends(header.row);
+}
+
+/// Reads on to the header or the first update. Returns false if more lines must come first.
+bool UpdateRows::pass_top(double seconds) {
+  while (ahead_.size() < kMostTitleRows) {
+    const bool has_update = !ahead_.empty() && read(ahead_.front().text).starts_update;
+    std::optional<std::string> text = lines_.next(has_update ? 0 : seconds);
+    if (!text) return has_update || lines_.ended();
+    line_ = lines_.number();
     if (holds_nothing(*text)) continue;
-    ahead_.push_back({lines_.number(), *text});
+    if (const auto declared = ahead_.empty() ? declared_separator(*text) : std::nullopt) {
+      separator_ = declared;
+      continue;
+    }
     const Reading reading = read(*text);
-    if (reading.fits) break;
-    if (first.fits && (reading.separator == kBlanksOrCommas || !names_ends(reading.row))) continue;
-    if (!take_header(reading)) continue;
-    ahead_.clear();
-    return true;
+    if (reading.words.empty()) continue;
+    if (const auto ends = header_ends(reading); ends && has_only_titles(reading)) {
+      if (reading.separator != kBlanksOrCommas) separator_ = reading.separator;
+      header_ = reading.row;
+      const auto [from, to] = *ends;
+      columns_ = timed_ ? event_columns(header_, from, to)
+                        : change_columns(header_, from, to, weight_column_);
+      ahead_.clear();
+      break;
+    }
+    // Above events, other names will do where the row cannot be an event with a fault.
+    const bool is_words =
+        line_ == 1 ? !is_numeral(reading.words.front()) && !is_numeral(reading.words.back())
+                   : reading.words.size() > 2 && std::ranges::none_of(reading.words, is_numeral);
+    if (timed_ && is_words && !has_update) {
+      ahead_.clear();
+      continue;
+    }
+    ahead_.push_back({line_, std::move(*text)});
+    if (reading.starts_update && (!timed_ || ahead_.size() > 1)) break;
   }
-  return false;
+  return true;
+}
+
+void UpdateRows::check(const Reading& reading) const {
+  if (!reading.closed) throw BadLine(nullptr, "a quote is not closed");
+  if (columns_.empty()) {
+    if (!reading.starts_update && header_ends(reading) && names_ends(reading.row)) {
+      throw BadLine(nullptr,
+                    "a header stands below an update; if that is a title, put # before it");
+    }
+  } else if (reading.row.width() > header_.width()) {
+    throw BadLine(nullptr, "the row has {} cells, and its header {}", reading.row.width(),
+                  header_.width());
+  } else if (!timed_ && !reading.starts_update) {
+    throw BadLine(nullptr, "column {} holds no + or -; if another does, name it 'op'",
+                  columns_.front() + 1);
+  }
 }
 
 std::optional<UpdateRow> UpdateRows::next(double seconds) {
+  started_ = started_ || pass_top(seconds);
+  if (!started_) return std::nullopt;
   if (ahead_.empty()) {
     std::optional<std::string> text = lines_.next(seconds);
     if (!text) return std::nullopt;
@@ -117,19 +177,12 @@ std::optional<UpdateRow> UpdateRows::next(double seconds) {
   line_ = ahead_.front().number;
   UpdateRow row{std::move(ahead_.front().text)};
   ahead_.pop_front();
+  // Files that were joined repeat their byte-order mark and their header.
+  if (row.text.starts_with(kByteOrderMark)) row.text.erase(0, kByteOrderMark.size());
   if (holds_nothing(row.text)) return row;
-  if (const auto declared = started_ ? std::nullopt : declared_separator(row.text)) {
-    separator_ = declared;
-    return row;
-  }
   Reading reading = read(row.text);
-  // Files that were joined repeat their header.
   if (reading.row.width() == 0 || reading.row.cells == header_.cells) return row;
-  if (!started_ && columns_.empty()) {
-    if ((!reading.fits && take_header(reading)) || pass_titles(reading)) return row;
-  }
-  if (!reading.closed) throw BadLine(nullptr, "a quote is not closed");
-  started_ = true;
+  check(reading);
   row.words = std::move(reading.words);
   if (row.words.empty()) row.words.emplace_back();  // Only other columns are filled.
   for (std::string& word : row.words) word = std::string(unguarded(word));

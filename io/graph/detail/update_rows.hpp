@@ -3,12 +3,13 @@
 
 #include <cstdint>
 #include <deque>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "qapx/io/graph/updates.hpp"
 #include "qapx/io/text/line_feed.hpp"
 #include "qapx/io/text/numeral.hpp"
 #include "qapx/io/text/table.hpp"
@@ -25,10 +26,9 @@ struct UpdateRow {
 
 class UpdateRows {
  public:
-  /// `timed` rows have a time in place of a sign.
-  UpdateRows(const std::filesystem::path& path, bool timed);
+  explicit UpdateRows(const UpdateSource& source);
 
-  /// Nothing if no line came within about `seconds`. Throws BadLine at an open quote.
+  /// Nothing if no line came within about `seconds`. Throws BadLine at a row that cannot be split.
   std::optional<UpdateRow> next(double seconds);
 
   [[nodiscard]] bool ended() const { return ahead_.empty() && lines_.ended(); }
@@ -40,18 +40,22 @@ class UpdateRows {
     char separator;
     Row row{};  ///< As in the file.
     std::vector<std::string> words{};
-    bool closed = true;  ///< Its quotes are.
-    bool fits = false;   ///< It has the shape of an update.
+    bool closed = true;          ///< Its quotes are.
+    bool starts_update = false;  ///< It has a sign, or two ends and a time.
+    bool sound = false;          ///< It has just the words of an update.
   };
 
   [[nodiscard]] Reading read_as(std::string_view text, char separator) const;
   [[nodiscard]] Reading read(std::string_view text) const;
-  bool take_header(const Reading& reading);
-  bool pass_titles(const Reading& first);
+  static std::optional<std::pair<int, int>> header_ends(const Reading& reading);
+  [[nodiscard]] bool has_only_titles(const Reading& header) const;
+  bool pass_top(double seconds);
+  void check(const Reading& reading) const;
 
   LineFeed lines_;
   std::deque<NumberedLine> ahead_;  ///< Read in the search for a header.
-  bool timed_;
+  bool timed_;                      ///< Rows have a time in place of a sign.
+  std::string weight_column_;
   std::int64_t line_ = 0;
   bool started_ = false;
   std::optional<char> separator_;  ///< From "sep=" or the header.
