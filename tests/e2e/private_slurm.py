@@ -73,8 +73,8 @@ def configure(folder):
             gpus=GPUS_PER_NODE,
         )
     )
-    # Slurm takes any device file for a GPU, and then schedules it as one. Its numbers must not reach
-    # CUDA_VISIBLE_DEVICES, where they would hide a real GPU.
+    # Slurm takes any device file for a GPU, and then schedules it as one. Its numbers must not
+    # reach CUDA_VISIBLE_DEVICES, where they would hide a real GPU.
     for gpu in range(GPUS_PER_NODE):
         (folder / f"gpu{gpu}").symlink_to(os.devnull)
     gpus = f"{folder}/gpu[0-{GPUS_PER_NODE - 1}]"
