@@ -54,7 +54,8 @@ class Hosts:
     def job(self, *arguments):
         addresses = ",".join(f"{SUBNET}.{rank + 1}" for rank in range(RANKS))
         words = ["ip", "netns", "exec", self.switch, *MPIRUN, "--host", addresses, "-n", RANKS]
-        words += ["--mca", "plm_rsh_agent", self.shell, "--mca", "plm_rsh_no_tree_spawn", 1]
+        words += ["--mca", "plm", "rsh", "--mca", "plm_rsh_agent", self.shell]
+        words += ["--mca", "plm_rsh_no_tree_spawn", 1]
         words += ["--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--bind-to", "none"]
         words = list(map(str, [*words, QAPX, *arguments]))
         env = os.environ | {"PATH": PATH}

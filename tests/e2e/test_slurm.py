@@ -84,7 +84,7 @@ def test_a_graph_sweep_ends_in_a_report(slurm, submit, tmp_path):
 def test_a_long_job_resumes_after_its_time_limit(slurm, submit, tmp_path):
     # The job can only end by itself once the test has changed this limit.
     config = tmp_path / "limit.conf"
-    config.write_text("time-limit = 600\n")
+    config.write_text("time-limit = 600\nsearches = 2\n")
     words = ["--nodes=2", "--time=60", "--", "tai50a", "--no-target", "--config", config]
     job_id = submit("long", *words, QAPX_CHECKPOINT_SECONDS=1, **ONE_CPU_A_NODE)
     wait_for((tmp_path / f"qapx-long-{job_id}.ckpt").exists)
