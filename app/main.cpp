@@ -25,6 +25,10 @@ void start_alone() {
   ::setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
+/// MPI maps the machine with hwloc, which would start every OpenCL runtime. One for CPUs takes a
+/// thread and its memory for each core, and aborts under a memory cap.
+void spare_opencl() { ::setenv("HWLOC_COMPONENTS", "-opencl", 0); }
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -32,6 +36,7 @@ int main(int argc, char** argv) {
   fill_closed_streams();
   std::signal(SIGPIPE, SIG_IGN);  // A closed pipe becomes a write error with a message.
   if (qapx::parallel::launched_processes() == 0) start_alone();
+  spare_opencl();
 
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
