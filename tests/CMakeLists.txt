@@ -36,7 +36,9 @@ foreach(ranks 1 2 3 8)
   add_test(NAME test_parallel_${ranks}
            COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe --allow-run-as-root -n ${ranks}
                    $<TARGET_FILE:test_parallel> --gtest_brief=1)
-  set_tests_properties(test_parallel_${ranks} PROPERTIES TIMEOUT 300)
+  # Open MPI does not free all that it takes.
+  set_tests_properties(test_parallel_${ranks} PROPERTIES TIMEOUT 300 ENVIRONMENT
+                                                         ASAN_OPTIONS=detect_leaks=0)
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
