@@ -21,6 +21,12 @@ bool holds_nothing(std::string_view line) {
 
 bool is_sign(std::string_view word) { return word == "+" || word == "-"; }
 
+/// Whether `words`, which start an update, are neither too few nor too many for it.
+bool is_whole_update(const std::vector<std::string>& words) {
+  const std::size_t count = words.size();
+  return count == 3 || (words[0] == "+" && (count == 2 || (count == 4 && is_numeral(words[3]))));
+}
+
 /// The columns of `header` that have a name, but for those `taken`.
 std::deque<int> other_columns(const Row& header, const std::vector<int>& taken) {
   std::deque<int> others;
@@ -73,9 +79,6 @@ UpdateRows::Reading UpdateRows::read_as(std::string_view text, char separator) c
   const std::size_t count = words.size();
   reading.starts_update =
       timed_ ? count == 3 && is_numeral(words[2]) : count > 0 && is_sign(words[0]);
-  const bool adds = count > 1 && words[0] == "+";
-  reading.sound = reading.closed && reading.starts_update &&
-                  (count == 3 || (adds && (count == 2 || (count == 4 && is_numeral(words[3])))));
   return reading;
 }
 
@@ -91,7 +94,8 @@ UpdateRows::Reading UpdateRows::read(std::string_view text) const {
   Reading table = read_as(text, separator);
   const bool has_gap = separator == ',' && std::ranges::count(table.words, "") > 0;
   if (table.starts_update && (separator == ';' || has_gap)) return table;
-  const bool is_mixed = mixed.sound || (mixed.starts_update && !table.starts_update);
+  const bool is_mixed = mixed.starts_update &&
+                        (!table.starts_update || (mixed.closed && is_whole_update(mixed.words)));
   return is_mixed || !table.closed ? std::move(mixed) : std::move(table);
 }
 

@@ -42,7 +42,6 @@ class UpdateRows {
     std::vector<std::string> words{};
     bool closed = true;          ///< Its quotes are.
     bool starts_update = false;  ///< It has a sign, or two ends and a time.
-    bool sound = false;          ///< It has just the words of an update.
   };
 
   [[nodiscard]] Reading read_as(std::string_view text, char separator) const;
