@@ -35,10 +35,7 @@ SAVINGS = {
     "margin": lambda rows: dress([["", *row] for row in sheet(rows)]).encode(),
 }
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 @pytest.fixture(params=SAVINGS)

@@ -19,10 +19,7 @@ ROADS = DATA / "roads"
 EQUIL = ROADS / "matsim-equil"
 MARKUP = "<img/src=x></script>"
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def rows_of(path):

@@ -33,10 +33,7 @@ NETWORK = """<network><nodes>
 </links></network>
 """
 
-
-@pytest.fixture(autouse=True)
-def in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def save(name, content):
