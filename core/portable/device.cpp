@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <mutex>
+#include <set>
 #include <stdexcept>
+#include <utility>
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,6 +14,7 @@
 #include <cpuid.h>
 #endif
 
+#include "qapx/core/portable/detail/vendor.hpp"
 #include "qapx/core/portable/launch.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/portable/recycler.hpp"
@@ -22,12 +26,6 @@
 namespace qapx {
 namespace {
 
-#if KOKKOS_VERSION >= 40000
-using PinnedSpace = Kokkos::SharedHostPinnedSpace;
-#else
-using PinnedSpace = Kokkos::HostSpace;
-#endif
-
 template <class Memory>
 using Bytes = Kokkos::View<unsigned char*, Memory, Kokkos::MemoryUnmanaged>;
 
@@ -36,9 +34,15 @@ Bytes<Memory> bytes_at(const void* memory, std::size_t count) {
   return Bytes<Memory>(static_cast<unsigned char*>(const_cast<void*>(memory)), count);
 }
 
-template <class View>
-std::shared_ptr<void> hold(const View& view) {
-  return {std::make_shared<View>(view), view.data()};
+/// A block keeps its instance alive, since it may be freed on that one's stream.
+template <class Memory>
+std::shared_ptr<void> new_block(const Space& space, const Memory& memory, const std::string& label,
+                                std::size_t bytes) {
+  using Block = std::pair<Space, Kokkos::View<unsigned char*, Memory>>;
+  const auto block = std::make_shared<Block>(
+      space, typename Block::second_type(
+                 Kokkos::view_alloc(space, memory, label, Kokkos::WithoutInitializing), bytes));
+  return {block, block->second.data()};
 }
 
 /// Scattered reads of a large array otherwise wait for the page table. It is only advice.
@@ -48,25 +52,82 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   ::madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
-#if defined(KOKKOS_ENABLE_CUDA)
+/// Kokkos frees a block through the memory space that it was given, by default the first GPU's.
+template <class Memory = Space::memory_space>
+Memory memory_of([[maybe_unused]] const Space& space, [[maybe_unused]] int gpu) {
+#if defined(QAPX_HAS_VENDOR_RUNTIME)
+  if constexpr (requires(vendor::Stream stream) { Memory::impl_create(0, stream); }) {
+    return Memory::impl_create(gpu, vendor::stream_of(space));
+  }
+#endif
+  return Memory();
+}
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+#if defined(QAPX_HAS_VENDOR_RUNTIME)
+
+/// Tells cards apart, and also the slices of one card, which share its place on the bus.
+std::uint64_t identity_of(const vendor::Properties& gpu) {
+  std::uint64_t identity = 0;
+#if defined(KOKKOS_ENABLE_CUDA) || HIP_VERSION_MAJOR >= 6
+  for (const char byte : gpu.uuid.bytes) identity = subkey(identity, byte);
+#endif
+  for (const int part : {gpu.pciDomainID, gpu.pciBusID, gpu.pciDeviceID}) {
+    identity = subkey(identity, part);
+  }
+  return identity;
+}
+
+struct Nothing {
+  QAPX_INLINE void operator()(int /*index*/) const {}
+};
+
+/// Kokkos sends large kernels through constant memory, under a lock for each GPU. It adds that lock
+/// to an unguarded map on the first such launch, which must therefore precede the threads.
+void prepare_constant_memory(const Space& space) {
+  Kokkos::parallel_for(
+      "qapx::prepare",
+      Kokkos::Experimental::require(Kokkos::RangePolicy<Space>(space, 0, 1),
+                                    Kokkos::Experimental::WorkItemProperty::HintHeavyWeight),
+      Nothing());
 }
 
 Space open_instance(int gpu, DeviceTraits& traits) {
-  check(cudaSetDevice(gpu));
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  Space space(stream, Kokkos::Impl::ManageStream::yes);
-  const cudaDeviceProp& properties = space.cuda_device_prop();
+  static std::mutex mutex;  // Kokkos also lists its GPUs without a lock.
+  static std::set<int> opened;
+  const std::scoped_lock lock(mutex);
+  vendor::set_device(gpu);
+  const Space space(vendor::create_stream(), Kokkos::Impl::ManageStream::yes);
+  if (vendor::device_of(space) != gpu) {
+    throw std::runtime_error(
+        "this Kokkos drives one GPU in a process; start one rank for each GPU");
+  }
+  vendor::synchronize(nullptr);  // Kokkos clears the instance's flags on the default stream.
+  if (opened.insert(gpu).second) prepare_constant_memory(space);
+  // Kokkos has only the first GPU's properties, whichever instance is asked.
+  const vendor::Properties properties = vendor::properties_of(gpu);
   traits.index = gpu;
   traits.name = properties.name;
-  for (const char byte : properties.uuid.bytes) traits.identity = subkey(traits.identity, byte);
+  traits.identity = identity_of(properties);
   traits.units = properties.multiProcessorCount;
-  traits.unit_scratch = properties.sharedMemPerMultiprocessor;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&traits.memory, &total));
+  traits.unit_scratch = vendor::unit_scratch(properties);
+  traits.memory = vendor::free_memory();
+  return space;
+}
+
+#elif defined(KOKKOS_ENABLE_SYCL)
+
+Space open_instance(int gpu, DeviceTraits& traits) {
+  const Space space;
+  if (gpu != Kokkos::device_id()) {
+    throw std::runtime_error("SYCL drives one GPU in a process; start one rank for each GPU");
+  }
+  const sycl::device device = space.sycl_queue().get_device();
+  traits.index = gpu;
+  traits.name = device.get_info<sycl::info::device::name>();
+  traits.identity = gpu;  // Standard SYCL has no name for a card that all processes share.
+  traits.units = static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
+  traits.unit_scratch = device.get_info<sycl::info::device::local_mem_size>();
+  traits.memory = device.get_info<sycl::info::device::global_mem_size>();
   return space;
 }
 
@@ -86,18 +147,12 @@ std::string processor_name() {
   return "CPU";
 }
 
-Space open_instance(int gpu, DeviceTraits& traits) {
+Space open_instance(int /*gpu*/, DeviceTraits& traits) {
+  if (kOnGpu) throw std::runtime_error("qapx cannot ask this back end about its GPUs");
   const Space space;
-  traits.name = kOnGpu ? Space::name() : processor_name();
+  traits.name = processor_name();
   traits.units = space.concurrency();
   traits.memory = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
-  if (kOnGpu) {  // Kokkos cannot tell these portably; they hold for current HIP and SYCL devices.
-    traits.index = gpu;
-    traits.identity = gpu;
-    traits.units = std::max(1, space.concurrency() / 2048);
-    traits.unit_scratch = std::size_t{64} << 10;
-    traits.memory = std::size_t{16} << 30;
-  }
   return space;
 }
 
@@ -115,10 +170,11 @@ std::string kokkos_version() {
 
 bool backend_is_gpu() { return kOnGpu; }
 
+int backend_warp_size() { return kDeviceWarpSize; }
+
 int visible_gpus() {
-#if defined(KOKKOS_ENABLE_CUDA)
-  int count = 0;
-  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+#if defined(QAPX_HAS_VENDOR_RUNTIME)
+  return vendor::device_count();
 #elif KOKKOS_VERSION >= 40300
   return kOnGpu ? Kokkos::num_devices() : 0;
 #else
@@ -149,8 +205,10 @@ Runtime::~Runtime() {
 }
 
 Device::Device(int gpu) {
-  instance_ = std::make_shared<const Instance>(Instance{open_instance(gpu, traits_)});
+  const auto instance = std::make_shared<Instance>(Instance{open_instance(gpu, traits_)});
+  instance_ = instance;
   if (kOnGpu) {
+    instance->result = allocate("qapx::result", Instance::kResultBytes, true);
     const std::size_t kept = detail::slot_count(1024) * sizeof(std::uint64_t) + 64;
     const Kokkos::TeamPolicy<Space> policy(instance_->space, 1, 1);
     traits_.team_scratch = policy.scratch_size_max(0) - kept;
@@ -159,8 +217,8 @@ Device::Device(int gpu) {
 }
 
 bool Device::busy() const {
-#if defined(KOKKOS_ENABLE_CUDA)
-  return cudaStreamQuery(instance_->space.cuda_stream()) == cudaErrorNotReady;
+#if defined(QAPX_HAS_VENDOR_RUNTIME)
+  return vendor::is_busy(vendor::stream_of(instance_->space));
 #else
   return false;
 #endif
@@ -168,17 +226,21 @@ bool Device::busy() const {
 
 void Device::fence() const { instance_->space.fence(); }
 
+void Device::make_current() const {
+#if defined(QAPX_HAS_VENDOR_RUNTIME)
+  vendor::set_device(traits_.index);
+#endif
+}
+
 std::shared_ptr<void> Device::allocate(const char* label, std::size_t bytes, bool pinned) const
     try {
   if (bytes == 0) return nullptr;
   const std::string name(label);
-  if (pinned) {
-    return hold(Kokkos::View<unsigned char*, PinnedSpace>(
-        Kokkos::view_alloc(name, Kokkos::WithoutInitializing), bytes));
-  }
+  const Space& space = instance_->space;
+  if (pinned)
+    return new_block(space, memory_of<detail::PinnedSpace>(space, traits_.index), name, bytes);
   const auto fresh = [&](std::size_t size) {
-    return hold(Kokkos::View<unsigned char*, Space>(
-        Kokkos::view_alloc(instance_->space, name, Kokkos::WithoutInitializing), size));
+    return new_block(space, memory_of(space, traits_.index), name, size);
   };
   std::shared_ptr<void> memory = recycler_ ? recycler_->take(bytes, fresh) : fresh(bytes);
   if (!kOnGpu) prefer_huge_pages(memory.get(), bytes);

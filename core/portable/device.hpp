@@ -16,6 +16,9 @@ std::string_view backend();
 
 bool backend_is_gpu();
 
+/// The lanes of a warp in the kernels: 32 or 64, or 1 without warp instructions.
+int backend_warp_size();
+
 /// Such as "4.6".
 std::string kokkos_version();
 
@@ -54,7 +57,8 @@ class Device {
  public:
   struct Instance;  // Defined in launch.hpp, for the files that hold kernels.
 
-  /// `gpu` is ignored by host back ends.
+  /// `gpu` is ignored by host back ends. Make the first Device of each GPU before other threads
+  /// launch kernels. Afterwards any number of threads may each use their own.
   explicit Device(int gpu = 0);
 
   [[nodiscard]] const DeviceTraits& traits() const { return traits_; }
@@ -63,6 +67,10 @@ class Device {
   /// Whether work is still queued. It may say no where it cannot tell: `fence` before reading.
   [[nodiscard]] bool busy() const;
   void fence() const;
+
+  /// Makes this the calling thread's current GPU, for libraries that assume one. Any use of another
+  /// Device, and any allocation or freeing, may change that again.
+  void make_current() const;
 
   /// Memory for kernels or, if `pinned`, host memory that copies reach without blocking. Before a
   /// block is freed, any other device that uses it must have finished.

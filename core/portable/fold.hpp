@@ -27,13 +27,28 @@ QAPX_INLINE T warp_fold(const Team<Member>& team, T value, Join join) {
   return value;
 }
 
-/// Joins the values of a team, and includes a barrier. `slots` holds a value for each warp.
+/// The most slots that team_fold uses where each thread is a warp.
+inline constexpr int kFoldSlots = 16;
+
+/// Joins the values of a team, and includes a barrier. `slots` holds a value for each warp, or
+/// kFoldSlots values if each thread is a warp.
 template <class Member, class T, class Join>
 QAPX_INLINE T team_fold(const Team<Member>& team, T* slots, T value, Join join) {
   constexpr int kLanes = Warp<Member>::kSize;
   value = warp_fold<kLanes>(team, value, join);
   const int warps = team.size() / kLanes;
-  if (warps > 1) {
+  if constexpr (kLanes == 1) {
+    const T own = value;
+    for (int first = 0; warps > 1 && first < warps; first += kFoldSlots) {
+      const int end = least(first + kFoldSlots, warps);
+      if (first > 0) team.barrier();  // All have read the last round.
+      if (team.rank() >= first && team.rank() < end) slots[team.rank() - first] = own;
+      team.barrier();
+      for (int warp = first; warp < end; ++warp) {
+        value = warp == 0 ? slots[0] : join(value, slots[warp - first]);
+      }
+    }
+  } else if (warps > 1) {
     if (team.rank() % kLanes == 0) slots[team.rank() / kLanes] = value;
     team.barrier();
     value = slots[0];

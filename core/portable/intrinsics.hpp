@@ -8,10 +8,20 @@
 
 #include "qapx/core/portable/macros.hpp"
 
+#if defined(QAPX_EMULATED_WARP)
+#include "qapx/core/portable/detail/emulation.hpp"
+#endif
+
 namespace qapx {
 
-#if defined(__CUDA_ARCH__)
+/// The lanes of a warp in the code being compiled. Host code that sizes a launch needs
+/// kDeviceWarpSize instead.
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__GFX9__)
+inline constexpr int kWarpSize = 64;
+#elif defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 inline constexpr int kWarpSize = 32;
+#elif defined(QAPX_EMULATED_WARP)
+inline constexpr int kWarpSize = QAPX_EMULATED_WARP;
 #else
 inline constexpr int kWarpSize = 1;
 #endif
@@ -58,7 +68,7 @@ QAPX_INLINE constexpr T round_up(T value, T multiple) {
 /// Numbers that are not negative have the order of their bits.
 QAPX_INLINE std::uint64_t bits_of(double value) {
   std::uint64_t bits = 0;
-  std::memcpy(&bits, &value, sizeof bits);
+  __builtin_memcpy(&bits, &value, sizeof bits);
   return bits;
 }
 
@@ -71,8 +81,8 @@ QAPX_INLINE double reciprocal_sqrt(double value) {
 #endif
 }
 
-/// The first 16-byte boundary in a team's level-0 scratch. It also tells the compiler which memory
-/// that is, and that a block of threads holds one team.
+/// The first 16-byte boundary in a team's level-0 scratch. It also tells CUDA's compiler which
+/// memory that is, and that a block of threads holds one team. HIP's follows the pointer itself.
 QAPX_INLINE std::byte* align_scratch(void* memory) {
 #if defined(__CUDA_ARCH__)
   __builtin_assume(blockDim.z == 1);
@@ -83,13 +93,32 @@ QAPX_INLINE std::byte* align_scratch(void* memory) {
 #endif
 }
 
+namespace detail {
+
+/// The value of the lane whose number differs from this one's in the bits of `mask`.
+template <class Word>
+QAPX_INLINE Word shuffle_xor(Word value, [[maybe_unused]] int mask) {
+#if defined(__CUDA_ARCH__)
+  return __shfl_xor_sync(~0U, value, mask);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __shfl_xor(value, mask, kWarpSize);
+#elif defined(QAPX_EMULATED_WARP)
+  const int lane = emulation::Member::team_rank() % kWarpSize;
+  return static_cast<Word>(emulation::share(value)[lane ^ mask]);
+#else
+  return value;
+#endif
+}
+
+}  // namespace detail
+
 /// The least value in the warp. All its threads must call.
 QAPX_INLINE std::uint32_t warp_min(std::uint32_t value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   value = __reduce_min_sync(~0U, value);
-#elif defined(__CUDA_ARCH__)
+#else
   for (int step = 1; step < kWarpSize; step *= 2) {
-    value = least(value, __shfl_xor_sync(~0U, value, step));
+    value = least(value, detail::shuffle_xor(value, step));
   }
 #endif
   return value;
@@ -104,9 +133,7 @@ QAPX_INLINE std::uint64_t warp_min(std::uint64_t value) {
 
 /// The sum over the warp, modulo the type's range. All its threads must call.
 QAPX_INLINE std::uint64_t warp_sum(std::uint64_t value) {
-#if defined(__CUDA_ARCH__)
-  for (int step = 1; step < kWarpSize; step *= 2) value += __shfl_xor_sync(~0U, value, step);
-#endif
+  for (int step = 1; step < kWarpSize; step *= 2) value += detail::shuffle_xor(value, step);
   return value;
 }
 
@@ -114,7 +141,8 @@ QAPX_INLINE std::uint32_t warp_sum(std::uint32_t value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   return __reduce_add_sync(~0U, value);
 #else
-  return static_cast<std::uint32_t>(warp_sum(std::uint64_t{value}));
+  for (int step = 1; step < kWarpSize; step *= 2) value += detail::shuffle_xor(value, step);
+  return value;
 #endif
 }
 

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <mutex>
 
 #include <Kokkos_Core.hpp>
 
@@ -15,18 +17,52 @@ using Space = Kokkos::DefaultExecutionSpace;
 
 inline constexpr bool kOnGpu = !Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 
+/// The lanes of a warp in the kernels, for host code too. A team's size is a multiple of it.
+#if defined(KOKKOS_ENABLE_CUDA)
+inline constexpr int kDeviceWarpSize = 32;
+#elif defined(KOKKOS_ENABLE_HIP)
+inline constexpr int kDeviceWarpSize = Kokkos::Impl::HIPTraits::WarpSize;
+#else
+inline constexpr int kDeviceWarpSize = kWarpSize;
+#endif
+
+static_assert(kWarpSize == 1 || kWarpSize == kDeviceWarpSize,
+              "the compiler and Kokkos are set up for different GPUs");
+
+/// Whether teams have many threads, and scratch: on a GPU, and where tests emulate one.
+inline constexpr bool kWideTeams = kOnGpu || kDeviceWarpSize > 1;
+
 struct Device::Instance {
+  static constexpr std::size_t kResultBytes = 256;
+
   Space space;
+  std::shared_ptr<void> result = nullptr;  ///< Pinned memory, where a GPU's reductions end.
 };
 
 namespace detail {
 
+#if defined(KOKKOS_VERSION) && KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
+/// Held while a kernel is queued, and never while waiting for it. Kokkos keeps each kernel's
+/// attributes in a map without a lock: a GPU's first launch writes it, and every launch reads it.
+/// Kokkos already queues one launch of a kernel at a time, so threads lose nothing by this.
+template <class Kernel>
+[[nodiscard]] std::unique_lock<std::mutex> lock_launches() {
+  if constexpr (kOnGpu) {
+    static std::mutex mutex;
+    return std::unique_lock(mutex);
+  } else {
+    return {};
+  }
+}
+
 /// Words that Team's reductions need. Without warp instructions each thread is a warp.
 QAPX_INLINE constexpr int slot_count(int threads) {
-#if defined(KOKKOS_ENABLE_CUDA)
-  threads /= 32;
-#endif
-  return 2 * threads;
+  return 2 * divide_up(threads, int{kDeviceWarpSize});
 }
 
 template <class Kernel, int MaxThreads>
@@ -56,17 +92,30 @@ struct TeamEntry {
 template <unsigned MaxThreads, unsigned MinTeams, class Kernel>
 void launch_teams(const Device& device, const char* label, int teams, TeamShape shape,
                   const Kernel& kernel) {
+#if defined(QAPX_EMULATED_WARP)
+  static_cast<void>(device);
+  if (shape.threads > static_cast<int>(MaxThreads)) Kokkos::abort(label);
+  std::uint64_t slots[detail::slot_count(MaxThreads)];
+  emulation::run_teams(teams, shape.threads, kWarpSize, shape.scratch,
+                       [&](int index, std::byte* scratch) {
+                         const emulation::Member member;
+                         Team team(member, slots);
+                         kernel(team, index, scratch);
+                       });
+#else
   Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<MaxThreads, MinTeams>> policy(
       device.instance().space, teams, shape.threads);
   if constexpr (kOnGpu) {
     const std::size_t slots = detail::slot_count(MaxThreads) * sizeof(std::uint64_t);
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch + slots + 48));  // 48: alignment.
   }
+  const auto lock = detail::lock_launches<Kernel>();
   // The hint passes the kernel as an argument. Constant memory would serialise launches.
   Kokkos::parallel_for(label,
                        Kokkos::Experimental::require(
                            policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
                        detail::TeamEntry<Kernel, MaxThreads>{kernel});
+#endif
 }
 
 /// Reads a word that other teams change while the kernel runs.

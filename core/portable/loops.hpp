@@ -23,38 +23,71 @@ inline auto range(const Device& device, std::size_t count) {
                                                                     count);
 }
 
+/// Where a reduction leaves its result. A GPU writes it to pinned memory, so that the launch
+/// returns at once and the wait needs no lock.
+template <class T>
+class Reduced {
+  static constexpr bool kPinned = kOnGpu && sizeof(T) <= Device::Instance::kResultBytes;
+
+ public:
+  using Memory = std::conditional_t<kPinned, PinnedSpace, Kokkos::HostSpace>;
+
+  explicit Reduced(const Device& device) : device_(device) {}
+
+  [[nodiscard]] Kokkos::View<T, Memory> view() { return Kokkos::View<T, Memory>(place()); }
+
+  [[nodiscard]] T wait() {
+    device_.fence();
+    return *place();
+  }
+
+ private:
+  T* place() { return kPinned ? static_cast<T*>(device_.instance().result.get()) : &local_; }
+
+  const Device& device_;
+  T local_ = 0;
+};
+
 }  // namespace detail
 
 /// Queues body(i) for each i below `count`.
 template <class Body>
 void for_each(const Device& device, const char* label, std::size_t count, const Body& body) {
+  const auto lock = detail::lock_launches<Body>();
   Kokkos::parallel_for(label, detail::range(device, count), body);
 }
 
 /// The sum of term(i), once the device has computed it.
 template <class T, class Term>
 T sum_of(const Device& device, const char* label, std::size_t count, const Term& term) {
-  T total = 0;
-  Kokkos::parallel_reduce(
-      label, detail::range(device, count),
-      KOKKOS_LAMBDA(std::size_t i, T & sum) { sum += term(i); }, total);
-  return total;
+  detail::Reduced<T> total(device);
+  {
+    const auto lock = detail::lock_launches<Term>();
+    Kokkos::parallel_reduce(
+        label, detail::range(device, count),
+        KOKKOS_LAMBDA(std::size_t i, T & sum) { sum += term(i); }, total.view());
+  }
+  return total.wait();
 }
 
 template <class T, class Term>
 T least_of(const Device& device, const char* label, std::size_t count, const Term& term) {
-  T result = 0;
-  Kokkos::parallel_reduce(
-      label, detail::range(device, count),
-      KOKKOS_LAMBDA(std::size_t i, T & low) { low = least<T>(low, term(i)); },
-      Kokkos::Min<T>(result));
-  return result;
+  detail::Reduced<T> result(device);
+  {
+    const auto lock = detail::lock_launches<Term>();
+    Kokkos::parallel_reduce(
+        label, detail::range(device, count),
+        KOKKOS_LAMBDA(std::size_t i, T & low) { low = least<T>(low, term(i)); },
+        Kokkos::Min<T, typename detail::Reduced<T>::Memory>(result.view()));
+  }
+  return result.wait();
 }
 
 /// Queues emit(i, position) for each i that `keep` accepts, with positions 0, 1, ... in order.
 template <class Keep, class Emit>
 void select(const Device& device, const char* label, std::size_t count, const Keep& keep,
             const Emit& emit) {
+  const auto lock = detail::lock_launches<Emit>();
   Kokkos::parallel_scan(
       label, detail::range(device, count),
       KOKKOS_LAMBDA(std::size_t i, std::size_t & before, bool final) {
@@ -68,6 +101,7 @@ void select(const Device& device, const char* label, std::size_t count, const Ke
 template <class Amount, class Emit>
 void running_sum(const Device& device, const char* label, std::size_t count, const Amount& amount,
                  const Emit& emit) {
+  const auto lock = detail::lock_launches<Emit>();
   Kokkos::parallel_scan(
       label, detail::range(device, count),
       KOKKOS_LAMBDA(std::size_t i, std::size_t & before, bool final) {

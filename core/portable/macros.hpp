@@ -1,6 +1,10 @@
 // Annotations for code that kernels share with plain host code, which does not include Kokkos.
 #pragma once
 
+#if defined(__HIPCC__)
+#include <hip/hip_runtime.h>
+#endif
+
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define QAPX_INLINE __host__ __device__ inline __attribute__((always_inline))
 #else

@@ -104,7 +104,7 @@ class Team {
     const auto thread = static_cast<unsigned>(rank());
     if (thread % kWarpSize == 0) slots_[turn_ + thread / kWarpSize] = value;
     barrier();
-    if constexpr (kWarpSize == 32) {  // A team has at most 32 warps.
+    if constexpr (kWarpSize >= 32) {  // A team has at most 32 warps.
       value = thread % kWarpSize < warps ? slots_[turn_ + thread % kWarpSize] : identity;
     } else {
       value = identity;

@@ -94,6 +94,11 @@ void sort(const Device& device, Buffer<Key>& keys, Buffer<double>& values) {
   const Space& space = device.instance().space;
   const Kokkos::View<Key*, Space> key_view(keys.data(), keys.size());
   const Kokkos::View<double*, Space> value_view(values.data(), values.size());
+#if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_ROCTHRUST)
+  // Without Thrust, Kokkos launches kernels of its own.
+  const auto lock = qapx::detail::lock_launches<Buffer<Key>>();
+#endif
+  device.make_current();  // Thrust allocates and launches on the current GPU, whatever the stream.
   if (values.size() == 0) {
     Kokkos::sort(space, key_view);
   } else {

@@ -13,7 +13,7 @@ namespace qapx::graph::detail {
 template <class T>
 TeamShape team_shape() {
   const std::size_t warps = qapx::detail::slot_count(kTeamSize) / 2;
-  return {kOnGpu ? kTeamSize : 1,
+  return {kWideTeams ? kTeamSize : 1,
           warps * (sizeof(T) > sizeof(double) ? sizeof(T) : sizeof(double))};
 }
 

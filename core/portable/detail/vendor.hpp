@@ -1,0 +1,130 @@
+// The calls of the CUDA and HIP runtimes, under one set of names. QAPX_HAS_VENDOR_RUNTIME says
+// whether there is such a runtime. A call that fails throws std::runtime_error.
+#pragma once
+
+#include <cstddef>
+#include <stdexcept>
+
+#include "qapx/core/portable/launch.hpp"
+
+#if defined(KOKKOS_ENABLE_CUDA)
+#define QAPX_HAS_VENDOR_RUNTIME
+#define QAPX_VENDOR(name) cuda##name
+#elif defined(KOKKOS_ENABLE_HIP)
+#define QAPX_HAS_VENDOR_RUNTIME
+#define QAPX_VENDOR(name) hip##name
+#endif
+
+namespace qapx::vendor {
+
+/// Whether Kokkos allocates from a stream's memory pool. Other processes cannot map such memory,
+/// nor does enable_peer_access open it to other GPUs.
+#if defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC) || defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC)
+inline constexpr bool kAllocatesAsynchronously = true;
+#else
+inline constexpr bool kAllocatesAsynchronously = false;
+#endif
+
+#if defined(QAPX_HAS_VENDOR_RUNTIME)
+
+using Status = QAPX_VENDOR(Error_t);
+using Stream = QAPX_VENDOR(Stream_t);
+using Event = QAPX_VENDOR(Event_t);
+
+#if defined(KOKKOS_ENABLE_CUDA)
+using Properties = cudaDeviceProp;
+inline Stream stream_of(const Space& space) { return space.cuda_stream(); }
+inline int device_of(const Space& space) { return space.cuda_device(); }
+inline std::size_t unit_scratch(const Properties& gpu) { return gpu.sharedMemPerMultiprocessor; }
+#else
+using Properties = hipDeviceProp_t;
+inline Stream stream_of(const Space& space) { return space.hip_stream(); }
+inline int device_of(const Space& space) { return space.hip_device(); }
+inline std::size_t unit_scratch(const Properties& gpu) {
+  return gpu.maxSharedMemoryPerMultiProcessor;
+}
+#endif
+
+inline void check(Status status) {
+  if (status != QAPX_VENDOR(Success)) throw std::runtime_error(QAPX_VENDOR(GetErrorString)(status));
+}
+
+/// 0 if there is no driver.
+inline int device_count() {
+  int count = 0;
+  return QAPX_VENDOR(GetDeviceCount)(&count) == QAPX_VENDOR(Success) ? count : 0;
+}
+
+/// Makes `gpu` the calling thread's current device. Any call into Kokkos may change that again.
+inline void set_device(int gpu) { check(QAPX_VENDOR(SetDevice)(gpu)); }
+
+inline Properties properties_of(int gpu) {
+  Properties properties{};
+  check(QAPX_VENDOR(GetDeviceProperties)(&properties, gpu));
+  return properties;
+}
+
+/// Of the current device.
+inline std::size_t free_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(QAPX_VENDOR(MemGetInfo)(&free, &total));
+  return free;
+}
+
+/// Whether kernels on `from` could use the memory of `to`. A GPU is not its own peer.
+inline bool can_access_peer(int from, int to) {
+  int can = 0;
+  if (from != to) check(QAPX_VENDOR(DeviceCanAccessPeer)(&can, from, to));
+  return can != 0;
+}
+
+/// Lets kernels on the current device use the memory of `peer`. It may be called again.
+inline void enable_peer_access(int peer) {
+  const Status status = QAPX_VENDOR(DeviceEnablePeerAccess)(peer, 0);
+  if (status != QAPX_VENDOR(ErrorPeerAccessAlreadyEnabled)) return check(status);
+  static_cast<void>(QAPX_VENDOR(GetLastError)());  // A later check would find the error.
+}
+
+/// On the current device. It does not wait for the default stream.
+inline Stream create_stream() {
+  Stream stream = nullptr;
+  check(QAPX_VENDOR(StreamCreateWithFlags)(&stream, QAPX_VENDOR(StreamNonBlocking)));
+  return stream;
+}
+
+inline bool is_busy(Stream stream) {
+  return QAPX_VENDOR(StreamQuery)(stream) == QAPX_VENDOR(ErrorNotReady);
+}
+
+inline void synchronize(Stream stream) { check(QAPX_VENDOR(StreamSynchronize)(stream)); }
+
+/// Between any two memories, peers or not.
+inline void copy_async(void* to, const void* from, std::size_t bytes, Stream stream) {
+  check(QAPX_VENDOR(MemcpyAsync)(to, from, bytes, QAPX_VENDOR(MemcpyDefault), stream));
+}
+
+/// Without timing. It belongs to the current device, and only that one's streams can record it.
+inline Event create_event() {
+  Event event = nullptr;
+  check(QAPX_VENDOR(EventCreateWithFlags)(&event, QAPX_VENDOR(EventDisableTiming)));
+  return event;
+}
+
+/// It ignores failures, since destructors call it.
+inline void destroy_event(Event event) noexcept {
+  static_cast<void>(QAPX_VENDOR(EventDestroy)(event));
+}
+
+inline void record_event(Event event, Stream stream) {
+  check(QAPX_VENDOR(EventRecord)(event, stream));
+}
+
+/// The event may be another device's.
+inline void stream_wait_event(Stream stream, Event event) {
+  check(QAPX_VENDOR(StreamWaitEvent)(stream, event, 0));
+}
+
+#endif
+
+}  // namespace qapx::vendor
