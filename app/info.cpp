@@ -55,9 +55,10 @@ std::vector<std::string> likely_waste(const std::vector<Placement>& placements) 
         fmt::format("only {} of this host's {} GPUs would be used; start one rank for each",
                     used.size(), visible_gpus()));
   }
-  if (placements.size() > 1 && !parallel::mpi_reaches_gpus()) {
+  if (!placements.empty() && placements.back().rank > 0 && !parallel::mpi_reaches_gpus()) {
     warnings.emplace_back(
-        "MPI is not known to be GPU-aware, so graphs exchange values through host memory");
+        "MPI is not known to be GPU-aware, so ranks exchange values through host memory; if it is, "
+        "set QAPX_GPU_AWARE_MPI=yes");
   }
   return warnings;
 }

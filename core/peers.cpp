@@ -4,16 +4,43 @@
 #include <numeric>
 #include <utility>
 
+#include "qapx/core/detail/courier.hpp"
 #include "qapx/core/error.hpp"
-#include "qapx/core/stopwatch.hpp"
 
 namespace qapx {
+namespace {
+
+template <class Byte>
+std::span<Byte> run_of(Byte* items, const Runs& runs, int part, std::size_t size) {
+  return {items + runs[part] * size, (runs[part + 1] - runs[part]) * size};
+}
+
+detail::Shipment shipment_of(const Peers& peers, const void* from, const Runs& out, void* to,
+                             const Runs& in, std::size_t size) {
+  detail::Shipment shipment;
+  // Each part starts with another neighbour, so that none is flooded.
+  for (int step = 1; step <= peers.count(); ++step) {
+    const int part = (peers.self() + step) % peers.count();
+    const std::span sent = run_of(static_cast<const std::byte*>(from), out, part, size);
+    const std::span received = run_of(static_cast<std::byte*>(to), in, part, size);
+    if (!sent.empty()) shipment.out.push_back({part, sent});
+    if (!received.empty()) shipment.in.push_back({part, received});
+  }
+  return shipment;
+}
+
+Runs one_each(int parts) {
+  Runs runs(parts + 1);
+  std::iota(runs.begin(), runs.end(), 0);
+  return runs;
+}
+
+}  // namespace
 
 void Peers::sum(std::span<double> values) {
   if (count_ == 1) return;
-  const Stopwatch clock;
+  const detail::Talking timer(traffic_);
   do_sum(values);
-  traffic_.seconds += clock.seconds();
 }
 
 double Peers::sum(double value) {
@@ -21,44 +48,73 @@ double Peers::sum(double value) {
   return value;
 }
 
+std::uint64_t Peers::min_key(std::uint64_t key) {
+  if (count_ == 1) return key;
+  const detail::Talking timer(traffic_);
+  return do_min(key);
+}
+
+void Peers::broadcast_bytes(std::span<std::byte> bytes, int root) {
+  if (count_ == 1 || bytes.empty()) return;
+  const detail::Talking timer(traffic_);
+  do_broadcast(bytes, root);
+}
+
 void Peers::all_gather(const void* mine, void* all, std::size_t size) {
-  const Stopwatch clock;
+  if (count_ == 1) return do_all_gather(mine, all, size);
+  const detail::Talking timer(traffic_);
   do_all_gather(mine, all, size);
-  if (count_ > 1) traffic_.seconds += clock.seconds();
+}
+
+void Peers::all_to_all(const void* from, void* to, std::size_t size) {
+  if (count_ == 1) return do_all_to_all(from, to, size);
+  const detail::Talking timer(traffic_);
+  do_all_to_all(from, to, size);
+}
+
+std::uint64_t Peers::do_min(std::uint64_t key) { return std::ranges::min(all_gather(key)); }
+
+void Peers::do_broadcast(std::span<std::byte> bytes, int root) {
+  if (self_ != root) do_receive(root, bytes);
+  for (int part = 0; self_ == root && part < count_; ++part) {
+    if (part != root) do_send(part, bytes);
+  }
+  do_wait();
+}
+
+void Peers::do_all_to_all(const void* from, void* to, std::size_t size) {
+  post(from, one_each(count_), to, one_each(count_), size);
+  do_wait();
+}
+
+void Peers::count_sent(int to, std::size_t bytes) {
+  sent_[to] += static_cast<std::int64_t>(bytes);
+  if (to != self_) traffic_.bytes += static_cast<std::int64_t>(bytes);
+}
+
+void Peers::post_send(int to, std::span<const std::byte> bytes) {
+  do_send(to, bytes);
+  count_sent(to, bytes.size());
 }
 
 void Peers::post(const void* from, const Runs& out, void* to, const Runs& in, std::size_t size) {
-  const Stopwatch clock;
-  const std::span sent(static_cast<const std::byte*>(from), out.back() * size);
-  const std::span received(static_cast<std::byte*>(to), in.back() * size);
-  const auto run_of = [&](auto bytes, const Runs& runs, int part) {
-    return bytes.subspan(runs[part] * size, (runs[part + 1] - runs[part]) * size);
-  };
-  for (int part = 0; part < count_; ++part) do_receive(part, run_of(received, in, part));
-  // Each part starts with another neighbour, so that none is flooded.
-  for (int step = 1; step <= count_; ++step) {
-    const int part = (self_ + step) % count_;
-    do_send(part, run_of(sent, out, part));
-    sent_[part] += std::ssize(run_of(sent, out, part));
-  }
-  traffic_.bytes += std::ssize(sent) - std::ssize(run_of(sent, out, self_));
-  traffic_.seconds += clock.seconds();
+  const detail::Talking timer(traffic_);
+  const detail::Shipment shipment = shipment_of(*this, from, out, to, in, size);
+  for (const auto& [part, bytes] : shipment.in) do_receive(part, bytes);
+  for (const auto& [part, bytes] : shipment.out) post_send(part, bytes);
 }
 
 void Peers::wait() {
-  const Stopwatch clock;
+  const detail::Talking timer(traffic_);
   do_wait();
-  traffic_.seconds += clock.seconds();
 }
 
 Runs Peers::incoming(const Runs& out) {
-  Runs one_each(count_ + 1);
-  std::iota(one_each.begin(), one_each.end(), 0);
-  Runs sizes(count_ + 1);
-  std::adjacent_difference(out.begin(), out.end(), sizes.begin());
-  Runs in = exchange(std::span<const std::size_t>(sizes).subspan(1), one_each, one_each);
-  in.insert(in.begin(), 0);
-  std::partial_sum(in.begin(), in.end(), in.begin());
+  std::vector<std::size_t> sizes(count_);
+  for (int part = 0; part < count_; ++part) sizes[part] = out[part + 1] - out[part];
+  sizes = all_to_all(sizes);
+  Runs in(count_ + 1);
+  std::partial_sum(sizes.begin(), sizes.end(), in.begin() + 1);
   return in;
 }
 
@@ -73,12 +129,9 @@ void Peers::agree(const std::function<void()>& work) {
 }
 
 void Peers::refuse(const std::string& complaint) {
-  const std::vector<int> complains = all_gather(complaint.empty() ? 0 : 1);
-  const auto first = std::ranges::find(complains, 1);
-  if (first == complains.end()) return;
-  std::vector<char> text;
-  if (first - complains.begin() == self_) text.assign(complaint.begin(), complaint.end());
-  text = join(std::move(text));
+  const int first = min(complaint.empty() ? count_ : self_);
+  if (first == count_) return;
+  const std::vector text = broadcast(std::vector(complaint.begin(), complaint.end()), first);
   throw InputError("{}", std::string(text.begin(), text.end()));
 }
 
@@ -92,27 +145,17 @@ void Part::require(double bytes, const char* purpose) const {
 }
 
 Transfer::Transfer(const Part& part, Runs out, Runs in, std::size_t item_size)
-    : part_(part),
-      out_(std::move(out)),
-      in_(std::move(in)),
-      item_size_(item_size),
-      staged_(part.device.traits().is_gpu() && !part.peers.reaches_gpus()) {
-  if (!staged_) return;
-  outbox_ = part.device.allocate("qapx::outbox", out_.back() * item_size, true);
-  inbox_ = part.device.allocate("qapx::inbox", in_.back() * item_size, true);
-}
+    : part_(part), out_(std::move(out)), in_(std::move(in)), item_size_(item_size) {}
 
 void Transfer::start(const void* from, void* to) {
-  if (outbox_) part_.device.copy_to_host(outbox_.get(), from, out_.back() * item_size_);
-  part_.device.fence();
+  from_ = from;
   to_ = to;
-  part_.peers.post(staged_ ? outbox_.get() : from, out_, staged_ ? inbox_.get() : to, in_,
-                   item_size_);
+  part_.device.fence();
+  detail::Courier::of(part_).start(shipment_of(part_.peers, from_, out_, to_, in_, item_size_));
 }
 
 void Transfer::finish() {
-  part_.peers.wait();
-  if (inbox_) part_.device.copy_to_device(to_, inbox_.get(), in_.back() * item_size_);
+  detail::Courier::of(part_).finish(shipment_of(part_.peers, from_, out_, to_, in_, item_size_));
 }
 
 }  // namespace qapx

@@ -1,8 +1,6 @@
 #include "qapx/parallel/crew.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <barrier>
 #include <cstring>
 #include <exception>
 #include <mutex>
@@ -10,6 +8,7 @@
 #include <utility>
 
 #include "qapx/core/error.hpp"
+#include "qapx/parallel/detail/rendezvous.hpp"
 #include "qapx/parallel/environment.hpp"
 
 namespace qapx::parallel {
@@ -18,21 +17,33 @@ namespace {
 /// Thrown in the parts of a rank once one of them has failed.
 struct Abandoned {};
 
+/// A part's arguments to a collective.
+struct Offer {
+  const void* from;
+  void* to;
+};
+
 /// What the parts of one rank share.
 struct Crew {
-  Crew(const Communicator& parent, int parts)
-      : ranks(parent.handle()), size(parts), meeting(parts), offers(parts) {}
+  static constexpr double kPollingSeconds = 2e-3;
+
+  Crew(const Communicator& parent, int parts, bool gpu_aware)
+      : ranks(parent.handle()),
+        size(parts),
+        gpu_aware(gpu_aware),
+        meeting(parts, backend_is_gpu() ? kPollingSeconds : 0),
+        offers(parts),
+        pipes(parts * parts) {}
 
   Communicator ranks;
   int size;
+  bool gpu_aware;
   /// One part at a time may call MPI. On a host back end, whose kernels all use the same threads,
   /// one at a time may run at all.
   std::mutex turn;
-  std::barrier<> meeting;
-  std::vector<const void*> offers;
-  std::vector<double> sums;
-  std::vector<std::byte> gathered;
-  std::atomic<bool> failed = false;
+  detail::Barrier meeting;
+  std::vector<Offer> offers;
+  std::vector<detail::Pipe> pipes;  ///< By sender and then receiver.
 };
 
 class Member final : public Peers {
@@ -41,11 +52,16 @@ class Member final : public Peers {
       : Peers(crew.ranks.rank() * crew.size + slot, crew.ranks.size() * crew.size),
         crew_(crew),
         slot_(slot),
-        turn_(crew.turn, std::defer_lock) {
+        turn_(crew.turn, std::defer_lock),
+        expected_(crew.size) {
     resume();
   }
 
-  [[nodiscard]] bool reaches_gpus() const override { return crew_.size == 1 && mpi_reaches_gpus(); }
+  [[nodiscard]] bool reaches_gpus() const override { return crew_.gpu_aware; }
+
+  [[nodiscard]] bool shares_process(int part) const override {
+    return part / crew_.size == crew_.ranks.rank();
+  }
 
  private:
   void pause() {
@@ -63,50 +79,100 @@ class Member final : public Peers {
     call();
   }
 
-  /// The first part runs `combine` while the others wait. Its result lasts until the next meeting.
-  template <class Combine>
-  void meet(const void* offer, const Combine& combine) {
+  /// The last part to come runs `collective` on the offers of all, while the others wait.
+  template <class Collective>
+  void meet(Offer offer, const Collective& collective) {
     crew_.offers[slot_] = offer;
-    if (crew_.size == 1) return combine();
-    const auto gather = [&] {
-      crew_.meeting.arrive_and_wait();
-      if (crew_.failed) throw Abandoned{};
-    };
     pause();
-    gather();
-    if (slot_ == 0) combine();
-    gather();
+    crew_.meeting.arrive_and_wait(collective);
     resume();
+    if (crew_.meeting.broken()) throw Abandoned{};
+  }
+
+  /// Gives the bytes at `from` to each part of this rank.
+  void hand_out(const void* from, std::size_t bytes) const {
+    for (const Offer& offer : crew_.offers) {
+      if (offer.to != from) std::memcpy(offer.to, from, bytes);
+    }
+  }
+
+  template <class T, class Join>
+  void all_reduce(std::span<T> values, MPI_Datatype type, MPI_Op operation, const Join& join) {
+    if (values.empty()) return;
+    meet({values.data(), values.data()}, [&] {
+      T* const result = static_cast<T*>(crew_.offers.front().to);
+      for (const Offer& offer : std::span(crew_.offers).subspan(1)) {
+        std::transform(result, result + values.size(), static_cast<const T*>(offer.from), result,
+                       join);
+      }
+      MPI_Allreduce(MPI_IN_PLACE, result, count_of(values.size()), type, operation,
+                    crew_.ranks.handle());
+      hand_out(result, values.size_bytes());
+    });
   }
 
   void do_sum(std::span<double> values) override {
-    meet(values.data(), [&] {
-      crew_.sums.assign(values.size(), 0);
-      for (const void* offer : crew_.offers) {
-        for (std::size_t i = 0; i < values.size(); ++i) {
-          crew_.sums[i] += static_cast<const double*>(offer)[i];
-        }
-      }
-      MPI_Allreduce(MPI_IN_PLACE, crew_.sums.data(), count_of(values.size()), MPI_DOUBLE, MPI_SUM,
-                    crew_.ranks.handle());
+    all_reduce(values, MPI_DOUBLE, MPI_SUM, std::plus());
+  }
+
+  std::uint64_t do_min(std::uint64_t key) override {
+    // Some MPI libraries compare unsigned words as signed ones, so it travels as one.
+    constexpr std::uint64_t kTopBit = std::uint64_t{1} << 63;
+    auto number = static_cast<std::int64_t>(key ^ kTopBit);
+    all_reduce(std::span(&number, 1), MPI_INT64_T, MPI_MIN, std::ranges::min);
+    return static_cast<std::uint64_t>(number) ^ kTopBit;
+  }
+
+  void do_broadcast(std::span<std::byte> bytes, int root) override {
+    meet({bytes.data(), bytes.data()}, [&] {
+      auto* const result = static_cast<std::byte*>(crew_.offers[root % crew_.size].to);
+      in_pieces(std::span(result, bytes.size()), [&](std::byte* data, int length) {
+        MPI_Bcast(data, length, MPI_BYTE, root / crew_.size, crew_.ranks.handle());
+      });
+      hand_out(result, bytes.size());
     });
-    std::ranges::copy(crew_.sums, values.begin());
   }
 
   void do_all_gather(const void* mine, void* all, std::size_t size) override {
     if (size == 0) return;
-    meet(mine, [&] {
-      crew_.gathered.resize(size * count());
-      for (int slot = 0; slot < crew_.size; ++slot) {
-        std::memcpy(&crew_.gathered[(self() + slot) * size], crew_.offers[slot], size);
+    meet({mine, all}, [&] {
+      std::byte* own = static_cast<std::byte*>(all) + (self() - slot_) * size;
+      for (const Offer& offer : crew_.offers) {
+        std::memcpy(std::exchange(own, own + size), offer.from, size);
       }
-      MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, crew_.gathered.data(), count_of(size * crew_.size),
-                    MPI_BYTE, crew_.ranks.handle());
+      MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, count_of(size * crew_.size), MPI_BYTE,
+                    crew_.ranks.handle());
+      hand_out(all, size * count());
     });
-    std::memcpy(all, crew_.gathered.data(), size * count());
+  }
+
+  /// The block between two ranks holds its items by the sender's slot and then the receiver's.
+  void do_all_to_all(const void* from, void* to, std::size_t size) override {
+    meet({from, to}, [&] {
+      const std::size_t slots = crew_.size;
+      std::vector<std::byte> out(count() * slots * size);
+      std::vector<std::byte> in(out.size());
+      for (std::size_t slot = 0; slot < slots; ++slot) {
+        const auto* const items = static_cast<const std::byte*>(crew_.offers[slot].from);
+        for (int rank = 0; rank < crew_.ranks.size(); ++rank) {
+          std::memcpy(&out[(rank * slots + slot) * slots * size], items + rank * slots * size,
+                      slots * size);
+        }
+      }
+      const int block = count_of(slots * slots * size);
+      MPI_Alltoall(out.data(), block, MPI_BYTE, in.data(), block, MPI_BYTE, crew_.ranks.handle());
+      for (std::size_t slot = 0; slot < slots; ++slot) {
+        auto* const items = static_cast<std::byte*>(crew_.offers[slot].to);
+        for (int part = 0; part < count(); ++part) {
+          std::memcpy(items + part * size, &in[(part * slots + slot) * size], size);
+        }
+      }
+    });
   }
 
   void do_send(int to, std::span<const std::byte> bytes) override {
+    if (bytes.empty()) return;
+    if (shares_process(to)) return pipe(slot_, to % crew_.size).offer(bytes);
     in_pieces(bytes, [&](const std::byte* data, int length) {
       with_mpi([&] {
         MPI_Isend(data, length, MPI_BYTE, to / crew_.size, tag(self(), to), crew_.ranks.handle(),
@@ -116,6 +182,8 @@ class Member final : public Peers {
   }
 
   void do_receive(int from, std::span<std::byte> bytes) override {
+    if (bytes.empty()) return;
+    if (shares_process(from)) return expected_[from % crew_.size].push_back(bytes);
     in_pieces(bytes, [&](std::byte* data, int length) {
       with_mpi([&] {
         MPI_Irecv(data, length, MPI_BYTE, from / crew_.size, tag(from, self()),
@@ -125,17 +193,42 @@ class Member final : public Peers {
   }
 
   void do_wait() override {
-    const int pending = count_of(requests_.size());
-    if (crew_.size == 1) MPI_Waitall(pending, requests_.data(), MPI_STATUSES_IGNORE);
-    // A part that blocked in MPI would keep the others from posting what it waits for.
-    for (int done = crew_.size == 1 ? 1 : 0; done == 0;) {
+    for (;;) {
+      if (crew_.meeting.broken()) throw Abandoned{};
+      const bool piped = advance_pipes();
+      if (advance_requests() && piped) return;
       pause();
       std::this_thread::yield();
       resume();
-      if (crew_.failed) throw Abandoned{};
+    }
+  }
+
+  /// Each returns whether all its messages have arrived.
+  bool advance_pipes() {
+    bool done = true;
+    for (int slot = 0; slot < crew_.size; ++slot) {
+      std::deque<std::span<std::byte>>& places = expected_[slot];
+      while (!places.empty() && pipe(slot, slot_).try_take(places.front())) places.pop_front();
+      done = done && places.empty() && pipe(slot_, slot).empty();
+    }
+    return done;
+  }
+
+  bool advance_requests() {
+    if (requests_.empty()) return true;
+    const int pending = count_of(requests_.size());
+    int done = 1;
+    if (crew_.size == 1) {
+      MPI_Waitall(pending, requests_.data(), MPI_STATUSES_IGNORE);
+    } else {  // A part that blocked in MPI would keep the others from posting what it waits for.
       with_mpi([&] { MPI_Testall(pending, requests_.data(), &done, MPI_STATUSES_IGNORE); });
     }
-    requests_.clear();
+    if (done != 0) requests_.clear();
+    return done != 0;
+  }
+
+  [[nodiscard]] detail::Pipe& pipe(int from_slot, int to_slot) const {
+    return crew_.pipes[from_slot * crew_.size + to_slot];
   }
 
   [[nodiscard]] int tag(int from, int to) const {
@@ -151,6 +244,7 @@ class Member final : public Peers {
   int slot_;
   std::unique_lock<std::mutex> turn_;
   std::vector<MPI_Request> requests_;
+  std::vector<std::deque<std::span<std::byte>>> expected_;  ///< From each slot's pipe.
 };
 
 void require_threads(const Communicator& ranks, int parts) {
@@ -165,22 +259,31 @@ void require_threads(const Communicator& ranks, int parts) {
   }
 }
 
+/// Both ends of a message must treat it alike. MPI libraries expect one GPU for each rank.
+bool all_reach_gpus(const Communicator& ranks, int parts) {
+  int reaches = 0;
+  ranks.agree([&] { reaches = mpi_reaches_gpus() && parts == 1 ? 1 : 0; });
+  MPI_Allreduce(MPI_IN_PLACE, &reaches, 1, MPI_INT, MPI_MIN, ranks.handle());
+  return reaches == 1;
+}
+
 }  // namespace
 
 void run_parts(const Communicator& ranks, const DeviceSet& devices,
                const std::function<void(const Part&)>& work) {
   const auto parts = static_cast<int>(devices.slots().size());
   require_threads(ranks, parts);
-  Crew crew(ranks, parts);
+  Crew crew(ranks, parts, all_reach_gpus(ranks, parts));
   std::exception_ptr first_failure;
+  std::once_flag failed;
   const auto serve = [&](int slot) {
+    Member peers(crew, slot);  // It keeps its turn until the others can see a failure.
     try {
-      Member peers(crew, slot);
       const DeviceSlot& own = devices.slots()[slot];
       work({own.device, own.memory, peers});
     } catch (...) {
-      if (!crew.failed.exchange(true)) first_failure = std::current_exception();
-      crew.meeting.arrive_and_drop();
+      std::call_once(failed, [&] { first_failure = std::current_exception(); });
+      crew.meeting.break_up();
     }
   };
   {

@@ -53,7 +53,7 @@ std::vector<std::string> find_mistakes(const std::vector<Row>& rows) {
   const auto shared = std::ranges::find_if(rows, [](const Row& r) { return r.rival_ranks > 0; });
   if (shared != rows.end()) {
     warnings.push_back(fmt::format(
-        "{} ranks share GPU {} of {} and will take turns on it; start one rank for each GPU",
+        "{} ranks share GPU {} of {}, which is no faster than one; start one rank for each GPU",
         shared->rival_ranks + 1, shared->device, shared->host.data()));
   }
   const auto crowded =
@@ -105,6 +105,8 @@ DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::si
       if (traits.is_gpu() && user.rank != node.rank()) sharing_ranks.insert(user.rank);
     }
     slot.memory = traits.memory / sharing_slots;
+    slot.sharing_ranks = 1 + static_cast<int>(sharing_ranks.size());
+    slot.first_rank = sharing_ranks.empty() || node.rank() < *sharing_ranks.begin();
     if (!traits.is_gpu()) {
       slot.memory = std::min(
           {slot.memory, host_memory / sharing_slots, process_memory_limit() / slots_.size()});

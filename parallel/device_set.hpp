@@ -14,7 +14,9 @@ namespace qapx::parallel {
 
 struct DeviceSlot {
   Device device;
-  std::size_t memory;  ///< Its share of the bytes that it has in common with other slots.
+  std::size_t memory;      ///< Its share of the bytes that it has in common with other slots.
+  int sharing_ranks = 1;   ///< On its GPU, this one included. They take turns, which is slow.
+  bool first_rank = true;  ///< Whether this rank is the lowest of them.
 };
 
 class DeviceSet {

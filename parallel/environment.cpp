@@ -12,9 +12,31 @@
 #include <mpi-ext.h>
 #endif
 
-#include "qapx/core/portable/device.hpp"
+#include "qapx/core/error.hpp"
+#include "qapx/core/portable/detail/peer_access.hpp"
 
 namespace qapx::parallel {
+namespace {
+
+/// Only an answer about the running job counts. Open MPI 4 says yes whenever it was built for CUDA,
+/// even over a transport that then crashes.
+bool mpi_says_gpu_aware() {
+  [[maybe_unused]] const bool cuda = backend() == "Cuda";
+  [[maybe_unused]] const bool hip = backend() == "HIP";
+#if defined(OMPI_HAVE_MPI_EXT_CUDA) && defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_MAJOR_VERSION >= 5
+  return (cuda && MPIX_Query_cuda_support() == 1) || (hip && MPIX_Query_rocm_support() == 1);
+#elif defined(MPIX_GPU_SUPPORT_CUDA) && defined(MPIX_GPU_SUPPORT_HIP)  // MPICH 4
+  int supported = 0;
+  if (cuda || hip) {
+    MPIX_GPU_query_support(cuda ? MPIX_GPU_SUPPORT_CUDA : MPIX_GPU_SUPPORT_HIP, &supported);
+  }
+  return supported != 0;
+#else
+  return false;
+#endif
+}
+
+}  // namespace
 
 std::string mpi_library() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
@@ -25,11 +47,12 @@ std::string mpi_library() {
 }
 
 bool mpi_reaches_gpus() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return backend() == "Cuda" && MPIX_Query_cuda_support() == 1;
-#else
-  return false;
-#endif
+  const char* const setting = std::getenv("QAPX_GPU_AWARE_MPI");
+  const std::string_view choice = setting != nullptr && *setting != '\0' ? setting : "auto";
+  if (choice == "no" || choice == "0") return false;
+  if (choice == "yes" || choice == "1") return backend_is_gpu();
+  if (choice != "auto") throw InputError("QAPX_GPU_AWARE_MPI={}: give yes, no or auto", choice);
+  return backend_is_gpu() && !qapx::detail::allocates_asynchronously() && mpi_says_gpu_aware();
 }
 
 int launched_processes() {

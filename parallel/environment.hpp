@@ -10,7 +10,8 @@ namespace qapx::parallel {
 
 std::string mpi_library();
 
-/// Whether MPI takes pointers into the memory of this build's GPUs.
+/// Whether MPI is given pointers into the memory of this build's GPUs: as QAPX_GPU_AWARE_MPI says,
+/// or else if the library says that it takes them. Throws InputError for an unknown setting.
 bool mpi_reaches_gpus();
 
 /// The processes that the launcher has started, by its variables; 0 without one.

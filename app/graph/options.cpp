@@ -179,6 +179,7 @@ GraphOptions::GraphOptions(const Invocation& call)
     job.checkpoint_interval = checkpoint ? checkpoint_interval : HUGE_VAL;
   view = view_settings(call);
   job.offers_excerpts = view.has_value();
+  job.wants_flows = log.has_value();
 }
 
 }  // namespace qapx::app

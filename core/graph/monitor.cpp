@@ -35,6 +35,7 @@ std::vector<std::vector<double>> Monitor::take_columns() {
 }
 
 void Monitor::begin() {
+  peers_.barrier();
   ++history_.programs;
   iterations_ = std::exchange(resumed_iterations_, 0);
   clock_ = {};
@@ -65,7 +66,7 @@ bool Monitor::last(double residual, bool converged, bool interrupted) {
   return true;
 }
 
-History Monitor::finish() && {
+History Monitor::finish(Flows flows) && {
   const auto combine = [&](double Iteration::*member, double divisor) {
     std::vector<double> column;
     column.reserve(history_.iterations.size());
@@ -78,11 +79,13 @@ History Monitor::finish() && {
   combine(&Iteration::compute_seconds, peers_.count());
   combine(&Iteration::communication_seconds, peers_.count());
   combine(&Iteration::bytes, 1);
+  if (flows == Flows::nowhere) return std::move(history_);
   for (int to = 0; to < peers_.count(); ++to) {
     const std::int64_t bytes = peers_.sent()[to] - sent_before_[to];
     if (bytes > 0 && to != peers_.self()) history_.flows.push_back({peers_.self(), to, bytes});
   }
-  history_.flows = peers_.join(std::move(history_.flows));
+  history_.flows = peers_.gather(std::move(history_.flows));
+  if (flows == Flows::everywhere) history_.flows = peers_.broadcast(std::move(history_.flows));
   return std::move(history_);
 }
 

@@ -66,11 +66,16 @@ class Monitor {
   /// Of the latest program.
   [[nodiscard]] std::int64_t iterations() const { return iterations_; }
 
-  /// Starts the clock for a program.
+  /// Starts the clock for a program, on all parts at once. Collective.
   void begin();
 
   /// This part's wish. A plan adds it to a sum that it takes anyway, and passes the result on.
   [[nodiscard]] bool wants_out() const { return wants_out_; }
+
+  /// What `last` would return.
+  [[nodiscard]] bool would_end(bool converged, bool interrupted) const {
+    return converged || interrupted || iterations_ + 1 >= limits_.iterations;
+  }
 
   /// Records an iteration, and says whether it was the program's last.
   bool last(double residual, bool converged, bool interrupted);
@@ -81,8 +86,11 @@ class Monitor {
   /// Whether the latest program was cut short. The same on all parts.
   [[nodiscard]] bool interrupted() const { return history_.ending == Ending::signal; }
 
+  /// Which parts get History::flows, whose number can be the square of theirs.
+  enum class Flows { nowhere, on_first_part, everywhere };
+
   /// Collective.
-  History finish() &&;
+  History finish(Flows flows = Flows::everywhere) &&;
 
  private:
   Peers& peers_;

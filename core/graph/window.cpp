@@ -19,7 +19,9 @@ Window::Window(const Graph& graph, Start start) {
       start == Start::breadth_first && dense ? 0 : short_arcs * counts.typical_weight / degree;
   width_ = narrowest_;
   const double latency = on_gpu ? 1e5 : parts > 1 ? 5e3 : 5e2;
-  round_cost_ = latency * parts + static_cast<double>(counts.vertices) / 128 + counts.ghosts;
+  // Looking at a ghost for news costs a fraction of a relaxation.
+  round_cost_ = latency * parts + static_cast<double>(counts.vertices) / 128 +
+                static_cast<double>(counts.ghosts) / 4;
   // In a dense graph the first rounds are tiny too, but a wide window would then swallow the hubs
   // and relax their arcs many times.
   core_arcs_ = dense && start != Start::warm ? static_cast<double>(counts.arcs) / 2 : 0;

@@ -103,8 +103,8 @@ Assignment assign(const Part& part, const Network& network, const Demand& demand
   const DeviceTraits& traits = part.device.traits();
   // Parts deal out pieces in turn, so all must cut them alike.
   const std::size_t usual = traits.is_gpu() ? 1 << 18 : 4096 * traits.units;
-  const std::size_t piece = std::min(std::ranges::min(peers.all_gather(usual)),
-                                     divide_up<std::size_t>(order.size(), peers.count()));
+  const std::size_t piece =
+      std::min(peers.min(usual), divide_up<std::size_t>(order.size(), peers.count()));
   Assignment result;
   for (std::size_t round = 0; round < order.size() && !result.stopped;) {
     const std::size_t first = std::min(round + piece * peers.self(), order.size());

@@ -33,19 +33,14 @@ std::vector<Id> named_sources(Peers& peers, const Names& names, const std::vecto
 
 /// Those with the least hashes, which any parts agree on.
 std::vector<Id> random_sources(const Graph& graph, std::size_t count, std::uint64_t seed) {
-  const auto keep_least = [&](std::vector<Id> ids) {
-    const auto end = ids.begin() + std::min(count, ids.size());
-    std::ranges::partial_sort(ids, end, {}, [&](Id id) { return subkey(seed, id); });
-    ids.erase(end, ids.end());
-    return ids;
-  };
   const std::vector<Id> ids = graph.vertices.ids.read();
   const std::vector<double> out_weights = graph.forward.out_weights.read();
   std::vector<Id> candidates;
   for (std::size_t v = 0; v < ids.size(); ++v) {
     if (out_weights[v] > 0) candidates.push_back(ids[v]);
   }
-  candidates = keep_least(graph.part.peers.join(keep_least(std::move(candidates))));
+  candidates = graph.part.peers.top_k(
+      std::move(candidates), count, [&](Id a, Id b) { return subkey(seed, a) < subkey(seed, b); });
   if (candidates.size() < count) {
     throw InputError("--random-sources {}: only {} vertices have an outgoing edge", count,
                      candidates.size());
@@ -121,8 +116,7 @@ class Work {
     const BuiltGraph built = describe();
     peers_.refuse(leads() ? callbacks_.built(built) : "");
     const std::optional<graph::Bins> bins =
-        peers_.all_gather(leads() && callbacks_.bins ? callbacks_.bins(built) : std::nullopt)
-            .front();
+        peers_.broadcast(leads() && callbacks_.bins ? callbacks_.bins(built) : std::nullopt);
     if (bins) recut(graph_, *bins);
     for (std::int64_t run = 0; run < job_.runs && !signalled_; ++run) {
       const graph::History history = compute();
@@ -158,7 +152,8 @@ class Work {
     }
     graph::Monitor monitor(peers_, job_.limits, observe, editor_ ? &memory_ : nullptr);
     algorithm_.run(graph_, settings_, monitor, outlet);
-    return std::move(monitor).finish();
+    using Flows = graph::Monitor::Flows;
+    return std::move(monitor).finish(job_.wants_flows ? Flows::on_first_part : Flows::nowhere);
   }
 
   void offer_excerpt(bool last) {
@@ -170,10 +165,10 @@ class Work {
 
   /// Part 0's batch, in the graph's ids, on all parts.
   graph::UpdateBatch share(graph::UpdateBatch batch) {
-    static_cast<graph::BatchHead&>(batch) = peers_.all_gather<graph::BatchHead>(batch).front();
+    static_cast<graph::BatchHead&>(batch) = peers_.broadcast<graph::BatchHead>(batch);
     if (batch.lines == 0) return batch;
-    batch.updates = peers_.join(std::move(batch.updates));
-    batch.labels = join_texts(peers_, batch.labels);
+    batch.updates = peers_.broadcast(std::move(batch.updates));
+    batch.labels = broadcast_texts(peers_, batch.labels);
     if (batch.labels.empty()) return batch;
     const std::vector<Id> ids = names_.admit(batch.labels);
     for (graph::Update& update : batch.updates) {

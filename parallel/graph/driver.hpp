@@ -33,6 +33,7 @@ struct GraphJob {
   bool follows_updates = false;
   bool weighted_updates = false;
   bool offers_excerpts = false;
+  bool wants_flows = true;  ///< History::flows, which has an entry for each pair of parts.
 };
 
 struct BuiltGraph {

@@ -145,10 +145,7 @@ std::vector<Excerpter::Candidate> Excerpter::choose() const {
     if (std::isnan(importance)) importance = -std::numeric_limits<double>::infinity();
     offer({importance, degrees[indices[i]], ids[i], value, groups[i]});
   }
-  for (const Candidate& candidate : graph_.part.peers.join(std::exchange(best, {}))) {
-    offer(candidate);
-  }
-  return best;
+  return graph_.part.peers.top_k(std::move(best), kExcerptVertices, std::less());
 }
 
 GraphExcerpt Excerpter::take() const {
@@ -163,10 +160,7 @@ GraphExcerpt Excerpter::take() const {
   }
   if (peers.count() > 1) place_ghosts(graph_, places);
 
-  const std::vector<Arc> own = own_arcs(graph_, places);
-  Runs out(peers.count() + 1, own.size());
-  out.front() = 0;
-  const std::vector<Arc> arcs = peers.exchange<Arc>(own, out, peers.incoming(out));
+  const std::vector<Arc> arcs = peers.gather(own_arcs(graph_, places));
   const std::vector<std::string> labels = names_.spell(named);
 
   GraphExcerpt excerpt;

@@ -40,6 +40,11 @@ std::vector<std::string> exchange_texts(Peers& peers, const std::vector<std::str
   return got.unpack();
 }
 
+std::vector<std::string> gather_texts(Peers& peers, std::span<const std::string> texts) {
+  const PackedTexts own = PackedTexts::of(texts);
+  return PackedTexts{peers.gather(own.lengths), peers.gather(own.bytes)}.unpack();
+}
+
 /// Cuts this part's sorted labels at the quantiles of a sample from all parts.
 Runs cut_by_sample(Peers& peers, const std::vector<std::string>& sorted) {
   const std::size_t size = std::min<std::size_t>(64, sorted.size());
@@ -50,10 +55,14 @@ Runs cut_by_sample(Peers& peers, const std::vector<std::string>& sorted) {
     sample.push_back(
         sorted[(i * peers.count() + peers.self()) * sorted.size() / (size * peers.count())]);
   }
-  sample = distinct(join_texts(peers, sample));
+  sample = distinct(gather_texts(peers, sample));
+  std::vector<std::string> quantiles;
+  for (int q = 1; peers.self() == 0 && q < peers.count(); ++q) {
+    quantiles.push_back(sample[q * sample.size() / peers.count()]);
+  }
   Runs runs{0};
-  for (int q = 1; q < peers.count(); ++q) {
-    runs.push_back(place_of(sorted, sample[q * sample.size() / peers.count()]));
+  for (const std::string& label : broadcast_texts(peers, quantiles)) {
+    runs.push_back(place_of(sorted, label));
   }
   runs.push_back(sorted.size());
   return runs;
@@ -162,8 +171,12 @@ std::vector<Id> Names::admit(std::span<const std::string> labels) {
 }
 
 std::vector<std::string> join_texts(Peers& peers, std::span<const std::string> texts) {
+  return broadcast_texts(peers, gather_texts(peers, texts));
+}
+
+std::vector<std::string> broadcast_texts(Peers& peers, std::span<const std::string> texts) {
   const PackedTexts own = PackedTexts::of(texts);
-  return PackedTexts{peers.join(own.lengths), peers.join(own.bytes)}.unpack();
+  return PackedTexts{peers.broadcast(own.lengths), peers.broadcast(own.bytes)}.unpack();
 }
 
 std::vector<std::string> Names::spell(std::span<const Id> ids) const {

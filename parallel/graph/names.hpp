@@ -52,4 +52,7 @@ struct PackedTexts {
 /// All parts' texts, on every part. Collective.
 std::vector<std::string> join_texts(Peers& peers, std::span<const std::string> texts);
 
+/// Those of part 0, on every part.
+std::vector<std::string> broadcast_texts(Peers& peers, std::span<const std::string> texts);
+
 }  // namespace qapx::parallel

@@ -25,16 +25,9 @@ constexpr auto kBetter = [](const auto& a, const auto& b) {
 template <class T>
 std::vector<T> hand_over(Peers& peers, int from, std::span<const T> values) {
   if (from == 0) return {values.begin(), values.end()};
-  const bool sends = peers.self() == from;
-  const auto move = [&]<class Item>(std::span<const Item> items, std::size_t count) {
-    const Runs none(peers.count() + 1, 0);
-    Runs one = none;
-    std::fill(one.begin() + (sends ? 0 : from) + 1, one.end(), count);
-    return peers.exchange(items, sends ? one : none, sends ? none : one);
-  };
-  const std::size_t own = values.size();
-  const std::vector<std::size_t> size = move(std::span(&own, 1), 1);
-  return move(values, sends ? own : size[0]);
+  if (peers.self() == 0) return peers.receive<T>(from);
+  peers.send(0, values);
+  return {};
 }
 
 std::vector<std::string> hand_over(Peers& peers, int from, std::span<const std::string> texts) {
@@ -143,20 +136,17 @@ void GraphResults::count_groups(GraphSummary& summary) const {
     largest = std::max(largest, size.members);
   }
   summary.groups = std::llround(peers_.sum(census.founders));
-  summary.largest_group =
-      std::min(graph_.counts.vertices, 1 + std::ranges::max(peers_.all_gather(largest)));
+  summary.largest_group = std::min(graph_.counts.vertices, 1 + peers_.max(largest));
 }
 
 GraphSummary GraphResults::summarise() const {
   GraphSummary summary = own_;
   summary.reached = std::llround(peers_.sum(own_.reached));
   summary.sum = peers_.sum(own_.sum);
-  summary.greatest = std::ranges::max(peers_.all_gather(own_.greatest));
+  summary.greatest = peers_.max(own_.greatest);
   if (yields_ == Yields::groups) count_groups(summary);
 
-  std::vector<Scored> top = peers_.join(top_);
-  std::ranges::sort(top, kBetter);
-  top.resize(std::min(top.size(), kTop));
+  const std::vector<Scored> top = peers_.top_k(top_, kTop, kBetter);
   std::vector<Id> ids;
   ids.reserve(top.size());
   for (const Scored& scored : top) ids.push_back(scored.id);

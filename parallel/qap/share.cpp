@@ -22,7 +22,8 @@ std::size_t room(const DeviceSlot& slot, const qap::Model& model) {
   // A CPU's searches share its memory with the problem, the model and the tables' first copy.
   const std::size_t used =
       slot.device.traits().is_gpu() ? tables : 2 * tables + 6 * side * side * 8;
-  return (slot.memory - std::min(slot.memory, used)) / 4 * 3;
+  const std::size_t memory = slot.memory * slot.sharing_ranks;
+  return (memory - std::min(memory, used)) / 4 * 3;
 }
 
 }  // namespace
@@ -41,7 +42,9 @@ Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
                    static_cast<std::int64_t>(room(slot, model) / division.bytes_per_search));
       const std::int64_t at_once =
           std::min<std::int64_t>(most, footprint.resident / footprint.members);
-      capacities.push_back({ranks.rank(), std::max<std::int64_t>(1, at_once), most});
+      // Processes take turns on a GPU, so one of them runs all its searches.
+      capacities.push_back(
+          {ranks.rank(), slot.first_rank ? std::max<std::int64_t>(1, at_once) : 0, most});
     }
   });
   capacities = ranks.gather(capacities);
@@ -66,7 +69,7 @@ Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
           end - first, static_cast<double>(division.bytes_per_search) / 1e6, capacity.rank,
           capacity.most);
     }
-    if (end == first) ++division.idle_devices;
+    if (end == first && capacity.at_once > 0) ++division.idle_devices;
     if (capacity.rank == ranks.rank())
       division.local.push_back({first, static_cast<int>(end - first)});
     first = end;

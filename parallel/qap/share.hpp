@@ -22,8 +22,8 @@ struct Division {
 };
 
 /// Splits `searches` in proportion to how many each device runs at once. For 0, every device gets
-/// that many, or as many as its memory holds. Throws InputError, before anything is allocated, if
-/// they do not fit. Collective.
+/// that many, or as many as its memory holds. Of the ranks that share a GPU, only the lowest gets
+/// any. Throws InputError, before anything is allocated, if they do not fit. Collective.
 Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
                          const qap::Model& model, const qap::Params& params, std::int64_t searches,
                          qap::TeamChoice teams = {});

@@ -27,7 +27,7 @@ SimulationResult run(const Part& part, traffic::Simulation& simulation,
   };
   while (!simulation.ended()) {
     const Directions directions =
-        part.peers.all_gather(leads ? callbacks.direct(result.census) : Directions{}).front();
+        part.peers.broadcast(leads ? callbacks.direct(result.census) : Directions{});
     result.signalled = part.peers.sum(SignalTrap::caught() ? 1 : 0) > 0;
     if (result.signalled) break;
     if (directions.toggle != traffic::kNone) simulation.toggle(directions.toggle);

@@ -60,10 +60,12 @@ TEST(Division, NumbersEverySearchOnce) {
   const qap::Model model(testing::random_problem(testing::kProblemKinds[0], 9, 1));
   for (const int searches : {1, 2, 7, 100}) {
     const Division division = divide_searches(*world, *devices, model, {}, searches);
+    const std::vector<int> leads = world->all_gather<int>(devices->slots().front().first_rank);
+    auto lead = leads.begin();
     std::int64_t next = 0;
     for (const SearchShare share : world->all_gather(division.local.front())) {
       EXPECT_EQ(share.first, next);
-      EXPECT_LE(share.count, searches / world->size() + 1);
+      EXPECT_LE(share.count, *lead++ * (searches / std::ranges::count(leads, 1) + 1));
       next += share.count;
     }
     EXPECT_EQ(next, searches);

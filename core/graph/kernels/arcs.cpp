@@ -1,7 +1,6 @@
 #include "qapx/core/graph/kernels/arcs.hpp"
 
 #include <bit>
-#include <numeric>
 #include <utility>
 
 namespace qapx::graph {
@@ -47,25 +46,54 @@ struct Routed {
   Buffer<double> cargo;
 };
 
-Runs count_by_owner(const Device& device, const ArcSource& arcs, std::size_t count, Owner owner) {
-  if (owner.count == 0) return {0, count};
-  const Buffer<std::size_t> sizes(device, "qapx::graph::sizes", owner.count + 2);
+/// Each owner has a counter for each stripe of the arcs, or all threads would queue for a few
+/// words.
+struct Counter {
+  static constexpr std::size_t kStripeArcs = 256;
+
+  Owner owner;
+  std::size_t stripes;  ///< A power of 2.
+
+  QAPX_INLINE std::size_t operator()(std::size_t arc, Id target) const {
+    return (arc / kStripeArcs & (stripes - 1)) * (owner.count + 1) + owner(target);
+  }
+};
+
+/// Where the arcs of each owner go, and within those, the arcs of each counter.
+struct Grouping {
+  Runs runs;
+  std::vector<std::size_t> starts;
+};
+
+Grouping count_by_owner(const Device& device, const ArcSource& arcs, std::size_t count,
+                        Counter counter) {
+  const std::size_t parts = counter.owner.count + 1;
+  if (parts == 1) return {{0, count}, {}};
+  const Buffer<std::size_t> sizes(device, "qapx::graph::sizes", counter.stripes * parts);
   sizes.zero();
-  std::size_t* const size = sizes.data() + 1;
+  std::size_t* const size = sizes.data();
   for_each(
-      device, "qapx::graph::count_arcs", count,
-      KOKKOS_LAMBDA(std::size_t i) { atomic::add<std::size_t>(size + owner(arcs.target(i)), 1); });
-  Runs runs = sizes.read();
-  std::partial_sum(runs.begin(), runs.end(), runs.begin());
-  return runs;
+      device, "qapx::graph::count_arcs", count, KOKKOS_LAMBDA(std::size_t i) {
+        atomic::add<std::size_t>(size + counter(i, arcs.target(i)), 1);
+      });
+  Grouping grouping{{0}, sizes.read()};
+  for (std::size_t part = 0, total = 0; part < parts; ++part) {
+    for (std::size_t k = part; k < sizes.size(); k += parts) {
+      const std::size_t arcs_here = std::exchange(grouping.starts[k], total);
+      total += arcs_here;
+    }
+    grouping.runs.push_back(total);
+  }
+  return grouping;
 }
 
-Routed group_by_owner(const Device& device, const ArcSource& arcs, Owner owner, const Runs& runs) {
-  const std::size_t count = runs.back();
+Routed group_by_owner(const Device& device, const ArcSource& arcs, Counter counter,
+                      const Grouping& grouping) {
+  const std::size_t count = grouping.runs.back();
   Routed routed{{device, "qapx::graph::sources", count},
                 {device, "qapx::graph::targets", count},
                 {device, "qapx::graph::cargo", arcs.cargo == Cargo::none ? 0 : count}};
-  const Buffer<std::size_t> cursors(device, "qapx::graph::cursors", runs);
+  const Buffer<std::size_t> cursors(device, "qapx::graph::cursors", grouping.starts);
   std::size_t* const cursor = cursors.data();
   Id* const source = routed.sources.data();
   Id* const target = routed.targets.data();
@@ -74,7 +102,7 @@ Routed group_by_owner(const Device& device, const ArcSource& arcs, Owner owner, 
       device, "qapx::graph::group_arcs", count, KOKKOS_LAMBDA(std::size_t i) {
         const Id to = arcs.target(i);
         const std::size_t at =
-            owner.count == 0 ? i : atomic::add<std::size_t>(cursor + owner(to), 1);
+            cursor == nullptr ? i : atomic::add<std::size_t>(cursor + counter(i, to), 1);
         source[at] = arcs.source(i);
         target[at] = to;
         if (cargo != nullptr) cargo[at] = arcs.load(i);
@@ -89,13 +117,16 @@ Routed route(const Part& part, Edges edges, const std::vector<Id>& splitters, Di
   const ArcSource arcs{
       edges.sources.data(), edges.targets.data(), edges.weights.data(), size, turned_from, cargo};
   const Buffer<Id> bounds(part.device, "qapx::graph::splitters", splitters);
-  const Owner owner{bounds.data(), bounds.size()};
+  constexpr std::size_t kCounters = kOneThread ? 1 : 1 << 14;
+  const Counter counter{{bounds.data(), bounds.size()},
+                        std::bit_ceil(kCounters / (bounds.size() + 1))};
   const std::size_t count = direction == Direction::both ? 2 * size : size;
-  const Runs out = count_by_owner(part.device, arcs, count, owner);
+  const Grouping grouping = count_by_owner(part.device, arcs, count, counter);
+  const Runs& out = grouping.runs;
   const Runs in = part.peers.incoming(out);
   require_room(part, 0.5 * std::max(count, in.back()), 0, cargo != Cargo::none);
 
-  Routed routed = group_by_owner(part.device, arcs, owner, out);
+  Routed routed = group_by_owner(part.device, arcs, counter, grouping);
   edges.sources = edges.targets = Buffer<Id>(part.device);
   edges.weights = Buffer<double>(part.device);
   routed.sources = exchange(part, routed.sources, out, in);

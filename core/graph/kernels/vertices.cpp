@@ -40,35 +40,60 @@ Id declared_below(const Edges& edges, Id id) {
   return std::min(id - std::min(id, edges.first_declared), edges.declared);
 }
 
-/// Bisects for all splitters at once, with one sum over the parts in each step.
-std::vector<Id> choose_splitters(Peers& peers, const Edges& edges, const Census& seen) {
-  const int parts = peers.count();
-  if (parts == 1) return {};
-  const std::vector<Id> ids = seen.set.ids().read();
-  std::vector<Offset> ends = seen.degrees.read();
-  ends.insert(ends.begin(), 0);
+/// The edge ends at the ids below each of a census, and then all of them.
+Buffer<Offset> ends_before(const Device& device, const Census& seen) {
+  const std::size_t count = seen.set.size();
+  Buffer<Offset> ends(device, "qapx::graph::ends", count + 1);
+  Offset* const before = ends.data();
+  const Offset* const degree = seen.degrees.data();
   // A listed vertex may have no edge.
-  for (std::size_t i = 1; i < ends.size(); ++i)
-    ends[i] = ends[i - 1] + std::max<Offset>(ends[i], 1);
-  const auto work_below = [&](Id id) {
-    return static_cast<double>(ends[std::ranges::lower_bound(ids, id) - ids.begin()]) +
-           kVertexWork * static_cast<double>(declared_below(edges, id)) / parts;
-  };
-  const Id last = std::max(ids.empty() ? 0 : ids.back(), edges.first_declared + edges.declared);
-  const double share = peers.sum(work_below(~Id{0})) / parts;
+  running_sum(
+      device, "qapx::graph::sum_ends", ends.size(),
+      KOKKOS_LAMBDA(std::size_t i) { return i < count && degree[i] > 0 ? degree[i] : Offset{1}; },
+      KOKKOS_LAMBDA(std::size_t i, std::size_t sum) { before[i] = sum; });
+  return ends;
+}
+
+/// The work at the ids below each of `bounds`, summed over the parts.
+std::vector<double> work_below(const Part& part, const Edges& edges, const Census& seen,
+                               const Buffer<Offset>& ends, const std::vector<Id>& bounds) {
+  const Buffer<Id> asked(part.device, "qapx::graph::splitters", bounds);
+  Id* const bound = asked.data();
+  const Id* const id = seen.set.ids().data();
+  const std::size_t count = seen.set.size();
+  const Offset* const before = ends.data();
+  for_each(
+      part.device, "qapx::graph::ends_below", bounds.size(),
+      KOKKOS_LAMBDA(std::size_t k) { bound[k] = before[first_not_below(id, count, bound[k])]; });
+  std::vector<double> work;
+  for (const Offset below : asked.read()) {
+    const auto declared = static_cast<double>(declared_below(edges, bounds[work.size()]));
+    work.push_back(static_cast<double>(below) + kVertexWork * declared / part.peers.count());
+  }
+  part.peers.sum(work);
+  return work;
+}
+
+/// Bisects for all splitters at once, with one sum over the parts in each step.
+std::vector<Id> choose_splitters(const Part& part, const Edges& edges, const Census& seen) {
+  const int parts = part.peers.count();
+  if (parts == 1) return {};
+  const Buffer<Offset> ends = ends_before(part.device, seen);
+  const double share = work_below(part, edges, seen, ends, {~Id{0}}).front() / parts;
+  Id last = edges.first_declared + edges.declared;
+  if (seen.set.size() > 0) last = std::max(last, seen.set.ids().read(seen.set.size() - 1, 1)[0]);
 
   std::vector<Id> low(parts - 1, 0);
-  std::vector<Id> high(parts - 1, std::ranges::max(peers.all_gather(last)));
-  std::vector<double> work(parts - 1);
+  std::vector<Id> high(parts - 1, part.peers.max(last));
+  std::vector<Id> middles(parts - 1);
   while (low != high) {
-    for (int k = 0; k + 1 < parts; ++k) work[k] = work_below(std::midpoint(low[k], high[k]));
-    peers.sum(work);
+    for (int k = 0; k + 1 < parts; ++k) middles[k] = std::midpoint(low[k], high[k]);
+    const std::vector<double> work = work_below(part, edges, seen, ends, middles);
     for (int k = 0; k + 1 < parts; ++k) {
-      const Id middle = std::midpoint(low[k], high[k]);
       if (work[k] >= share * (k + 1)) {
-        high[k] = middle;
+        high[k] = middles[k];
       } else if (low[k] < high[k]) {
-        low[k] = middle + 1;
+        low[k] = middles[k] + 1;
       }
     }
   }
@@ -146,7 +171,7 @@ Vertices assign_vertices(const Part& part, const Edges& edges) {
   tally(device, seen, edges.sources);
   tally(device, seen, edges.targets);
 
-  const std::vector<Id> splitters = choose_splitters(part.peers, edges, seen);
+  const std::vector<Id> splitters = choose_splitters(part, edges, seen);
   const Census own = send_to_owners(part, edges, seen, splitters);
   const auto [count, ends, squares] = degree_moments(part, own.degrees);
   Vertices vertices{splitters,

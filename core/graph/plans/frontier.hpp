@@ -1,6 +1,7 @@
 // The plan for values that only improve: just the arcs of changed vertices are relaxed, in the
 // order of their priority. In a round each part reaches its own fixed point below a threshold, and
-// only then talks to the others.
+// only then talks to the others. Ghosts hear of a value in the round that admits it, or if it arose
+// within a round, in the next.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +9,8 @@
 #include <bit>
 
 #include "qapx/core/graph/monitor.hpp"
+#include "qapx/core/graph/plans/detail/news.hpp"
 #include "qapx/core/graph/plans/frontier_kernels.hpp"
-#include "qapx/core/graph/plans/ghosts.hpp"
 #include "qapx/core/graph/window.hpp"
 
 namespace qapx::graph::detail {
@@ -24,7 +25,7 @@ class LocalSearch {
     double admitted = 0;
     double relaxed = 0;
     double waiting = 0;
-    bool wants_out = false;
+    double onward = 0;  ///< Of the relaxed arcs, those out of vertices that it did not admit.
   };
 
   static constexpr std::size_t kBytesEach = 2 * sizeof(ValueOf<P>) + 32;
@@ -67,18 +68,6 @@ class LocalSearch {
         });
   }
 
-  /// Makes these ghosts pending with their new values.
-  void hear(const Buffer<News<P>>& news) {
-    const News<P>* const item = news.data();
-    ValueOf<P>* const value = values_.data();
-    Word* const word = pending_.data();
-    for_each(
-        device_, "qapx::graph::hear", news.size(), KOKKOS_LAMBDA(std::size_t i) {
-          value[item[i].slot] = item[i].value;
-          make_pending(word, item[i].slot);
-        });
-  }
-
   /// Relaxes until no vertex below `threshold` is left.
   Round run(double threshold, bool by_levels) {
     frontier_.threshold = threshold;
@@ -98,7 +87,8 @@ class LocalSearch {
     }
     return {std::bit_cast<double>(bits_of(HUGE_VAL) + ledger.lowest),
             1.0 * Load::vertices(admitted), static_cast<double>(ledger.relaxed),
-            static_cast<double>(ledger.waiting)};
+            static_cast<double>(ledger.waiting),
+            std::max(0.0, static_cast<double>(ledger.relaxed) - Load::arcs(admitted))};
   }
 
  private:
@@ -107,7 +97,7 @@ class LocalSearch {
   template <class Kernel>
   void launch(const char* label, const Kernel& kernel) const {
     launch_teams<kTeamSize, kTeamsPerUnit>(device_, label, frontier_.teams,
-                                           {kOnGpu ? kTeamSize : 1, 0}, kernel);
+                                           {kWideTeams ? kTeamSize : 1, 0}, kernel);
   }
 
   [[nodiscard]] Queue queue(std::uint64_t step) const {
@@ -128,10 +118,10 @@ class LocalSearch {
     if constexpr (P::kTraits.breadth_first) {
       unexplored_ -= static_cast<double>(arcs);
       const std::vector<Block>& blocks = graph_.forward.blocks;
-      if (static_cast<double>(arcs) <= unexplored_ / 16 + blocks.back().filled / 8.0) return false;
-      for (const Block& block : blocks) {
-        launch("qapx::graph::adopt", Adopt<P>{frontier_, block.rows, block.filled});
-      }
+      const Index rows = std::max(blocks.front().filled, blocks.back().filled);
+      if (static_cast<double>(arcs) <= unexplored_ / 16 + rows / 8.0) return false;
+      launch("qapx::graph::adopt", Adopt<P>{frontier_, blocks.front().rows,
+                                            blocks.size() > 1 ? blocks.back().rows : Rows{}, rows});
     }
     return P::kTraits.breadth_first;
   }
@@ -154,29 +144,24 @@ class LocalSearch {
 template <class P>
 void settle(const Graph& graph, const P& program, LocalSearch<P>& search, GhostNews<P>& news,
             Window window, Monitor& monitor) {
-  using Round = typename LocalSearch<P>::Round;
-  const auto confer = [&](Round mine) {
-    if (const std::vector<News<P>> heard = news.exchange(search.values().data()); !heard.empty()) {
-      for (const News<P>& item : heard) {
-        mine.lowest = std::min(mine.lowest, priority(program, item.value));
-      }
-      search.hear(news.upload(heard));
-    }
-    mine.wants_out = monitor.wants_out();
-    Round all{HUGE_VAL};
-    for (const Round& part : graph.part.peers.all_gather(mine)) {
-      all = {std::min(all.lowest, part.lowest), all.admitted + part.admitted,
-             all.relaxed + part.relaxed, all.waiting + part.waiting,
-             all.wants_out || part.wants_out};
-    }
-    return all;
-  };
-  Round round = confer({});
-  do {
-    const double threshold = HasPriority<P> ? window.threshold(round.lowest) : HUGE_VAL;
-    round = confer(search.run(threshold, window.by_levels()));
-    window.adapt(round.relaxed, round.waiting);
-  } while (!monitor.last(round.admitted, round.lowest == HUGE_VAL, round.wants_out));
+  Peers& peers = graph.part.peers;
+  ValueOf<P>* const values = search.values().data();
+  for (double lowest = 0;;) {
+    const double threshold = HasPriority<P> ? window.threshold(lowest) : HUGE_VAL;
+    news.exchange(values, Below<P>{program, threshold}, Hear<P>{values, search.pending()});
+    const auto own = search.run(threshold, window.by_levels());
+    std::array sums{own.admitted, own.relaxed, own.waiting, own.onward,
+                    monitor.wants_out() ? 1.0 : 0.0};
+    peers.sum(sums);
+    const auto [admitted, relaxed, waiting, onward, wishes_out] = sums;
+    lowest = peers.min(own.lowest);
+    window.adapt(relaxed, waiting);
+
+    // Values that arose below the threshold have yet to travel, and the window waits for them.
+    const bool untold = peers.count() > 1 && !window.by_levels() && relaxed > 0;
+    if (monitor.last(admitted, lowest == HUGE_VAL && !untold, wishes_out > 0)) return;
+    if (untold && (onward > 0 || lowest == HUGE_VAL)) lowest = threshold;
+  }
 }
 
 template <class P>
@@ -184,6 +169,7 @@ void relax(const Graph& graph, const P& program, LocalSearch<P>& search, Monitor
   GhostNews<P> news(graph);
   monitor.begin();
   start_values(graph, program, search.values());
+  news.forget();
   search.clear();
   search.wake(0);
   const auto start = P::kTraits.breadth_first ? Window::Start::breadth_first : Window::Start::cold;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "qapx/core/graph/plans/detail/seat.hpp"
 #include "qapx/core/graph/plans/relax.hpp"
 #include "qapx/core/portable/warp.hpp"
 
@@ -15,6 +16,14 @@ inline constexpr Index kWordBits = 32;
 
 KOKKOS_FORCEINLINE_FUNCTION void make_pending(Word* pending, Index vertex) {
   atomic::set_bits(pending + vertex / kWordBits, Word{1} << vertex % kWordBits);
+}
+
+/// Bit i stands for the vertex first + i.
+KOKKOS_FORCEINLINE_FUNCTION void make_pending(Word* pending, Index first, std::uint64_t bits) {
+  Word* word = pending + first / kWordBits;
+  for (Index shift = first % kWordBits; bits != 0; bits >>= kWordBits - shift, shift = 0, ++word) {
+    if (const auto own = static_cast<Word>(bits << shift); own != 0) atomic::set_bits(word, own);
+  }
 }
 
 /// A number of vertices and the number of their arcs, in one word.
@@ -54,29 +63,6 @@ struct Queue {
   }
 };
 
-/// A thread's place among all warps of a launch.
-struct Seat {
-  int lane;
-  std::size_t warp;
-  std::size_t warps;
-
-  template <class Team>
-  QAPX_INLINE Seat(const Team& team, int index, int teams)
-      : lane(team.rank() % kWarpSize),
-        warp((index * team.size() + team.rank()) / kWarpSize),
-        warps(teams * team.size() / kWarpSize) {}
-
-  /// Calls body(i) with all lanes together; in the last call some have an i beyond `count`.
-  template <class Body>
-  QAPX_INLINE void each(std::size_t count, const Body& body) const {
-    constexpr std::size_t kRun = kWarpSize > 1 ? kWarpSize : 512;
-    for (std::size_t run = warp * kRun; run < count; run += warps * kRun) {
-      const std::size_t end = least(run + kRun, count);
-      for (std::size_t first = run; first < end; first += kWarpSize) body(first + lane);
-    }
-  }
-};
-
 template <class P>
 struct Frontier {
   P program;
@@ -95,6 +81,30 @@ struct Frontier {
   KOKKOS_FORCEINLINE_FUNCTION void report_lowest(double lowest, int lane) const {
     const std::uint64_t gap = warp_min(bits_of(lowest)) - bits_of(HUGE_VAL);
     if (lane == 0 && gap != 0) atomic::lower(&ledger->lowest, static_cast<std::int64_t>(gap));
+  }
+};
+
+/// Lets a value travel in the round that admits it, so that few travel more than once.
+template <class P>
+struct Below {
+  P program;
+  double threshold;
+
+  QAPX_INLINE bool operator()(ValueOf<P> value) const {
+    return priority(program, value) < threshold;
+  }
+};
+
+/// Makes ghosts pending with their new values.
+template <class P>
+struct Hear {
+  ValueOf<P>* values;
+  Word* pending;
+
+  QAPX_INLINE void set(Index slot, ValueOf<P> value) const { values[slot] = value; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void mark(Index first, std::uint64_t bits) const {
+    make_pending(pending, first, bits);
   }
 };
 
@@ -220,11 +230,15 @@ struct Push : Frontier<P> {
 /// one at once. Values written meanwhile are beyond the threshold, and so mislead no one.
 template <class P>
 struct Adopt : Frontier<P> {
-  Rows in;
+  Rows inner;  ///< The arcs from own vertices,
+  Rows outer;  ///< and those from ghosts, if there are several parts.
   Index rows;
 
-  /// The value of a neighbour among the arcs [arc, end), or the identity. The whole warp must call.
-  KOKKOS_FORCEINLINE_FUNCTION ValueOf<P> find(Offset arc, Offset end, int lane) const {
+  /// The value of a neighbour of `v` if it `seeks`, or else the identity. The whole warp must call.
+  KOKKOS_FORCEINLINE_FUNCTION ValueOf<P> find(const Rows& in, std::size_t v, bool seeks,
+                                              int lane) const {
+    Offset arc = seeks ? in.offsets[v] : 0;
+    const Offset end = seeks ? in.ends[v] : 0;
     const auto look = [&](Offset at) {
       const ValueOf<P> value = this->values[in.columns[at]];
       return this->near(value) ? value : P::identity();
@@ -233,13 +247,13 @@ struct Adopt : Frontier<P> {
     const Offset alone_until = kWarpSize > 1 ? least<Offset>(end, arc + 16) : end;
     while (arc < alone_until && found == P::identity()) found = look(arc++);
     // The warp takes on the rows that are too long for one lane.
-    for (Word open = warp_ballot(found == P::identity() && arc < end); open != 0;
+    for (LaneMask open = warp_ballot(found == P::identity() && arc < end); open != 0;
          open &= open - 1) {
       const int asker = lowest_bit(open);
       const Offset last = warp_read(end, asker);
       for (Offset first = warp_read(arc, asker); first < last; first += kWarpSize) {
         const ValueOf<P> seen = first + lane < last ? look(first + lane) : P::identity();
-        const Word finders = warp_ballot(seen != P::identity());
+        const LaneMask finders = warp_ballot(seen != P::identity());
         if (finders == 0) continue;
         const ValueOf<P> answer = warp_read(seen, lowest_bit(finders));
         if (lane == asker) found = answer;
@@ -255,16 +269,17 @@ struct Adopt : Frontier<P> {
     double lowest = HUGE_VAL;
     seat.each(rows, [&](std::size_t v) {
       const bool open = v < rows && this->values[v] == P::identity();
-      const ValueOf<P> found = find(open ? in.offsets[v] : 0, open ? in.ends[v] : 0, seat.lane);
+      ValueOf<P> found = P::identity();
+      if (outer.offsets != nullptr) found = find(outer, v, open, seat.lane);
+      const ValueOf<P> within = find(inner, v, open && found == P::identity(), seat.lane);
+      if (found == P::identity()) found = within;
       if (found != P::identity()) {
         const ValueOf<P> value = this->program.combine2(1, found);
         this->values[v] = value;
         lowest = least(lowest, priority(this->program, value));
       }
-      const Word woken = warp_ballot(found != P::identity());
-      if (seat.lane == 0 && woken != 0) {
-        atomic::set_bits<Word>(this->pending + v / kWordBits, woken << v % kWordBits);
-      }
+      const LaneMask woken = warp_ballot(found != P::identity());
+      if (seat.lane == 0) make_pending(this->pending, v, woken);
     });
     this->report_lowest(lowest, seat.lane);
   }

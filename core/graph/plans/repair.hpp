@@ -90,6 +90,18 @@ struct Mending {
   }
 };
 
+/// Adds the ghosts that have fallen in their own parts to this round's list.
+template <class P>
+struct DoubtGhosts {
+  Index* list;
+  Index* length;
+
+  KOKKOS_FORCEINLINE_FUNCTION void set(Index slot, ValueOf<P>) const {
+    list[atomic::add<Index>(length, 1)] = slot;
+  }
+  QAPX_INLINE void mark(Index, std::uint64_t) const {}
+};
+
 /// A team judges each vertex of a list. A ghost is there because it has fallen in its own part.
 /// Support that falls at the same time puts the vertex into the next list again.
 template <class P>
@@ -219,14 +231,11 @@ class Repair {
     // Contraction reads few arcs, so little repair beats it.
     const Offset budget = graph_.forward.arcs / (P::kTraits.spreads ? 1000 : 20) + 1000;
     for (;;) {
-      RepairLedger ledger = ledger_.read()[0];
       const std::size_t list = round_ % 2 * std::size_t{graph_.forward.slots};
-      Index count = std::exchange(ledger.doubted[round_ % 2], 0);
-      std::vector<Index> ghosts;
-      for (const News<P>& item : news.exchange(search_.values().data()))
-        ghosts.push_back(item.slot);
-      if (!ghosts.empty()) lists_.write(ghosts, list + count);
-      count += ghosts.size();
+      news.exchange(search_.values().data(), AlwaysDue{},
+                    DoubtGhosts<P>{lists_.data() + list, &ledger_.data()->doubted[round_ % 2]});
+      RepairLedger ledger = ledger_.read()[0];
+      const Index count = std::exchange(ledger.doubted[round_ % 2], 0);
 
       std::array totals{static_cast<double>(count), ledger.work > budget ? 1.0 : 0.0};
       graph_.part.peers.sum(totals);

@@ -1,19 +1,8 @@
-// One step of the queue model, and the letters that carry its changes between parts.
-#include <cstring>
-
-#include "qapx/core/traffic/simulation/kernels.hpp"
-#include "qapx/core/traffic/simulation/queues.hpp"
+// One step of the queue model.
+#include "qapx/core/traffic/simulation/detail/letters.hpp"
 
 namespace qapx::traffic::kernels {
 namespace {
-
-// A letter goes on with its change and a number: of vehicles, or a time. Each vehicle that entered
-// follows as its trip, its record and its route.
-constexpr std::uint32_t kKind = 2;
-constexpr std::uint32_t kIndex = 3;
-constexpr std::uint32_t kNumber = 4;
-constexpr std::uint32_t kHeadWords = 5;
-constexpr std::uint32_t kRecordWords = 1 + sizeof(Vehicle) / sizeof(std::uint32_t);
 
 QAPX_INLINE void apply_here(const Queues& queues, Change change) {
   const std::uint32_t index = change.index;
@@ -27,62 +16,10 @@ QAPX_INLINE void apply_here(const Queues& queues, Change change) {
   }
 }
 
+/// A link's change is noted once, however many steps pass before its letter is written.
 QAPX_INLINE void reserve_letter(const Queues& queues, Change change) {
-  std::uint32_t words = kHeadWords;
-  std::uint32_t trip =
-      change.kind == Change::entered ? queues.entries[change.index].fresh.first : kNone;
-  for (; trip != kNone; trip = queues.vehicles[trip].next) {
-    words += kRecordWords + queues.vehicles[trip].route.length;
-  }
   queues.letters[atomic::add(&queues.counters->letters, 1U)] = {
-      change, atomic::add(&queues.counters->words, words)};
-}
-
-QAPX_INLINE void write_letter(const Queues& queues, Change change, std::uint32_t* letter) {
-  const std::uint32_t index = change.index;
-  std::uint32_t* end = letter + kHeadWords;
-  if (change.kind == Change::entered) {
-    letter[kNumber] = queues.entries[index].fresh_count;
-    for (std::uint32_t trip = queues.take_fresh(index).first; trip != kNone;) {
-      const Vehicle vehicle = atomic::plain_swap(queues.vehicles + trip, Vehicle{});
-      *end = trip;
-      std::memcpy(end + 1, &vehicle, sizeof vehicle);
-      end += kRecordWords;
-      for (std::uint32_t k = 0; k < vehicle.route.length; ++k) {
-        *end++ = queues.routes[vehicle.route.first + k];
-      }
-      trip = vehicle.next;
-    }
-  } else if (change.kind == Change::left) {
-    letter[kNumber] = atomic::plain_swap(&queues.exits[index].freed, 0U);
-  } else {
-    letter[kNumber] = queues.vehicles[index].due;
-  }
-  letter[kLetterSize] = static_cast<std::uint32_t>(end - letter);
-  letter[kLetterAddressee] = queues.addressee(change);
-  letter[kKind] = change.kind;
-  letter[kIndex] = index;
-}
-
-QAPX_INLINE void read_letter(const Queues& queues, std::uint32_t start) {
-  const std::uint32_t* const letter = queues.routes + start;
-  const std::uint32_t index = letter[kIndex];
-  if (letter[kKind] == Change::entered) {
-    Queue fresh{letter[kHeadWords], kNone};
-    for (std::uint32_t at = kHeadWords; at < letter[kLetterSize];) {
-      fresh.last = letter[at];
-      Vehicle& vehicle = queues.vehicles[fresh.last];
-      std::memcpy(static_cast<void*>(&vehicle), letter + at + 1, sizeof vehicle);
-      vehicle.route.first = start + at + kRecordWords;
-      at += kRecordWords + vehicle.route.length;
-    }
-    queues.receive(index, fresh, letter[kNumber]);
-  } else if (letter[kKind] == Change::left) {
-    queues.make_room(index, letter[kNumber]);
-  } else {
-    queues.vehicles[index].due = static_cast<Time>(letter[kNumber]);
-    queues.park(index);
-  }
+      change, atomic::add(&queues.counters->words, detail::letter_words(queues, change))};
 }
 
 }  // namespace
@@ -110,24 +47,6 @@ void step(const Device& device, const State& state, Time now, int turn) {
           }
         }
       });
-}
-
-void write_letters(const Device& device, const State& state, std::uint32_t count,
-                   std::uint32_t* outbox) {
-  const Queues queues{state};
-  for_each(
-      device, "qapx::traffic::write_letters", count, KOKKOS_LAMBDA(std::size_t i) {
-        if (i == 0) queues.counters->letters = queues.counters->words = 0;
-        write_letter(queues, queues.letters[i].change, outbox + queues.letters[i].offset);
-      });
-}
-
-void read_letters(const Device& device, const State& state, const Buffer<std::uint32_t>& starts) {
-  const Queues queues{state};
-  const std::uint32_t* const start_of = starts.data();
-  for_each(
-      device, "qapx::traffic::read_letters", starts.size(),
-      KOKKOS_LAMBDA(std::size_t i) { read_letter(queues, start_of[i]); });
 }
 
 }  // namespace qapx::traffic::kernels

@@ -1,92 +1,113 @@
 #include "qapx/core/traffic/simulation/border.hpp"
 
 #include <algorithm>
-#include <numeric>
-
-#include "qapx/core/traffic/simulation/kernels.hpp"
+#include <set>
+#include <utility>
 
 namespace qapx::traffic {
+namespace {
 
-using kernels::kLetterAddressee;
-using kernels::kLetterSize;
+template <class T>
+std::shared_ptr<T> pinned(const Device& device, std::size_t count) {
+  return std::static_pointer_cast<T>(
+      device.allocate("qapx::traffic::receipt", count * sizeof(T), true));
+}
+
+}  // namespace
+
+/// What a part shares with others.
+struct Border::Survey {
+  Survey(const Peers& peers, const Scenario& scenario, const std::vector<std::int32_t>& owners)
+      : places(peers.count(), -1) {
+    const int self = peers.self();
+    std::set<int> others;
+    const auto leaves = [&](Node from, Node to) {
+      if ((owners[from] == self) == (owners[to] == self)) return false;
+      others.insert(owners[from] + owners[to] - self);
+      return owners[from] == self;
+    };
+    const std::vector<Road>& links = scenario.network.links;
+    for (Link link = 0; link < links.size(); ++link) {
+      if (leaves(links[link].tail, links[link].head)) cut.push_back(link);
+    }
+    const std::vector<Flow>& flows = scenario.demand.flows;
+    for (std::size_t i = 1; i < flows.size(); ++i) {
+      const Flow& before = flows[i - 1];
+      const Node end = before.last != kNone ? links[before.last].head : before.to;
+      if (flows[i].pause >= 0 && leaves(end, flows[i].from)) {
+        shortest_pause = std::min(shortest_pause, std::max(flows[i].pause, 1));
+      }
+    }
+    neighbours.assign(others.begin(), others.end());
+    for (int k = 0; k < std::ssize(neighbours); ++k) places[neighbours[k]] = k;
+  }
+
+  std::vector<int> neighbours;
+  std::vector<std::int32_t> places;
+  std::vector<Link> cut;
+  Time shortest_pause = kNever;
+};
 
 Border::Border(const Part& part, const Scenario& scenario, const std::vector<std::int32_t>& owners)
-    : part_(part), neighbours_(part.peers.count() + 1), outbox_(part.device), starts_(part.device) {
-  const int self = part.peers.self();
-  const auto join = [&](Node a, Node b) {
-    if ((owners[a] == self) != (owners[b] == self))
-      neighbours_[1 + owners[a] + owners[b] - self] = 1;
-  };
-  for (const Road& road : scenario.network.links) join(road.tail, road.head);
-  const std::vector<Flow>& flows = scenario.demand.flows;
-  for (std::size_t i = 1; i < flows.size(); ++i) {
-    const Flow& before = flows[i - 1];
-    if (flows[i].pause < 0) continue;
-    join(before.last != kNone ? scenario.network.links[before.last].head : before.to,
-         flows[i].from);
-  }
-  std::partial_sum(neighbours_.begin(), neighbours_.end(), neighbours_.begin());
+    : Border(part, scenario, Survey(part.peers, scenario, owners)) {}
+
+Border::Border(const Part& part, const Scenario& scenario, const Survey& survey)
+    : part_(part),
+      neighbours_(static_cast<int>(survey.neighbours.size())),
+      shortest_pause_(survey.shortest_pause),
+      mailbox_(part, survey.neighbours),
+      places_(part.device, "qapx::traffic::neighbours", survey.places),
+      cut_(part.device, "qapx::traffic::cut", survey.cut),
+      departures_(part.device, "qapx::traffic::departures", scenario.network.links.size()),
+      cursors_(part.device, "qapx::traffic::cursors", neighbours_),
+      bundles_(part.device, "qapx::traffic::bundles", neighbours_),
+      host_bundles_(pinned<detail::Bundle>(part.device, neighbours_)),
+      receipt_(pinned<detail::Receipt>(part.device, 1)),
+      outboxes_{Buffer<std::uint32_t>(part.device), Buffer<std::uint32_t>(part.device)} {
+  departures_.zero();
+  cursors_.zero();
 }
 
 void Border::cross(World& world) {
-  Runs out(neighbours_.size());
-  const std::vector<std::uint32_t> words = collect(world, out);
-  deliver(world, part_.peers.exchange<std::uint32_t>(words, out, announce(out)));
+  const std::vector<qapx::detail::Parcel> parcels = mailbox_.exchange(post(world));
+  std::swap(outboxes_[0], outboxes_[1]);
+  std::size_t words = 0;
+  for (const qapx::detail::Parcel& parcel : parcels) words += parcel.bytes / sizeof(Link);
+  world.pool.reserve(words);
+  detail::receive_letters(part_.device, world.state(), parcels, world.pool.used);
+  world.pool.used += words;
 }
 
-std::vector<std::uint32_t> Border::collect(const World& world, Runs& out) {
-  const Counters counters = world.counters.read().front();
-  if (counters.letters == 0) return {};
-  if (outbox_.size() < counters.words) {
-    outbox_ = Buffer<std::uint32_t>(part_.device, "qapx::traffic::outbox", 2 * counters.words);
-  }
-  kernels::write_letters(part_.device, world.state(), counters.letters, outbox_.data());
-  const std::vector<std::uint32_t> mixed = outbox_.read(0, counters.words);
-  for (auto letter = mixed.begin(); letter != mixed.end(); letter += letter[kLetterSize]) {
-    out[letter[kLetterAddressee] + 1] += letter[kLetterSize];
-  }
-  std::partial_sum(out.begin(), out.end(), out.begin());
-  std::vector<std::uint32_t> sorted(mixed.size());
-  Runs ends = out;
-  for (auto letter = mixed.begin(); letter != mixed.end(); letter += letter[kLetterSize]) {
-    std::copy_n(letter, letter[kLetterSize], &sorted[ends[letter[kLetterAddressee]]]);
-    ends[letter[kLetterAddressee]] += letter[kLetterSize];
-  }
-  return sorted;
+Time Border::lookahead() const {
+  return part_.peers.min(std::min(receipt_->lookahead, shortest_pause_));
 }
 
-/// Unlike Peers::incoming, it talks to the neighbours alone.
-Runs Border::announce(const Runs& out) const {
-  const auto is_neighbour = [&](std::size_t part) {
-    return neighbours_[part + 1] > neighbours_[part];
-  };
-  std::vector<std::size_t> sizes;
-  for (std::size_t part = 0; part + 1 < out.size(); ++part) {
-    if (is_neighbour(part)) sizes.push_back(out[part + 1] - out[part]);
-  }
-  sizes = part_.peers.exchange<std::size_t>(sizes, neighbours_, neighbours_);
-  Runs in(out.size());
-  for (std::size_t part = 0; part + 1 < in.size(); ++part) {
-    in[part + 1] = in[part] + (is_neighbour(part) ? sizes[neighbours_[part]] : 0);
-  }
-  return in;
+void Border::note_routes(const World& world, std::uint32_t first_unfinished) {
+  detail::count_departures(part_.device, world.state(), first_unfinished, departures_);
 }
 
-void Border::deliver(World& world, const std::vector<std::uint32_t>& words) {
-  if (words.empty()) return;
-  RoutePool& pool = world.pool;
-  pool.reserve(words.size());
-  std::vector<std::uint32_t> starts;
-  for (std::size_t at = 0; at < words.size(); at += words[at + kLetterSize]) {
-    starts.push_back(pool.used + at);
+void Border::close() const {
+  part_.device.fence();
+  part_.peers.barrier();
+}
+
+std::vector<qapx::detail::Parcel> Border::post(const World& world) {
+  Buffer<std::uint32_t>& outbox = outboxes_[0];
+  for (;;) {
+    detail::post_letters(part_.device, world.state(),
+                         {places_.data(), neighbours_, cut_.data(), static_cast<int>(cut_.size()),
+                          departures_.data(), cursors_.data(), bundles_.data(), outbox.data(),
+                          outbox.size(), host_bundles_.get(), receipt_.get()});
+    part_.device.fence();
+    if (receipt_->words <= outbox.size()) break;
+    outbox = Buffer<std::uint32_t>(part_.device, "qapx::traffic::outbox", 2 * receipt_->words);
   }
-  if (starts_.size() < starts.size()) {
-    starts_ = Buffer<std::uint32_t>(part_.device, "qapx::traffic::starts", 2 * starts.size());
+  std::vector<qapx::detail::Parcel> parcels;
+  for (const detail::Bundle& bundle : std::span(host_bundles_.get(), neighbours_)) {
+    parcels.push_back({reinterpret_cast<const std::byte*>(outbox.data() + bundle.first),
+                       bundle.words * sizeof(Link), bundle.letters});
   }
-  pool.links.write(words, pool.used);
-  pool.used += words.size();
-  starts_.write(starts);
-  kernels::read_letters(part_.device, world.state(), starts_.first(starts.size()));
+  return parcels;
 }
 
 }  // namespace qapx::traffic

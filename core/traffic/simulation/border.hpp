@@ -1,30 +1,53 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <vector>
 
 #include "qapx/core/peers.hpp"
+#include "qapx/core/traffic/simulation/detail/post.hpp"
 #include "qapx/core/traffic/simulation/world.hpp"
 
 namespace qapx::traffic {
 
-/// Carries a step's changes to the parts that share a link or an agent with this one.
+/// Carries the steps' changes to the parts that share a link or an agent with this one.
 class Border {
  public:
   Border(const Part& part, const Scenario& scenario, const std::vector<std::int32_t>& owners);
 
-  /// Collective among neighbours.
+  /// Exchanges the changes since the last call. Collective among neighbours, which may be reading
+  /// this part's memory until the next call or `close`.
   void cross(World& world);
 
+  /// The steps that all parts may take after the last `cross`, before they must cross again. It
+  /// holds until the next planning. Collective.
+  [[nodiscard]] Time lookahead() const;
+
+  /// Takes note of a planning's routes, which `lookahead` needs.
+  void note_routes(const World& world, std::uint32_t first_unfinished);
+
+  /// Waits until no part reads another's memory. Collective.
+  void close() const;
+
  private:
-  /// This part's letters, by addressee.
-  std::vector<std::uint32_t> collect(const World& world, Runs& out);
-  [[nodiscard]] Runs announce(const Runs& out) const;
-  void deliver(World& world, const std::vector<std::uint32_t>& words);
+  struct Survey;
+  Border(const Part& part, const Scenario& scenario, const Survey& survey);
+
+  [[nodiscard]] std::vector<qapx::detail::Parcel> post(const World& world);
 
   const Part& part_;
-  Runs neighbours_;  ///< One item for each.
-  Buffer<std::uint32_t> outbox_;
-  Buffer<std::uint32_t> starts_;
+  int neighbours_;
+  Time shortest_pause_;  ///< Of the agents who end a trip in this part and go on in another.
+  qapx::detail::Mailbox mailbox_;
+  Buffer<std::int32_t> places_;
+  Buffer<Link> cut_;
+  Buffer<std::uint32_t> departures_;
+  Buffer<std::uint64_t> cursors_;
+  Buffer<detail::Bundle> bundles_;
+  std::shared_ptr<detail::Bundle> host_bundles_;
+  std::shared_ptr<detail::Receipt> receipt_;
+  /// They take turns: the neighbours may still be reading the other.
+  std::array<Buffer<std::uint32_t>, 2> outboxes_;
 };
 
 }  // namespace qapx::traffic

@@ -16,6 +16,8 @@ namespace qapx::traffic::kernels {
 /// State::letters.
 void step(const Device& device, const State& state, Time now, int turn);
 
+// kernels/post.cpp. These serve callers that carry one step's letters themselves, without Border.
+
 /// A letter's first words are its size and its addressee.
 inline constexpr std::uint32_t kLetterSize = 0;
 inline constexpr std::uint32_t kLetterAddressee = 1;

@@ -43,11 +43,14 @@ Simulation::Simulation(const Part& part, const Scenario& scenario, const PlanSet
 void Simulation::advance(Time limit) {
   if (ended_ || limit <= now_) return;
   if (now_ == next_planning_) plan();
-  for (limit = std::min({limit, next_planning_, scenario_.conduct.until}); now_ < limit; ++now_) {
-    kernels::step(part_.device, world_.state(), now_, turn_);
+  for (limit = std::min({limit, next_planning_, scenario_.conduct.until}); now_ < limit;) {
+    kernels::step(part_.device, world_.state(), now_++, turn_);
     turn_ = 1 - turn_;
-    if (border_) border_->cross(world_);
+    if (!border_ || (--lookahead_ > 0 && now_ < limit)) continue;
+    border_->cross(world_);
+    lookahead_ = border_->lookahead();
   }
+  if (border_) border_->close();
   if (now_ == next_planning_ || now_ == scenario_.conduct.until) skip_idle_time();
 }
 
@@ -78,14 +81,15 @@ void Simulation::plan() {
     compact_above_ = 2 * world_.pool.used + trips_.size();
   }
   plan_routes(occasion, reopens);
+  if (border_) border_->note_routes(world_, first_unfinished_);
+  lookahead_ = 1;
   largest_pool_ = std::max(largest_pool_, world_.pool.links.bytes());
   planning_seconds_ += clock.seconds();
 }
 
 void Simulation::plan_routes(kernels::Occasion occasion, const std::vector<Time>& reopens) {
-  // On several parts, an earlier trip may yet come in from another.
-  if (!border_)
-    first_unfinished_ = kernels::first_unfinished(part_.device, world_.state(), first_unfinished_);
+  first_unfinished_ =
+      part_.peers.min(kernels::first_unfinished(part_.device, world_.state(), first_unfinished_));
   const bool concerns_all = occasion.periodic || occasion.roads_changed;
   const std::vector<kernels::Wish> wishes =
       kernels::wishes(part_.device, world_.state(),
@@ -114,7 +118,7 @@ void Simulation::plan_routes(kernels::Occasion occasion, const std::vector<Time>
 void Simulation::skip_idle_time() {
   const Conduct& conduct = scenario_.conduct;
   Time next = kernels::earliest_wake(part_.device, world_.state());
-  next = std::ranges::min(part_.peers.all_gather(next));
+  next = part_.peers.min(next);
   if (world_.opened < trips_.size()) next = std::min(next, trips_[world_.opened].earliest);
   if (next != kNever) {
     next = std::min({next - next % conduct.interval, next_closure_event(now_ - 1), conduct.until});

@@ -86,6 +86,7 @@ class Simulation {
   std::optional<Border> border_;
   Time now_ = 0;
   Time next_planning_ = 0;
+  Time lookahead_ = 1;  ///< The steps that are left before the parts must exchange their changes.
   int turn_ = 0;
   bool ended_ = false;
   std::uint32_t first_unfinished_ = 0;

@@ -1,0 +1,91 @@
+// Moves messages from one part's device memory to another's, in one of three ways:
+//
+//   Within a process   the receiver copies from the sender's memory, device to device.
+//   Direct             MPI gets the pointers, as it does for host back ends or if it is GPU-aware.
+//   Staged             through pinned host memory, in pieces whose copies overlap their travel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "qapx/core/peers.hpp"
+#include "qapx/core/stopwatch.hpp"
+
+namespace qapx::detail {
+
+/// Counts its lifetime as communication. Nested ones count once.
+class Talking {
+ public:
+  explicit Talking(Communication& traffic) : seconds_(traffic.seconds), before_(seconds_) {}
+  Talking(const Talking&) = delete;
+  Talking& operator=(const Talking&) = delete;
+  ~Talking() { seconds_ = before_ + clock_.seconds(); }
+
+ private:
+  double& seconds_;
+  double before_;
+  Stopwatch clock_;
+};
+
+template <class Byte>
+struct Message {
+  int part;  ///< At its other end.
+  std::span<Byte> bytes;
+};
+
+/// At most one message to each part and one from each, and no empty one.
+struct Shipment {
+  std::vector<Message<const std::byte>> out;
+  std::vector<Message<std::byte>> in;
+};
+
+class Courier {
+ public:
+  /// The part's own, which lasts as long as its Peers.
+  static Courier& of(const Part& part);
+
+  /// With `piece` above 0, it stages messages between processes in pieces of so many bytes. All
+  /// parts must give the same.
+  Courier(const Part& part, std::size_t piece);
+
+  /// The device must have finished with the shipment's memory. Both calls take the same shipment,
+  /// which has arrived when `finish` returns. They are collective among the parts that it names.
+  void start(const Shipment& shipment);
+  void finish(const Shipment& shipment);
+
+  /// Exchanges messages in host memory, for callers that know their few neighbours.
+  void exchange_on_host(const Shipment& shipment);
+
+  /// Whether this part's kernels can read the memory of another GPU of its process.
+  bool reaches(int gpu);
+
+  /// Counts bytes that another part of this process reads in place.
+  void count_lent(int to, std::size_t bytes) { peers_.count_sent(to, bytes); }
+
+ private:
+  /// Pinned host memory, which only grows, since pinning is slow.
+  struct Pinned {
+    std::shared_ptr<void> memory;
+    std::size_t size = 0;
+  };
+
+  void post(const Shipment& shipment);
+  void copy_within_process(const Shipment& shipment);
+  void release_senders(const Shipment& shipment);
+  void stage(const Shipment& shipment);
+
+  template <class Byte>
+  std::vector<Message<Byte>> lay_out(const std::vector<Message<Byte>>& pieces, Pinned& box);
+
+  Peers& peers_;
+  Device queue_;  ///< A second one on the part's device, so that copies overlap its kernels.
+  std::size_t piece_;
+  std::array<Pinned, 2> outboxes_;
+  std::array<Pinned, 2> inboxes_;
+  std::vector<std::pair<int, bool>> reachable_;  ///< By GPU, for those that were asked about.
+};
+
+}  // namespace qapx::detail

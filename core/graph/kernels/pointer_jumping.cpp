@@ -1,0 +1,129 @@
+#include "qapx/core/graph/detail/pointer_jumping.hpp"
+
+#include "qapx/core/graph/kernels/sorting.hpp"
+
+namespace qapx::graph::detail {
+namespace {
+
+/// Distinct labels, each with a parent that is no greater.
+struct Hooks {
+  IdSet labels;
+  Buffer<Id> parents;
+};
+
+/// Keeps the least parent of each label.
+Hooks merge_hooks(const Device& device, const Buffer<Id>& labels, const Buffer<Id>& parents) {
+  const IdSet set(device, {&labels});
+  Hooks hooks{set, {device, "qapx::graph::parents", set.size()}};
+  const IdSet::Lookup position = set.lookup();
+  Id* const merged = hooks.parents.data();
+  const Id* const label = labels.data();
+  const Id* const parent = parents.data();
+  for_each(
+      device, "qapx::graph::unhooked", set.size(),
+      KOKKOS_LAMBDA(std::size_t i) { merged[i] = position.ids[i]; });
+  for_each(
+      device, "qapx::graph::hook", labels.size(), KOKKOS_LAMBDA(std::size_t i) {
+        Id* const kept = merged + position(label[i]);
+        if (parent[i] < *kept) atomic::lower(kept, parent[i]);
+      });
+  return hooks;
+}
+
+/// Replaces each label by its parent, if its keeper knows one, and counts the changes. `labels` may
+/// be the kept parents themselves. Collective.
+std::size_t climb(const Part& part, const std::vector<Id>& splitters, const Hooks& kept,
+                  const Buffer<Id>& labels) {
+  const Device& device = part.device;
+  const IdSet wanted(device, {&labels});
+  const Runs out = wanted.runs(splitters);
+  const Runs in = part.peers.incoming(out);
+  const Buffer<Id> asked = exchange(part, wanted.ids(), out, in);
+  const Buffer<Id> answers(device, "qapx::graph::answers", asked.size());
+  const Id* const question = asked.data();
+  Id* const answer = answers.data();
+  const Id* const known = kept.labels.ids().data();
+  const std::size_t count = kept.labels.size();
+  const Id* const parent = kept.parents.data();
+  for_each(
+      device, "qapx::graph::answer", asked.size(), KOKKOS_LAMBDA(std::size_t i) {
+        const std::size_t at = first_not_below(known, count, question[i]);
+        answer[i] = at < count && known[at] == question[i] ? parent[at] : question[i];
+      });
+
+  const Buffer<Id> replies = exchange(part, answers, in, out);
+  const Id* const reply = replies.data();
+  const IdSet::Lookup position = wanted.lookup();
+  Id* const label = labels.data();
+  return sum_of<std::size_t>(
+      device, "qapx::graph::climb", labels.size(), KOKKOS_LAMBDA(std::size_t i) {
+        const Id above = reply[position(label[i])];
+        return atomic::plain_swap(label + i, above) != above;
+      });
+}
+
+Buffer<Index> open_roots(const Device& device, const Buffer<Index>& roots,
+                         const Buffer<Id>& labels) {
+  const Index* const root = roots.data();
+  const Id* const label = labels.data();
+  const auto is_open = KOKKOS_LAMBDA(std::size_t v) { return root[v] == v && label[v] != 0; };
+  Buffer<Index> open(device, "qapx::graph::open_roots",
+                     sum_of<std::size_t>(device, "qapx::graph::count", roots.size(), is_open));
+  Index* const out = open.data();
+  select(
+      device, "qapx::graph::open_roots", roots.size(), is_open,
+      KOKKOS_LAMBDA(std::size_t v, std::size_t at) { out[at] = v; });
+  return open;
+}
+
+Buffer<Id> gather_labels(const Device& device, const Buffer<Id>& labels, const Buffer<Index>& at) {
+  Buffer<Id> gathered(device, "qapx::graph::root_labels", at.size());
+  Id* const out = gathered.data();
+  const Id* const label = labels.data();
+  const Index* const vertex = at.data();
+  for_each(
+      device, "qapx::graph::gather_labels", at.size(),
+      KOKKOS_LAMBDA(std::size_t i) { out[i] = label[vertex[i]]; });
+  return gathered;
+}
+
+void scatter_labels(const Device& device, const Buffer<Id>& gathered, const Buffer<Index>& at,
+                    const Buffer<Id>& labels) {
+  const Id* const in = gathered.data();
+  Id* const label = labels.data();
+  const Index* const vertex = at.data();
+  for_each(
+      device, "qapx::graph::scatter_labels", at.size(),
+      KOKKOS_LAMBDA(std::size_t i) { label[vertex[i]] = in[i]; });
+}
+
+}  // namespace
+
+void jump_labels(const Part& part, const std::vector<Id>& splitters, const Buffer<Id>& before,
+                 const Buffer<Id>& now) {
+  const Hooks own = merge_hooks(part.device, before, now);
+  const Runs out = own.labels.runs(splitters);
+  const Runs in = part.peers.incoming(out);
+  const Buffer<Id> labels = exchange(part, own.labels.ids(), out, in);
+  const Hooks kept = merge_hooks(part.device, labels, exchange(part, own.parents, out, in));
+  while (part.peers.max(climb(part, splitters, kept, kept.parents)) > 0) {
+  }
+  climb(part, splitters, kept, now);
+}
+
+PointerJumping::PointerJumping(const Graph& graph, const Buffer<Index>& roots,
+                               const Buffer<Id>& labels)
+    : graph_(graph),
+      labels_(labels),
+      open_(open_roots(graph.part.device, roots, labels)),
+      before_(gather_labels(graph.part.device, labels, open_)) {}
+
+void PointerJumping::jump() {
+  const Device& device = graph_.part.device;
+  const Buffer<Id> now = gather_labels(device, labels_, open_);
+  jump_labels(graph_.part, graph_.vertices.splitters, before_, now);
+  scatter_labels(device, now, open_, labels_);
+  before_ = now;
+}
+
+}  // namespace qapx::graph::detail

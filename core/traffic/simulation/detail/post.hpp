@@ -1,0 +1,54 @@
+// The kernels that send and receive letters, behind a header without Kokkos. All are only queued.
+//
+// A parcel holds the offsets of its letters, a word each, and then the letters.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "qapx/core/detail/mailbox.hpp"
+#include "qapx/core/traffic/simulation/state.hpp"
+
+namespace qapx::traffic::detail {
+
+/// A parcel's place in the outbox.
+struct Bundle {
+  std::uint64_t first;
+  std::uint32_t letters;
+  std::uint32_t words;  ///< With the offsets.
+};
+
+/// What the host learns of a posting.
+struct Receipt {
+  std::uint64_t words;  ///< If the outbox has fewer, nothing was written.
+  Time lookahead;
+};
+
+/// Pointers into the device's memory, but for the last two, which lie in pinned host memory.
+struct Post {
+  const std::int32_t* places;  ///< Each part's place among the neighbours.
+  int neighbours;
+  const Link* cut;  ///< The links from this part to others.
+  int cut_links;
+  const std::uint32_t* departures;  ///< On each link, at most, before the next planning.
+  std::uint64_t* cursors;           ///< One for each neighbour, and 0 between postings.
+  Bundle* bundles;
+  std::uint32_t* outbox;
+  std::size_t outbox_words;
+  Bundle* host_bundles;
+  Receipt* receipt;
+};
+
+/// Packs State::letters into a parcel for each neighbour. It also finds the lookahead: the steps
+/// that may follow before a letter about the links in `cut` could change anyone's course.
+void post_letters(const Device& device, const State& state, const Post& post);
+
+/// Applies the parcels' letters, which it copies into the pool of routes from the word `first` on.
+void receive_letters(const Device& device, const State& state,
+                     std::span<const qapx::detail::Parcel> parcels, std::uint32_t first);
+
+/// Counts, by first link, the planned vehicles from `first_trip` on that have yet to depart.
+void count_departures(const Device& device, const State& state, std::uint32_t first_trip,
+                      const Buffer<std::uint32_t>& departures);
+
+}  // namespace qapx::traffic::detail
