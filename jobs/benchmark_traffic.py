@@ -21,6 +21,7 @@ from harness import OutOfTime, QapxError, Result, figure, markdown_table, print_
 PLANNERS = ("dijkstra", "astar", "rta", "lrta")
 PAPER_NODES = (384, 768, 1536)
 CITY = "grid:160"  # 101,760 links.
+DAY = "--departures=0:00-24:00", "--replan=0.1"
 PEER_PAIRS = 2000
 
 
@@ -121,8 +122,7 @@ def simulation_cells(result: Result) -> list[str]:
 
 
 def whole_day(options: Namespace, network: str, agents: int) -> Result:
-    day = "--departures=0:00-24:00", "--replan=0.1"
-    return traffic(options, "simulate", "--network", network, "--agents", agents, *day)
+    return traffic(options, "simulate", "--network", network, "--agents", agents, *DAY)
 
 
 def day(options: Namespace) -> str:

@@ -53,6 +53,7 @@ struct Found {
   BuiltGraph built;
   GraphSummary summary;
   std::size_t iterations = 0;
+  double bytes = 0;
   std::vector<Id> ids;
   std::vector<Values> columns;
   std::vector<Id> groups;
@@ -66,15 +67,15 @@ GraphJob job_for(std::string_view name) {
 }
 
 Found run(const DeviceSet& devices, const GraphJob& job, const EdgeList& whole, bool weighted,
-          std::vector<graph::UpdateBatch> updates = {}) {
+          std::vector<graph::UpdateBatch> updates = {}, const Communicator& ranks = *world) {
   const std::size_t slots = devices.slots().size();
   std::vector<EdgeList> lists(slots);
   for (std::size_t slot = 0; slot < slots; ++slot) {
-    const std::size_t part = world->rank() * slots + slot;
+    const std::size_t part = ranks.rank() * slots + slot;
     EdgeList& list = lists[slot];
     list = {{}, {}, {}, {}, {}, whole.first_declared, whole.declared, weighted, whole.undirected};
     if (part == 0) list.vertices = whole.vertices;
-    for (std::size_t e = part; e < whole.sources.size(); e += world->size() * slots) {
+    for (std::size_t e = part; e < whole.sources.size(); e += ranks.size() * slots) {
       list.sources.push_back(whole.sources[e]);
       list.targets.push_back(whole.targets[e]);
       if (weighted) list.weights.push_back(whole.weights[e]);
@@ -92,13 +93,16 @@ Found run(const DeviceSet& devices, const GraphJob& job, const EdgeList& whole, 
       found.columns[i++ % found.columns.size()].push_back(x);
     }
   };
-  run_graph(*world, devices, job, std::move(lists),
+  run_graph(ranks, devices, job, std::move(lists),
             {[&](const BuiltGraph& built) {
                found.built = built;
                return "";
              },
              [](std::int64_t, double) {},
-             [&](const graph::History& history) { found.iterations = history.iterations.size(); },
+             [&](const graph::History& history) {
+               found.iterations = history.iterations.size();
+               found.bytes = history.total().bytes;
+             },
              [&](const GraphSummary& summary, const graph::Counts&, std::size_t columns) {
                found.summary = summary;
                found.columns.resize(columns);
@@ -418,6 +422,26 @@ TEST(Parts, HoldEquallyManyArcsAndOnlyTheGhostsTheyNeed) {
     EXPECT_EQ(grid.counts.edges, 2 * 40 * 39);
     EXPECT_LE(grid.forward.ghosts(), part.peers.count() == 1 ? 0 : 2 * 40);
   });
+}
+
+/// Its halos have many packets, some full of one value and some sparse.
+TEST(Parts, SearchALargeGraphAsOneDoesAndSendLevelsAsBitmaps) {
+  const Communicator alone(MPI_COMM_SELF);
+  const DeviceSet one(alone, {0});
+  const DeviceSet two_each(*world, {0, 0});
+  for (const std::string name : {"bfs", "sssp", "components"}) {
+    GraphJob job = job_for(name);
+    job.recipe = {graph::Recipe::Kind::rmat, 13, 8};
+    job.recipe->weighted = name == "sssp";
+    job.random_sources = name == "components" ? 0 : 1;
+    const Found split = run(two_each, job, {}, false);
+    if (!world->is_root()) continue;
+    const Found whole = run(one, job, {}, false, {}, alone);
+    EXPECT_EQ(split.columns, whole.columns) << name;
+    EXPECT_EQ(split.groups, whole.groups) << name;
+    // A list of the ghosts with their values would take eight bytes for each.
+    if (name == "bfs" && world->size() <= 8) EXPECT_LT(split.bytes, 2 * split.built.counts.ghosts);
+  }
 }
 
 TEST(Parts, AllRefuseWhatOneCannotHold) {

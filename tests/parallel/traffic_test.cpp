@@ -3,6 +3,7 @@
 
 #include "qapx/core/traffic/generators.hpp"
 #include "qapx/core/traffic/topology.hpp"
+#include "qapx/parallel/crew.hpp"
 #include "qapx/parallel/traffic/driver.hpp"
 
 #include "parallel/job.hpp"
@@ -272,6 +273,63 @@ TEST(Queues, NeitherPartsNorPausesChangeTheCourse) {
     EXPECT_EQ(whole.census.driving, 0);
     EXPECT_GT(whole.census.arrived, 300);
   }
+}
+
+/// A town of long links, which fill and drain, so that the parts' lookahead grows and shrinks.
+Scenario town(int seed) {
+  Scenario scenario;
+  scenario.network = grid_network(7, seed);
+  Random random(seed);
+  for (Road& road : scenario.network.links) {
+    road.capacity = random.between(200, 1500);
+    road.storage = random.between(7, 9 + 3 * seed);
+  }
+  scenario.draws = {static_cast<std::uint64_t>(seed), 0, 900};
+  scenario.conduct = {.interval = 45 + seed, .replan_share = 0.5};
+  scenario.demand = random_demand(scenario.network, 500 * (1 + seed % 4), seed);
+  for (int k = 1; k < 500 && seed % 2 == 0; k += 5) scenario.demand.flows[k].pause = 3 + k % 7;
+  for (int k = 0; k < 4 * (seed % 3); ++k) {
+    const Time from = random.below(900);
+    scenario.closures.push_back({static_cast<Link>(random.below(168)), from, from + 100});
+  }
+  return scenario;
+}
+
+TEST(Queues, LookaheadKeepsTheCourseOfOnePart) {
+  const Communicator alone(MPI_COMM_SELF);
+  const DeviceSet one(alone, {0});
+  const DeviceSet two_each(*world, {0, 0});
+  for (int seed = 1; seed <= (world->size() == 1 ? 12 : 2); ++seed) {
+    const SimulationResult split = simulate(*world, two_each, town(seed), {});
+    if (!world->is_root()) continue;
+    const SimulationResult whole = simulate(alone, one, town(seed), {});
+    EXPECT_EQ(arrivals_of(split), arrivals_of(whole)) << "seed " << seed;
+    EXPECT_EQ(split.journal.seconds, whole.journal.seconds) << "seed " << seed;
+    EXPECT_EQ(split.census.forced, whole.census.forced) << "seed " << seed;
+  }
+}
+
+TEST(Queues, PartsLookAheadAsFarAsTheirLinksAllow) {
+  const Communicator alone(MPI_COMM_SELF);
+  const auto lookahead = [&](double seconds, double storage, double pause) {
+    Scenario scenario = scenario_of({{0, 1, 10, 1800, 0, 99}, {1, 2, seconds, 1800, 0, storage}},
+                                    {trips(0, 1, 1, 0), trips(2, 2, 1, 0)});
+    scenario.demand.flows[1].pause = static_cast<Time>(pause);
+    const std::vector<std::int32_t> owners{0, 0, 1, 1, 1};
+    Time steps = 0;
+    run_parts(alone, DeviceSet(alone, {0, 0}), [&](const Part& part) {
+      World roads(part.device, scenario, schedule(scenario.demand, {}), owners, part.peers.self());
+      Border border(part, scenario, owners);
+      border.cross(roads);
+      if (const Time found = border.lookahead(); part.peers.self() == 0) steps = found;
+      border.close();
+    });
+    return steps;
+  };
+  EXPECT_EQ(lookahead(20, 99, -1), 20);
+  EXPECT_EQ(lookahead(20, 5, -1), 8);  // One vehicle at once, and four at two seconds each.
+  EXPECT_EQ(lookahead(20, 1, -1), 1);
+  EXPECT_EQ(lookahead(20, 99, 3), 3);
 }
 
 }  // namespace

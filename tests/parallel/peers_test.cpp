@@ -1,0 +1,219 @@
+// The collectives and the three ways of moving device memory, with one and three devices a rank.
+// Every value is a function of its sender, its receiver and its place, so each part checks its own.
+#include <gmock/gmock.h>
+
+#include "qapx/core/detail/courier.hpp"
+#include "qapx/core/detail/mailbox.hpp"
+#include "qapx/core/graph/shortcut.hpp"
+#include "qapx/core/portable/intrinsics.hpp"
+#include "qapx/core/portable/random.hpp"
+#include "qapx/parallel/crew.hpp"
+
+#include "parallel/job.hpp"
+#include "support/input_error.hpp"
+
+namespace qapx::parallel {
+namespace {
+
+using Words = std::vector<std::uint64_t>;
+
+/// A third of the messages are empty.
+Words message(int from, int to, int round) {
+  Random random(subkey(subkey(from, to), round));
+  Words words(random.below(3) == 0 ? 0 : 2 * random.below(40 << round));
+  for (std::uint64_t& word : words) word = random.bits();
+  return words;
+}
+
+/// A part's messages to all parts or from all, end to end.
+struct Messages {
+  Messages(const Peers& peers, bool outgoing, int round) {
+    for (int other = 0; other < peers.count(); ++other) {
+      const Words more =
+          outgoing ? message(peers.self(), other, round) : message(other, peers.self(), round);
+      words.insert(words.end(), more.begin(), more.end());
+      runs.push_back(words.size());
+    }
+  }
+
+  Words words;
+  Runs runs{0};
+};
+
+/// Has only what release 0.1 asked of a Peers, and takes every other part for another process.
+class PlainPeers final : public Peers {
+ public:
+  explicit PlainPeers(Peers& real) : Peers(real.self(), real.count()), real_(real) {}
+  [[nodiscard]] bool reaches_gpus() const override { return false; }
+
+ private:
+  void do_sum(std::span<double> values) override { real_.sum(values); }
+
+  void do_all_gather(const void* mine, void* all, std::size_t size) override {
+    const auto* const first = static_cast<const char*>(mine);
+    std::ranges::copy(real_.join(std::vector(first, first + size)), static_cast<char*>(all));
+  }
+
+  void do_send(int to, std::span<const std::byte> bytes) override {
+    real_.post(bytes.data(), only(to, bytes.size()), nullptr, only(0, 0), 1);
+  }
+
+  void do_receive(int from, std::span<std::byte> bytes) override {
+    real_.post(nullptr, only(0, 0), bytes.data(), only(from, bytes.size()), 1);
+  }
+
+  void do_wait() override { real_.wait(); }
+
+  [[nodiscard]] Runs only(int part, std::size_t size) const {
+    Runs runs(part + 1, 0);
+    runs.resize(count() + 1, size);
+    return runs;
+  }
+
+  Peers& real_;
+};
+
+enum class Layout { one_device, three_devices, plain };
+
+class Exchange : public ::testing::TestWithParam<Layout> {
+ protected:
+  static void on_each_part(const std::function<void(const Part&)>& check) {
+    const std::vector<int> gpus(GetParam() == Layout::three_devices ? 3 : 1, 0);
+    run_parts(*testing::world, DeviceSet(*testing::world, gpus), [&](const Part& part) {
+      if (GetParam() != Layout::plain) return check(part);
+      PlainPeers plain(part.peers);
+      check({part.device, part.memory, plain});
+    });
+  }
+};
+
+TEST_P(Exchange, ReducesEveryKindOfNumber) {
+  on_each_part([](const Part& part) {
+    Peers& peers = part.peers;
+    const int last = peers.count() - 1;
+    EXPECT_EQ(peers.sum(peers.self()), last * (last + 1) / 2);
+    EXPECT_EQ(peers.min(1 - peers.self()), 1 - last);
+    EXPECT_EQ(peers.max(-0.5 - peers.self()), -0.5);
+    EXPECT_EQ(peers.min(peers.self() == last ? -HUGE_VAL : 2.5), -HUGE_VAL);
+    EXPECT_EQ(peers.max(peers.self() == last ? ~std::uint64_t{0} : 7), ~std::uint64_t{0});
+    EXPECT_EQ(peers.min(peers.self() == 0 ? 7 : ~std::uint64_t{0}), 7);
+  });
+}
+
+TEST_P(Exchange, BroadcastsJoinsAndSelects) {
+  on_each_part([](const Part& part) {
+    Peers& peers = part.peers;
+    const Words own = message(peers.self(), 0, 1);
+    Words all;
+    for (int from = 0; from < peers.count(); ++from) {
+      const Words more = message(from, 0, 1);
+      all.insert(all.end(), more.begin(), more.end());
+      if (from < 4) EXPECT_EQ(peers.broadcast(own, from), more);
+    }
+    EXPECT_EQ(peers.join(own), all);
+    EXPECT_EQ(peers.gather(own), peers.self() == 0 ? all : Words());
+    std::ranges::sort(all, std::greater());
+    all.resize(std::min<std::size_t>(all.size(), 30));
+    EXPECT_EQ(peers.top_k(own, 30, std::greater()), all);
+    const bool complains = peers.self() >= peers.count() / 2;
+    EXPECT_INPUT_ERROR(peers.refuse(complains ? fmt::format("part {}.", peers.self()) : ""),
+                       fmt::format("part {}.", peers.count() / 2));
+  });
+}
+
+TEST_P(Exchange, MovesDeviceMemoryAndCountsItsBytes) {
+  on_each_part([](const Part& part) {
+    for (int round = 0; round < 3; ++round) {
+      const Messages out(part.peers, true, round);
+      const Messages in(part.peers, false, round);
+      EXPECT_EQ(part.peers.incoming(out.runs), in.runs);
+      const std::int64_t before = part.peers.traffic().bytes;
+      const Buffer sent(part.device, "sent", out.words);
+      EXPECT_EQ(exchange(part, sent, out.runs, in.runs).read(), in.words);
+      const std::size_t kept = message(part.peers.self(), part.peers.self(), round).size();
+      EXPECT_EQ(part.peers.traffic().bytes - before, 8 * (out.words.size() - kept));
+    }
+  });
+}
+
+TEST_P(Exchange, StagesInPiecesOfAnySize) {
+  on_each_part([](const Part& part) {
+    for (const std::size_t piece : {100, 256, 1 << 20}) {
+      qapx::detail::Courier courier(part, piece);
+      for (int round = 0; round < 2; ++round) {
+        const Messages out(part.peers, true, round);
+        const Messages in(part.peers, false, round);
+        const Buffer sent(part.device, "sent", out.words);
+        const Buffer received(part.device, "received", Words(in.words.size()));
+        qapx::detail::Shipment shipment;
+        for (int q = 0; q < part.peers.count(); ++q) {
+          const std::span to(sent.data() + out.runs[q], out.runs[q + 1] - out.runs[q]);
+          const std::span from(received.data() + in.runs[q], in.runs[q + 1] - in.runs[q]);
+          if (!to.empty()) shipment.out.push_back({q, std::as_bytes(to)});
+          if (!from.empty()) shipment.in.push_back({q, std::as_writable_bytes(from)});
+        }
+        courier.start(shipment);
+        courier.finish(shipment);
+        EXPECT_EQ(received.read(), in.words) << "pieces of " << piece;
+      }
+    }
+  });
+}
+
+TEST_P(Exchange, DeliversParcelsToAllOrToNeighbours) {
+  on_each_part([](const Part& part) {
+    const int self = part.peers.self();
+    for (const bool to_all : {true, false}) {
+      std::vector<int> others;
+      for (int q = 0; q < part.peers.count(); ++q) {
+        if (to_all || std::abs(q - self) == 1) others.push_back(q);
+      }
+      auto mailbox = to_all ? qapx::detail::Mailbox(part) : qapx::detail::Mailbox(part, others);
+      for (int round = 0; round < 3; ++round) {
+        const Messages out(part.peers, true, round);
+        const Buffer sent(part.device, "sent", out.words);
+        std::vector<qapx::detail::Parcel> parcels;
+        for (const int q : others) {
+          const std::size_t items = out.runs[q + 1] - out.runs[q];
+          parcels.push_back(
+              {reinterpret_cast<const std::byte*>(sent.data() + out.runs[q]), 8 * items, items});
+        }
+        parcels = mailbox.exchange(parcels);
+        for (std::size_t k = 0; k < others.size(); ++k) {
+          Words words(parcels[k].items);
+          part.device.copy_to_host(words.data(), parcels[k].data, parcels[k].bytes);
+          part.device.fence();
+          EXPECT_EQ(words, message(others[k], self, round));
+        }
+        part.peers.barrier();
+      }
+    }
+  });
+}
+
+TEST_P(Exchange, ShortcutsAChainThroughAllParts) {
+  on_each_part([](const Part& part) {
+    const graph::Id label = 10 + part.peers.self();
+    std::vector<graph::Id> now{label - 1, 1000 + label};
+    graph::shortcut(part.peers, std::vector<graph::Id>{label, 1000 + label}, now);
+    EXPECT_THAT(now, ::testing::ElementsAre(9, 1000 + label));
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(, Exchange,
+                         ::testing::Values(Layout::one_device, Layout::three_devices,
+                                           Layout::plain));
+
+TEST(Crew, APartThatFailsAloneReleasesThoseThatWaitForIt) {
+  const Communicator alone(MPI_COMM_SELF);
+  const DeviceSet three(alone, {0, 0, 0});
+  const auto work = [](const Part& part) {
+    if (part.peers.self() == 1) throw std::out_of_range("planted");
+    if (part.peers.self() == 2) static_cast<void>(part.peers.receive<int>(1));
+    part.peers.barrier();
+  };
+  EXPECT_THROW(run_parts(alone, three, work), std::out_of_range);
+}
+
+}  // namespace
+}  // namespace qapx::parallel
