@@ -213,6 +213,8 @@ Device::Device(int gpu) {
     const Kokkos::TeamPolicy<Space> policy(instance_->space, 1, 1);
     traits_.team_scratch = policy.scratch_size_max(0) - kept;
     if (std::getenv("QAPX_EXACT_BLOCKS") == nullptr) recycler_ = std::make_shared<Recycler>();
+  } else if (kWideTeams) {
+    traits_.team_scratch = std::size_t{40} << 10;  // Emulated teams get about as much as CUDA's.
   }
 }
 

@@ -101,8 +101,9 @@ Batch Router::shape_for(const Planner& planner) const {
   const DeviceTraits& traits = device_.traits();
   Batch batch{};
   batch.context = context_;
-  batch.workers = traits.units * (traits.is_gpu() ? static_cast<int>(kUnitThreads) : 1);
-  const bool gpu_teams = traits.is_gpu() && planner.traits.in_teams;
+  const bool wide = traits.is_gpu() || backend_warp_size() > 1;  // Tests emulate warps on a CPU.
+  batch.workers = traits.units * (wide ? static_cast<int>(kUnitThreads) : 1);
+  const bool gpu_teams = wide && planner.traits.in_teams;
   if (gpu_teams) {
     batch.scratch_room =
         settings_.scratch ? std::min(traits.team_scratch, kMostScratch) : kCounterScratch;
@@ -110,7 +111,8 @@ Batch Router::shape_for(const Planner& planner) const {
   Workspace counter(nullptr, nullptr, batch.scratch_room);
   planner.declare(context_, counter);
   batch.worker_bytes = round_up<std::size_t>(counter.memory_used(), 256);
-  if (traits.is_gpu()) batch.team = {settings_.team_size, counter.scratch_used()};
+  if (wide)
+    batch.team = {round_up(settings_.team_size, backend_warp_size()), counter.scratch_used()};
   if (gpu_teams) batch.workers = batch.team.resident(traits, kUnitThreads);
   const std::size_t affordable = std::max<std::size_t>(settings_.workspace / batch.worker_bytes, 1);
   batch.workers = static_cast<int>(std::min<std::size_t>(batch.workers, affordable));

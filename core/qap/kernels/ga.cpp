@@ -47,7 +47,7 @@ class Ga final : public Method {
 };
 
 /// Calls `use` with the identity of the fastest kind that holds the problem.
-template <bool OnGpu = kOnGpu, class Use>
+template <bool OnGpu = kWideTeams, class Use>
 auto with_kind(const MethodRequest& request, Use&& use) {
   const Model& model = request.model;
   if (!model.narrow || model.size() > 256) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "qapx/core/portable/detail/whole_warps.hpp"
 #include "qapx/core/portable/launch.hpp"
 #include "qapx/core/qap/search/method.hpp"
 #include "qapx/core/qap/search/slice.hpp"
@@ -36,7 +37,8 @@ struct Workspace {
 
 /// Whole warps, up to `most` threads, for so many `items` times the choice's factor.
 inline int team_threads(const TeamChoice& choice, int items, int most) {
-  return round_up(static_cast<int>(std::clamp(choice.size * items, 1.0, 1.0 * most)), 32);
+  return qapx::detail::whole_warps(
+      static_cast<int>(std::clamp(choice.size * items, 1.0, 1.0 * most)));
 }
 
 /// Places the workspaces of a kernel's teams.
@@ -45,7 +47,7 @@ struct TeamPlan {
            bool on_chip)
       : bytes(round_up<std::size_t>(workspace, 128)),  // Host threads share no cache line.
         spills(!on_chip || bytes > device.team_scratch),
-        shape{device.is_gpu() ? gpu_threads : 1, spills ? 0 : bytes},
+        shape{kWideTeams ? gpu_threads : 1, spills ? 0 : bytes},
         resident(shape.resident(device, unit_threads)) {}
 
   [[nodiscard]] std::size_t spill_each() const { return spills ? bytes : 0; }

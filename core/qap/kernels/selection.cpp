@@ -115,7 +115,7 @@ Selection::Selection(const Device& device, const Params& params, int n, int walk
 
 void Selection::run(const Slice& slice, int walkers) const {
   constexpr int kThreads = 64;
-  const TeamShape shape{kOnGpu ? kThreads : 1, 0};
+  const TeamShape shape{kWideTeams ? kThreads : 1, 0};
   const Candidates all{slice, n_, crowding_.data(), next_genes_.data(), next_costs_.data()};
   launch_teams<kThreads, 1>(device_, "qapx::qap::measure_crowding", 2 * walkers, shape,
                             MeasureCrowding{all, params_});

@@ -42,7 +42,7 @@ struct Anneal {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte* scratch) const {
     const int walker = slice.first + index;
-    Arena arena = workspace.open<kOnGpu>(index, scratch);
+    Arena arena = workspace.open<kWideTeams>(index, scratch);
     LiveWalker& me = *arena.take<LiveWalker>(1);
     Gene* const p = arena.take<Gene>(tables.n);
     Gene* const current = slice.genes_of(walker) + tables.n;
@@ -189,9 +189,10 @@ class Tempering final : public Method {
   }
 
   void regroup(const Slice& slice, int walkers) override {
+    constexpr int kOneWarp = qapx::detail::whole_warps(1);
     for (const bool commit : {false, true}) {
-      launch_teams<32, 1>(
-          device_, "qapx::qap::exchange", walkers, {kOnGpu ? 32 : 1, 0},
+      launch_teams<kOneWarp, 1>(
+          device_, "qapx::qap::exchange", walkers, {kWideTeams ? kOneWarp : 1, 0},
           Exchange{slice, temperatures_.data(), phase_, next_levels_.data(), commit});
     }
   }

@@ -22,7 +22,7 @@ struct TileShape {
   static constexpr int kThreads = Threads;
   static constexpr int kTeams = Teams;
 
-  static int threads(int n) { return round_up(tile_count(n, Side), 32); }
+  static int threads(int n) { return qapx::detail::whole_warps(tile_count(n, Side)); }
 
   /// A thread's instructions for one iteration, roughly, over the teams that share a
   /// multiprocessor. A team of fewer than n threads takes each row in several passes.
@@ -67,7 +67,7 @@ struct LaneShape {
 
 /// Calls `use` with the shape that suits the request. A team that keeps its tiles in registers has
 /// a thread for each, so there smaller tiles make a larger team.
-template <bool OnGpu = kOnGpu, class Use>
+template <bool OnGpu = kWideTeams, class Use>
 auto with_shape(const MethodRequest& request, Use&& use) {
   const Model& model = request.model;
   if constexpr (OnGpu) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "qapx/core/portable/detail/whole_warps.hpp"
 #include "qapx/core/portable/loops.hpp"
 #include "qapx/core/sst/math/decompose.hpp"
 #include "qapx/core/sst/math/ika.hpp"
@@ -14,6 +15,7 @@ namespace {
 constexpr int kUnitThreads = 1024;  // So a thread has 64 registers.
 constexpr int kLanczosThreads = 256;
 constexpr int kJacobiThreads = 32 * kMostWarps;
+static_assert(kMostWarps >= kFoldSlots);
 
 /// As many teams as run at once share the tasks, so that each needs one slab.
 template <class Worker, class Work>
@@ -47,7 +49,7 @@ void launch(const Device& device, const char* label, const Work& work, int tasks
   constexpr std::size_t kMostSlabBytes = std::size_t{1} << 30;
   Workspace sizer{device.traits().team_scratch};
   const Worker sized(work, sizer);
-  const TeamShape shape{kOnGpu ? std::min(round_up(threads, 32), MostThreads) : 1,
+  const TeamShape shape{kWideTeams ? std::min(qapx::detail::whole_warps(threads), MostThreads) : 1,
                         sizer.scratch.used()};
   const std::size_t slab = round_up<std::size_t>(sizer.slab.used() + 1, 128);
   const int most_teams = std::min({most_tasks, shape.resident(device.traits(), kUnitThreads),
@@ -117,7 +119,7 @@ void batched_svd(const Device& device, const SvdBatch<T>& batch) {
     throw std::invalid_argument("batched_svd takes matrices with sides from 1 to 1024");
   }
   if (batch.count <= 0) return;
-  if constexpr (kOnGpu) {
+  if constexpr (kWideTeams) {
     Buffer<std::byte> slabs(device);
     launch<SvdWork<T>, kJacobiThreads>(device, "qapx::sst::svd", batch, batch.count, batch.count,
                                        jacobi_threads(side), slabs);

@@ -26,7 +26,7 @@ struct TeamAtomics {
 template <bool kGuided>
 Planner shortest(std::string_view name, std::string_view summary) {
   using InBands = Shortest<Band<TeamAtomics>, kGuided>;
-  using ByHeap = std::conditional_t<kOnGpu, InBands, Shortest<Heap, kGuided>>;
+  using ByHeap = std::conditional_t<kWideTeams, InBands, Shortest<Heap, kGuided>>;
   return {name, summary, InBands::kTraits,
           [](const Context& context, Workspace& workspace) {
             (context.band > 0 ? declare<InBands> : declare<ByHeap>)(context, workspace);
