@@ -49,3 +49,5 @@ foreach(script ${scripts})
   set_tests_properties(e2e_${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
                        "QAPX=$<TARGET_FILE:qapx>;QAPX_EXAMPLE=$<TARGET_FILE:qapx-example>")
 endforeach()
+
+add_subdirectory(warps)

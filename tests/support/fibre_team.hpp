@@ -1,74 +1,70 @@
-// A GPU's team on one host thread, with warps of 32 lanes.
+// A GPU's team on one host thread, with warps of any width.
 //
 // Each lane is a fibre that runs until it must wait for others, so it gets as far ahead as the
 // code allows: a missing barrier shows as a wrong result, and one that only some lanes reach as
 // a deadlock.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stdexcept>
 #include <vector>
 
-#include <ucontext.h>
-
-#include "qapx/core/portable/fold.hpp"
+#include "support/context.hpp"
 
 namespace qapx::testing {
 
-class FibreTeam;
-
-struct Fibre {
-  FibreTeam* team;
-  int rank;
-
-  [[nodiscard]] int team_rank() const { return rank; }
-  [[nodiscard]] int team_size() const;
-  void team_barrier() const;
-};
-
 class FibreTeam {
  public:
-  static constexpr int kLanes = 32;
+  FibreTeam(int size, int warp_size)
+      : warp_size_(warp_size), lanes_(size), warps_(size / warp_size) {
+    if (size % warp_size != 0) throw std::logic_error("a team must consist of whole warps");
+    for (std::vector<std::uint64_t>& box : mail_) box.resize(size);
+  }
 
-  /// `backwards` lets the last lane run first.
-  FibreTeam(int size, bool backwards)
-      : lanes_(size), warps_(size / kLanes), backwards_(backwards) {}
+  /// The team whose lane is calling.
+  static FibreTeam& running() {
+    if (running_ == nullptr) throw std::logic_error("only a team's thread has a warp");
+    return *running_;
+  }
 
-  /// Throws std::logic_error on a deadlock.
-  void run(const std::function<void(const Team<Fibre>&)>& body) {
-    running = this;
+  /// `backwards` lets the last lane run first. Throws std::logic_error on a deadlock.
+  void run(bool backwards, const std::function<void()>& body) {
+    running_ = this;
     body_ = body;
+    all_ = never_ = {};
+    warps_.assign(warps_.size(), {});
     for (Lane& lane : lanes_) {
-      getcontext(&lane.context);
-      lane.context.uc_stack = {lane.stack.get(), 0, kStackBytes};
-      lane.context.uc_link = &scheduler_;
-      makecontext(&lane.context, enter, 0);
+      lane.waits_at = nullptr;
+      lane.context.start(lane.stack.get(), kStackBytes, enter);
     }
     for (unfinished_ = size(); unfinished_ > 0;) {
       bool moved = false;
       for (int k = 0; k < size(); ++k) {
-        current_ = backwards_ ? size() - 1 - k : k;
+        current_ = backwards ? size() - 1 - k : k;
         Lane& lane = lanes_[current_];
         if (lane.waits_at != nullptr && lane.waits_at->openings == lane.ticket) continue;
         moved = true;
-        swapcontext(&scheduler_, &lane.context);
+        scheduler_.switch_to(lane.context);
       }
-      if (!moved) throw std::logic_error("the lanes wait for each other");
+      if (!moved) break;
     }
+    running_ = nullptr;
+    if (unfinished_ > 0) throw std::logic_error("the lanes wait for each other");
   }
 
+  [[nodiscard]] int rank() const { return current_; }
   [[nodiscard]] int size() const { return static_cast<int>(lanes_.size()); }
   void barrier() { wait(all_, size()); }
 
-  /// Two mailboxes take turns, so one meeting is enough.
-  static double shuffle(double value, int from) {
-    FibreTeam& team = *running;
-    const int warp = team.current_ / kLanes;
-    const int turn = team.warps_[warp].openings % 2;
-    team.lanes_[team.current_].mail[turn] = value;
-    team.wait(team.warps_[warp], kLanes);
-    return team.lanes_[warp * kLanes + from % kLanes].mail[turn];
+  /// The values of the warp's lanes. Two mailboxes take turns, so one meeting is enough.
+  const std::uint64_t* share(std::uint64_t value) {
+    const int warp = current_ / warp_size_;
+    std::vector<std::uint64_t>& box = mail_[warps_[warp].openings % 2];
+    box[current_] = value;
+    wait(warps_[warp], warp_size_);
+    return &box[warp * warp_size_];
   }
 
  private:
@@ -80,20 +76,17 @@ class FibreTeam {
   };
 
   struct Lane {
-    ucontext_t context{};
+    Context context;
     std::unique_ptr<char[]> stack{new char[kStackBytes]};
     const Gate* waits_at = nullptr;
     int ticket = 0;
-    double mail[2] = {};
   };
 
   static void enter() {
-    FibreTeam& team = *running;
-    const Fibre fibre{&team, team.current_};
-    team.body_(Team(fibre, nullptr));
+    FibreTeam& team = *running_;
+    team.body_();
     --team.unfinished_;
-    team.lanes_[fibre.rank].waits_at = &team.never_;
-    team.lanes_[fibre.rank].ticket = 0;
+    team.wait(team.never_, 0);
   }
 
   void wait(Gate& gate, int expected) {
@@ -101,33 +94,21 @@ class FibreTeam {
     lane.waits_at = &gate;
     lane.ticket = gate.openings;
     if (++gate.waiting == expected) gate = {0, gate.openings + 1};
-    swapcontext(&lane.context, &scheduler_);
+    lane.context.switch_to(scheduler_);
   }
 
-  static inline FibreTeam* running = nullptr;
+  static inline thread_local FibreTeam* running_ = nullptr;
 
+  int warp_size_;
   std::vector<Lane> lanes_;
   std::vector<Gate> warps_;
+  std::vector<std::uint64_t> mail_[2];
   Gate all_;
   Gate never_;
-  bool backwards_;
-  std::function<void(const Team<Fibre>&)> body_;
-  ucontext_t scheduler_{};
+  std::function<void()> body_;
+  Context scheduler_;
   int current_ = 0;
   int unfinished_ = 0;
 };
 
-inline int Fibre::team_size() const { return team->size(); }
-inline void Fibre::team_barrier() const { team->barrier(); }
-
 }  // namespace qapx::testing
-
-template <>
-struct qapx::Warp<qapx::testing::Fibre> {
-  static constexpr int kSize = testing::FibreTeam::kLanes;
-
-  template <class T>
-  static T read(T value, int from) {
-    return static_cast<T>(testing::FibreTeam::shuffle(value, from));
-  }
-};

@@ -6,8 +6,8 @@
 #include <gtest/gtest.h>
 
 #include "qapx/core/traffic/planners/shortest.hpp"
-#include "qapx/core/traffic/topology.hpp"
 
+#include "support/host_roads.hpp"
 #include "support/host_team.hpp"
 #include "support/random_roads.hpp"
 
@@ -33,44 +33,11 @@ struct HostAtomics {
   }
 };
 
-/// A link costs its time, which must be at least 1.
-struct HostRoads {
-  explicit HostRoads(const Network& network) : out(network, &Road::tail), in(network, &Road::head) {
-    for (const Road& road : network.links) {
-      tails.push_back(road.tail);
-      heads.push_back(road.head);
-      costs.push_back(static_cast<std::uint32_t>(road.time));
-    }
-    for (const Link link : in.links) approaches.push_back({tails[link], costs[link]});
-    marks = survey(network, std::vector<std::int32_t>(costs.begin(), costs.end()));
-    roads = {network.nodes,
-             static_cast<Link>(costs.size()),
-             network.zones,
-             0,
-             1,
-             1,
-             tails.data(),
-             heads.data(),
-             costs.data(),
-             out.first.data(),
-             out.links.data(),
-             in.first.data(),
-             approaches.data(),
-             marks.data()};
-  }
-
-  Incidence out, in;
-  std::vector<std::uint32_t> tails, heads, costs;
-  std::vector<Approach> approaches;
-  std::vector<Marks> marks;
-  Roads roads{};
-};
-
 template <bool kGuided>
 void check_on_threads(std::uint64_t seed, int threads, Cost band) {
   Network network = testing::random_roads(120, seed);
   for (Road& road : network.links) road.time += 1;
-  const HostRoads host(network);
+  const testing::HostRoads host(network);
   const Context context{host.roads, seed, band, 1};
   std::vector<std::byte> memory(1 << 16);
   std::vector<std::uint64_t> slots(2 * static_cast<std::size_t>(threads));

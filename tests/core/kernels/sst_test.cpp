@@ -13,7 +13,7 @@
 #include "qapx/core/sst/simd/loops.hpp"
 #include "qapx/core/sst/synthetic.hpp"
 
-#include "support/fibre_team.hpp"
+#include "support/fibre_member.hpp"
 
 namespace qapx::sst {
 namespace {
@@ -70,12 +70,12 @@ double reference_score(Reals x, const Settings& s) {
 }
 
 /// Runs a task as a GPU would: part of its memory is scratch, and none is initialised.
-template <class Worker, class Work>
+template <class Worker, int WarpSize = 32, class Work>
 void run_on_warps(const Work& work, int threads, bool backwards) {
   std::vector<Pack<float, 4>> memory(1 << 14);
   std::memset(memory.data(), 0xff, memory.size() * sizeof memory[0]);
   auto* const bytes = reinterpret_cast<std::byte*>(memory.data());
-  testing::FibreTeam(threads, backwards).run([&](const auto& team) {
+  testing::on_fibres<WarpSize>(threads, backwards, [&](const auto& team) {
     Workspace workspace{4096, Arena(bytes), Arena(bytes + 4096)};
     const Worker worker(work, workspace);
     worker.run(team, 0);
@@ -155,7 +155,19 @@ TEST(BatchedSvd, MeetsTheDefinition) {
   EXPECT_THROW(batched_svd(Device(), SvdBatch<float>{1, 1025, 2}), std::invalid_argument);
 }
 
-/// One score in every shape: each instruction set's, and that of warps in both orders.
+template <int WarpSize>
+double score_on_warps(const Batch& batch, int threads, bool backwards) {
+  float bidiagonal[2 * kMostSteps];
+  if (const IkaBatch work{batch, bidiagonal}; batch.settings.method == Method::ika) {
+    run_on_warps<IkaWork, WarpSize>(work, threads, backwards);
+    work.finish(0);
+  } else {
+    run_on_warps<ExactWork<>, WarpSize>(batch, threads, backwards);
+  }
+  return std::exchange(*batch.scores, -1);
+}
+
+/// One score in every shape: each instruction set's, and each width of warps in both orders.
 void expect_score(const Settings& settings, int threads, std::uint64_t seed) {
   SCOPED_TRACE(settings.window);
   Reals x = Synthetic{2 * settings.length(), 1, 1, seed}.block(0, settings.span());
@@ -170,14 +182,9 @@ void expect_score(const Settings& settings, int threads, std::uint64_t seed) {
     EXPECT_NEAR(std::exchange(score, -1), expected, tolerance) << name;
   }
   for (const bool backwards : {false, true}) {
-    float bidiagonal[2 * kMostSteps];
-    if (const IkaBatch work{batch, bidiagonal}; settings.method == Method::ika) {
-      run_on_warps<IkaWork>(work, threads, backwards);
-      work.finish(0);
-    } else {
-      run_on_warps<ExactWork<>>(batch, threads, backwards);
-    }
-    EXPECT_NEAR(std::exchange(score, -1), expected, tolerance) << "warps";
+    EXPECT_NEAR(score_on_warps<1>(batch, threads, backwards), expected, tolerance);
+    EXPECT_NEAR(score_on_warps<32>(batch, threads, backwards), expected, tolerance);
+    EXPECT_NEAR(score_on_warps<64>(batch, 2 * threads, backwards), expected, tolerance);
   }
 }
 

@@ -1,0 +1,36 @@
+# A host build compiles these kernels once more for each width of a GPU's warps, and runs their
+# teams on fibres. The objects take the place of the library's, which is linked for the rest.
+if(NOT Kokkos_DEVICES MATCHES "^((SERIAL|OPENMP|THREADS|PTHREAD);?)+$" OR QAPX_SANITIZE)
+  return()
+endif()
+
+# A test must launch no team kernel from a source that is missing here.
+set(core ${PROJECT_SOURCE_DIR}/core)
+file(GLOB kernels CONFIGURE_DEPENDS ${core}/portable/*.cpp ${core}/qap/kernels/*.cpp
+     ${core}/sst/kernels/*.cpp ${core}/graph/kernels/digest.cpp
+     ${core}/traffic/kernels/planners.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *.cpp)
+
+# This folder's tests, and those of core/kernels that are short enough on fibres.
+set(suites Warps Teams Emulation Pull Router TeamScorer Digest BatchedSvd Ga Tabu)
+list(TRANSFORM suites APPEND ".*")
+list(APPEND suites "*NoChoiceOfTeams*/tabu" "*DependsOnItsNumber*/memetic"
+     "*DependsOnItsNumber*/tempering")
+list(JOIN suites ":" filter)
+
+foreach(width 32 64)
+  set(name test_warps_${width})
+  add_library(${name}_kernels OBJECT ${kernels})
+  target_compile_definitions(${name}_kernels PUBLIC QAPX_EMULATED_WARP=${width})
+  target_compile_options(${name}_kernels PUBLIC $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(${name}_kernels PUBLIC qapx::core qapx::kokkos)
+  # The linter would read each source once for each of its commands.
+  set_target_properties(${name}_kernels PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+  add_executable(${name} ${tests} $<TARGET_OBJECTS:test_core_kernels>)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE ${name}_kernels GTest::gmock)
+  set_target_properties(${name} ${name}_kernels PROPERTIES UNITY_BUILD OFF)
+  add_dependencies(${name} test_core_kernels)
+  add_test(NAME ${name} COMMAND ${name} --gtest_filter=${filter})
+endforeach()
