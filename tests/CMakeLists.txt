@@ -51,3 +51,4 @@ foreach(script ${scripts})
 endforeach()
 
 add_subdirectory(warps)
+add_subdirectory(shim)
