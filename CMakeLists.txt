@@ -4,6 +4,7 @@ project(qapx VERSION 0.1.0 LANGUAGES C CXX) # FindHDF5 probes with the C compile
 option(QAPX_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(QAPX_VIEW "Build the live view, if cpp-httplib is found" ON)
 option(QAPX_WERROR "Treat warnings in the product's sources as errors" OFF)
+option(QAPX_UNTESTED_BACKEND "Allow a Kokkos back end that qapx has never been compiled for" OFF)
 set(QAPX_SANITIZE "" CACHE STRING "A layer to build with sanitizers, with all that use it")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,6 +17,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/BackEnds.cmake)
 include(cmake/KokkosTarget.cmake)
 include(cmake/Layer.cmake)
 include(cmake/Program.cmake)
