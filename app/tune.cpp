@@ -39,10 +39,10 @@ std::vector<std::string> machines_of(const Invocation& call, const std::string& 
 }
 
 Exit search(const Invocation& call, const TuneOptions& options, const TuneSubject& subject,
-            const tune::Measure& measure) {
+            const tune::Measure& measure, const std::vector<int>& wanted) {
   const parallel::Communicator& world = call.world;
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  const parallel::DeviceSet devices = open_devices(world, wanted_devices(call));
+  const parallel::DeviceSet devices = open_devices(world, wanted);
   const std::vector<std::string> machines = machines_of(
       call, subject.truth != nullptr ? "replay" : devices.slots().front().device.traits().name);
   std::unique_ptr<TuneSession> session;
@@ -65,7 +65,8 @@ Exit replay(const Invocation& call, const TuneOptions& options, const std::strin
   const tune::Task task{measured.space};
   return search(
       call, options, {task, path, text, tune::MeasuredSpace::kSecondsPerCost, true, &measured},
-      [&](const tune::Request& request) { return measured.measure(request, options.setup); });
+      [&](const tune::Request& request) { return measured.measure(request, options.setup); },
+      wanted_devices(call));
 }
 
 Exit tune_program(const Invocation& call, const TuneOptions& options, const std::string& path) {
@@ -89,18 +90,20 @@ Exit tune_program(const Invocation& call, const TuneOptions& options, const std:
       throw std::system_error(errno, std::generic_category(), "cannot pass on the run's output");
     }
   };
-  const int local_rank = world.node().rank();
+  const parallel::Communicator node = world.node();
+  const std::vector<int> wanted = wanted_devices(call);
   std::unique_ptr<io::ProgramRunner> runner;
   world.agree([&] {
-    runner = std::make_unique<io::ProgramRunner>(program, file.task.space, world.rank(), local_rank,
-                                                 show);
+    runner = std::make_unique<io::ProgramRunner>(program, file.task.space, world.rank(),
+                                                 node.rank(), show);
+    runner->assign_gpus(node.size(), wanted);
   });
   tune::Measure measure = [&](const tune::Request& request) { return runner->measure(request); };
   if (file.task.adaptation == tune::Adaptation::c0p2)
     measure = tune::measure_members(file.task, measure);
   return search(call, options,
                 {file.task, path, file.statements, program.seconds_per_cost, !program.cost_label},
-                measure);
+                measure, wanted);
 }
 
 void simulate(const Invocation& call, const TuneOptions& options) {

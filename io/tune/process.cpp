@@ -1,11 +1,9 @@
 #include "qapx/io/tune/process.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <future>
-#include <string_view>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -13,24 +11,25 @@
 #include <unistd.h>
 
 #include "qapx/core/stopwatch.hpp"
+#include "qapx/io/tune/detail/environment.hpp"
 
 namespace qapx::io {
 namespace {
 
-std::vector<char*> environment() {
-  constexpr std::array<std::string_view, 14> kLaunchers{
-      "PMIX_",         "PMI_",          "ORTE_",          "OMPI_COMM_WORLD_",      "OMPI_UNIVERSE_",
-      "OMPI_APP_CTX_", "OMPI_NUM_APP_", "OMPI_FIRST_",    "OMPI_COMMAND=",         "OMPI_ARGV=",
-      "OMPI_MCA_ess",  "OMPI_MCA_orte", "OMPI_MCA_pmix=", "OMPI_MCA_initial_wdir="};
-  std::vector<char*> kept;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const auto starts = [&](std::string_view name) {
-      return std::string_view(*entry).starts_with(name);
-    };
-    if (std::ranges::none_of(kLaunchers, starts)) kept.push_back(*entry);
-  }
-  kept.push_back(nullptr);
-  return kept;
+std::vector<std::string> environment_of(const Launch& launch) {
+  detail::Environment environment = launch.variables;
+  environment.merge(detail::without_launcher(detail::own_environment()));
+  std::vector<std::string> entries;
+  for (const auto& [name, value] : environment)
+    entries.emplace_back(name).append("=").append(value);
+  return entries;
+}
+
+/// Ends with a null pointer.
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
 }
 
 /// Returns 0, or why the command could not be started.
@@ -52,10 +51,9 @@ int spawn(const Launch& launch, pid_t& child) {
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
   std::vector<std::string> words = launch.words;
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  const int error = ::posix_spawnp(&child, arguments.front(), &actions, &attributes,
-                                   arguments.data(), environment().data());
+  std::vector<std::string> environment = environment_of(launch);
+  const int error = ::posix_spawnp(&child, words.front().c_str(), &actions, &attributes,
+                                   pointers_to(words).data(), pointers_to(environment).data());
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   return error;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ struct Launch {
   std::filesystem::path errors;
   /// Asked every few milliseconds, with the seconds so far, whether to end the command.
   std::function<bool(double)> give_up;
+  std::map<std::string, std::string> variables{};  ///< Set on top of the inherited ones.
 };
 
 struct Ending {

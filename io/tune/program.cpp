@@ -8,6 +8,7 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/report/markup.hpp"
+#include "qapx/io/tune/detail/gpus.hpp"
 #include "qapx/io/tune/output.hpp"
 #include "qapx/io/tune/process.hpp"
 #include "qapx/io/tune/values.hpp"
@@ -102,7 +103,7 @@ CommandWords parse_command(std::string_view text, std::span<const std::string> n
 
 ProgramRunner::ProgramRunner(const Program& program, const tune::Space& space, int rank,
                              int local_rank, std::function<void(std::string_view)> show)
-    : program_(program), space_(space), show_(std::move(show)) {
+    : program_(program), space_(space), show_(std::move(show)), local_rank_(local_rank) {
   std::string name = fs::absolute(fs::temp_directory_path() / "qapx-tune-XXXXXX");
   if (::mkdtemp(name.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot make the folder " + name);
@@ -117,6 +118,16 @@ ProgramRunner::ProgramRunner(const Program& program, const tune::Space& space, i
 ProgramRunner::~ProgramRunner() {
   std::error_code ignored;
   fs::remove_all(scratch_, ignored);
+}
+
+void ProgramRunner::assign_gpus(int ranks_on_node, std::span<const int> wanted) {
+  const auto names_local_rank = [](const std::string& word) {
+    return word.find("{local_rank}") != std::string::npos;
+  };
+  const bool chooses = std::ranges::any_of(program_.build, names_local_rank) ||
+                       std::ranges::any_of(program_.run, names_local_rank);
+  if (chooses || (ranks_on_node == 1 && wanted.empty())) return;
+  gpu_variables_ = detail::select_gpus(detail::own_environment(), local_rank_, wanted);
 }
 
 std::vector<std::string> ProgramRunner::expand(const CommandWords& command,
@@ -139,7 +150,8 @@ Measurement ProgramRunner::execute(const CommandWords& command, const tune::Requ
                 fs::absolute(program_.file).parent_path(),
                 scratch_ / "output",
                 scratch_ / "errors",
-                {}};
+                {},
+                gpu_variables_};
   const auto floods = [&] { return size_of(launch.output) + size_of(launch.errors) > kMostOutput; };
   launch.give_up = [&](double seconds) {
     return seconds > std::min(limit, program_.timeout) || request.cancelled() || floods();

@@ -40,6 +40,11 @@ class ProgramRunner {
   ProgramRunner& operator=(const ProgramRunner&) = delete;
   ~ProgramRunner();
 
+  /// Has the commands see only the GPUs `wanted` or, if that is empty and other ranks share the
+  /// node, only the one numbered local rank modulo their count. A program whose commands name
+  /// {local_rank} chooses for itself and sees all. Throws InputError for a GPU that does not exist.
+  void assign_gpus(int ranks_on_node, std::span<const int> wanted = {});
+
   /// Throws InputError if no setting could work: a command is missing, or a check has no reference.
   tune::Measurement measure(const tune::Request& request);
 
@@ -58,6 +63,8 @@ class ProgramRunner {
   std::vector<std::string> built_;            ///< The build command whose product is in place.
   std::string output_;                        ///< Of the last command.
   std::map<tune::Situation, std::string> references_;
+  int local_rank_;
+  std::map<std::string, std::string> gpu_variables_;
 };
 
 }  // namespace qapx::io

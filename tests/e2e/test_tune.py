@@ -20,6 +20,7 @@ from harness import (
     command,
     error_of,
     needs_data,
+    output_of,
     run,
     run_json,
     signal_one_rank,
@@ -226,6 +227,34 @@ def test_a_tuned_program_may_use_mpi_itself(tmp_path):
     words = space(tmp_path, text + "cost = after '\"ranks\":'\n")
     result = run_json(*words, "--max-trials", 2, "--confirm", 0, ranks=2)
     assert (result["cost"], result["failed"]) == (1, 0)
+
+
+def test_a_tuned_program_is_no_task_of_the_step(tmp_path):
+    step = ["SLURM_NODELIST=a", "SLURM_JOBID=1", "SLURM_STEP_ID=0", "SLURM_STEP_NUM_TASKS=1"]
+    text = f'parameter n = 1, 2\nrun = "{QAPX}" tai12a --iterations {{n}}\n'
+    words = [*space(tmp_path, text), "--max-trials", 2, "--confirm", 0, "--json"]
+    assert json.loads(output_of(*MPIRUN, "-n", 1, "env", *step, QAPX, *words))["failed"] == 0
+
+
+@pytest.mark.parametrize(
+    ("ranks", "flags", "word", "seen"),
+    [
+        (3, [], "", {"0 4", "1 6", "2 4"}),
+        (2, ["--devices", 1], "", {"0 6", "1 6"}),
+        (2, [], "{local_rank}", {"0 4,6", "1 4,6"}),
+        (None, [], "", {"0 4,6"}),
+    ],
+)
+def test_each_rank_shows_its_trials_its_own_gpu(tmp_path, ranks, flags, word, seen):
+    if run_json("info")["backend"] not in ("Serial", "OpenMP"):
+        pytest.skip("a GPU build would open the made-up GPUs")
+    text = f"parameter x = 1 to 9\nrun = sh job.sh {{rank}} {word}\ncost = last\n"
+    words = space(tmp_path, text, 'echo "$1 $CUDA_VISIBLE_DEVICES" >> seen; echo 1\n')
+    env = os.environ | {"CUDA_VISIBLE_DEVICES": "4,6"}
+    run(*words, "--rule", "exhaustive", *flags, ranks=ranks, env=env)
+    assert set((tmp_path / "seen").read_text().splitlines()) == seen
+    if flags:
+        assert "no GPU 2" in error_of(*words, "--devices", 2, ranks=ranks, env=env)
 
 
 FEATURED = """parameter block = 1 to 16
