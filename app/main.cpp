@@ -44,6 +44,9 @@ int main(int argc, char** argv) {
   {
     const qapx::parallel::Communicator world(MPI_COMM_WORLD);
     exit = qapx::app::run_command_line(world, process, {argv + 1, argv + argc});
+    // Once one rank has exited with an error, a launcher ends the others. It would then report its
+    // own signal instead of this exit code.
+    if (exit != qapx::app::Exit::done && world.size() > 1) std::signal(SIGTERM, SIG_IGN);
   }
   MPI_Finalize();
   return static_cast<int>(exit);
