@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/graph/input.hpp"
 #include "qapx/app/graph/outcome.hpp"
@@ -42,6 +43,7 @@ Exit run_graph(const Invocation& call) {
   const parallel::SignalTrap warning_signal{SIGUSR1};
   const GraphOptions options(call);
   const std::vector<int> wanted = wanted_devices(call);
+  if (call.flag("check-options")) return detail::confirm_options(call);
   std::optional<GraphCheckpoint> checkpoint;  // On rank 0, as are the next three.
   std::optional<GraphStream> stream;
   std::optional<GraphView> view;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/solve/outcome.hpp"
 #include "qapx/app/tune/qap.hpp"
@@ -36,6 +37,18 @@ Exit solve(const Invocation& call) {
   const parallel::SignalTrap warning_signal{SIGUSR1};
   const SolveOptions options(call);
   const std::vector<int> wanted = wanted_devices(call);
+  if (options.open_ended) {
+    call.note(
+        "no time limit: the search goes on until it reaches its target or is stopped; "
+        "--time-limit sets one");
+  }
+  if (call.flag("check-options")) {
+    // Without --algorithm, the instance decides which settings are allowed.
+    if (const auto algorithm = options.solver.algorithm) {
+      qap::make_params(*algorithm, {}, {}, options.solver.settings);
+    }
+    return detail::confirm_options(call);
+  }
   std::unique_ptr<SolveTask> task;  // On rank 0, as is the outcome.
   world.on_root([&] { task = std::make_unique<SolveTask>(call, options); });
 

@@ -110,8 +110,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--searches-per-rank", type=int, default=8, help="at the most ranks (%(default)s)")
     add("--seconds", type=float, default=1.5, help="of a run of the weak series (%(default)s)")
     add("--launcher", help="start ranks with `LAUNCHER RANKS PROGRAM...` instead of mpirun")
-    add("--log", help="append the weak and strong runs to this log, for `qapx report`")
+    add("--log", action="append", help="append the weak and strong runs, for `qapx report`")
+    add("--check-options", action="store_true", help="only check the command line")
     arguments = parser.parse_args()
+    if arguments.check_options and len(arguments.log or []) > 1:
+        parser.error("--log is given more than once")
     if min(arguments.max_ranks, arguments.searches_per_rank, arguments.seconds) <= 0:
         parser.error("--max-ranks, --searches-per-rank and --seconds must be positive")
     return arguments
@@ -120,6 +123,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     problem = [arguments.instance, "--algorithm", arguments.algorithm]
+    if arguments.check_options:
+        os.execvp(arguments.qapx, [arguments.qapx, "solve", *problem, "--check-options"])
     study = Study(arguments.qapx, problem, arguments.launcher)
     per_rank, most = arguments.searches_per_rank, arguments.max_ranks
     counts = doubling_up_to(most)
@@ -127,7 +132,7 @@ def main() -> None:
 
     weak = {ranks: per_rank * ranks for ranks in counts}
     strong = dict.fromkeys(counts, per_rank * most)
-    log = ["--log", arguments.log] if arguments.log else []
+    log = ["--log", arguments.log[-1]] if arguments.log else []
     for name, searches, iterations in (
         ("Weak", weak, max(1, round(budget))),
         ("Strong", strong, max(1, round(budget * STRONG_STRETCH / most))),

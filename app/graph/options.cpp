@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/graph/view.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/tune/profile.hpp"
@@ -132,6 +133,7 @@ void add_graph_options(po::options_description& options) {
   add("checkpoint", text("FILE"), "save the progress periodically, on a signal and at the end");
   add("checkpoint-interval", text("S"), "seconds between checkpoints (300)");
   add("resume", text("FILE"), "go on from a checkpoint, on any number of ranks");
+  detail::add_check_option(options);
   add_profile_options(options);
   add_view_options(options);
 }

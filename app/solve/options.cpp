@@ -4,6 +4,7 @@
 
 #include <boost/program_options/value_semantic.hpp>
 
+#include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/qap_input.hpp"
 #include "qapx/app/tune/profile.hpp"
@@ -39,6 +40,7 @@ void add_solve_options(po::options_description& options) {
   add("no-target", po::bool_switch(), "go on past a benchmark's best-known cost");
   add("time-limit", text("S"),
       "seconds a run (default 10; 60 with a target; none with --iterations)");
+  add("open-ended", po::bool_switch(), "no time limit, unless --time-limit gives one");
   add("iterations", text("N"), "iterations a search; the answer then depends on no timing");
   add("searches", text("P"), "independent searches over the whole job (default: fill the devices)");
   add("runs", text("R"), "repeat the run R times, with different seeds");
@@ -50,6 +52,7 @@ void add_solve_options(po::options_description& options) {
       "continue from a checkpoint, on any number of ranks; limits count from its start");
   add("bound-time", text("S"),
       "seconds that the lower bound may take (5% of the limit, at most 5)");
+  detail::add_check_option(options);
   add_profile_options(options);
   add_instance_options(options);
   for (const qap::ParamInfo& param : qap::describe_params()) {
@@ -96,7 +99,8 @@ SolveOptions::SolveOptions(const Invocation& call)
 
   const std::optional<std::int64_t> iterations = count(call, "iterations", 1e18);
   const std::optional<double> time_limit = amount(call, "time-limit");
-  default_time_limit = !time_limit && !iterations;
+  open_ended = !time_limit && !iterations && call.flag("open-ended");
+  default_time_limit = !time_limit && !iterations && !open_ended;
   if (time_limit) spec.time_limit = *time_limit;
   if (default_time_limit) {
     spec.time_limit = has_explicit_target() ? kDefaultSecondsWithTarget : kDefaultSeconds;

@@ -29,6 +29,7 @@ struct SolveOptions {
   std::optional<std::string> log;
   std::optional<std::string> checkpoint;
   std::optional<std::string> resume;
+  bool open_ended = false;  ///< Only a target or a signal ends a run.
 };
 
 void add_solve_options(po::options_description& options);

@@ -6,6 +6,11 @@
 source "$QAPX_SLURM_DIR/site.sh"
 load_modules # Before `set -u`, which many module systems do not survive.
 set -euo pipefail
+# shellcheck source=arguments.sh
+source "$QAPX_SLURM_DIR/arguments.sh"
+
+# Some releases of Slurm 23.02 do not derive this from --ntasks-per-node.
+: "${SLURM_NTASKS:=$((SLURM_JOB_NUM_NODES * ${SLURM_NTASKS_PER_NODE:-$QAPX_RANKS_PER_NODE}))}"
 
 # All tasks of an array share one name, and a requeued job keeps its name.
 results=$SLURM_JOB_NAME-${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}

@@ -8,9 +8,10 @@
 # shellcheck source=common.sh
 source "${QAPX_SLURM_DIR:?start this job with jobs/slurm/submit}/common.sh"
 
+job_arguments graphs "$@"
 for ((ranks = ${QAPX_FEWEST_RANKS:-1}; ranks < SLURM_NTASKS; ranks *= 2)); do
-  "$launch" "$ranks" "$QAPX" graph "$@" --log "$log"
+  "$launch" "$ranks" "$QAPX" "${arguments[@]}"
 done
-"$launch" "$SLURM_NTASKS" "$QAPX" graph "$@" --log "$log"
+"$launch" "$SLURM_NTASKS" "$QAPX" "${arguments[@]}"
 "$launch" 1 "$QAPX" stats "$log"
 "$launch" 1 "$QAPX" report "$log" -o "$results.html"

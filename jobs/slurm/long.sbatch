@@ -12,21 +12,15 @@
 source "${QAPX_SLURM_DIR:?start this job with jobs/slurm/submit}/common.sh"
 
 checkpoint=${QAPX_CHECKPOINT:-$results.ckpt}
-options=(--checkpoint "$checkpoint" --checkpoint-interval "$QAPX_CHECKPOINT_SECONDS")
+resumes=0
 if [[ -e $checkpoint ]]; then
   echo "resuming from $checkpoint"
-  options+=(--resume "$checkpoint")
+  resumes=1
 fi
-
-if [[ ${1:-} == graph ]]; then
-  options+=(-o "$results.tsv")
-else
-  set -- solve "$@"
-  options+=(-o "$results.sln")
-fi
+job_arguments long "$@"
 
 # A shell runs its traps only between commands or in `wait`, so the step goes to the background.
-"$launch" "$SLURM_NTASKS" "$QAPX" "$@" "${options[@]}" --log "$log" &
+"$launch" "$SLURM_NTASKS" "$QAPX" "${arguments[@]}" &
 step=$!
 warned=0
 trap 'warned=1; kill -USR1 "$step" || true' USR1 # srun passes it on to the ranks.

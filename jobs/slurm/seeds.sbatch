@@ -10,5 +10,5 @@
 # shellcheck source=common.sh
 source "${QAPX_SLURM_DIR:?start this job with jobs/slurm/submit}/common.sh"
 
-"$launch" "$SLURM_NTASKS" "$QAPX" solve "$@" --seed "$SLURM_ARRAY_TASK_ID" --log "$log" \
-  -o "${results}_$SLURM_ARRAY_TASK_ID.sln"
+job_arguments seeds "$@"
+"$launch" "$SLURM_NTASKS" "$QAPX" "${arguments[@]}"

@@ -30,7 +30,11 @@ fi
 # Searches that fill one rank's device in the scaling sweep.
 : "${QAPX_SEARCHES_PER_RANK:=$((QAPX_GPUS_PER_NODE > 0 ? 2048 : 8))}"
 
-# Runs at the start of every job. Add lines such as: module load cuda openmpi hdf5
+# 0 submits a job without having qapx check its arguments first.
+: "${QAPX_CHECK:=1}"
+
+# Runs before that check, and at the start of every job.
+# Add lines such as: module load cuda openmpi hdf5
 load_modules() {
   :
 }

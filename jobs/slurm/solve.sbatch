@@ -8,4 +8,5 @@
 # shellcheck source=common.sh
 source "${QAPX_SLURM_DIR:?start this job with jobs/slurm/submit}/common.sh"
 
-"$launch" "$SLURM_NTASKS" "$QAPX" solve "$@" --log "$log" -o "$results.sln"
+job_arguments solve "$@"
+"$launch" "$SLURM_NTASKS" "$QAPX" "${arguments[@]}"

@@ -8,6 +8,7 @@
 # shellcheck source=common.sh
 source "${QAPX_SLURM_DIR:?start this job with jobs/slurm/submit}/common.sh"
 
-python3 "$QAPX_SLURM_DIR/../scaling.py" --qapx "$QAPX" --launcher "$launch" --log "$log" \
-  --max-ranks "$SLURM_NTASKS" --searches-per-rank "$QAPX_SEARCHES_PER_RANK" "$@"
+job_arguments sweep "$@"
+python3 "$QAPX_SLURM_DIR/../scaling.py" --launcher "$launch" --max-ranks "$SLURM_NTASKS" \
+  "${arguments[@]}"
 "$launch" 1 "$QAPX" report "$log" -o "$results.html"

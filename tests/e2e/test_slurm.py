@@ -1,12 +1,16 @@
 """The scripts of jobs/slurm on a real Slurm, and the scaling study with and without it."""
 
+import json
+import os
 import re
+import shutil
+import signal
 import subprocess
 import sys
 
 import pytest
 from cluster import ENDLESS, read_jobs, wait_for
-from harness import QAPX, ROOT, output_of, run_json
+from harness import MPIRUN, QAPX, ROOT, finish, output_of, run_json
 from private_slurm import GPUS_PER_NODE, private_slurm
 
 SUBMIT = ROOT / "jobs" / "slurm" / "submit"
@@ -125,6 +129,134 @@ def test_a_long_job_stays_stopped(slurm, submit, tmp_path, scancel, requeues):
     job = slurm.wait(job_id)
     assert (job["ExitCode"], job["Restarts"]) == ("4:0", "0")
     assert (tmp_path / f"qapx-long-{job_id}.sln").exists()
+
+
+def test_a_long_solve_outlasts_the_default_time_limit(slurm, submit, tmp_path):
+    words = ["--", "tai50a", "--no-target", "--searches", 1]
+    job_id = submit("long", *words, QAPX_CHECKPOINT_SECONDS=11, **ONE_CPU_A_NODE)
+    wait_for((tmp_path / f"qapx-long-{job_id}.ckpt").exists)
+    slurm("scancel", "--signal=TERM", job_id)
+    slurm.wait(job_id)
+    [job] = read_jobs(tmp_path / f"qapx-long-{job_id}.h5")
+    assert (job["time_limit"], job["runs"]["stop_reason"]) == (0, ["signal"])
+    assert job["runs"]["seconds"][0] > 10
+
+
+def test_a_job_counts_its_ranks_where_slurm_does_not(slurm, tmp_path):
+    scripts = shutil.copytree(SUBMIT.parent, tmp_path / "slurm")
+    with open(scripts / "site.sh", "a") as site:
+        site.write("unset SLURM_NTASKS SLURM_NPROCS\n")
+    env = slurm.env | {name: str(value) for name, value in SITE.items()}
+    words = ["solve", "--parsable", "--ntasks-per-node=3", "--", *BRIEF]
+    job_id = output_of(scripts / "submit", *words, env=env, cwd=tmp_path).strip()
+    assert slurm.wait(job_id)["JobState"] == "COMPLETED"
+    assert [job["ranks"] for job in read_jobs(tmp_path / f"qapx-solve-{job_id}.h5")] == [2 * 3]
+
+
+def launch_two_ranks(slurm, *words, expect, mpi="pmix"):
+    env = slurm.env | {"QAPX_GPUS_PER_NODE": "0", "QAPX_MPI": mpi}
+    allocation = ["salloc", "--partition=test", "--nodes=2", "--ntasks-per-node=1"]
+    try:
+        finish([*allocation, SUBMIT.parent / "launch", 2, *words], expect, timeout=60, env=env)
+    finally:
+        slurm.drain()
+
+
+def test_a_failed_rank_ends_the_step(slurm):
+    script = '[ "$SLURM_PROCID" = 0 ] || exit 7; exec sleep 600'
+    launch_two_ranks(slurm, "sh", "-c", script, expect=128 + signal.SIGTERM, mpi="none")
+
+
+def test_a_rank_that_is_slow_to_exit_does_not_change_the_exit_code(slurm, tmp_path):
+    (tmp_path / "slow.c").write_text(
+        "#include <stdlib.h>\n#include <unistd.h>\n"
+        '__attribute__((destructor)) void slow(void) { sleep(2 * atoi(getenv("SLURM_PROCID"))); }'
+    )
+    output_of("cc", "-shared", "-fPIC", "slow.c", "-o", "slow.so", cwd=tmp_path)
+    missed = [QAPX, "tai20a", "--target", 1, "--iterations", 10]
+    launch_two_ranks(slurm, "env", f"LD_PRELOAD={tmp_path}/slow.so", *missed, expect=3)
+
+
+def tune_in_step(slurm, folder, trial, *wrapper):
+    """Tunes a shell command, which prints its cost, with two ranks on each of two nodes."""
+    (folder / "trial.sh").write_text(trial)
+    space = "parameter x = 1 to 4\nrun = sh trial.sh {rank}\ncost = last\ntimeout = 60\n"
+    (folder / "test.space").write_text(space)
+    step = ["srun", "--partition=test", "--mpi=pmix", "--nodes=2", "--ntasks-per-node=2", *wrapper]
+    words = ["tune", "--space", "test.space", "--rule", "exhaustive", "--confirm", 0, "--json"]
+    return json.loads(output_of(*step, QAPX, *words, env=slurm.env, cwd=folder))
+
+
+@pytest.mark.parametrize(
+    ("launcher", "ranks"),
+    [([], 1), ([*MPIRUN, "-n 2"], 2), (["srun --overlap --mpi=pmix -N 1 -n 2"], 2)],
+)
+def test_trials_in_a_step_may_use_mpi(slurm, tmp_path, launcher, ranks):
+    solve = f'{" ".join(launcher)} "{QAPX}" tai12a --iterations 1 --json'
+    result = tune_in_step(slurm, tmp_path, solve + """ | grep -o '"ranks":[0-9]*'""")
+    assert (result["failed"], result["cost"]) == (0, ranks)
+
+
+def test_trials_in_a_step_share_out_the_gpus_of_each_node(slurm, tmp_path):
+    if run_json("info")["backend"] not in ("Serial", "OpenMP"):
+        pytest.skip("a GPU build would open the made-up GPUs")
+    trial = 'echo "$1 $SLURMD_NODENAME $CUDA_VISIBLE_DEVICES" >> seen; echo 1'
+    tune_in_step(slurm, tmp_path, trial, "env", "CUDA_VISIBLE_DEVICES=4,6")
+    seen = set((tmp_path / "seen").read_text().splitlines())
+    assert seen == {"0 node1 4", "1 node1 6", "2 node2 4", "3 node2 6"}
+
+
+@pytest.fixture
+def submit_to_stand_in(tmp_path):
+    """Runs `submit` with an sbatch that only prints "submitted"."""
+    (tmp_path / "sbatch").write_text("#!/bin/sh\necho submitted\n")
+    (tmp_path / "sbatch").chmod(0o755)
+
+    def submit_job(line, expect=0, **site):
+        job, *words = line.split()
+        env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "QAPX": QAPX} | site
+        done = finish([SUBMIT, job, "--", *words], expect, env=env, cwd=tmp_path)
+        assert done.stdout == ("submitted\n" if expect == 0 else "")
+        assert [path.name for path in tmp_path.iterdir()] == ["sbatch"]
+        return done.stderr
+
+    return submit_job
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("solve tai20a --time-limt 5", "unrecognised option '--time-limt'"),
+        ("solve tai20a --time-limit soon", "give a number"),
+        ("solve tai20a --algorithm ga --crossover best", "give pmx"),
+        ("solve tai20a -o mine.sln", "'--output' cannot be specified more than once"),
+        ("solve tai20a --log=mine.h5", "'--log' cannot be specified more than once"),
+        ("solve --help", "Usage: qapx solve"),
+        ("seeds tai20a --seed 1", "'--seed' cannot be specified more than once"),
+        ("graphs pagernk rmat:8", "unknown algorithm"),
+        ("long tai20a --resume old.ckpt", "'--resume' cannot be specified more than once"),
+        ("long tai20a --runs 2", "do not go together"),
+        ("long graph bfs rmat:8", "needs --source"),
+        ("sweep tai20a --sekonds 1", "unrecognized arguments: --sekonds"),
+        ("sweep tai20a --algorithm taboo", "--algorithm taboo"),
+        ("sweep tai20a --log mine.h5", "more than once"),
+    ],
+)
+def test_submit_refuses_what_the_job_would(submit_to_stand_in, line, reason):
+    assert reason in submit_to_stand_in(line, expect=2)
+
+
+def test_the_check_needs_no_input_and_can_be_left_out(submit_to_stand_in):
+    for line in ("solve later.dat --json", "graphs pagerank later.txt -o ranks.tsv"):
+        assert submit_to_stand_in(line) == ""
+    assert submit_to_stand_in("solve --config later.conf", QAPX_CHECK="0") == ""
+    assert "unchecked" in submit_to_stand_in("solve tai20a", QAPX="false")
+
+
+def test_submit_says_when_a_long_solve_has_no_limit(submit_to_stand_in):
+    assert "no time limit" in submit_to_stand_in("long tai20a")
+    for limit in ("--time-limit 5", "--iterations 5"):
+        assert submit_to_stand_in(f"long tai20a {limit}") == ""
 
 
 @pytest.mark.parametrize("words", [[], ["solve", "tai20a"], ["unknown", "--", "tai20a"]])
