@@ -69,6 +69,7 @@ Exit run_graph(const Invocation& call) {
   GraphOutcome outcome(call, options, devices, reading.seconds(),
                        checkpoint ? &*checkpoint : nullptr, stream ? &*stream : nullptr);
   parallel::GraphCallbacks callbacks = outcome.callbacks();
+  callbacks.store = outcome.checkpoint_store();
   callbacks.bins = [&](const parallel::BuiltGraph& built) {
     return profiled_bins(call, *profile, devices, options, built);
   };

@@ -134,6 +134,10 @@ parallel::GraphCallbacks GraphOutcome::callbacks() {
       [this](const parallel::GraphProgress& progress) { checkpoint_->save(progress, writes_); }};
 }
 
+parallel::ProgressStore GraphOutcome::checkpoint_store() {
+  return checkpoint_ != nullptr ? checkpoint_->store(writes_) : parallel::ProgressStore{};
+}
+
 std::string GraphOutcome::announce(const parallel::BuiltGraph& built) {
   built_ = built;
   describe(job_, options_, built);

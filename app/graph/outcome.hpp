@@ -19,6 +19,9 @@ class GraphOutcome {
 
   [[nodiscard]] parallel::GraphCallbacks callbacks();
 
+  /// For those callbacks, so that rank 0 never holds a whole checkpoint.
+  [[nodiscard]] parallel::ProgressStore checkpoint_store();
+
   /// Prints the result and closes the files. A failed write is thrown last.
   Exit finish(bool signalled, std::int64_t peak_host_bytes);
 

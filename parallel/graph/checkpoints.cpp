@@ -1,9 +1,11 @@
 #include "qapx/parallel/graph/checkpoints.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
+#include <memory>
 #include <utility>
 
+#include "qapx/core/error.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::parallel {
@@ -11,42 +13,108 @@ namespace {
 
 using Yields = graph::Algorithm::Yields;
 
-/// Moves columns between the parts' own vertices and the whole on part 0.
+constexpr std::size_t kCheckpointPiece = std::size_t{1} << 16;  ///< Values.
+
+/// Returns on part `to` the `count` values of part `from`. Only those two call.
+template <class T>
+std::vector<T> move_piece(Peers& peers, int from, int to, std::span<const T> values,
+                          std::size_t count) {
+  if (from == to) return {values.begin(), values.end()};
+  const bool sends = peers.self() == from;
+  const Runs none(peers.count() + 1, 0);
+  Runs one = none;
+  std::fill(one.begin() + (sends ? to : from) + 1, one.end(), count);
+  return peers.exchange(values, sends ? one : none, sends ? none : one);
+}
+
+/// Moves columns between the parts' own vertices and the store on part 0, a piece at a time.
 class Hub {
  public:
-  explicit Hub(const graph::Graph& graph)
+  Hub(const graph::Graph& graph, ProgressStore store)
       : peers_(graph.part.peers),
-        whole_(peers_.all_gather<std::size_t>(graph.vertices.size())),
-        own_(peers_.count() + 1, graph.vertices.size()) {
-    whole_.insert(whole_.begin(), 0);
-    std::partial_sum(whole_.begin(), whole_.end(), whole_.begin());
-    if (peers_.self() != 0) whole_.assign(whole_.size(), 0);
-    own_.front() = 0;
-  }
+        sizes_(peers_.all_gather<std::size_t>(graph.vertices.size())),
+        store_(std::move(store)) {}
 
-  [[nodiscard]] GraphProgress scatter(const GraphProgress& whole) const {
-    GraphProgress own{peers_.all_gather<GraphStanding>(whole).front(), {}};
-    const std::size_t columns = peers_.all_gather(whole.columns.size()).front();
-    for (std::size_t i = 0; i < columns; ++i) {
-      const auto column = peers_.self() == 0 ? whole.columns[i] : std::span<const double>();
-      own.columns.push_back(peers_.exchange<double>(column, whole_, own_));
+  /// If the store cannot be read to its end, all parts throw.
+  [[nodiscard]] GraphProgress scatter() const {
+    const GraphOutline outline =
+        peers_.all_gather(leads() ? store_.open() : GraphOutline{}).front();
+    GraphProgress own{outline, std::vector<std::vector<double>>(outline.columns)};
+    std::string complaint;
+    for (std::vector<double>& column : own.columns) {
+      column.reserve(sizes_[peers_.self()]);
+      for_each_piece([&](int part, std::size_t, std::size_t count) {
+        std::vector<double> piece(leads() ? count : 0);
+        try {
+          if (leads() && complaint.empty()) store_.read(piece);
+        } catch (const InputError& error) {
+          complaint = error.what();  // The other parts still await their pieces.
+        }
+        piece = move_piece<double>(peers_, 0, part, piece, count);
+        column.insert(column.end(), piece.begin(), piece.end());
+      });
     }
+    peers_.refuse(complaint);
     return own;
   }
 
-  [[nodiscard]] GraphProgress gather(const GraphProgress& own) const {
-    GraphProgress whole{static_cast<const GraphStanding&>(own), {}};
-    for (const std::vector<double>& column : own.columns) {
-      whole.columns.push_back(peers_.exchange<double>(column, own_, whole_));
+  void gather(const GraphProgress& own) const {
+    if (peers_.sum(leads() && store_.begin({own, own.columns.size()}) ? 1 : 0) == 0) return;
+    for (const std::span<const double> column : own.columns) {
+      for_each_piece([&](int part, std::size_t first, std::size_t count) {
+        // A part waits to be asked, or MPI would pile up the short pieces of all parts on rank 0.
+        move_piece<char>(peers_, 0, part, std::array{'?'}, 1);
+        const auto held = peers_.self() == part ? column.subspan(first, count) : column.first(0);
+        const std::vector<double> piece = move_piece(peers_, part, 0, held, count);
+        if (leads()) store_.write(piece);
+      });
     }
-    return whole;
+    if (leads()) store_.commit();
   }
 
  private:
+  [[nodiscard]] bool leads() const { return peers_.self() == 0; }
+
+  /// Visits the pieces of a column in order: all of them on part 0, and elsewhere the part's own.
+  template <class Visit>
+  void for_each_piece(const Visit& visit) const {
+    const int end = leads() ? peers_.count() : peers_.self() + 1;
+    for (int part = peers_.self(); part < end; ++part) {
+      for (std::size_t first = 0; first < sizes_[part]; first += kCheckpointPiece) {
+        visit(part, first, std::min(kCheckpointPiece, sizes_[part] - first));
+      }
+    }
+  }
+
   Peers& peers_;
-  Runs whole_;
-  Runs own_;
+  std::vector<std::size_t> sizes_;  ///< The vertices of each part.
+  ProgressStore store_;
 };
+
+/// The store of a caller who gives and takes the whole progress at once.
+ProgressStore store_in_memory(const Checkpointing& plan, std::size_t rows) {
+  struct State {
+    std::size_t position = 0;  ///< Counted through all columns.
+    GraphProgress whole;
+  };
+  const auto state = std::make_shared<State>();
+  return {[&plan] {
+            return GraphOutline{plan.resume, plan.resume.columns.size()};
+          },
+          [&plan, state, rows](std::span<double> piece) {
+            const std::size_t at = std::exchange(state->position, state->position + piece.size());
+            std::copy_n(&plan.resume.columns[at / rows][at % rows], piece.size(), piece.begin());
+          },
+          [state, rows](const GraphOutline& outline) {
+            *state = {0, {outline, std::vector(outline.columns, std::vector<double>(rows))}};
+            return true;
+          },
+          [state, rows](std::span<const double> piece) {
+            const std::size_t at = std::exchange(state->position, state->position + piece.size());
+            std::ranges::copy(piece, &state->whole.columns[at / rows][at % rows]);
+          },
+          [&plan, state] { plan.save(std::exchange(state->whole, {})); }};
+}
 
 void extend(graph::History& history, const graph::History& more) {
   history.iterations.insert(history.iterations.end(), more.iterations.begin(),
@@ -64,13 +132,13 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
                              const graph::Monitor::Observer& observer, const Checkpointing& plan,
                              const graph::Outlet& outlet) {
   Peers& peers = graph.part.peers;
-  const Hub hub(graph);
+  const Hub hub(graph, plan.store.open ? plan.store : store_in_memory(plan, graph.counts.vertices));
   // Scores go on from their columns. Other programs start again, so they stop between sources.
   const bool resumes_within = algorithm.yields == Yields::scores;
   const bool saves_columns =
       algorithm.yields != Yields::groups && algorithm.yields != Yields::radii;
   const std::size_t wanted = std::max(settings.sources.size(), algorithm.columns.size());
-  GraphProgress progress = hub.scatter(plan.resume);
+  GraphProgress progress = hub.scatter();
   graph::History history;
   for (bool again = std::cmp_less(progress.finished, wanted); again;) {
     graph::Settings rest = settings;
@@ -85,7 +153,8 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
     });
     if (resumes_within) {
       monitor.resume(progress.iterations,
-                     {progress.columns.begin() + progress.finished, progress.columns.end()});
+                     {std::make_move_iterator(progress.columns.begin() + progress.finished),
+                      std::make_move_iterator(progress.columns.end())});
     }
     progress.columns.resize(progress.finished);
     graph::Outlet keeper = outlet;
@@ -103,8 +172,7 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
     progress.iterations = monitor.iterations();
     extend(history, std::move(monitor).finish());
 
-    const GraphProgress whole = hub.gather(progress);
-    if (peers.self() == 0) plan.save(whole);
+    hub.gather(progress);
     again = history.ending == graph::Ending::signal && peers.sum(SignalTrap::caught() ? 1 : 0) == 0;
   }
   if (history.ending != graph::Ending::signal) {

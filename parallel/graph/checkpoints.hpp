@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "qapx/core/graph/algorithm.hpp"
@@ -22,11 +23,29 @@ struct GraphProgress : GraphStanding {
   std::vector<std::vector<double>> columns;  ///< By rising id.
 };
 
+/// A GraphProgress without its values.
+struct GraphOutline : GraphStanding {
+  std::size_t columns = 0;
+};
+
+/// Where part 0 keeps the whole graph's progress without holding it. The values move in pieces of
+/// bounded size: column after column, each by rising id. Only `read` may throw, an InputError.
+struct ProgressStore {
+  /// Starts reading what there is to resume.
+  std::function<GraphOutline()> open;
+  std::function<void(std::span<double>)> read;
+  /// Starts a checkpoint, or returns false if none is to be written.
+  std::function<bool(const GraphOutline&)> begin;
+  std::function<void(std::span<const double>)> write;
+  std::function<void()> commit;
+};
+
 struct Checkpointing {
   double interval = 0;   ///< Seconds.
   GraphProgress resume;  ///< Of the whole graph, on part 0.
   /// Gets that of the whole graph, on part 0.
   std::function<void(const GraphProgress&)> save;
+  ProgressStore store{};  ///< If it is set on part 0, it replaces `resume` and `save`.
 };
 
 /// Gives `outlet` the result, once. `observer` is the monitor's, but cannot interrupt; a caught

@@ -152,8 +152,8 @@ class Work {
       return !editor_ && SignalTrap::caught();
     };
     if (job_.checkpoint_interval) {
-      const Checkpointing plan{*job_.checkpoint_interval,
-                               leads() ? callbacks_.resume() : GraphProgress{}, callbacks_.save};
+      Checkpointing plan{*job_.checkpoint_interval, {}, callbacks_.save, callbacks_.store};
+      if (leads() && !plan.store.open) plan.resume = callbacks_.resume();
       return run_resumably(graph_, algorithm_, settings_, job_.limits, observe, plan, outlet);
     }
     graph::Monitor monitor(peers_, job_.limits, observe, editor_ ? &memory_ : nullptr);

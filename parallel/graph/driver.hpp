@@ -76,6 +76,8 @@ struct GraphCallbacks {
   std::function<void(GraphExcerpt)> excerpt{};
   /// If it is set, it is asked after `built`. A job with updates must get nothing.
   std::function<std::optional<graph::Bins>(const BuiltGraph&)> bins{};
+  /// If it is set, it replaces `resume` and `save`, which hold a whole checkpoint on rank 0.
+  ProgressStore store{};
 };
 
 /// Unless the job has a recipe, `lists` holds the input's share for each of this rank's devices.

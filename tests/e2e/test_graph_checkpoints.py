@@ -1,14 +1,14 @@
 """Graph jobs that are killed, or whose disk fills, and that resume on other ranks."""
 
+import os
 import random
-import resource
-import signal
 import subprocess
 import time
+import zlib
 
 import numpy as np
 import pytest
-from harness import ROOT, command, error_of, run, run_json
+from harness import MPIRUN, QAPX, ROOT, command, error_of, finish, run, run_json
 
 JOBS = {
     "pagerank": ["grid:40", "--iterations", 700, "--damping", 0.999],
@@ -39,16 +39,14 @@ def test_killing_a_rank_at_a_random_moment_loses_no_result(name, tmp_path):
     np.testing.assert_allclose(table(out), table(straight), rtol=1e-10)
 
 
-def test_a_failed_checkpoint_leaves_the_last_one_and_the_result(tmp_path):
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_a_failed_checkpoint_leaves_the_last_one_and_the_result(tmp_path, ranks):
     saved = tmp_path / "job.ckpt"
     words = ["graph", "bfs", "grid:400", "--random-sources", 8, "--checkpoint", saved]
     saved.write_bytes(b"the last one")
-
-    def small_disk():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10**7, 10**7))
-
-    done = run(*words, expect=1, preexec_fn=small_disk, restore_signals=False)
+    small_disk = ["bash", "-c", 'trap "" XFSZ; ulimit -f 6000; exec "$@"', "bash"]
+    done = finish([*MPIRUN, "-n", ranks, *small_disk, QAPX, *words], expect=1)
+    assert done.stderr.count(f"qapx: error: cannot write {saved}: File too large") == 1
     assert "1280000 pairs reached" in done.stdout
     assert saved.read_bytes() == b"the last one"
     assert [path.name for path in tmp_path.iterdir()] == ["job.ckpt"]
@@ -70,3 +68,67 @@ def test_a_checkpoint_of_layout_1_resumes_only_its_own_job(tmp_path):
     damaged = tmp_path / "damaged.ckpt"
     damaged.write_bytes(saved.read_bytes()[:-9])
     assert "damaged.ckpt" in error_of(*words[:-1], damaged)
+
+
+# Release 0.1 wrote both on 2 ranks, the first after 51 iterations of the ninth source.
+FIXTURES = ROOT / "tests" / "fixtures"
+UNFINISHED = [
+    "graph",
+    "rwr",
+    "grid:6",
+    "--random-sources=10",
+    "--iterations=300",
+    "--damping=0.9999",
+]
+FINISHED = ["graph", "bfs", "grid:6", "--random-sources", 3]
+
+
+@pytest.mark.parametrize(("ranks", "devices"), [(1, "0"), (2, "0,0"), (3, "0")])
+def test_an_unfinished_checkpoint_of_release_0_1_resumes(tmp_path, ranks, devices):
+    words = [*UNFINISHED, "--resume", FIXTURES / "graph-rwr-v1.ckpt", "--devices", devices]
+    result = run_json(*words, "-o", tmp_path / "out.tsv", ranks=ranks)
+    assert result["iterations"] == (300 - 51) + 300
+    run(*UNFINISHED, "-o", tmp_path / "straight.tsv")
+    np.testing.assert_allclose(table(tmp_path / "out.tsv"), table(tmp_path / "straight.tsv"), 1e-10)
+
+
+@pytest.mark.parametrize("ranks", [1, 5])
+def test_a_checkpoint_has_the_bytes_that_release_0_1_wrote(tmp_path, ranks):
+    run(*FINISHED, "--checkpoint", tmp_path / "job.ckpt", ranks=ranks)
+    new, old = (tmp_path / "job.ckpt").read_bytes(), (FIXTURES / "graph-bfs-v1.ckpt").read_bytes()
+    # The last search's count of iterations depends on how the graph was cut.
+    count = old.rindex(b"iterations\x01") + len(b"iterations\x01")
+    assert new[:count] == old[:count] and new[count + 1 : -4] == old[count + 1 : -4]
+    assert int.from_bytes(new[-4:], "little") == zlib.crc32(new[12:-4])
+
+
+def test_a_checkpoint_may_come_through_a_pipe(tmp_path):
+    line = command(*FINISHED, "--resume", "/dev/stdin", "-o", "-")
+    saved = (FIXTURES / "graph-bfs-v1.ckpt").read_bytes()
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(line, input=saved, env=env, capture_output=True, check=True)
+    assert b"bfs: 0 iterations" in done.stderr
+    assert done.stdout.decode() == run(*FINISHED, "-o", "-").stdout
+    assert not list(tmp_path.glob("qapx-*"))
+
+
+def test_values_that_end_early_under_a_sound_checksum_stop_all_ranks(tmp_path):
+    saved = (FIXTURES / "graph-bfs-v1.ckpt").read_bytes()
+    payload = saved[20:-4][:-500]
+    frame = len(payload).to_bytes(8, "little") + payload
+    short = tmp_path / "short.ckpt"
+    short.write_bytes(saved[:12] + frame + zlib.crc32(frame).to_bytes(4, "little"))
+    assert "truncated or damaged" in error_of(*FINISHED, "--resume", short, ranks=3)
+
+
+@pytest.mark.parametrize(("side", "sources"), [(520, 32), (44, 1900)], ids=["long", "short"])
+def test_no_rank_holds_a_whole_checkpoint(tmp_path, side, sources):
+    """A rank's share is a quarter. Long columns take several pieces, and MPI buffers short ones."""
+    words = ["graph", "bfs", f"grid:{side}", "--random-sources", sources]
+    saved = tmp_path / "job.ckpt"
+    plain = run_json(*words, ranks=4)
+    for flag in ("--checkpoint", "--resume"):
+        result = run_json(*words, flag, saved, ranks=4)
+        assert result["distance_sum"] == plain["distance_sum"]
+        assert result["peak_host_bytes"] - plain["peak_host_bytes"] < 0.6 * 8 * side**2 * sources
+    assert result["iterations"] == 0

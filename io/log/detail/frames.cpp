@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <istream>
+#include <ostream>
 
-#include <boost/crc.hpp>
+#include <zlib.h>
 
 #include "qapx/core/error.hpp"
 #include "qapx/core/version.hpp"
@@ -14,6 +15,7 @@ namespace {
 constexpr std::size_t kVersionBytes = 4;
 constexpr std::size_t kLengthBytes = 8;
 constexpr std::size_t kChecksumBytes = 4;
+constexpr std::uint64_t kReadBytes = 1 << 20;
 
 std::string to_little_endian(std::uint64_t value, std::size_t size) {
   std::string bytes(size, '\0');
@@ -29,22 +31,25 @@ std::uint64_t from_little_endian(std::string_view bytes) {
   return value;
 }
 
+/// The CRC-32 of `bytes`, after others whose CRC-32 is `before`.
+std::uint32_t crc_of(std::string_view bytes, std::uint32_t before = 0) {
+  if (bytes.empty()) return before;  // zlib would start anew on a null pointer.
+  return ::crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
 /// Covers the length too, so that the zeros which a power cut can leave are no valid frame.
-std::uint32_t checksum(std::string_view length, std::string_view payload) {
-  boost::crc_32_type crc;
-  crc.process_bytes(length.data(), length.size());
-  crc.process_bytes(payload.data(), payload.size());
-  return crc.checksum();
+std::uint32_t checksum(std::uint64_t length, std::uint32_t payload_checksum) {
+  return ::crc32_combine(crc_of(to_little_endian(length, kLengthBytes)), payload_checksum,
+                         static_cast<z_off_t>(length));
 }
 
 /// Fails the stream if it holds fewer bytes. Reads in pieces, so that a damaged length cannot
 /// allocate much more than the file holds.
 std::string read_bytes(std::istream& stream, std::uint64_t size) {
-  constexpr std::uint64_t kPiece = 1 << 20;
   std::string bytes;
   while (stream && bytes.size() < size) {
     const std::size_t done = bytes.size();
-    const std::uint64_t piece = std::min(size - done, kPiece);
+    const std::uint64_t piece = std::min(size - done, kReadBytes);
     bytes.resize(done + piece);
     stream.read(&bytes[done], static_cast<std::streamsize>(piece));
   }
@@ -73,16 +78,56 @@ void append_frame(std::string& bytes, const std::function<void()>& fill) {
   fill();
   const std::string_view payload = std::string_view(bytes).substr(start + kLengthBytes);
   const std::string length = to_little_endian(payload.size(), kLengthBytes);
-  bytes += to_little_endian(checksum(length, payload), kChecksumBytes);
+  bytes += to_little_endian(checksum(payload.size(), crc_of(payload)), kChecksumBytes);
   bytes.replace(start, kLengthBytes, length);
 }
 
 std::optional<std::string> read_frame(std::istream& stream) {
-  const std::string length = read_bytes(stream, kLengthBytes);
-  std::string payload = read_bytes(stream, from_little_endian(length));
-  const std::uint64_t stored = from_little_endian(read_bytes(stream, kChecksumBytes));
-  if (!stream || stored != checksum(length, payload)) return std::nullopt;
+  FrameReader frame(stream);
+  std::string payload;
+  while (frame.read(payload, kReadBytes)) {
+  }
+  if (!frame.finish()) return std::nullopt;
   return payload;
+}
+
+FrameWriter::FrameWriter(std::ostream& stream) : stream_(stream) {
+  stream_ << std::string(kLengthBytes, '\0');
+}
+
+void FrameWriter::write(std::string_view piece) {
+  stream_ << piece;
+  length_ += piece.size();
+  payload_checksum_ = crc_of(piece, payload_checksum_);
+}
+
+void FrameWriter::finish() {
+  stream_ << to_little_endian(checksum(length_, payload_checksum_), kChecksumBytes);
+  stream_.seekp(-static_cast<std::streamoff>(kLengthBytes + length_ + kChecksumBytes),
+                std::ios::cur);
+  stream_ << to_little_endian(length_, kLengthBytes);
+  stream_.seekp(0, std::ios::end);
+}
+
+FrameReader::FrameReader(std::istream& stream) : stream_(stream) {
+  const std::string length = read_bytes(stream_, kLengthBytes);
+  left_ = from_little_endian(length);
+  checksum_ = crc_of(length);
+}
+
+bool FrameReader::read(std::string& bytes, std::uint64_t most) {
+  const std::string piece = read_bytes(stream_, std::min(left_, most));
+  if (!stream_ || piece.empty()) return false;
+  left_ -= piece.size();
+  checksum_ = crc_of(piece, checksum_);
+  bytes += piece;
+  return true;
+}
+
+bool FrameReader::finish() {
+  for (std::string skipped; read(skipped, kReadBytes);) skipped.clear();
+  const std::uint64_t stored = from_little_endian(read_bytes(stream_, kChecksumBytes));
+  return stream_ && stored == checksum_;
 }
 
 void require_known_version(const std::filesystem::path& path, std::int64_t found,

@@ -29,6 +29,42 @@ void append_frame(std::string& bytes, const std::function<void()>& fill);
 /// The next frame's payload, or nothing if that frame is absent, incomplete or damaged.
 std::optional<std::string> read_frame(std::istream& stream);
 
+/// Writes a frame whose payload comes in pieces. The stream must be able to seek.
+class FrameWriter {
+ public:
+  explicit FrameWriter(std::ostream& stream);
+
+  void write(std::string_view piece);
+
+  /// Adds the checksum, and fills in the length.
+  void finish();
+
+ private:
+  std::ostream& stream_;
+  std::uint64_t length_ = 0;
+  std::uint32_t payload_checksum_ = 0;
+};
+
+/// Reads the next frame's payload in pieces.
+class FrameReader {
+ public:
+  explicit FrameReader(std::istream& stream);
+
+  /// Appends at most `most` bytes. Returns false if none are left, or if the stream ends early.
+  bool read(std::string& bytes, std::uint64_t most);
+
+  /// Skips what is left, and says whether the frame was complete and had the right checksum.
+  [[nodiscard]] bool finish();
+
+  /// Of what has been read.
+  [[nodiscard]] std::uint32_t checksum() const { return checksum_; }
+
+ private:
+  std::istream& stream_;
+  std::uint64_t left_ = 0;
+  std::uint32_t checksum_ = 0;
+};
+
 /// Throws InputError if `path` has a format version that this release does not know.
 void require_known_version(const std::filesystem::path& path, std::int64_t found,
                            std::int64_t newest);

@@ -1,5 +1,7 @@
 #include "qapx/io/log/checkpoint.hpp"
 
+#include "qapx/io/log/detail/checkpoint_pieces.hpp"
+
 #include "io/log/samples.hpp"
 
 namespace qapx::testing {
@@ -8,6 +10,8 @@ namespace {
 using io::Checkpoint;
 using io::read_checkpoint;
 using io::write_checkpoint;
+using io::detail::CheckpointReader;
+using io::detail::CheckpointWriter;
 
 Checkpoint sample() {
   using Limits = std::numeric_limits<std::int64_t>;
@@ -64,6 +68,47 @@ TEST_F(CheckpointTest, SaysWhyItRefuses) {
   newer[8] = 2;
   expect_refusal(newer, "format version 2 is newer");
   expect_refusal("12\n0 1 2 3 4 5 6 7 8 9\n", "not a qapx checkpoint");
+}
+
+/// Elements of every length in bytes, which fill the reader's buffer several times.
+Checkpoint with_long_array() {
+  Checkpoint whole = sample();
+  std::vector<std::int64_t>& values = whole.arrays["values"];
+  for (std::uint64_t i = 0; i < 600'000; ++i) {
+    values.push_back(static_cast<std::int64_t>(i * 0x9e3779b97f4a7c15) >> (i % 64));
+  }
+  return whole;
+}
+
+TEST_F(CheckpointTest, PiecesMakeTheSameFileAndReadItBack) {
+  constexpr std::size_t kPiece = 40'000;
+  const Checkpoint whole = with_long_array();
+  const std::vector<std::int64_t>& values = whole.arrays.at("values");
+  CheckpointWriter writer(path, sample(), "values", values.size());
+  for (std::size_t at = 0; at < values.size(); at += kPiece) writer.append({&values[at], kPiece});
+  EXPECT_FALSE(fs::exists(path));
+  writer.close();
+  write_checkpoint(folder / "whole", whole);
+  EXPECT_TRUE(bytes_of(path) == bytes_of(folder / "whole"));
+
+  CheckpointReader reader(path, "values");
+  EXPECT_EQ(reader.head(), sample());
+  for (int pass = 0; pass < 2; ++pass, reader.rewind()) {
+    std::vector<std::int64_t> read(reader.length());
+    for (std::size_t at = 0; at < read.size(); at += kPiece) reader.read({&read[at], kPiece});
+    EXPECT_TRUE(read == values);
+  }
+}
+
+TEST_F(CheckpointTest, DamageInTheLongArrayIsFoundBeforeAndWhileItIsRead) {
+  write_checkpoint(path, with_long_array());
+  CheckpointReader reader(path, "values");
+  std::string bytes = bytes_of(path);
+  bytes[bytes.size() - 100] ^= 1;
+  store(path, bytes);
+  EXPECT_THAT([&] { return CheckpointReader(path, "values").length(); }, refuses("damaged"));
+  std::vector<std::int64_t> values(reader.length());
+  EXPECT_THAT([&] { reader.read(values); }, refuses("damaged"));
 }
 
 TEST_F(CheckpointTest, ReadsFormatVersion1) {
