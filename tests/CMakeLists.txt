@@ -32,13 +32,17 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
 endif()
 
 qapx_add_tests(test_parallel parallel qapx::parallel)
+# Open MPI 4 and 5 need leave to run as root and on too few cores. As variables, unlike flags, these
+# mean nothing to another MPI. Open MPI also does not free all that it takes.
+set(mpi_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe ASAN_OPTIONS=detect_leaks=0)
 foreach(ranks 1 2 3 8)
   add_test(NAME test_parallel_${ranks}
-           COMMAND ${MPIEXEC_EXECUTABLE} --oversubscribe --allow-run-as-root -n ${ranks}
-                   $<TARGET_FILE:test_parallel> --gtest_brief=1)
-  # Open MPI does not free all that it takes.
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+                   $<TARGET_FILE:test_parallel> ${MPIEXEC_POSTFLAGS} --gtest_brief=1)
   set_tests_properties(test_parallel_${ranks} PROPERTIES TIMEOUT 300 ENVIRONMENT
-                                                         ASAN_OPTIONS=detect_leaks=0)
+                                                         "${mpi_environment}")
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
