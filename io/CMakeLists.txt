@@ -2,6 +2,12 @@ qapx_add_layer(io)
 target_link_libraries(qapx_io PUBLIC qapx::core PRIVATE HDF5::HDF5 ZLIB::ZLIB Boost::headers
                                                         EXPAT::EXPAT nlohmann_json::nlohmann_json)
 
+# The headers of a parallel HDF5 include mpi.h. This layer still calls no MPI: a build with a serial
+# HDF5 would fail if it did.
+if(HDF5_IS_PARALLEL)
+  target_link_libraries(qapx_io PRIVATE MPI::MPI_CXX)
+endif()
+
 # The library's flags must match those that it was built with, and concern one file.
 if(QAPX_VIEW AND HTTPLIB_FOUND)
   set_source_files_properties(view/server.cpp PROPERTIES COMPILE_OPTIONS "${HTTPLIB_CFLAGS}")
