@@ -10,12 +10,13 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 
 from benchmark_graph import PAGERANK, SOURCES, milliseconds
 from benchmark_traffic import CITY, DAY
 from harness import QapxError, Result, figure, markdown_table, print_sections, run_qapx
+from projection import Costs
 
 GRAPH_JOBS: dict[str, tuple[object, ...]] = {
     "pagerank": (*PAGERANK, "--precision", "single"),
@@ -34,7 +35,7 @@ EXACT_KEYS = ("edges", "reached", "distance_sum", "components", "largest_compone
 class Cut:
     """So many ranks with so many devices each."""
 
-    name: str
+    name: str = field(compare=False)
     ranks: int = 1
     devices: int = 1
     gpu_aware: str = "auto"
@@ -52,23 +53,36 @@ class Cut:
         )
 
 
+RESULTS: dict[tuple[Cut, str], Result] = {}  # Sections share their runs.
+
+
 def run_job(options: Namespace, cut: Cut, job: str) -> Result:
     if job in TRAFFIC_JOBS:
-        return cut.run(options, "traffic", "simulate", *TRAFFIC_JOBS[job])
-    algorithm, *flags = GRAPH_JOBS[job]
-    return cut.run(options, "graph", algorithm, options.graph, "--runs", 3, *flags)
+        arguments = ("traffic", "simulate", *TRAFFIC_JOBS[job])
+    else:
+        arguments = ("graph", job, options.graph, "--runs", 3, *GRAPH_JOBS[job][1:])
+    if (cut, job) not in RESULTS:
+        RESULTS[cut, job] = cut.run(options, *arguments)
+    return RESULTS[cut, job]
 
 
 def row(name: str, times: Sequence[float], notes: Sequence[str]) -> list[str]:
-    cells = [f"{figure(time)} ({time / times[0]:.2f}x{n})" for time, n in zip(times, notes)]
+    cells = [
+        f"{figure(time)} ({time / times[0]:.2f}x{n})" for time, n in zip(times, notes, strict=True)
+    ]
     return [name, figure(times[0]), *cells[1:]]
 
 
-def exchanged(result: Result) -> str:
+def rounds_and_bytes(result: Result) -> tuple[float, float]:
     """The rounds of one search or iteration, and the bytes that all parts sent in them."""
     run = result["runs"][0]
     share = run["iterations"] if result["algorithm"] == "pagerank" else len(result["sources"]) or 1
-    return f"; {figure(run['iterations'] / share)} rounds, {figure(run['bytes'] / share / 1e6)} MB"
+    return run["iterations"] / share, run["bytes"] / share
+
+
+def exchanged(result: Result) -> str:
+    rounds, sent = rounds_and_bytes(result)
+    return f"; {figure(rounds)} rounds, {figure(sent / 1e6)} MB"
 
 
 def compare(options: Namespace, cuts: Sequence[Cut]) -> str:
@@ -87,7 +101,9 @@ def compare(options: Namespace, cuts: Sequence[Cut]) -> str:
         notes = [exchanged(result) for result in results]
         rows.append(row(f"{job}, ms", [milliseconds(result) for result in results], notes))
     if builds:
-        rows.insert(0, row("building, s", [median(c) for c in zip(*builds)], [""] * len(cuts)))
+        rows.insert(
+            0, row("building, s", [median(c) for c in zip(*builds, strict=True)], [""] * len(cuts))
+        )
     return markdown_table(["", *(cut.name for cut in cuts)], rows)
 
 
@@ -113,7 +129,32 @@ def shared(options: Namespace) -> str:
     return markdown_table(["", "One rank", "8 ranks"], [["Evaluations a second", *cells]])
 
 
-SECTIONS: dict[str, Callable[[Namespace], str]] = {"parts": parts, "ranks": ranks, "shared": shared}
+def projection(options: Namespace) -> str:
+    """Each cell has the time, and the arcs a second over those of one GPU."""
+    kind, _, scale = options.graph.partition(":")
+    if kind != "rmat" or not scale.isdigit() or options.gpus > 1:
+        raise QapxError("the projection needs --graph rmat:SCALE and one GPU")
+    counts = (8, 64, 256, 1024)
+    rows = []
+    for job in (job for job in options.jobs if job in GRAPH_JOBS):
+        whole, cut = (run_job(options, Cut("", devices=devices), job) for devices in (1, 8))
+        rounds, sent = rounds_and_bytes(cut)
+        seconds = milliseconds(whole) / 1e3
+        extra = max(0.0, milliseconds(cut) / 1e3 - seconds)
+        costs = Costs(int(scale), seconds, extra / cut["ghosts"], sent / cut["ghosts"], rounds)
+        for by_blocks in (False, True) if job == "pagerank" else (False,):
+            times = {gpus: costs.on(gpus, by_blocks) for gpus in counts}
+            cells = [f"{figure(1e3 * t)} ({figure(p * seconds / t)}x)" for p, t in times.items()]
+            rows.append([f"{job}{', 2D cut' if by_blocks else ''}, ms", *cells])
+    return markdown_table(["GPUs", *map(str, counts)], rows)
+
+
+SECTIONS: dict[str, Callable[[Namespace], str]] = {
+    "parts": parts,
+    "ranks": ranks,
+    "shared": shared,
+    "projection": projection,
+}
 
 
 def main() -> int:

@@ -37,10 +37,13 @@ qapx_add_tests(test_parallel parallel qapx::parallel)
 set(mpi_environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe ASAN_OPTIONS=detect_leaks=0)
-foreach(ranks 1 2 3 8)
+# On 64 ranks one shape of graph, and one device a rank, keep the time short.
+set(filter_64 --gtest_filter=Exchange.*/0:Graphs.*/4:Components.Cross*:Queues.Match*:Parts.Search*)
+foreach(ranks 1 2 3 8 64)
   add_test(NAME test_parallel_${ranks}
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
-                   $<TARGET_FILE:test_parallel> ${MPIEXEC_POSTFLAGS} --gtest_brief=1)
+                   $<TARGET_FILE:test_parallel> ${MPIEXEC_POSTFLAGS} --gtest_brief=1
+                   ${filter_${ranks}})
   set_tests_properties(test_parallel_${ranks} PROPERTIES TIMEOUT 300 ENVIRONMENT
                                                          "${mpi_environment}")
 endforeach()

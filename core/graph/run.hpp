@@ -107,7 +107,7 @@ Buffer<ValueOf<P>> run(const Graph& graph, P program, Monitor& monitor) {
 
 /// pick(value) for each own vertex, by rising id.
 template <class T, class Value, class Pick>
-Buffer<T> read_out(const Graph& graph, const Buffer<Value>& values, const Pick& pick) {
+static Buffer<T> read_out(const Graph& graph, const Buffer<Value>& values, const Pick& pick) {
   Buffer<T> column(graph.part.device, "qapx::graph::column", graph.vertices.size());
   T* const out = column.data();
   const Value* const value = values.data();

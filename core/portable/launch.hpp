@@ -1,10 +1,12 @@
 // The one way in which kernels are launched.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include <Kokkos_Core.hpp>
 
@@ -47,17 +49,25 @@ using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
+/// Threads poll for it, since it is held for less time than a sleeping thread takes to wake.
+class SpinLock {
+ public:
+  void lock() {
+    while (held_.load(std::memory_order_relaxed) || held_.exchange(true)) std::this_thread::yield();
+  }
+
+  void unlock() { held_ = false; }
+
+ private:
+  std::atomic<bool> held_ = false;
+};
+
 /// Held while a kernel is queued, and never while waiting for it. Kokkos keeps each kernel's
 /// attributes in a map without a lock: a GPU's first launch writes it, and every launch reads it.
-/// Kokkos already queues one launch of a kernel at a time, so threads lose nothing by this.
-template <class Kernel>
-[[nodiscard]] std::unique_lock<std::mutex> lock_launches() {
-  if constexpr (kOnGpu) {
-    static std::mutex mutex;
-    return std::unique_lock(mutex);
-  } else {
-    return {};
-  }
+/// Kokkos and the driver queue one launch at a time anyway, under locks that put threads to sleep.
+[[nodiscard]] inline std::unique_lock<SpinLock> lock_launches() {
+  static SpinLock lock;
+  return kOnGpu ? std::unique_lock(lock) : std::unique_lock<SpinLock>();
 }
 
 /// Words that Team's reductions need. Without warp instructions each thread is a warp.
@@ -109,7 +119,7 @@ void launch_teams(const Device& device, const char* label, int teams, TeamShape 
     const std::size_t slots = detail::slot_count(MaxThreads) * sizeof(std::uint64_t);
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch + slots + 48));  // 48: alignment.
   }
-  const auto lock = detail::lock_launches<Kernel>();
+  const auto lock = detail::lock_launches();
   // The hint passes the kernel as an argument. Constant memory would serialise launches.
   Kokkos::parallel_for(label,
                        Kokkos::Experimental::require(

@@ -1,4 +1,7 @@
 // Flat loops, reductions and atomic operations, for the files that hold kernels.
+//
+// A function in a header that defines a KOKKOS_LAMBDA must be static. nvcc keeps a lambda's host
+// functions in variables of each file, and a program crashes if the linker mixes two files' copies.
 #pragma once
 
 #include <cstddef>
@@ -53,16 +56,16 @@ class Reduced {
 /// Queues body(i) for each i below `count`.
 template <class Body>
 void for_each(const Device& device, const char* label, std::size_t count, const Body& body) {
-  const auto lock = detail::lock_launches<Body>();
+  const auto lock = detail::lock_launches();
   Kokkos::parallel_for(label, detail::range(device, count), body);
 }
 
 /// The sum of term(i), once the device has computed it.
 template <class T, class Term>
-T sum_of(const Device& device, const char* label, std::size_t count, const Term& term) {
+static T sum_of(const Device& device, const char* label, std::size_t count, const Term& term) {
   detail::Reduced<T> total(device);
   {
-    const auto lock = detail::lock_launches<Term>();
+    const auto lock = detail::lock_launches();
     Kokkos::parallel_reduce(
         label, detail::range(device, count),
         KOKKOS_LAMBDA(std::size_t i, T & sum) { sum += term(i); }, total.view());
@@ -71,10 +74,10 @@ T sum_of(const Device& device, const char* label, std::size_t count, const Term&
 }
 
 template <class T, class Term>
-T least_of(const Device& device, const char* label, std::size_t count, const Term& term) {
+static T least_of(const Device& device, const char* label, std::size_t count, const Term& term) {
   detail::Reduced<T> result(device);
   {
-    const auto lock = detail::lock_launches<Term>();
+    const auto lock = detail::lock_launches();
     Kokkos::parallel_reduce(
         label, detail::range(device, count),
         KOKKOS_LAMBDA(std::size_t i, T & low) { low = least<T>(low, term(i)); },
@@ -85,9 +88,9 @@ T least_of(const Device& device, const char* label, std::size_t count, const Ter
 
 /// Queues emit(i, position) for each i that `keep` accepts, with positions 0, 1, ... in order.
 template <class Keep, class Emit>
-void select(const Device& device, const char* label, std::size_t count, const Keep& keep,
-            const Emit& emit) {
-  const auto lock = detail::lock_launches<Emit>();
+static void select(const Device& device, const char* label, std::size_t count, const Keep& keep,
+                   const Emit& emit) {
+  const auto lock = detail::lock_launches();
   Kokkos::parallel_scan(
       label, detail::range(device, count),
       KOKKOS_LAMBDA(std::size_t i, std::size_t & before, bool final) {
@@ -99,9 +102,9 @@ void select(const Device& device, const char* label, std::size_t count, const Ke
 
 /// Queues emit(i, sum) with the sum of amount(j) over all j below i.
 template <class Amount, class Emit>
-void running_sum(const Device& device, const char* label, std::size_t count, const Amount& amount,
-                 const Emit& emit) {
-  const auto lock = detail::lock_launches<Emit>();
+static void running_sum(const Device& device, const char* label, std::size_t count,
+                        const Amount& amount, const Emit& emit) {
+  const auto lock = detail::lock_launches();
   Kokkos::parallel_scan(
       label, detail::range(device, count),
       KOKKOS_LAMBDA(std::size_t i, std::size_t & before, bool final) {

@@ -121,11 +121,12 @@ ProgramRunner::~ProgramRunner() {
 }
 
 void ProgramRunner::assign_gpus(int ranks_on_node, std::span<const int> wanted) {
-  const auto names_local_rank = [](const std::string& word) {
-    return word.find("{local_rank}") != std::string::npos;
+  const auto names_rank = [](const std::string& word) {
+    return word.find("{local_rank}") != std::string::npos ||
+           word.find("{rank}") != std::string::npos;
   };
-  const bool chooses = std::ranges::any_of(program_.build, names_local_rank) ||
-                       std::ranges::any_of(program_.run, names_local_rank);
+  const bool chooses = std::ranges::any_of(program_.build, names_rank) ||
+                       std::ranges::any_of(program_.run, names_rank);
   if (chooses || (ranks_on_node == 1 && wanted.empty())) return;
   gpu_variables_ = detail::select_gpus(detail::own_environment(), local_rank_, wanted);
 }

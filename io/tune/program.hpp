@@ -42,7 +42,8 @@ class ProgramRunner {
 
   /// Has the commands see only the GPUs `wanted` or, if that is empty and other ranks share the
   /// node, only the one numbered local rank modulo their count. A program whose commands name
-  /// {local_rank} chooses for itself and sees all. Throws InputError for a GPU that does not exist.
+  /// {local_rank} or {rank} may choose for itself, and sees all. Throws InputError for a GPU that
+  /// does not exist.
   void assign_gpus(int ranks_on_node, std::span<const int> wanted = {});
 
   /// Throws InputError if no setting could work: a command is missing, or a check has no reference.

@@ -6,26 +6,16 @@
 #include <utility>
 
 #include "qapx/core/error.hpp"
+#include "qapx/parallel/detail/pass_values.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::parallel {
 namespace {
 
+using detail::pass_values;
 using Yields = graph::Algorithm::Yields;
 
 constexpr std::size_t kCheckpointPiece = std::size_t{1} << 16;  ///< Values.
-
-/// Returns on part `to` the `count` values of part `from`. Only those two call.
-template <class T>
-std::vector<T> move_piece(Peers& peers, int from, int to, std::span<const T> values,
-                          std::size_t count) {
-  if (from == to) return {values.begin(), values.end()};
-  const bool sends = peers.self() == from;
-  const Runs none(peers.count() + 1, 0);
-  Runs one = none;
-  std::fill(one.begin() + (sends ? to : from) + 1, one.end(), count);
-  return peers.exchange(values, sends ? one : none, sends ? none : one);
-}
 
 /// Moves columns between the parts' own vertices and the store on part 0, a piece at a time.
 class Hub {
@@ -37,8 +27,7 @@ class Hub {
 
   /// If the store cannot be read to its end, all parts throw.
   [[nodiscard]] GraphProgress scatter() const {
-    const GraphOutline outline =
-        peers_.all_gather(leads() ? store_.open() : GraphOutline{}).front();
+    const GraphOutline outline = peers_.broadcast(leads() ? store_.open() : GraphOutline{});
     GraphProgress own{outline, std::vector<std::vector<double>>(outline.columns)};
     std::string complaint;
     for (std::vector<double>& column : own.columns) {
@@ -50,7 +39,7 @@ class Hub {
         } catch (const InputError& error) {
           complaint = error.what();  // The other parts still await their pieces.
         }
-        piece = move_piece<double>(peers_, 0, part, piece, count);
+        piece = pass_values<double>(peers_, 0, part, piece);
         column.insert(column.end(), piece.begin(), piece.end());
       });
     }
@@ -63,9 +52,9 @@ class Hub {
     for (const std::span<const double> column : own.columns) {
       for_each_piece([&](int part, std::size_t first, std::size_t count) {
         // A part waits to be asked, or MPI would pile up the short pieces of all parts on rank 0.
-        move_piece<char>(peers_, 0, part, std::array{'?'}, 1);
+        pass_values<char>(peers_, 0, part, std::array{'?'});
         const auto held = peers_.self() == part ? column.subspan(first, count) : column.first(0);
-        const std::vector<double> piece = move_piece(peers_, part, 0, held, count);
+        const std::vector<double> piece = pass_values(peers_, part, 0, held);
         if (leads()) store_.write(piece);
       });
     }
@@ -170,7 +159,7 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
     }
     algorithm.run(graph, rest, monitor, keeper);
     progress.iterations = monitor.iterations();
-    extend(history, std::move(monitor).finish());
+    extend(history, std::move(monitor).finish(graph::Monitor::Flows::on_first_part));
 
     hub.gather(progress);
     again = history.ending == graph::Ending::signal && peers.sum(SignalTrap::caught() ? 1 : 0) == 0;

@@ -6,6 +6,7 @@
 
 #include "qapx/core/graph/digest.hpp"
 #include "qapx/core/portable/random.hpp"
+#include "qapx/parallel/detail/pass_values.hpp"
 
 namespace qapx::parallel {
 namespace {
@@ -24,10 +25,7 @@ constexpr auto kBetter = [](const auto& a, const auto& b) {
 /// Gives part 0 the values of part `from`. Only those two call.
 template <class T>
 std::vector<T> hand_over(Peers& peers, int from, std::span<const T> values) {
-  if (from == 0) return {values.begin(), values.end()};
-  if (peers.self() == 0) return peers.receive<T>(from);
-  peers.send(0, values);
-  return {};
+  return detail::pass_values(peers, from, 0, values);
 }
 
 std::vector<std::string> hand_over(Peers& peers, int from, std::span<const std::string> texts) {

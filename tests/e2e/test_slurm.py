@@ -180,7 +180,7 @@ def test_a_rank_that_is_slow_to_exit_does_not_change_the_exit_code(slurm, tmp_pa
 def tune_in_step(slurm, folder, trial, *wrapper):
     """Tunes a shell command, which prints its cost, with two ranks on each of two nodes."""
     (folder / "trial.sh").write_text(trial)
-    space = "parameter x = 1 to 4\nrun = sh trial.sh {rank}\ncost = last\ntimeout = 60\n"
+    space = "parameter x = 1 to 4\nrun = sh trial.sh\ncost = last\ntimeout = 60\n"
     (folder / "test.space").write_text(space)
     step = ["srun", "--partition=test", "--mpi=pmix", "--nodes=2", "--ntasks-per-node=2", *wrapper]
     words = ["tune", "--space", "test.space", "--rule", "exhaustive", "--confirm", 0, "--json"]
@@ -200,10 +200,10 @@ def test_trials_in_a_step_may_use_mpi(slurm, tmp_path, launcher, ranks):
 def test_trials_in_a_step_share_out_the_gpus_of_each_node(slurm, tmp_path):
     if run_json("info")["backend"] not in ("Serial", "OpenMP"):
         pytest.skip("a GPU build would open the made-up GPUs")
-    trial = 'echo "$1 $SLURMD_NODENAME $CUDA_VISIBLE_DEVICES" >> seen; echo 1'
+    trial = 'echo "$SLURMD_NODENAME $CUDA_VISIBLE_DEVICES" >> seen; echo 1'
     tune_in_step(slurm, tmp_path, trial, "env", "CUDA_VISIBLE_DEVICES=4,6")
     seen = set((tmp_path / "seen").read_text().splitlines())
-    assert seen == {"0 node1 4", "1 node1 6", "2 node2 4", "3 node2 6"}
+    assert seen == {"node1 4", "node1 6", "node2 4", "node2 6"}
 
 
 @pytest.fixture

@@ -239,17 +239,18 @@ def test_a_tuned_program_is_no_task_of_the_step(tmp_path):
 @pytest.mark.parametrize(
     ("ranks", "flags", "word", "seen"),
     [
-        (3, [], "", {"0 4", "1 6", "2 4"}),
-        (2, ["--devices", 1], "", {"0 6", "1 6"}),
+        (3, [], "", {"4", "6"}),
+        (2, ["--devices", 1], "", {"6"}),
         (2, [], "{local_rank}", {"0 4,6", "1 4,6"}),
-        (None, [], "", {"0 4,6"}),
+        (2, [], "{rank}", {"0 4,6", "1 4,6"}),
+        (None, [], "", {"4,6"}),
     ],
 )
 def test_each_rank_shows_its_trials_its_own_gpu(tmp_path, ranks, flags, word, seen):
     if run_json("info")["backend"] not in ("Serial", "OpenMP"):
         pytest.skip("a GPU build would open the made-up GPUs")
-    text = f"parameter x = 1 to 9\nrun = sh job.sh {{rank}} {word}\ncost = last\n"
-    words = space(tmp_path, text, 'echo "$1 $CUDA_VISIBLE_DEVICES" >> seen; echo 1\n')
+    text = f"parameter x = 1 to 9\nrun = sh job.sh {word}\ncost = last\n"
+    words = space(tmp_path, text, "echo $1 $CUDA_VISIBLE_DEVICES >> seen; echo 1\n")
     env = os.environ | {"CUDA_VISIBLE_DEVICES": "4,6"}
     run(*words, "--rule", "exhaustive", *flags, ranks=ranks, env=env)
     assert set((tmp_path / "seen").read_text().splitlines()) == seen

@@ -7,8 +7,8 @@ endif()
 # A test must launch no team kernel from a source that is missing here.
 set(core ${PROJECT_SOURCE_DIR}/core)
 file(GLOB kernels CONFIGURE_DEPENDS ${core}/portable/*.cpp ${core}/qap/kernels/*.cpp
-     ${core}/sst/kernels/*.cpp ${core}/graph/kernels/digest.cpp
-     ${core}/traffic/kernels/planners.cpp)
+     ${core}/sst/kernels/*.cpp ${core}/graph/kernels/digest.cpp ${core}/graph/kernels/paths.cpp
+     ${core}/traffic/kernels/planners.cpp ${core}/traffic/kernels/post.cpp)
 file(GLOB tests CONFIGURE_DEPENDS *.cpp)
 
 # This folder's tests, and those of core/kernels that are short enough on fibres.
@@ -17,6 +17,8 @@ list(TRANSFORM suites APPEND ".*")
 list(APPEND suites "*NoChoiceOfTeams*/tabu" "*DependsOnItsNumber*/memetic"
      "*DependsOnItsNumber*/tempering")
 list(JOIN suites ":" filter)
+# The tests of parallel/ in which two parts of one process exchange frontiers, labels and letters.
+set(parts_filter Parts.Search*:Graphs.Components*/3:Queues.PartsLook*)
 
 foreach(width 32 64)
   set(name test_warps_${width})
@@ -33,4 +35,9 @@ foreach(width 32 64)
   set_target_properties(${name} ${name}_kernels PROPERTIES UNITY_BUILD OFF)
   add_dependencies(${name} test_core_kernels)
   add_test(NAME ${name} COMMAND ${name} --gtest_filter=${filter})
+
+  add_executable(${name}_parts $<TARGET_OBJECTS:test_parallel>)
+  target_link_libraries(${name}_parts PRIVATE ${name}_kernels qapx::parallel GTest::gmock)
+  add_dependencies(${name}_parts test_parallel)
+  add_test(NAME ${name}_parts COMMAND ${name}_parts --gtest_filter=${parts_filter})
 endforeach()

@@ -10,7 +10,7 @@ namespace qapx::graph {
 
 /// The commonest in a sample of `values`, of which there must be one.
 template <class T>
-T commonest(const Device& device, const Buffer<T>& values) {
+static T commonest(const Device& device, const Buffer<T>& values) {
   constexpr std::size_t kPolled = 256;
   const Buffer<T> polled(device, "qapx::graph::polled", kPolled);
   const T* const value = values.data();

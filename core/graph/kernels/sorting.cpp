@@ -96,7 +96,7 @@ void sort(const Device& device, Buffer<Key>& keys, Buffer<double>& values) {
   const Kokkos::View<double*, Space> value_view(values.data(), values.size());
 #if !defined(KOKKOS_ENABLE_CUDA) && !defined(KOKKOS_ENABLE_ROCTHRUST)
   // Without Thrust, Kokkos launches kernels of its own.
-  const auto lock = qapx::detail::lock_launches<Buffer<Key>>();
+  const auto lock = qapx::detail::lock_launches();
 #endif
   device.make_current();  // Thrust allocates and launches on the current GPU, whatever the stream.
   if (values.size() == 0) {

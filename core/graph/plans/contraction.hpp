@@ -15,83 +15,13 @@
 #include "qapx/core/graph/kernels/forest.hpp"
 #include "qapx/core/graph/kernels/poll.hpp"
 #include "qapx/core/graph/monitor.hpp"
+#include "qapx/core/graph/plans/detail/contraction_kernels.hpp"
 #include "qapx/core/graph/plans/detail/news.hpp"
-#include "qapx/core/graph/plans/detail/seat.hpp"
 #include "qapx/core/graph/plans/pull.hpp"
 #include "qapx/core/graph/plans/relax.hpp"
 #include "qapx/core/graph/shortcut.hpp"
 
 namespace qapx::graph::detail {
-
-inline constexpr Id kPivotLabel = 0;
-
-/// Lets only the pivot's label travel, or else all.
-struct LabelDue {
-  bool all;
-
-  QAPX_INLINE bool operator()(Id label) const { return all || label == kPivotLabel; }
-};
-
-struct KeepLabels {
-  Id* labels;
-
-  QAPX_INLINE void set(Index slot, Id label) const { labels[slot] = label; }
-  QAPX_INLINE void mark(Index, std::uint64_t) const {}
-};
-
-/// Each row offers its root the least label among its first `most_arcs` ghosts.
-struct TellRoots {
-  Rows ghosts;
-  Index rows;
-  Offset most_arcs;
-  const Index* roots;
-  Id* labels;
-  Index* lowered;  ///< Counts the rows that had a better label to offer.
-  int teams;
-
-  /// The whole warp must call.
-  KOKKOS_FORCEINLINE_FUNCTION Id least_label(Offset arc, Offset end, Id best, int lane) const {
-    const Offset alone_until = kWarpSize > 1 ? least<Offset>(end, arc + 16) : end;
-    while (arc < alone_until && best != kPivotLabel) {
-      best = least(best, labels[ghosts.columns[arc++]]);
-    }
-    // The warp takes on the rows that are too long for one lane.
-    for (LaneMask open = warp_ballot(best != kPivotLabel && arc < end); open != 0;
-         open &= open - 1) {
-      const int asker = lowest_bit(open);
-      const Offset last = warp_read(end, asker);
-      Id seen = ~Id{0};
-      for (Offset first = warp_read(arc, asker); first < last && seen != kPivotLabel;
-           first += kWarpSize) {
-        seen = least(seen, warp_min(labels[ghosts.columns[least(first + lane, last - 1)]]));
-      }
-      if (lane == asker) best = least(best, seen);
-    }
-    return best;
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte*) const {
-    const Seat seat(team, index, teams);
-    std::uint32_t offers = 0;
-    seat.each(rows, [&](std::size_t v) {
-      const Id own = v < rows ? labels[v] : kPivotLabel;
-      const Offset arc = own != kPivotLabel ? ghosts.offsets[v] : 0;
-      const Offset end = own != kPivotLabel ? arc + least(ghosts.ends[v] - arc, most_arcs) : 0;
-      const Id best = least_label(arc, end, own, seat.lane);
-      if (best == own) return;
-      ++offers;
-      Id* const root = labels + roots[v];
-      if (best == kPivotLabel) {
-        *root = best;  // No racing write can be lower.
-      } else if (best < *root) {
-        atomic::lower(root, best);
-      }
-    });
-    offers = warp_sum(offers);
-    if (seat.lane == 0 && offers > 0) atomic::add<Index>(lowered, offers);
-  }
-};
 
 template <class P>
 class Contraction {
@@ -112,70 +42,17 @@ class Contraction {
     monitor.begin();
     start_values(graph_, program_, labels_);
     find_roots(device_, inner_, roots_);
-    tell_roots_within();
+    tell_roots(device_, program_, roots_.data(), labels_.first(inner_.filled));
     if (graph_.part.peers.count() == 1) {
-      ask_roots();
+      spread_within();
       device_.fence();
       monitor.last(0, true, false);
       return;
     }
     news_.forget();
-    const Id pivot = promote_pivot();
+    const Id pivot = choose_pivot();
+    promote(device_, pivot, labels_.first(filled_));
     for (int iteration = 1; !iterate(iteration, pivot, monitor);) ++iteration;
-  }
-
-  // CUDA wants the members that hold lambdas to be public.
-
-  void tell_roots_within() const {
-    const P program = program_;
-    Id* const label = labels_.data();
-    const Index* const root = roots_.data();
-    for_each(
-        device_, "qapx::graph::tell_root", inner_.filled, KOKKOS_LAMBDA(std::size_t v) {
-          if (root[v] != v) improve(program, label + root[v], label[v]);
-        });
-  }
-
-  void ask_roots() const {
-    Id* const label = labels_.data();
-    const Index* const root = roots_.data();
-    for_each(
-        device_, "qapx::graph::ask_root", inner_.filled, KOKKOS_LAMBDA(std::size_t v) {
-          if (root[v] != v && label[v] != label[root[v]]) label[v] = label[root[v]];
-        });
-  }
-
-  /// Gives the largest component of part 0 the pivot's label, and returns the one that it had.
-  /// Lower labels rise by one, so all stay distinct and in order.
-  [[nodiscard]] Id promote_pivot() const {
-    Peers& peers = graph_.part.peers;
-    Id pivot = kPivotLabel;
-    if (peers.self() == 0 && filled_ > 0) {
-      pivot = labels_.read(commonest(device_, roots_.first(filled_)), 1).front();
-    }
-    pivot = peers.broadcast(pivot);
-    Id* const label = labels_.data();
-    for_each(
-        device_, "qapx::graph::promote", filled_, KOKKOS_LAMBDA(std::size_t v) {
-          if (label[v] <= pivot) label[v] = label[v] == pivot ? kPivotLabel : label[v] + 1;
-        });
-    return pivot;
-  }
-
-  /// Undoes that, and gives the pivot's component the least of its first values.
-  void demote_pivot(Id pivot) const {
-    const P program = program_;
-    const VertexTable vertices(graph_, graph_.forward);
-    Id* const label = labels_.data();
-    const Id giant = graph_.part.peers.min(least_of<Id>(
-        device_, "qapx::graph::least_member", filled_, KOKKOS_LAMBDA(std::size_t v) {
-          return label[v] == kPivotLabel ? program.start(vertices[v]) : ~Id{0};
-        }));
-    for_each(
-        device_, "qapx::graph::demote", filled_, KOKKOS_LAMBDA(std::size_t v) {
-          if (label[v] <= pivot) label[v] = label[v] == kPivotLabel ? giant : label[v] - 1;
-        });
-    device_.fence();
   }
 
  private:
@@ -185,6 +62,16 @@ class Contraction {
   static constexpr Offset kSampledArcs = 2;
   static constexpr int kPlainIterations = 8;
 
+  void spread_within() const { ask_roots(device_, roots_.data(), labels_.first(inner_.filled)); }
+
+  /// The label of the largest component of part 0. Collective.
+  [[nodiscard]] Id choose_pivot() const {
+    Peers& peers = graph_.part.peers;
+    const bool chooses = peers.self() == 0 && filled_ > 0;
+    return peers.broadcast(chooses ? labels_.read(commonest(device_, roots_.first(filled_)), 1)[0]
+                                   : kPivotLabel);
+  }
+
   /// Returns whether it was the last.
   bool iterate(int iteration, Id pivot, Monitor& monitor) {
     if (iteration == kPlainIterations) {
@@ -192,22 +79,23 @@ class Contraction {
     } else if (iteration > kPlainIterations) {
       jumping_->jump();
     }
-    ask_roots();
+    spread_within();
     const bool all_travel = iteration > kPivotIterations;
     news_.exchange(labels_.data(), LabelDue{all_travel}, KeepLabels{labels_.data()});
     lowered_.zero();
     const int teams = device_.traits().units * (kOnGpu ? 8 : 1);
     launch_teams<kTeamSize, 8>(
-        device_, "qapx::graph::tell_roots", teams, {kWideTeams ? kTeamSize : 1, 0},
-        TellRoots{outer_.rows, outer_.filled, iteration == 1 ? kSampledArcs : ~Offset{0},
-                  roots_.data(), labels_.data(), lowered_.data(), teams});
+        device_, "qapx::graph::pull_labels", teams, {kWideTeams ? kTeamSize : 1, 0},
+        PullLabels{outer_.rows, outer_.filled, iteration == 1 ? kSampledArcs : ~Offset{0},
+                   roots_.data(), labels_.data(), lowered_.data(), teams});
     std::array sums{1.0 * lowered_.read().front(), monitor.wants_out() ? 1.0 : 0.0};
     graph_.part.peers.sum(sums);
     const bool converged = all_travel && sums[0] == 0;
     const bool interrupted = sums[1] > 0;
     if (monitor.would_end(converged, interrupted)) {
-      if (!converged) ask_roots();
-      demote_pivot(pivot);
+      if (!converged) spread_within();
+      demote(graph_, program_, pivot, labels_.first(filled_));
+      device_.fence();
     }
     return monitor.last(sums[0], converged, interrupted);
   }

@@ -60,12 +60,8 @@ class LocalSearch {
 
   /// Makes the own vertices from `first` on pending, if they have a value.
   void wake(Index first) {
-    const ValueOf<P>* const value = values_.data();
-    Word* const word = pending_.data();
-    for_each(
-        device_, "qapx::graph::wake", graph_.vertices.size() - first, KOKKOS_LAMBDA(std::size_t i) {
-          if (value[first + i] != P::identity()) make_pending(word, first + i);
-        });
+    for_each(device_, "qapx::graph::wake", graph_.vertices.size() - first,
+             Wake<P>{values_.data(), pending_.data(), first});
   }
 
   /// Relaxes until no vertex below `threshold` is left.
@@ -73,10 +69,13 @@ class LocalSearch {
     frontier_.threshold = threshold;
     frontier_.out = graph_.forward.out->rows();  // Edits may have moved them.
     ledger_.zero();
-    launch("qapx::graph::admit", Admit<P>{frontier_, queue(step_), pending_.size()});
+    const Offset most_pushed = P::kTraits.breadth_first && by_levels ? most_to_push() : ~Offset{0};
+    launch("qapx::graph::admit", Admit<P>{frontier_, queue(step_), pending_.size(), most_pushed});
     Ledger ledger = ledger_.read()[0];
     const std::uint64_t admitted = ledger.loads[step_ % 3];
-    if (by_levels && adopts(Load::arcs(admitted))) {
+    unexplored_ -= static_cast<double>(Load::arcs(admitted));
+    if (Load::arcs(admitted) > most_pushed) {
+      adopt();
       ledger = ledger_.read()[0];
     } else {
       // A GPU runs a few steps unasked: one with an empty queue costs less than asking.
@@ -112,18 +111,24 @@ class LocalSearch {
                    static_cast<std::uint32_t>(step_)});
   }
 
-  /// Takes a level in the other direction, if its `arcs` make that cheaper. Both directions give
-  /// the same values, so each part chooses alone.
-  bool adopts(Offset arcs) {
+  [[nodiscard]] Index filled_rows() const {
+    const std::vector<Block>& blocks = graph_.forward.blocks;
+    return std::max(blocks.front().filled, blocks.back().filled);
+  }
+
+  /// A level with more arcs is cheaper in the other direction. Both directions give the same
+  /// values, so each part chooses alone.
+  [[nodiscard]] Offset most_to_push() const {
+    return static_cast<Offset>((std::max(unexplored_, 0.0) + 2.0 * filled_rows()) / 17);
+  }
+
+  void adopt() {
     if constexpr (P::kTraits.breadth_first) {
-      unexplored_ -= static_cast<double>(arcs);
       const std::vector<Block>& blocks = graph_.forward.blocks;
-      const Index rows = std::max(blocks.front().filled, blocks.back().filled);
-      if (static_cast<double>(arcs) <= unexplored_ / 16 + rows / 8.0) return false;
-      launch("qapx::graph::adopt", Adopt<P>{frontier_, blocks.front().rows,
-                                            blocks.size() > 1 ? blocks.back().rows : Rows{}, rows});
+      launch("qapx::graph::adopt",
+             Adopt<P>{frontier_, blocks.front().rows,
+                      blocks.size() > 1 ? blocks.back().rows : Rows{}, filled_rows()});
     }
-    return P::kTraits.breadth_first;
   }
 
   const Graph& graph_;

@@ -84,6 +84,18 @@ struct Frontier {
   }
 };
 
+/// Makes the vertices from `first` on pending, if they have a value.
+template <class P>
+struct Wake {
+  const ValueOf<P>* values;
+  Word* pending;
+  Index first;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::size_t i) const {
+    if (values[first + i] != P::identity()) make_pending(pending, first + i);
+  }
+};
+
 /// Lets a value travel in the round that admits it, so that few travel more than once.
 template <class P>
 struct Below {
@@ -108,43 +120,99 @@ struct Hear {
   }
 };
 
-/// Moves the pending vertices below the threshold to the queue.
+/// Moves the pending vertices below the threshold to the queue. Each lane has a word of the bitmap.
 template <class P>
 struct Admit : Frontier<P> {
   Queue queue;
   std::size_t words;
+  Offset most_arcs;  ///< A queue with more will not be used, so only its load is counted.
+
+  /// The vertices that a thread has left pending.
+  struct Waiting {
+    double lowest = HUGE_VAL;
+    std::uint32_t count = 0;
+  };
+
+  /// Whether `v` stays pending.
+  QAPX_INLINE bool waits(Index v, Waiting& waiting) const {
+    const ValueOf<P> value = this->values[v];
+    if (this->near(value)) return false;
+    waiting.lowest = least(waiting.lowest, priority(this->program, value));
+    ++waiting.count;
+    return true;
+  }
+
+  [[nodiscard]] QAPX_INLINE std::uint64_t load_of(Index v) const {
+    const Offset arcs = this->out.length(v);
+    return arcs > 0 ? Load::of_one(arcs) : 0;
+  }
+
+  /// For few bits: each lane goes through its own. It returns those that stay.
+  KOKKOS_FORCEINLINE_FUNCTION Word by_lane(Index first, Word bits, int lane,
+                                           Waiting& waiting) const {
+    Word kept = 0;
+    std::uint64_t amount = 0;
+    for (Word rest = bits; rest != 0; rest &= rest - 1) {
+      if (const Index v = first + lowest_bit(rest); waits(v, waiting)) {
+        kept |= rest & -rest;
+      } else {
+        amount += load_of(v);
+      }
+    }
+    std::uint64_t at = queue.reserve(amount, lane);
+    if (amount == 0 || Load::arcs(at) > most_arcs) return kept;
+    for (Word rest = bits & ~kept; rest != 0; rest &= rest - 1) {
+      const Index v = first + lowest_bit(rest);
+      if (const std::uint64_t load = load_of(v); load != 0) queue.put(at, v), at += load;
+    }
+    return kept;
+  }
+
+  /// For many bits: the warp takes one word after another, so that its loads coalesce.
+  KOKKOS_FORCEINLINE_FUNCTION Word by_warp(Index first, Word bits, int lane,
+                                           Waiting& waiting) const {
+    const Index own = first - lane * kWordBits + lane;  // This lane's vertex in the first word.
+    const auto is_set = [&](Word word, int k) {
+      return (std::uint64_t{warp_read(word, k)} >> lane & 1) != 0;
+    };
+    Word kept = 0;
+    std::uint64_t amount = 0;
+    QAPX_UNROLL_BY(4)
+    for (int k = 0; k < kWarpSize; ++k) {
+      const bool pending = is_set(bits, k);
+      const std::uint64_t load = pending ? load_of(own + k * kWordBits) : 0;
+      const bool stays = pending && waits(own + k * kWordBits, waiting);
+      if (!stays) amount += load;
+      if (const LaneMask staying = warp_ballot(stays); lane == k) kept = static_cast<Word>(staying);
+    }
+    std::uint64_t at = warp_read(queue.reserve(amount, lane), 0);
+    if (Load::arcs(at) > most_arcs) return kept;
+    for (LaneMask rest = warp_ballot(bits != kept); rest != 0; rest &= rest - 1) {
+      const int k = lowest_bit(rest);
+      const std::uint64_t load = is_set(bits & ~kept, k) ? load_of(own + k * kWordBits) : 0;
+      const std::uint64_t through = warp_prefix(load, lane);
+      if (load != 0) queue.put(at + through - load, own + k * kWordBits);
+      at += warp_read(through, kWarpSize - 1);
+    }
+    return kept;
+  }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte*) const {
+    constexpr std::uint32_t kManyBits = 12 * kWarpSize;
     const Seat seat(team, index, this->teams);
-    double lowest = HUGE_VAL;
-    std::uint32_t waiting = 0;
+    Waiting waiting;
     seat.each(words, [&](std::size_t word) {
       const Word bits = word < words ? this->pending[word] : 0;
-      Word kept = 0;
-      Word queued = 0;
-      std::uint64_t amount = 0;
-      for (Word rest = bits; rest != 0; rest &= rest - 1) {
-        const Index v = word * kWordBits + lowest_bit(rest);
-        if (const ValueOf<P> value = this->values[v]; !this->near(value)) {
-          kept |= rest & -rest;
-          lowest = least(lowest, priority(this->program, value));
-          ++waiting;
-        } else if (const Offset arcs = this->out.length(v); arcs > 0) {
-          queued |= rest & -rest;
-          amount += Load::of_one(arcs);
-        }
-      }
+      const Index first = word * kWordBits;
+      const bool dense = kWarpSize > 1 && warp_sum(Word(popcount(bits))) > kManyBits;
+      const Word kept = dense ? by_warp(first, bits, seat.lane, waiting)
+                              : by_lane(first, bits, seat.lane, waiting);
       if (kept != bits) this->pending[word] = kept;
-      for (std::uint64_t at = queue.reserve(amount, seat.lane); queued != 0; queued &= queued - 1) {
-        const Index v = word * kWordBits + lowest_bit(queued);
-        queue.put(at, v);
-        at += Load::of_one(this->out.length(v));
-      }
     });
-    this->report_lowest(lowest, seat.lane);
-    waiting = warp_sum(waiting);
-    if (seat.lane == 0 && waiting > 0) atomic::add<std::uint64_t>(&this->ledger->waiting, waiting);
+    this->report_lowest(waiting.lowest, seat.lane);
+    const std::uint32_t count = warp_sum(waiting.count);
+    if (seat.lane == 0 && count > 0) atomic::add<std::uint64_t>(&this->ledger->waiting, count);
   }
 };
 

@@ -8,11 +8,19 @@
 namespace qapx::graph::detail {
 
 template <class T>
-void pack(const Device& device, const Halo& halo, const T* values, T* packed) {
+static void pack(const Device& device, const Halo& halo, const T* values, T* packed) {
   const Index* const sent = halo.sent.data();
   for_each(
       device, "qapx::graph::pack", halo.sent.size(),
       KOKKOS_LAMBDA(std::size_t i) { packed[i] = values[sent[i]]; });
+}
+
+template <class T>
+static void unpack(const Device& device, const Buffer<Index>& places, const T* packed, T* values) {
+  const Index* const place = places.data();
+  for_each(
+      device, "qapx::graph::unpack", places.size(),
+      KOKKOS_LAMBDA(std::size_t i) { values[place[i]] = packed[i]; });
 }
 
 template <class T>
@@ -34,12 +42,7 @@ class GhostUpdate {
 
   void finish(T* values) {
     transfer_.finish();
-    T* const ghost = values + first_ghost_;
-    const Index* const place = places_.data();
-    const T* const arrived = arrived_.data();
-    for_each(
-        device_, "qapx::graph::unpack", places_.size(),
-        KOKKOS_LAMBDA(std::size_t i) { ghost[place[i]] = arrived[i]; });
+    unpack(device_, places_, arrived_.data(), values + first_ghost_);
   }
 
  private:

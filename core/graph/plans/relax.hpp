@@ -20,8 +20,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool improve(const P& program, ValueOf<P>* value, Va
 
 /// Gives the own vertices in `values` from `first` on their first values, and all others none.
 template <class P>
-void start_values(const Graph& graph, const P& program, const Buffer<ValueOf<P>>& values,
-                  Index first = 0) {
+static void start_values(const Graph& graph, const P& program, const Buffer<ValueOf<P>>& values,
+                         Index first = 0) {
   ValueOf<P>* const value = values.data();
   const VertexTable vertices(graph, graph.forward);
   const Index own = graph.vertices.size();

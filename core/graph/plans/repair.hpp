@@ -161,6 +161,29 @@ struct Raise : Mending<P> {
 };
 
 template <class P>
+static void doubt_old_arcs(const Device& device, Mending<P> mend, const Buffer<ArcChange>& arcs) {
+  const ArcChange* const arc = arcs.data();
+  for_each(
+      device, "qapx::graph::doubt", arcs.size(), KOKKOS_LAMBDA(std::size_t i) {
+        const ValueOf<P> from = mend.values[arc[i].source];
+        if (arc[i].before == kAbsent || from == P::identity()) return;
+        mend.doubt(arc[i].before, from, arc[i].target);
+      });
+}
+
+template <class P>
+static void offer_new_arcs(const Device& device, Mending<P> mend, const Buffer<ArcChange>& arcs) {
+  const ArcChange* const arc = arcs.data();
+  for_each(
+      device, "qapx::graph::offer", arcs.size(), KOKKOS_LAMBDA(std::size_t i) {
+        const ValueOf<P> from = mend.values[arc[i].source];
+        if (arc[i].after == kAbsent || from == P::identity()) return;
+        mend.offer(arc[i].target,
+                   mend.program.combine2(P::kTraits.weighted ? arc[i].after : 1, from));
+      });
+}
+
+template <class P>
 class Repair {
  public:
   static constexpr std::size_t kBytesEach = LocalSearch<P>::kBytesEach + 4 * sizeof(Index);
@@ -192,37 +215,14 @@ class Repair {
     news.refresh(search_.values().data());
 
     ledger_.zero();
-    doubt_old_arcs(arcs);
+    ++round_;
+    doubt_old_arcs(device_, mending(), arcs);
     const std::optional<Index> fallen = judge(news);
     if (!fallen) return false;
     launch("qapx::graph::raise", *fallen, Raise<P>{mending()});
-    offer_new_arcs(arcs);
+    offer_new_arcs(device_, mending(), arcs);
     settle(graph_, program_, search_, news, Window(graph_, Window::Start::warm), monitor);
     return true;
-  }
-
-  void doubt_old_arcs(const Buffer<ArcChange>& arcs) {
-    ++round_;
-    const Mending<P> mend = mending();
-    const ArcChange* const arc = arcs.data();
-    for_each(
-        device_, "qapx::graph::doubt", arcs.size(), KOKKOS_LAMBDA(std::size_t i) {
-          const ValueOf<P> from = mend.values[arc[i].source];
-          if (arc[i].before == kAbsent || from == P::identity()) return;
-          mend.doubt(arc[i].before, from, arc[i].target);
-        });
-  }
-
-  void offer_new_arcs(const Buffer<ArcChange>& arcs) {
-    const Mending<P> mend = mending();
-    const ArcChange* const arc = arcs.data();
-    for_each(
-        device_, "qapx::graph::offer", arcs.size(), KOKKOS_LAMBDA(std::size_t i) {
-          const ValueOf<P> from = mend.values[arc[i].source];
-          if (arc[i].after == kAbsent || from == P::identity()) return;
-          mend.offer(arc[i].target,
-                     mend.program.combine2(P::kTraits.weighted ? arc[i].after : 1, from));
-        });
   }
 
  private:

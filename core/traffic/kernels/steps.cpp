@@ -22,17 +22,30 @@ QAPX_INLINE void reserve_letter(const Queues& queues, Change change) {
       change, atomic::add(&queues.counters->words, detail::letter_words(queues, change))};
 }
 
+/// The nodes of a warp wait for each other, as each takes branches of its own. Where a GPU has
+/// threads to spare, only every 2^shift-th one therefore gets a node.
+int spacing_shift(const DeviceTraits& traits, Node nodes) {
+  const std::size_t threads = std::size_t{512} * traits.units;
+  int shift = 0;
+  while (1 << shift < kDeviceWarpSize && std::size_t{nodes} << (shift + 1) <= threads) ++shift;
+  return shift;
+}
+
 }  // namespace
 
 void step(const Device& device, const State& state, Time now, int turn) {
   const Queues queues{state};
+  const DeviceTraits& traits = device.traits();
+  const int shift = spacing_shift(traits, state.roads.nodes);
   // Another part's nodes never wake.
   for_each(
-      device, "qapx::traffic::move", state.roads.nodes, KOKKOS_LAMBDA(std::size_t node) {
-        if (queues.wakes[node] <= now) queues.move(static_cast<Node>(node), now, turn);
+      device, "qapx::traffic::move", std::size_t{state.roads.nodes} << shift,
+      KOKKOS_LAMBDA(std::size_t i) {
+        const auto node = static_cast<Node>(i >> shift);
+        if (std::size_t{node} << shift == i && queues.wakes[node] <= now)
+          queues.move(node, now, turn);
       });
   // Only the device knows how many changes there are.
-  const DeviceTraits& traits = device.traits();
   const std::uint32_t lanes = traits.units * (traits.is_gpu() ? 256 : 1);
   for_each(
       device, "qapx::traffic::pass_on", lanes, KOKKOS_LAMBDA(std::size_t lane) {

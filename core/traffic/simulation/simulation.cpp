@@ -46,9 +46,12 @@ void Simulation::advance(Time limit) {
   for (limit = std::min({limit, next_planning_, scenario_.conduct.until}); now_ < limit;) {
     kernels::step(part_.device, world_.state(), now_++, turn_);
     turn_ = 1 - turn_;
-    if (!border_ || (--lookahead_ > 0 && now_ < limit)) continue;
+    if (!border_) continue;
+    // One step is always safe, so the parts agree on the rest while the device takes it.
+    if (lookahead_ == 0) lookahead_ = border_->lookahead();
+    if (--lookahead_ > 0 && now_ < limit) continue;
     border_->cross(world_);
-    lookahead_ = border_->lookahead();
+    lookahead_ = 0;
   }
   if (border_) border_->close();
   if (now_ == next_planning_ || now_ == scenario_.conduct.until) skip_idle_time();

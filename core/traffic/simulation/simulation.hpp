@@ -86,7 +86,7 @@ class Simulation {
   std::optional<Border> border_;
   Time now_ = 0;
   Time next_planning_ = 0;
-  Time lookahead_ = 1;  ///< The steps that are left before the parts must exchange their changes.
+  Time lookahead_ = 1;  ///< The steps left before the next exchange; 0 until they are agreed.
   int turn_ = 0;
   bool ended_ = false;
   std::uint32_t first_unfinished_ = 0;

@@ -9,6 +9,13 @@
 
 namespace qapx::graph::detail {
 
+template <class T>
+static void fill(const Device& device, const Buffer<T>& values, T value) {
+  T* const out = values.data();
+  for_each(
+      device, "qapx::graph::fill", values.size(), KOKKOS_LAMBDA(std::size_t i) { out[i] = value; });
+}
+
 /// Holds no value back.
 struct AlwaysDue {
   template <class Value>
@@ -51,11 +58,7 @@ class GhostNews {
 
   /// For a start at which no ghost has a value.
   void forget() const {
-    if (parts_ == 1) return;
-    Value* const told = told_.data();
-    for_each(
-        device_, "qapx::graph::forget", told_.size(),
-        KOKKOS_LAMBDA(std::size_t i) { told[i] = P::identity(); });
+    if (parts_ > 1) fill(device_, told_, P::identity());
   }
 
   /// For any other start: brings all ghosts up to date. Collective.
@@ -74,7 +77,7 @@ class GhostNews {
   template <class Due, class Listener>
   void exchange(const Value* values, const Due& due, const Listener& listener) {
     if (parts_ == 1) return;
-    unpack(mailbox_.exchange(pack_changes(values, due)), listener);
+    unpack_changes(mailbox_.exchange(pack_changes(values, due)), listener);
   }
 
  private:
@@ -100,7 +103,7 @@ class GhostNews {
   }
 
   template <class Listener>
-  void unpack(const std::vector<Parcel>& parcels, const Listener& listener) const {
+  void unpack_changes(const std::vector<Parcel>& parcels, const Listener& listener) const {
     using Kernel = UnpackNews<Value, Listener>;
     const std::size_t most_teams = device_.traits().units * (kOnGpu ? 32 : 1);
     for (std::size_t q = 0; q < parts_;) {
