@@ -147,7 +147,7 @@ struct Admit : Frontier<P> {
     return arcs > 0 ? Load::of_one(arcs) : 0;
   }
 
-  /// For few bits: each lane goes through its own. It returns those that stay.
+  /// Each lane goes through its own bits. It returns those that stay.
   KOKKOS_FORCEINLINE_FUNCTION Word by_lane(Index first, Word bits, int lane,
                                            Waiting& waiting) const {
     Word kept = 0;
@@ -168,7 +168,8 @@ struct Admit : Frontier<P> {
     return kept;
   }
 
-  /// For many bits: the warp takes one word after another, so that its loads coalesce.
+  /// For a level that fills the bitmap: the warp takes one word after another, so that its loads
+  /// coalesce.
   KOKKOS_FORCEINLINE_FUNCTION Word by_warp(Index first, Word bits, int lane,
                                            Waiting& waiting) const {
     const Index own = first - lane * kWordBits + lane;  // This lane's vertex in the first word.
@@ -205,7 +206,8 @@ struct Admit : Frontier<P> {
     seat.each(words, [&](std::size_t word) {
       const Word bits = word < words ? this->pending[word] : 0;
       const Index first = word * kWordBits;
-      const bool dense = kWarpSize > 1 && warp_sum(Word(popcount(bits))) > kManyBits;
+      const bool dense =
+          kWarpSize > 1 && P::kTraits.breadth_first && warp_sum(Word(popcount(bits))) > kManyBits;
       const Word kept = dense ? by_warp(first, bits, seat.lane, waiting)
                               : by_lane(first, bits, seat.lane, waiting);
       if (kept != bits) this->pending[word] = kept;

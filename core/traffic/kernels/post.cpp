@@ -40,6 +40,7 @@ QAPX_INLINE Time lookahead_of(const Queues& queues, Link link, std::uint32_t dep
 struct PostLetters {
   Queues queues;
   Post post;
+  int turn;  ///< Of a step whose second phase comes first, or -1.
 
   static constexpr std::uint64_t kOneLetter = std::uint64_t{1} << 32;
 
@@ -70,6 +71,8 @@ struct PostLetters {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int, std::byte*) const {
+    if (turn >= 0) pass_on(queues, turn, team.rank(), team.size());
+    team.barrier();
     const auto letters = static_cast<int>(queues.counters->letters);
     team.each(letters, [&](int i) {
       Letter& letter = queues.letters[i];
@@ -127,9 +130,17 @@ struct ReceiveLetters {
 
 }  // namespace
 
-void post_letters(const Device& device, const State& state, const Post& post) {
+void post_letters(const Device& device, const State& state, const Post& post,
+                  std::optional<int> turn) {
+  // One team passes on a small network's changes in less time than a launch takes.
+  constexpr Link kMostLinks = 32 * kPostThreads;
+  if (turn && state.roads.links > kMostLinks) {
+    pass_on_changes(device, state, *turn);
+    turn.reset();
+  }
   launch_teams<kPostThreads, 1>(device, "qapx::traffic::post_letters", 1,
-                                {kWideTeams ? kPostThreads : 1, 0}, PostLetters{{state}, post});
+                                {kWideTeams ? kPostThreads : 1, 0},
+                                PostLetters{{state}, post, turn.value_or(-1)});
 }
 
 void receive_letters(const Device& device, const State& state,

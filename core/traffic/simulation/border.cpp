@@ -68,8 +68,10 @@ Border::Border(const Part& part, const Scenario& scenario, const Survey& survey)
   cursors_.zero();
 }
 
-void Border::cross(World& world) {
-  const std::vector<qapx::detail::Parcel> parcels = mailbox_.exchange(post(world));
+void Border::cross(World& world) { cross(world, std::nullopt); }
+
+void Border::cross(World& world, std::optional<int> turn) {
+  const std::vector<qapx::detail::Parcel> parcels = mailbox_.exchange(post(world, turn));
   std::swap(outboxes_[0], outboxes_[1]);
   std::size_t words = 0;
   for (const qapx::detail::Parcel& parcel : parcels) words += parcel.bytes / sizeof(Link);
@@ -91,13 +93,14 @@ void Border::close() const {
   part_.peers.barrier();
 }
 
-std::vector<qapx::detail::Parcel> Border::post(const World& world) {
+std::vector<qapx::detail::Parcel> Border::post(const World& world, std::optional<int> turn) {
   Buffer<std::uint32_t>& outbox = outboxes_[0];
   for (;;) {
     detail::post_letters(part_.device, world.state(),
                          {places_.data(), neighbours_, cut_.data(), static_cast<int>(cut_.size()),
                           departures_.data(), cursors_.data(), bundles_.data(), outbox.data(),
-                          outbox.size(), host_bundles_.get(), receipt_.get()});
+                          outbox.size(), host_bundles_.get(), receipt_.get()},
+                         std::exchange(turn, std::nullopt));
     part_.device.fence();
     if (receipt_->words <= outbox.size()) break;
     outbox = Buffer<std::uint32_t>(part_.device, "qapx::traffic::outbox", 2 * receipt_->words);

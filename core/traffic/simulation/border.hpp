@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "qapx/core/peers.hpp"
@@ -19,6 +20,9 @@ class Border {
   /// this part's memory until the next call or `close`.
   void cross(World& world);
 
+  /// The same after the first phase of the step of this `turn`, whose second phase it includes.
+  void cross(World& world, std::optional<int> turn);
+
   /// The steps that all parts may take after the last `cross`, before they must cross again. It
   /// holds until the next planning. Collective.
   [[nodiscard]] Time lookahead() const;
@@ -33,7 +37,7 @@ class Border {
   struct Survey;
   Border(const Part& part, const Scenario& scenario, const Survey& survey);
 
-  [[nodiscard]] std::vector<qapx::detail::Parcel> post(const World& world);
+  [[nodiscard]] std::vector<qapx::detail::Parcel> post(const World& world, std::optional<int> turn);
 
   const Part& part_;
   int neighbours_;

@@ -43,18 +43,22 @@ Simulation::Simulation(const Part& part, const Scenario& scenario, const PlanSet
 void Simulation::advance(Time limit) {
   if (ended_ || limit <= now_) return;
   if (now_ == next_planning_) plan();
-  for (limit = std::min({limit, next_planning_, scenario_.conduct.until}); now_ < limit;) {
-    kernels::step(part_.device, world_.state(), now_++, turn_);
-    turn_ = 1 - turn_;
-    if (!border_) continue;
-    // One step is always safe, so the parts agree on the rest while the device takes it.
-    if (lookahead_ == 0) lookahead_ = border_->lookahead();
-    if (--lookahead_ > 0 && now_ < limit) continue;
-    border_->cross(world_);
-    lookahead_ = 0;
-  }
+  limit = std::min({limit, next_planning_, scenario_.conduct.until});
+  for (; now_ < limit; ++now_, turn_ = 1 - turn_) step(now_ + 1 == limit);
   if (border_) border_->close();
   if (now_ == next_planning_ || now_ == scenario_.conduct.until) skip_idle_time();
+}
+
+void Simulation::step(bool last) {
+  detail::move_nodes(part_.device, world_.state(), now_, turn_);
+  // One step is always safe, so the parts agree on the rest while the device takes it.
+  if (border_ && lookahead_ == 0) lookahead_ = border_->lookahead();
+  if (border_ && (--lookahead_ == 0 || last)) {
+    border_->cross(world_, turn_);
+    lookahead_ = 0;
+  } else {
+    detail::pass_on_changes(part_.device, world_.state(), turn_);
+  }
 }
 
 void Simulation::toggle(Link link) {

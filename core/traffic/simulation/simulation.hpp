@@ -69,6 +69,7 @@ class Simulation {
   [[nodiscard]] Journal journal() const;
 
  private:
+  void step(bool last);
   void plan();
   void plan_routes(kernels::Occasion occasion, const std::vector<Time>& reopens);
   void skip_idle_time();

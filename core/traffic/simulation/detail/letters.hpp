@@ -1,4 +1,5 @@
-// Letters carry the changes of a step to other parts. This header holds device code.
+// The second phase of a step, and the letters that carry its changes to other parts. This header
+// holds device code.
 //
 // After its size and its addressee, a letter has its change and a number: of vehicles, or a time.
 // Each vehicle that entered follows as its trip, its record and its route.
@@ -37,6 +38,38 @@ QAPX_INLINE std::uint32_t letter_words(const Queues& queues, Change change) {
     words += kRecordWords + queues.vehicles[trip].route.length;
   }
   return words;
+}
+
+QAPX_INLINE void apply_here(const Queues& queues, Change change) {
+  const std::uint32_t index = change.index;
+  if (change.kind == Change::entered) {
+    const std::uint32_t count = queues.entries[index].fresh_count;
+    queues.receive(index, queues.take_fresh(index), count);
+  } else if (change.kind == Change::left) {
+    queues.make_room(index, atomic::plain_swap(&queues.exits[index].freed, 0U));
+  } else {
+    queues.park(index);
+  }
+}
+
+/// A link's change is noted once, however many steps pass before its letter is written.
+QAPX_INLINE void reserve_letter(const Queues& queues, Change change) {
+  queues.letters[atomic::add(&queues.counters->letters, 1U)] = {
+      change, atomic::add(&queues.counters->words, letter_words(queues, change))};
+}
+
+/// The share of one of `lanes` threads in the second phase.
+QAPX_INLINE void pass_on(const Queues& queues, int turn, std::size_t lane, std::size_t lanes) {
+  if (lane == 0) queues.counters->changes[1 - turn] = 0;
+  const std::uint32_t count = queues.counters->changes[turn];
+  for (std::size_t i = lane; i < count; i += lanes) {
+    const Change change = queues.changes[i];
+    if (queues.owners == nullptr || queues.addressee(change) == queues.self) {
+      apply_here(queues, change);
+    } else {
+      reserve_letter(queues, change);
+    }
+  }
 }
 
 /// The vehicles in it leave this part.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "qapx/core/detail/mailbox.hpp"
@@ -39,9 +40,15 @@ struct Post {
   Receipt* receipt;
 };
 
+/// The two phases of kernels::step.
+void move_nodes(const Device& device, const State& state, Time now, int turn);
+void pass_on_changes(const Device& device, const State& state, int turn);
+
 /// Packs State::letters into a parcel for each neighbour. It also finds the lookahead: the steps
-/// that may follow before a letter about the links in `cut` could change anyone's course.
-void post_letters(const Device& device, const State& state, const Post& post);
+/// that may follow before a letter about the links in `cut` could change anyone's course. Given a
+/// `turn`, it takes that step's second phase first.
+void post_letters(const Device& device, const State& state, const Post& post,
+                  std::optional<int> turn);
 
 /// Applies the parcels' letters, which it copies into the pool of routes from the word `first` on.
 void receive_letters(const Device& device, const State& state,
