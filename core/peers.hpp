@@ -51,6 +51,11 @@ class Peers {
   /// Whether `part` runs in this process, so that its pointers are valid here.
   [[nodiscard]] virtual bool shares_process(int part) const { return part == self_; }
 
+  /// Pinned host memory through which the part `from` can send to `to`, if both are on this node.
+  [[nodiscard]] virtual std::span<std::byte> shared_buffer(int /*from*/, int /*to*/) const {
+    return {};
+  }
+
   void barrier() { static_cast<void>(min(0)); }
 
   /// Replaces each value by its sum over the parts. Counts are exact up to 2^53.
@@ -247,7 +252,8 @@ class Transfer {
   /// neither change `from` nor use `to`.
   void start(const void* from, void* to);
 
-  /// Kernels queued after this see what arrived.
+  /// Kernels queued after this see what arrived. All parts must finish their transfers in one
+  /// order.
   void finish();
 
  private:

@@ -4,11 +4,13 @@
 #include <cstring>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 
 #include "qapx/core/error.hpp"
 #include "qapx/parallel/detail/rendezvous.hpp"
+#include "qapx/parallel/detail/shared_buffers.hpp"
 #include "qapx/parallel/environment.hpp"
 
 namespace qapx::parallel {
@@ -38,6 +40,7 @@ struct Crew {
   Communicator ranks;
   int size;
   bool gpu_aware;
+  std::optional<detail::SharedBuffers> buffers;  ///< If messages go through host memory.
   /// One part at a time may call MPI. On a host back end, whose kernels all use the same threads,
   /// one at a time may run at all.
   std::mutex turn;
@@ -63,7 +66,17 @@ class Member final : public Peers {
     return part / crew_.size == crew_.ranks.rank();
   }
 
+  [[nodiscard]] std::span<std::byte> shared_buffer(int from, int to) const override {
+    return crew_.buffers ? crew_.buffers->between(from, to) : std::span<std::byte>();
+  }
+
  private:
+  /// Leaves no offer behind whose memory the unwinding frees.
+  [[noreturn]] void abandon() const {
+    for (int slot = 0; slot < crew_.size; ++slot) pipe(slot_, slot).withdraw();
+    throw Abandoned{};
+  }
+
   void pause() {
     if (turn_.owns_lock()) turn_.unlock();
   }
@@ -86,7 +99,7 @@ class Member final : public Peers {
     pause();
     crew_.meeting.arrive_and_wait(collective);
     resume();
-    if (crew_.meeting.broken()) throw Abandoned{};
+    if (crew_.meeting.broken()) abandon();
   }
 
   /// Gives the bytes at `from` to each part of this rank.
@@ -194,7 +207,7 @@ class Member final : public Peers {
 
   void do_wait() override {
     for (;;) {
-      if (crew_.meeting.broken()) throw Abandoned{};
+      if (crew_.meeting.broken()) abandon();
       const bool piped = advance_pipes();
       if (advance_requests() && piped) return;
       pause();
@@ -274,6 +287,9 @@ void run_parts(const Communicator& ranks, const DeviceSet& devices,
   const auto parts = static_cast<int>(devices.slots().size());
   require_threads(ranks, parts);
   Crew crew(ranks, parts, all_reach_gpus(ranks, parts));
+  if (backend_is_gpu() && !crew.gpu_aware) {
+    crew.buffers.emplace(ranks, parts, devices.slots().front().device);
+  }
   std::exception_ptr first_failure;
   std::once_flag failed;
   const auto serve = [&](int slot) {
@@ -291,7 +307,13 @@ void run_parts(const Communicator& ranks, const DeviceSet& devices,
     for (int slot = 1; slot < parts; ++slot) others.emplace_back(serve, slot);
     serve(0);
   }
-  if (first_failure) std::rethrow_exception(first_failure);
+  try {
+    if (first_failure) std::rethrow_exception(first_failure);
+  } catch (const InputError&) {  // All ranks throw these together, unlike other failures.
+    if (crew.buffers) crew.buffers->free();
+    throw;
+  }
+  if (crew.buffers) crew.buffers->free();
 }
 
 }  // namespace qapx::parallel

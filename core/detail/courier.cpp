@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "qapx/core/portable/detail/peer_access.hpp"
 
@@ -14,24 +15,20 @@ std::size_t piece_for(int parts) {
   return std::clamp<std::size_t>(kWaveBytes / parts, 64 << 10, 1 << 20);
 }
 
-/// The messages that stay within the process, or else those that leave it.
-Shipment subset(const Peers& peers, Shipment shipment, bool within) {
-  const auto other = [&](const auto& message) {
-    return peers.shares_process(message.part) != within;
-  };
-  std::erase_if(shipment.out, other);
-  std::erase_if(shipment.in, other);
-  return shipment;
+/// The `piece` bytes from `offset` on, or as many as there are.
+template <class Byte>
+std::span<Byte> piece_at(std::span<Byte> bytes, std::size_t offset, std::size_t piece) {
+  bytes = bytes.subspan(std::min(offset, bytes.size()));
+  return bytes.first(std::min(piece, bytes.size()));
 }
 
-/// The `piece` bytes from `offset` on, of each message that reaches so far.
+/// Those of each message that reaches so far.
 template <class Byte>
 std::vector<Message<Byte>> pieces_at(const std::vector<Message<Byte>>& messages, std::size_t offset,
                                      std::size_t piece) {
   std::vector<Message<Byte>> pieces;
   for (const auto& [part, bytes] : messages) {
-    if (offset >= bytes.size()) continue;
-    pieces.push_back({part, bytes.subspan(offset, std::min(piece, bytes.size() - offset))});
+    if (offset < bytes.size()) pieces.push_back({part, piece_at(bytes, offset, piece)});
   }
   return pieces;
 }
@@ -52,14 +49,15 @@ Courier::Courier(const Part& part, std::size_t piece)
 
 void Courier::start(const Shipment& shipment) {
   const Talking timer(peers_.traffic_);
-  if (piece_ == 0) post(subset(peers_, shipment, false));
+  post(going(Way::direct, shipment));
 }
 
 void Courier::finish(const Shipment& shipment) {
   const Talking timer(peers_.traffic_);
-  const Shipment within = subset(peers_, shipment, true);
+  const Shipment within = going(Way::within_process, shipment);
   copy_within_process(within);  // Its wait also ends the direct messages.
-  if (piece_ > 0) stage(subset(peers_, shipment, false));
+  pass_within_node(going(Way::within_node, shipment));
+  stage(going(Way::staged, shipment));
   queue_.fence();
   release_senders(within);
 }
@@ -74,6 +72,20 @@ bool Courier::reaches(int gpu) {
   const auto known = std::ranges::find(reachable_, gpu, &std::pair<int, bool>::first);
   if (known != reachable_.end()) return known->second;
   return reachable_.emplace_back(gpu, open_peer(queue_, gpu)).second;
+}
+
+Courier::Way Courier::way_to(int part) const {
+  if (peers_.shares_process(part)) return Way::within_process;
+  if (piece_ == 0) return Way::direct;
+  return peers_.shared_buffer(peers_.self(), part).empty() ? Way::staged : Way::within_node;
+}
+
+/// The messages that go this way.
+Shipment Courier::going(Way way, Shipment shipment) const {
+  const auto other = [&](const auto& message) { return way_to(message.part) != way; };
+  std::erase_if(shipment.out, other);
+  std::erase_if(shipment.in, other);
+  return shipment;
 }
 
 void Courier::post(const Shipment& shipment) {
@@ -117,6 +129,49 @@ void Courier::release_senders(const Shipment& shipment) {
   peers_.do_wait();
 }
 
+/// The halves of a pair's buffer take turns. The two parts meet between waves, and each has by then
+/// written this wave's half and read the last one's.
+void Courier::pass_within_node(const Shipment& shipment) {
+  struct Pair {
+    std::span<const std::byte> out;
+    std::span<std::byte> in;
+    std::byte signal{};
+  };
+  std::map<int, Pair> pairs;
+  for (const auto& [part, bytes] : shipment.out) {
+    pairs[part].out = bytes;
+    count_lent(part, bytes.size());
+  }
+  for (const auto& [part, bytes] : shipment.in) pairs[part].in = bytes;
+  const int self = peers_.self();
+  const auto half = [&](int from, int to, std::size_t wave) {
+    const std::span buffer = peers_.shared_buffer(from, to);
+    return buffer.subspan(wave % 2 * buffer.size() / 2, buffer.size() / 2);
+  };
+  const std::byte signal{};
+  for (std::size_t wave = 0; !pairs.empty(); ++wave) {
+    for (const auto& [part, pair] : pairs) {
+      const std::span box = half(self, part, wave);
+      const std::span piece = piece_at(pair.out, wave * box.size(), box.size());
+      if (!piece.empty()) queue_.copy_to_host(box.data(), piece.data(), piece.size());
+    }
+    queue_.fence();
+    for (auto& [part, pair] : pairs) {
+      peers_.do_receive(part, {&pair.signal, 1});
+      peers_.do_send(part, {&signal, 1});
+    }
+    peers_.do_wait();
+    for (auto entry = pairs.begin(); entry != pairs.end();) {
+      const auto& [part, pair] = *entry;
+      const std::span box = half(part, self, wave);
+      const std::span piece = piece_at(pair.in, wave * box.size(), box.size());
+      if (!piece.empty()) queue_.copy_to_device(piece.data(), box.data(), piece.size());
+      const bool ended = wave * box.size() >= std::max(pair.out.size(), pair.in.size());
+      entry = ended ? pairs.erase(entry) : std::next(entry);
+    }
+  }
+}
+
 /// Gives each piece a place of its size in `box`.
 template <class Byte>
 std::vector<Message<Byte>> Courier::lay_out(const std::vector<Message<Byte>>& pieces, Pinned& box) {
@@ -138,6 +193,7 @@ std::vector<Message<Byte>> Courier::lay_out(const std::vector<Message<Byte>>& pi
 /// Wave w holds the w-th piece of every message. While it travels, the next one is copied from the
 /// device and the last one to it.
 void Courier::stage(const Shipment& shipment) {
+  if (shipment.out.empty() && shipment.in.empty()) return;
   const auto download = [&](std::size_t wave) {
     const auto pieces = pieces_at(shipment.out, wave * piece_, piece_);
     auto places = lay_out(pieces, outboxes_[wave % 2]);

@@ -1,8 +1,9 @@
-// Moves messages from one part's device memory to another's, in one of three ways:
+// Moves messages from one part's device memory to another's, in one of four ways:
 //
 //   Within a process   the receiver copies from the sender's memory, device to device.
 //   Direct             MPI gets the pointers, as it does for host back ends or if it is GPU-aware.
-//   Staged             through pinned host memory, in pieces whose copies overlap their travel.
+//   Within a node      else through pinned host memory that both processes share, in pieces.
+//   Staged             else through pinned host memory and MPI, in pieces whose copies overlap.
 #pragma once
 
 #include <array>
@@ -47,7 +48,7 @@ class Courier {
   /// The part's own, which lasts as long as its Peers.
   static Courier& of(const Part& part);
 
-  /// With `piece` above 0, it stages messages between processes in pieces of so many bytes. All
+  /// With `piece` 0, MPI gets the pointers. Otherwise that is the bytes of a staged piece. All
   /// parts must give the same.
   Courier(const Part& part, std::size_t piece);
 
@@ -62,19 +63,24 @@ class Courier {
   /// Whether this part's kernels can read the memory of another GPU of its process.
   bool reaches(int gpu);
 
-  /// Counts bytes that another part of this process reads in place.
+  /// Counts bytes that reach another part without a message on the host.
   void count_lent(int to, std::size_t bytes) { peers_.count_sent(to, bytes); }
 
  private:
+  enum class Way { within_process, direct, within_node, staged };
+
   /// Pinned host memory, which only grows, since pinning is slow.
   struct Pinned {
     std::shared_ptr<void> memory;
     std::size_t size = 0;
   };
 
+  [[nodiscard]] Way way_to(int part) const;
+  [[nodiscard]] Shipment going(Way way, Shipment shipment) const;
   void post(const Shipment& shipment);
   void copy_within_process(const Shipment& shipment);
   void release_senders(const Shipment& shipment);
+  void pass_within_node(const Shipment& shipment);
   void stage(const Shipment& shipment);
 
   template <class Byte>

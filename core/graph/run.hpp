@@ -80,7 +80,8 @@ Buffer<ValueOf<P>> run_relaxing(const Graph& graph, const P& program, Monitor& m
     return repair->search().values();
   }
   if constexpr (P::kTraits.spreads) {
-    graph.require_state(sizeof(ValueOf<P>) + sizeof(Index));
+    const std::size_t copies = graph.part.peers.count() > 1 ? 3 : 1;  // With those for the news.
+    graph.require_state(copies * sizeof(ValueOf<P>) + sizeof(Index));
     Buffer<ValueOf<P>> values(graph.part.device, "qapx::graph::values", graph.forward.slots);
     contract(graph, program, values, monitor);
     return values;

@@ -124,7 +124,9 @@ Space open_instance(int gpu, DeviceTraits& traits) {
   const sycl::device device = space.sycl_queue().get_device();
   traits.index = gpu;
   traits.name = device.get_info<sycl::info::device::name>();
-  traits.identity = gpu;  // Standard SYCL has no name for a card that all processes share.
+  // Standard SYCL has no name for a card that all processes share, so ranks are taken to have their
+  // own.
+  traits.identity = subkey(::getpid(), gpu);
   traits.units = static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
   traits.unit_scratch = device.get_info<sycl::info::device::local_mem_size>();
   traits.memory = device.get_info<sycl::info::device::global_mem_size>();

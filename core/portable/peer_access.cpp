@@ -30,6 +30,15 @@ void copy_between(const Device& device, void* to, const void* from, std::size_t 
 #endif
 }
 
+std::shared_ptr<void> pin(const Device& device, [[maybe_unused]] void* memory,
+                          [[maybe_unused]] std::size_t bytes) {
+  device.make_current();
+#if defined(QAPX_HAS_VENDOR_RUNTIME)
+  if (vendor::try_pin(memory, bytes)) return {memory, vendor::unpin};
+#endif
+  return nullptr;
+}
+
 bool allocates_asynchronously() { return vendor::kAllocatesAsynchronously; }
 
 }  // namespace qapx::detail

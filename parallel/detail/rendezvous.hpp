@@ -70,10 +70,17 @@ class Pipe {
   bool try_take(std::span<std::byte> to) {
     if (empty()) return false;
     const std::scoped_lock lock(mutex_);
+    if (offers_.empty()) return false;
     std::memcpy(to.data(), offers_.front().data(), to.size());
     offers_.pop_front();
     --waiting_;
     return true;
+  }
+
+  void withdraw() {
+    const std::scoped_lock lock(mutex_);
+    offers_.clear();
+    waiting_ = 0;
   }
 
   [[nodiscard]] bool empty() const { return waiting_ == 0; }

@@ -159,7 +159,7 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
     }
     algorithm.run(graph, rest, monitor, keeper);
     progress.iterations = monitor.iterations();
-    extend(history, std::move(monitor).finish(graph::Monitor::Flows::on_first_part));
+    extend(history, std::move(monitor).finish(plan.flows));
 
     hub.gather(progress);
     again = history.ending == graph::Ending::signal && peers.sum(SignalTrap::caught() ? 1 : 0) == 0;

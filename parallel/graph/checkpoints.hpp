@@ -46,6 +46,7 @@ struct Checkpointing {
   /// Gets that of the whole graph, on part 0.
   std::function<void(const GraphProgress&)> save;
   ProgressStore store{};  ///< If it is set on part 0, it replaces `resume` and `save`.
+  graph::Monitor::Flows flows = graph::Monitor::Flows::everywhere;
 };
 
 /// Gives `outlet` the result, once. `observer` is the monitor's, but cannot interrupt; a caught

@@ -145,15 +145,16 @@ class Work {
       if (leads()) callbacks_.progress(iterations, residual);
       return !editor_ && SignalTrap::caught();
     };
+    using Flows = graph::Monitor::Flows;
+    const Flows flows = job_.wants_flows ? Flows::on_first_part : Flows::nowhere;
     if (job_.checkpoint_interval) {
-      Checkpointing plan{*job_.checkpoint_interval, {}, callbacks_.save, callbacks_.store};
+      Checkpointing plan{*job_.checkpoint_interval, {}, callbacks_.save, callbacks_.store, flows};
       if (leads() && !plan.store.open) plan.resume = callbacks_.resume();
       return run_resumably(graph_, algorithm_, settings_, job_.limits, observe, plan, outlet);
     }
     graph::Monitor monitor(peers_, job_.limits, observe, editor_ ? &memory_ : nullptr);
     algorithm_.run(graph_, settings_, monitor, outlet);
-    using Flows = graph::Monitor::Flows;
-    return std::move(monitor).finish(job_.wants_flows ? Flows::on_first_part : Flows::nowhere);
+    return std::move(monitor).finish(flows);
   }
 
   void offer_excerpt(bool last) {

@@ -323,6 +323,23 @@ INSTANTIATE_TEST_SUITE_P(, Graphs,
                                                               Shape::ladder),
                                             ::testing::Bool()));
 
+/// The window's width underflows to 0, and values still arise within it.
+TEST(Distances, CrossPartsWhenTheWindowHasNoWidth) {
+  EdgeList list;
+  for (Id v = 0; v < 240; ++v) {
+    for (Id step = 1; step <= 12; ++step) {
+      list.sources.push_back(v);
+      list.targets.push_back(v + step);
+      list.weights.push_back(step == 1 ? 0 : 5e-324);
+    }
+  }
+  GraphJob job = job_for("sssp");
+  job.sources = {"0"};
+  const Found found = run(DeviceSet(*world, {0, 0}), job, list, true);
+  if (!world->is_root()) return;
+  EXPECT_EQ(found.columns.at(0), PlainGraph(list, Repeats::least, false).dijkstra(0));
+}
+
 TEST(Hadi, EstimatesTheRadiiOfAllPairsSearch) {
   const EdgeList list = random_graph(Shape::sparse, false, 3);
   GraphJob job = job_for("diameter");

@@ -1,4 +1,4 @@
-// The collectives and the three ways of moving device memory, with one and three devices a rank.
+// The collectives and the ways of moving device memory, with one and three devices a rank.
 // Every value is a function of its sender, its receiver and its place, so each part checks its own.
 #include <gmock/gmock.h>
 
@@ -8,6 +8,7 @@
 #include "qapx/core/portable/intrinsics.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/parallel/crew.hpp"
+#include "qapx/parallel/detail/shared_buffers.hpp"
 
 #include "parallel/job.hpp"
 #include "support/input_error.hpp"
@@ -41,7 +42,7 @@ struct Messages {
 };
 
 /// Has only what release 0.1 asked of a Peers, and takes every other part for another process.
-class PlainPeers final : public Peers {
+class PlainPeers : public Peers {
  public:
   explicit PlainPeers(Peers& real) : Peers(real.self(), real.count()), real_(real) {}
   [[nodiscard]] bool reaches_gpus() const override { return false; }
@@ -73,17 +74,42 @@ class PlainPeers final : public Peers {
   Peers& real_;
 };
 
-enum class Layout { one_device, three_devices, plain };
+/// Adds short buffers between the parts whose numbers are both even or both odd, as if on two
+/// nodes.
+class NodePeers final : public PlainPeers {
+ public:
+  NodePeers(Peers& real, const detail::SharedBuffers& buffers)
+      : PlainPeers(real), buffers_(buffers) {}
+
+  [[nodiscard]] std::span<std::byte> shared_buffer(int from, int to) const override {
+    return buffers_.between(from, to).first((from + to) % 2 == 0 ? 200 : 0);
+  }
+
+ private:
+  const detail::SharedBuffers& buffers_;
+};
+
+enum class Layout { one_device, three_devices, plain, two_nodes };
 
 class Exchange : public ::testing::TestWithParam<Layout> {
  protected:
   static void on_each_part(const std::function<void(const Part&)>& check) {
-    const std::vector<int> gpus(GetParam() == Layout::three_devices ? 3 : 1, 0);
-    run_parts(*testing::world, DeviceSet(*testing::world, gpus), [&](const Part& part) {
-      if (GetParam() != Layout::plain) return check(part);
+    const Communicator& ranks = *testing::world;
+    const Layout layout = GetParam();
+    const bool shares = layout == Layout::two_nodes && ranks.size() > 1;
+    const int slots = layout == Layout::three_devices ? 3 : shares ? 2 : 1;
+    const DeviceSet devices(ranks, std::vector<int>(slots, 0));
+    std::optional<detail::SharedBuffers> buffers;
+    if (shares) buffers.emplace(ranks, slots, devices.slots().front().device);
+    run_parts(ranks, devices, [&](const Part& part) {
+      if (shares) {
+        NodePeers on_node(part.peers, *buffers);
+        return check({part.device, part.memory, on_node});
+      }
       PlainPeers plain(part.peers);
-      check({part.device, part.memory, plain});
+      check({part.device, part.memory, layout == Layout::plain ? plain : part.peers});
     });
+    if (shares) buffers->free();
   }
 };
 
@@ -201,8 +227,8 @@ TEST_P(Exchange, ShortcutsAChainThroughAllParts) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Exchange,
-                         ::testing::Values(Layout::one_device, Layout::three_devices,
-                                           Layout::plain));
+                         ::testing::Values(Layout::one_device, Layout::three_devices, Layout::plain,
+                                           Layout::two_nodes));
 
 TEST(Crew, APartThatFailsAloneReleasesThoseThatWaitForIt) {
   const Communicator alone(MPI_COMM_SELF);

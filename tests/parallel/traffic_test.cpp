@@ -322,7 +322,6 @@ TEST(Queues, PartsLookAheadAsFarAsTheirLinksAllow) {
       Border border(part, scenario, owners);
       border.cross(roads);
       if (const Time found = border.lookahead(); part.peers.self() == 0) steps = found;
-      border.close();
     });
     return steps;
   };

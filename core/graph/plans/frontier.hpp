@@ -162,8 +162,10 @@ void settle(const Graph& graph, const P& program, LocalSearch<P>& search, GhostN
     lowest = peers.min(own.lowest);
     window.adapt(relaxed, waiting);
 
-    // Values that arose below the threshold have yet to travel, and the window waits for them.
-    const bool untold = peers.count() > 1 && !window.by_levels() && relaxed > 0;
+    // Values that arose below the threshold have yet to travel, and the window waits for them. None
+    // arises within a level whose priorities count hops.
+    const bool one_level = P::kTraits.breadth_first && HasPriority<P> && window.by_levels();
+    const bool untold = peers.count() > 1 && !one_level && relaxed > 0;
     if (monitor.last(admitted, lowest == HUGE_VAL && !untold, wishes_out > 0)) return;
     if (untold && (onward > 0 || lowest == HUGE_VAL)) lowest = threshold;
   }

@@ -29,7 +29,6 @@ inline constexpr bool kAllocatesAsynchronously = false;
 
 using Status = QAPX_VENDOR(Error_t);
 using Stream = QAPX_VENDOR(Stream_t);
-using Event = QAPX_VENDOR(Event_t);
 
 #if defined(KOKKOS_ENABLE_CUDA)
 using Properties = cudaDeviceProp;
@@ -104,26 +103,15 @@ inline void copy_async(void* to, const void* from, std::size_t bytes, Stream str
   check(QAPX_VENDOR(MemcpyAsync)(to, from, bytes, QAPX_VENDOR(MemcpyDefault), stream));
 }
 
-/// Without timing. It belongs to the current device, and only that one's streams can record it.
-inline Event create_event() {
-  Event event = nullptr;
-  check(QAPX_VENDOR(EventCreateWithFlags)(&event, QAPX_VENDOR(EventDisableTiming)));
-  return event;
+/// Pins host memory for all GPUs, and says whether that worked.
+inline bool try_pin(void* memory, std::size_t bytes) {
+  const Status status = QAPX_VENDOR(HostRegister)(memory, bytes, QAPX_VENDOR(HostRegisterPortable));
+  static_cast<void>(QAPX_VENDOR(GetLastError)());  // A later check would find the error.
+  return status == QAPX_VENDOR(Success);
 }
 
 /// It ignores failures, since destructors call it.
-inline void destroy_event(Event event) noexcept {
-  static_cast<void>(QAPX_VENDOR(EventDestroy)(event));
-}
-
-inline void record_event(Event event, Stream stream) {
-  check(QAPX_VENDOR(EventRecord)(event, stream));
-}
-
-/// The event may be another device's.
-inline void stream_wait_event(Stream stream, Event event) {
-  check(QAPX_VENDOR(StreamWaitEvent)(stream, event, 0));
-}
+inline void unpin(void* memory) noexcept { static_cast<void>(QAPX_VENDOR(HostUnregister)(memory)); }
 
 #endif
 

@@ -68,7 +68,10 @@ Border::Border(const Part& part, const Scenario& scenario, const Survey& survey)
   cursors_.zero();
 }
 
-void Border::cross(World& world) { cross(world, std::nullopt); }
+void Border::cross(World& world) {
+  cross(world, std::nullopt);
+  close();
+}
 
 void Border::cross(World& world, std::optional<int> turn) {
   const std::vector<qapx::detail::Parcel> parcels = mailbox_.exchange(post(world, turn));
@@ -88,9 +91,9 @@ void Border::note_routes(const World& world, std::uint32_t first_unfinished) {
   detail::count_departures(part_.device, world.state(), first_unfinished, departures_);
 }
 
-void Border::close() const {
+void Border::close() {
   part_.device.fence();
-  part_.peers.barrier();
+  static_cast<void>(mailbox_.exchange(std::vector<qapx::detail::Parcel>(neighbours_)));
 }
 
 std::vector<qapx::detail::Parcel> Border::post(const World& world, std::optional<int> turn) {

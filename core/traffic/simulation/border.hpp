@@ -16,11 +16,11 @@ class Border {
  public:
   Border(const Part& part, const Scenario& scenario, const std::vector<std::int32_t>& owners);
 
-  /// Exchanges the changes since the last call. Collective among neighbours, which may be reading
-  /// this part's memory until the next call or `close`.
+  /// Exchanges the changes since the last call. Collective among neighbours.
   void cross(World& world);
 
-  /// The same after the first phase of the step of this `turn`, whose second phase it includes.
+  /// The same after the first phase of the step of this `turn`, whose second phase it includes. It
+  /// does not wait for the neighbours, which may be reading this part's memory until `close`.
   void cross(World& world, std::optional<int> turn);
 
   /// The steps that all parts may take after the last `cross`, before they must cross again. It
@@ -30,8 +30,8 @@ class Border {
   /// Takes note of a planning's routes, which `lookahead` needs.
   void note_routes(const World& world, std::uint32_t first_unfinished);
 
-  /// Waits until no part reads another's memory. Collective.
-  void close() const;
+  /// Waits until the letters have been read. Collective among neighbours.
+  void close();
 
  private:
   struct Survey;

@@ -1,0 +1,38 @@
+// Host memory that all ranks of a node can reach, with a buffer for each ordered pair of its parts.
+// MPI passes a message between such ranks with one core, at a small share of a GPU's copy rate.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "qapx/core/portable/device.hpp"
+#include "qapx/parallel/communicator.hpp"
+
+namespace qapx::parallel::detail {
+
+class SharedBuffers {
+ public:
+  /// For `slots` parts on each rank. There are no buffers on a node that has one rank, or whose MPI
+  /// cannot give shared memory. Collective.
+  SharedBuffers(const Communicator& ranks, int slots, const Device& device);
+  SharedBuffers(const SharedBuffers&) = delete;
+  SharedBuffers& operator=(const SharedBuffers&) = delete;
+
+  /// Collective, and so not left to the destructor, which also runs when one rank fails alone.
+  void free();
+
+  /// Empty unless both parts are on this node.
+  [[nodiscard]] std::span<std::byte> between(int from, int to) const;
+
+ private:
+  int slots_;
+  std::vector<int> node_ranks_;  ///< Rising.
+  std::size_t bytes_each_ = 0;
+  std::byte* memory_ = nullptr;
+  MPI_Win window_ = MPI_WIN_NULL;
+  std::shared_ptr<void> pinned_;
+};
+
+}  // namespace qapx::parallel::detail
