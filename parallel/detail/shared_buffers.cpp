@@ -21,8 +21,9 @@ SharedBuffers::SharedBuffers(const Communicator& ranks, int slots, const Device&
 
   MPI_Comm_set_errhandler(node.handle(), MPI_ERRORS_RETURN);
   void* own = nullptr;
-  int made = MPI_Win_allocate_shared(static_cast<MPI_Aint>(slots * parts * bytes_each_), 1,
-                                     MPI_INFO_NULL, node.handle(), &own, &window_) == MPI_SUCCESS;
+  int made =
+      MPI_Win_allocate_shared(static_cast<MPI_Aint>(slots * parts * bytes_each_), 1, MPI_INFO_NULL,
+                              node.handle(), static_cast<void*>(&own), &window_) == MPI_SUCCESS;
   MPI_Allreduce(MPI_IN_PLACE, &made, 1, MPI_INT, MPI_MIN, node.handle());
   if (made == 0) return;
   MPI_Aint size = 0;

@@ -18,7 +18,7 @@ list(APPEND suites "*NoChoiceOfTeams*/tabu" "*DependsOnItsNumber*/memetic"
      "*DependsOnItsNumber*/tempering")
 list(JOIN suites ":" filter)
 # The tests of parallel/ in which two parts of one process exchange frontiers, labels and letters.
-set(parts_filter Parts.Search*:Graphs.Components*/3:Queues.PartsLook*)
+set(parts_filter Parts.Search*:Graphs.Components*/3:Queues.Neither*)
 
 foreach(width 32 64)
   set(name test_warps_${width})
@@ -36,7 +36,8 @@ foreach(width 32 64)
   add_dependencies(${name} test_core_kernels)
   add_test(NAME ${name} COMMAND ${name} --gtest_filter=${filter})
 
-  add_executable(${name}_parts $<TARGET_OBJECTS:test_parallel>)
+  add_executable(${name}_parts emulation.cpp $<TARGET_OBJECTS:test_parallel>)
+  target_include_directories(${name}_parts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_parts PRIVATE ${name}_kernels qapx::parallel GTest::gmock)
   add_dependencies(${name}_parts test_parallel)
   add_test(NAME ${name}_parts COMMAND ${name}_parts --gtest_filter=${parts_filter})
