@@ -58,6 +58,7 @@ struct Found {
   std::vector<Values> columns;
   std::vector<Id> groups;
   std::vector<BatchReport> batches;
+  std::vector<GraphProgress> checkpoints;
 };
 
 GraphJob job_for(std::string_view name) {
@@ -67,7 +68,8 @@ GraphJob job_for(std::string_view name) {
 }
 
 Found run(const DeviceSet& devices, const GraphJob& job, const EdgeList& whole, bool weighted,
-          std::vector<graph::UpdateBatch> updates = {}, const Communicator& ranks = *world) {
+          std::vector<graph::UpdateBatch> updates = {}, const Communicator& ranks = *world,
+          const GraphProgress& resume = {}) {
   const std::size_t slots = devices.slots().size();
   std::vector<EdgeList> lists(slots);
   for (std::size_t slot = 0; slot < slots; ++slot) {
@@ -93,22 +95,24 @@ Found run(const DeviceSet& devices, const GraphJob& job, const EdgeList& whole, 
       found.columns[i++ % found.columns.size()].push_back(x);
     }
   };
-  run_graph(ranks, devices, job, std::move(lists),
-            {[&](const BuiltGraph& built) {
-               found.built = built;
-               return "";
-             },
-             [](std::int64_t, double) {},
-             [&](const graph::History& history) {
-               found.iterations = history.iterations.size();
-               found.bytes = history.total().bytes;
-             },
-             [&](const GraphSummary& summary, const graph::Counts&, std::size_t columns) {
-               found.summary = summary;
-               found.columns.resize(columns);
-             },
-             take, [&] { return updates.at(found.batches.size()); },
-             [&](const BatchReport& batch) { found.batches.push_back(batch); }});
+  run_graph(
+      ranks, devices, job, std::move(lists),
+      {[&](const BuiltGraph& built) {
+         found.built = built;
+         return "";
+       },
+       [](std::int64_t, double) {},
+       [&](const graph::History& history) {
+         found.iterations = history.iterations.size();
+         found.bytes = history.total().bytes;
+       },
+       [&](const GraphSummary& summary, const graph::Counts&, std::size_t columns) {
+         found.summary = summary;
+         found.columns.resize(columns);
+       },
+       take, [&] { return updates.at(found.batches.size()); },
+       [&](const BatchReport& batch) { found.batches.push_back(batch); }, [&] { return resume; },
+       [&](const GraphProgress& progress) { found.checkpoints.push_back(progress); }});
   return found;
 }
 
@@ -338,6 +342,25 @@ TEST(Distances, CrossPartsWhenTheWindowHasNoWidth) {
   const Found found = run(DeviceSet(*world, {0, 0}), job, list, true);
   if (!world->is_root()) return;
   EXPECT_EQ(found.columns.at(0), PlainGraph(list, Repeats::least, false).dijkstra(0));
+}
+
+TEST(Checkpoints, PassWholeThroughSaveAndResume) {
+  const EdgeList list = random_graph(Shape::hubs, false, 4);
+  const PlainGraph plain(list, Repeats::ignore, false);
+  const DeviceSet two_each(*world, {0, 0});
+  GraphJob job = job_for("hits");
+  job.checkpoint_interval = 0;
+  job.limits = {-1, 5};
+  const Found first = run(two_each, job, list, false);
+  const auto second = std::ranges::find(first.checkpoints, 2, &GraphProgress::iterations);
+  const GraphProgress saved = second == first.checkpoints.end() ? GraphProgress{} : *second;
+  const Found resumed = run(*testing::devices, job, list, false, {}, *world, saved);
+  if (!world->is_root()) return;
+  EXPECT_EQ(resumed.iterations, 3);
+  for (const std::size_t column : {0, 1}) {
+    expect_close(saved.columns.at(column), plain.hits(2)[column], 1e-11);
+    expect_close(resumed.columns.at(column), plain.hits(5)[column], 1e-11);
+  }
 }
 
 TEST(Hadi, EstimatesTheRadiiOfAllPairsSearch) {
