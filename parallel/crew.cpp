@@ -71,7 +71,7 @@ class Member final : public Peers {
   }
 
  private:
-  /// Leaves no offer behind whose memory the unwinding frees.
+  /// Takes back the messages that wait in pipes, since the unwinding frees their memory.
   [[noreturn]] void abandon() const {
     for (int slot = 0; slot < crew_.size; ++slot) pipe(slot_, slot).withdraw();
     throw Abandoned{};
@@ -183,9 +183,12 @@ class Member final : public Peers {
     });
   }
 
+  /// Pipes copy on the host. Where pointers may be a GPU's, MPI also takes a part's own messages.
+  [[nodiscard]] bool uses_pipe(int part) const { return shares_process(part) && !crew_.gpu_aware; }
+
   void do_send(int to, std::span<const std::byte> bytes) override {
     if (bytes.empty()) return;
-    if (shares_process(to)) return pipe(slot_, to % crew_.size).offer(bytes);
+    if (uses_pipe(to)) return pipe(slot_, to % crew_.size).offer(bytes);
     in_pieces(bytes, [&](const std::byte* data, int length) {
       with_mpi([&] {
         MPI_Isend(data, length, MPI_BYTE, to / crew_.size, tag(self(), to), crew_.ranks.handle(),
@@ -196,7 +199,7 @@ class Member final : public Peers {
 
   void do_receive(int from, std::span<std::byte> bytes) override {
     if (bytes.empty()) return;
-    if (shares_process(from)) return expected_[from % crew_.size].push_back(bytes);
+    if (uses_pipe(from)) return expected_[from % crew_.size].push_back(bytes);
     in_pieces(bytes, [&](std::byte* data, int length) {
       with_mpi([&] {
         MPI_Irecv(data, length, MPI_BYTE, from / crew_.size, tag(from, self()),
@@ -293,7 +296,7 @@ void run_parts(const Communicator& ranks, const DeviceSet& devices,
   std::exception_ptr first_failure;
   std::once_flag failed;
   const auto serve = [&](int slot) {
-    Member peers(crew, slot);  // It keeps its turn until the others can see a failure.
+    Member peers(crew, slot);  // It holds `crew.turn` until the others can see a failure.
     try {
       const DeviceSlot& own = devices.slots()[slot];
       work({own.device, own.memory, peers});
@@ -307,13 +310,7 @@ void run_parts(const Communicator& ranks, const DeviceSet& devices,
     for (int slot = 1; slot < parts; ++slot) others.emplace_back(serve, slot);
     serve(0);
   }
-  try {
-    if (first_failure) std::rethrow_exception(first_failure);
-  } catch (const InputError&) {  // All ranks throw these together, unlike other failures.
-    if (crew.buffers) crew.buffers->free();
-    throw;
-  }
-  if (crew.buffers) crew.buffers->free();
+  if (first_failure) std::rethrow_exception(first_failure);
 }
 
 }  // namespace qapx::parallel

@@ -14,14 +14,9 @@ namespace qapx::parallel::detail {
 
 class SharedBuffers {
  public:
-  /// For `slots` parts on each rank. There are no buffers on a node that has one rank, or whose MPI
-  /// cannot give shared memory. Collective.
+  /// For `slots` parts on each rank. There are no buffers on a node that has one rank, more than 16
+  /// parts, or too little shared memory. Collective, unlike the destructor.
   SharedBuffers(const Communicator& ranks, int slots, const Device& device);
-  SharedBuffers(const SharedBuffers&) = delete;
-  SharedBuffers& operator=(const SharedBuffers&) = delete;
-
-  /// Collective, and so not left to the destructor, which also runs when one rank fails alone.
-  void free();
 
   /// Empty unless both parts are on this node.
   [[nodiscard]] std::span<std::byte> between(int from, int to) const;
@@ -30,8 +25,7 @@ class SharedBuffers {
   int slots_;
   std::vector<int> node_ranks_;  ///< Rising.
   std::size_t bytes_each_ = 0;
-  std::byte* memory_ = nullptr;
-  MPI_Win window_ = MPI_WIN_NULL;
+  std::shared_ptr<void> memory_;
   std::shared_ptr<void> pinned_;
 };
 
