@@ -48,6 +48,10 @@ foreach(ranks 1 2 3 8 64)
                                                          "${mpi_environment}")
 endforeach()
 
+qapx_add_tests(test_compat compat qapx::parallel qapx::kokkos)
+add_test(NAME test_compat COMMAND test_compat)
+set_tests_properties(test_compat PROPERTIES ENVIRONMENT "${mpi_environment}")
+
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)

@@ -16,7 +16,7 @@
 #include "qapx/core/graph/kernels/poll.hpp"
 #include "qapx/core/graph/monitor.hpp"
 #include "qapx/core/graph/plans/detail/contraction_kernels.hpp"
-#include "qapx/core/graph/plans/detail/news.hpp"
+#include "qapx/core/graph/plans/ghosts.hpp"
 #include "qapx/core/graph/plans/pull.hpp"
 #include "qapx/core/graph/plans/relax.hpp"
 #include "qapx/core/graph/shortcut.hpp"
@@ -109,7 +109,7 @@ class Contraction {
   Index filled_;        ///< The vertices from here on have no arcs.
   Buffer<Index> roots_;
   Buffer<Index> lowered_;
-  GhostNews<P> news_;
+  NewsExchange<P> news_;
   std::optional<PointerJumping> jumping_;
 };
 

@@ -9,8 +9,8 @@
 #include <bit>
 
 #include "qapx/core/graph/monitor.hpp"
-#include "qapx/core/graph/plans/detail/news.hpp"
 #include "qapx/core/graph/plans/frontier_kernels.hpp"
+#include "qapx/core/graph/plans/ghosts.hpp"
 #include "qapx/core/graph/window.hpp"
 
 namespace qapx::graph::detail {
@@ -25,7 +25,8 @@ class LocalSearch {
     double admitted = 0;
     double relaxed = 0;
     double waiting = 0;
-    double onward = 0;  ///< Of the relaxed arcs, those out of vertices that it did not admit.
+    bool wants_out = false;  ///< For the caller to set.
+    double onward = 0;       ///< Of the relaxed arcs, those out of vertices that it did not admit.
   };
 
   static constexpr std::size_t kBytesEach = 2 * sizeof(ValueOf<P>) + 32;
@@ -64,6 +65,18 @@ class LocalSearch {
              Wake<P>{values_.data(), pending_.data(), first});
   }
 
+  /// Makes these ghosts pending with their new values.
+  void hear(const Buffer<News<P>>& news) {
+    const News<P>* const item = news.data();
+    ValueOf<P>* const value = values_.data();
+    Word* const word = pending_.data();
+    for_each(
+        device_, "qapx::graph::hear", news.size(), KOKKOS_LAMBDA(std::size_t i) {
+          value[item[i].slot] = item[i].value;
+          make_pending(word, item[i].slot);
+        });
+  }
+
   /// Relaxes until no vertex below `threshold` is left.
   Round run(double threshold, bool by_levels) {
     frontier_.threshold = threshold;
@@ -85,8 +98,10 @@ class LocalSearch {
       }
     }
     return {std::bit_cast<double>(bits_of(HUGE_VAL) + ledger.lowest),
-            1.0 * Load::vertices(admitted), static_cast<double>(ledger.relaxed),
+            1.0 * Load::vertices(admitted),
+            static_cast<double>(ledger.relaxed),
             static_cast<double>(ledger.waiting),
+            false,
             std::max(0.0, static_cast<double>(ledger.relaxed) - Load::arcs(admitted))};
   }
 
@@ -125,9 +140,8 @@ class LocalSearch {
   void adopt() {
     if constexpr (P::kTraits.breadth_first) {
       const std::vector<Block>& blocks = graph_.forward.blocks;
-      launch("qapx::graph::adopt",
-             Adopt<P>{frontier_, blocks.front().rows,
-                      blocks.size() > 1 ? blocks.back().rows : Rows{}, filled_rows()});
+      launch("qapx::graph::adopt", Adopt<P>{frontier_, blocks.front().rows, filled_rows(),
+                                            blocks.size() > 1 ? blocks.back().rows : Rows{}});
     }
   }
 
@@ -147,7 +161,7 @@ class LocalSearch {
 
 /// Runs rounds until nothing is pending anywhere.
 template <class P>
-void settle(const Graph& graph, const P& program, LocalSearch<P>& search, GhostNews<P>& news,
+void settle(const Graph& graph, const P& program, LocalSearch<P>& search, NewsExchange<P>& news,
             Window window, Monitor& monitor) {
   Peers& peers = graph.part.peers;
   ValueOf<P>* const values = search.values().data();
@@ -162,8 +176,8 @@ void settle(const Graph& graph, const P& program, LocalSearch<P>& search, GhostN
     lowest = peers.min(own.lowest);
     window.adapt(relaxed, waiting);
 
-    // Values that arose below the threshold have yet to travel, and the window waits for them. None
-    // arises within a level whose priorities count hops.
+    // Values that this round set below the threshold have not reached their ghosts yet, so the
+    // threshold must not rise. A level of a breadth-first search sets no such value.
     const bool one_level = P::kTraits.breadth_first && HasPriority<P> && window.by_levels();
     const bool untold = peers.count() > 1 && !one_level && relaxed > 0;
     if (monitor.last(admitted, lowest == HUGE_VAL && !untold, wishes_out > 0)) return;
@@ -171,9 +185,21 @@ void settle(const Graph& graph, const P& program, LocalSearch<P>& search, GhostN
   }
 }
 
+/// The same for a caller whose news goes through the host.
+template <class P>
+void settle(const Graph& graph, const P& program, LocalSearch<P>& search, GhostNews<P>& news,
+            Window window, Monitor& monitor) {
+  ValueOf<P>* const values = search.values().data();
+  search.hear(news.upload(news.exchange(values)));
+  NewsExchange<P> exchange(graph);
+  exchange.refresh(values);
+  settle(graph, program, search, exchange, window, monitor);
+  news.refresh(values);
+}
+
 template <class P>
 void relax(const Graph& graph, const P& program, LocalSearch<P>& search, Monitor& monitor) {
-  GhostNews<P> news(graph);
+  NewsExchange<P> news(graph);
   monitor.begin();
   start_values(graph, program, search.values());
   news.forget();

@@ -125,7 +125,8 @@ template <class P>
 struct Admit : Frontier<P> {
   Queue queue;
   std::size_t words;
-  Offset most_arcs;  ///< A queue with more will not be used, so only its load is counted.
+  /// A queue with more will not be used, so only its load is counted.
+  Offset most_arcs = ~Offset{0};
 
   /// The vertices that a thread has left pending.
   struct Waiting {
@@ -300,17 +301,17 @@ struct Push : Frontier<P> {
 /// one at once. Values written meanwhile are beyond the threshold, and so mislead no one.
 template <class P>
 struct Adopt : Frontier<P> {
-  Rows inner;  ///< The arcs from own vertices,
-  Rows outer;  ///< and those from ghosts, if there are several parts.
+  Rows in;  ///< The arcs from own vertices.
   Index rows;
+  Rows outer{};  ///< Those from ghosts, if there are several parts.
 
   /// The value of a neighbour of `v` if it `seeks`, or else the identity. The whole warp must call.
-  KOKKOS_FORCEINLINE_FUNCTION ValueOf<P> find(const Rows& in, std::size_t v, bool seeks,
+  KOKKOS_FORCEINLINE_FUNCTION ValueOf<P> find(const Rows& arcs, std::size_t v, bool seeks,
                                               int lane) const {
-    Offset arc = seeks ? in.offsets[v] : 0;
-    const Offset end = seeks ? in.ends[v] : 0;
+    Offset arc = seeks ? arcs.offsets[v] : 0;
+    const Offset end = seeks ? arcs.ends[v] : 0;
     const auto look = [&](Offset at) {
-      const ValueOf<P> value = this->values[in.columns[at]];
+      const ValueOf<P> value = this->values[arcs.columns[at]];
       return this->near(value) ? value : P::identity();
     };
     ValueOf<P> found = P::identity();
@@ -341,7 +342,7 @@ struct Adopt : Frontier<P> {
       const bool open = v < rows && this->values[v] == P::identity();
       ValueOf<P> found = P::identity();
       if (outer.offsets != nullptr) found = find(outer, v, open, seat.lane);
-      const ValueOf<P> within = find(inner, v, open && found == P::identity(), seat.lane);
+      const ValueOf<P> within = find(in, v, open && found == P::identity(), seat.lane);
       if (found == P::identity()) found = within;
       if (found != P::identity()) {
         const ValueOf<P> value = this->program.combine2(1, found);

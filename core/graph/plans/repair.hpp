@@ -204,7 +204,7 @@ class Repair {
 
   /// Gives up, and leaves the values unfit, if a full run is cheaper. Collective.
   bool mend(const Changes& changes, Monitor& monitor) {
-    GhostNews<P> news(graph_);
+    NewsExchange<P> news(graph_);
     monitor.begin();
     const Buffer<ArcChange> arcs(device_, "qapx::graph::changes", changes.arcs);
     if (!cleared_) search_.clear();
@@ -215,19 +215,27 @@ class Repair {
     news.refresh(search_.values().data());
 
     ledger_.zero();
-    ++round_;
-    doubt_old_arcs(device_, mending(), arcs);
+    doubt_old_arcs(arcs);
     const std::optional<Index> fallen = judge(news);
     if (!fallen) return false;
     launch("qapx::graph::raise", *fallen, Raise<P>{mending()});
-    offer_new_arcs(device_, mending(), arcs);
+    offer_new_arcs(arcs);
     settle(graph_, program_, search_, news, Window(graph_, Window::Start::warm), monitor);
     return true;
   }
 
+  void doubt_old_arcs(const Buffer<ArcChange>& arcs) {
+    ++round_;
+    detail::doubt_old_arcs(device_, mending(), arcs);
+  }
+
+  void offer_new_arcs(const Buffer<ArcChange>& arcs) {
+    detail::offer_new_arcs(device_, mending(), arcs);
+  }
+
  private:
   /// The number of own vertices that fell, or nothing if some part went beyond its budget.
-  std::optional<Index> judge(GhostNews<P>& news) {
+  std::optional<Index> judge(NewsExchange<P>& news) {
     // Contraction reads few arcs, so little repair beats it.
     const Offset budget = graph_.forward.arcs / (P::kTraits.spreads ? 1000 : 20) + 1000;
     for (;;) {

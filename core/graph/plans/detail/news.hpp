@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "qapx/core/graph/plans/detail/ghost_update.hpp"
 #include "qapx/core/graph/plans/detail/news_kernels.hpp"
-#include "qapx/core/graph/plans/ghosts.hpp"
 
 namespace qapx::graph::detail {
 
@@ -26,12 +26,12 @@ struct AlwaysDue {
 
 /// With one part, all its members do nothing.
 template <class P>
-class GhostNews {
+class NewsExchange {
   using Value = ValueOf<P>;
   using Parcel = qapx::detail::Parcel;
 
  public:
-  explicit GhostNews(const Graph& graph)
+  explicit NewsExchange(const Graph& graph)
       : graph_(graph),
         device_(graph.part.device),
         halo_(graph.forward.halo),
@@ -56,12 +56,12 @@ class GhostNews {
     counts_ = {device_, "qapx::graph::news_counts", parts_};
   }
 
-  /// For a start at which no ghost has a value.
+  /// Assumes that no ghost has a value yet. Call this or `refresh` before the first exchange.
   void forget() const {
     if (parts_ > 1) fill(device_, told_, P::identity());
   }
 
-  /// For any other start: brings all ghosts up to date. Collective.
+  /// Brings all ghosts up to date. Collective.
   void refresh(Value* values) const {
     if (parts_ == 1) return;
     GhostUpdate<Value> update(graph_, halo_);

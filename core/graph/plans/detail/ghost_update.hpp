@@ -1,0 +1,58 @@
+// Gives all ghosts their owners' values. Both kinds of vertex share one array. news.hpp sends
+// only the changes.
+#pragma once
+
+#include "qapx/core/graph/program.hpp"
+#include "qapx/core/portable/loops.hpp"
+
+namespace qapx::graph::detail {
+
+template <class T>
+static void pack(const Device& device, const Halo& halo, const T* values, T* packed) {
+  const Index* const sent = halo.sent.data();
+  for_each(
+      device, "qapx::graph::pack", halo.sent.size(),
+      KOKKOS_LAMBDA(std::size_t i) { packed[i] = values[sent[i]]; });
+}
+
+template <class T>
+static void unpack(const Device& device, const Buffer<Index>& places, const T* packed, T* values) {
+  const Index* const place = places.data();
+  for_each(
+      device, "qapx::graph::unpack", places.size(),
+      KOKKOS_LAMBDA(std::size_t i) { values[place[i]] = packed[i]; });
+}
+
+template <class T>
+class GhostUpdate {
+ public:
+  GhostUpdate(const Graph& graph, const Halo& halo)
+      : device_(graph.part.device),
+        halo_(halo),
+        first_ghost_(graph.vertices.room),
+        packed_(device_, "qapx::graph::packed", halo.sent.size()),
+        places_(device_, "qapx::graph::places", halo.places),
+        arrived_(device_, "qapx::graph::arrived", places_.size()),
+        transfer_(graph.part, halo.out, halo.in, sizeof(T)) {}
+
+  void start(T* values) {
+    pack(device_, halo_, values, packed_.data());
+    transfer_.start(packed_.data(), places_.size() > 0 ? arrived_.data() : values + first_ghost_);
+  }
+
+  void finish(T* values) {
+    transfer_.finish();
+    unpack(device_, places_, arrived_.data(), values + first_ghost_);
+  }
+
+ private:
+  Device device_;
+  const Halo& halo_;
+  Index first_ghost_;
+  Buffer<T> packed_;
+  Buffer<Index> places_;
+  Buffer<T> arrived_;
+  Transfer transfer_;
+};
+
+}  // namespace qapx::graph::detail
