@@ -148,14 +148,10 @@ Transfer::Transfer(const Part& part, Runs out, Runs in, std::size_t item_size)
     : part_(part), out_(std::move(out)), in_(std::move(in)), item_size_(item_size) {}
 
 void Transfer::start(const void* from, void* to) {
-  from_ = from;
-  to_ = to;
   part_.device.fence();
-  detail::Courier::of(part_).start(shipment_of(part_.peers, from_, out_, to_, in_, item_size_));
+  detail::Courier::of(part_).start(shipment_of(part_.peers, from, out_, to, in_, item_size_));
 }
 
-void Transfer::finish() {
-  detail::Courier::of(part_).finish(shipment_of(part_.peers, from_, out_, to_, in_, item_size_));
-}
+void Transfer::finish() { detail::Courier::of(part_).finish(); }
 
 }  // namespace qapx

@@ -30,7 +30,8 @@ struct Communication {
 };
 
 /// Messages and collectives in host memory; Transfer moves device memory. All members are
-/// collective but the accessors, `send` and `receive`.
+/// collective but the accessors, `send` and `receive`. One that has moved device memory must end
+/// before the Runtime.
 class Peers {
  public:
   Peers(int self, int count) : self_(self), count_(count), sent_(count) {}
@@ -45,7 +46,7 @@ class Peers {
   /// The bytes posted to each part so far.
   [[nodiscard]] const std::vector<std::int64_t>& sent() const { return sent_; }
 
-  /// Whether `post` takes pointers into a GPU's memory for parts of other processes.
+  /// Whether `post` takes pointers into a GPU's memory.
   [[nodiscard]] virtual bool reaches_gpus() const = 0;
 
   /// Whether `part` runs in this process, so that its pointers are valid here.
@@ -153,7 +154,7 @@ class Peers {
     return exchange<T>(values, out, incoming(out));
   }
 
-  /// The same on every part.
+  /// All parts' values, joined in order, on every part.
   template <class T>
   [[nodiscard]] std::vector<T> join(std::vector<T> values) {
     return broadcast(gather(std::move(values)));
@@ -219,6 +220,8 @@ class Peers {
 
   virtual void do_sum(std::span<double> values) = 0;
   virtual void do_all_gather(const void* mine, void* all, std::size_t size) = 0;
+  // These three act as MPI_Isend, MPI_Irecv and MPI_Waitall: messages between two parts arrive in
+  // order, and a wait involves only the parts at their other ends.
   virtual void do_send(int to, std::span<const std::byte> bytes) = 0;
   virtual void do_receive(int from, std::span<std::byte> bytes) = 0;
   virtual void do_wait() = 0;
@@ -252,8 +255,8 @@ class Transfer {
   /// neither change `from` nor use `to`.
   void start(const void* from, void* to);
 
-  /// Kernels queued after this see what arrived. All parts must finish their transfers in one
-  /// order.
+  /// Kernels queued after this see what arrived. It ends all of the part's transfers that have
+  /// started.
   void finish();
 
  private:
@@ -261,8 +264,6 @@ class Transfer {
   Runs out_;
   Runs in_;
   std::size_t item_size_;
-  const void* from_ = nullptr;
-  void* to_ = nullptr;
 };
 
 template <class T>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
 
 #include "qapx/core/portable/detail/peer_access.hpp"
 
@@ -22,7 +23,7 @@ std::span<Byte> piece_at(std::span<Byte> bytes, std::size_t offset, std::size_t 
   return bytes.first(std::min(piece, bytes.size()));
 }
 
-/// Those of each message that reaches so far.
+/// The piece at `offset` of each message that is longer than that.
 template <class Byte>
 std::vector<Message<Byte>> pieces_at(const std::vector<Message<Byte>>& messages, std::size_t offset,
                                      std::size_t piece) {
@@ -47,19 +48,22 @@ Courier& Courier::of(const Part& part) {
 Courier::Courier(const Part& part, std::size_t piece)
     : peers_(part.peers), queue_(part.device.traits().index), piece_(piece) {}
 
-void Courier::start(const Shipment& shipment) {
+void Courier::start(Shipment shipment) {
   const Talking timer(peers_.traffic_);
   post(going(Way::direct, shipment));
+  started_.push_back(std::move(shipment));
 }
 
-void Courier::finish(const Shipment& shipment) {
+void Courier::finish() {
   const Talking timer(peers_.traffic_);
-  const Shipment within = going(Way::within_process, shipment);
-  copy_within_process(within);  // Its wait also ends the direct messages.
-  pass_within_node(going(Way::within_node, shipment));
-  stage(going(Way::staged, shipment));
-  queue_.fence();
-  release_senders(within);
+  for (const Shipment& shipment : std::exchange(started_, {})) {
+    const Shipment within = going(Way::within_process, shipment);
+    copy_within_process(within);  // Its wait also ends the direct messages.
+    pass_within_node(going(Way::within_node, shipment));
+    stage(going(Way::staged, shipment));
+    queue_.fence();
+    release_senders(within);
+  }
 }
 
 void Courier::exchange_on_host(const Shipment& shipment) {

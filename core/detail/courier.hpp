@@ -52,10 +52,12 @@ class Courier {
   /// parts must give the same.
   Courier(const Part& part, std::size_t piece);
 
-  /// The device must have finished with the shipment's memory. Both calls take the same shipment,
-  /// which has arrived when `finish` returns. They are collective among the parts that it names.
-  void start(const Shipment& shipment);
-  void finish(const Shipment& shipment);
+  /// The device must have finished with the shipment's memory. Collective among the parts that it
+  /// names.
+  void start(Shipment shipment);
+
+  /// Returns when all shipments that have started have arrived.
+  void finish();
 
   /// Exchanges messages in host memory, for callers that know their few neighbours.
   void exchange_on_host(const Shipment& shipment);
@@ -89,6 +91,7 @@ class Courier {
   Peers& peers_;
   Device queue_;  ///< A second one on the part's device, so that copies overlap its kernels.
   std::size_t piece_;
+  std::vector<Shipment> started_;
   std::array<Pinned, 2> outboxes_;
   std::array<Pinned, 2> inboxes_;
   std::vector<std::pair<int, bool>> reachable_;  ///< By GPU, for those that were asked about.

@@ -65,8 +65,8 @@ std::vector<Parcel> Mailbox::exchange(std::span<const Parcel> out) {
     parcel.data = next;
   }
   if (!shipment.out.empty() || !shipment.in.empty()) {
-    courier.start(shipment);
-    courier.finish(shipment);
+    courier.start(std::move(shipment));
+    courier.finish();
   }
   return in;
 }

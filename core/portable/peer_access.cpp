@@ -10,8 +10,7 @@ bool open_peer(const Device& device, int other) {
 #if defined(QAPX_HAS_VENDOR_RUNTIME)
   if (!vendor::kAllocatesAsynchronously && vendor::can_access_peer(own, other)) {
     vendor::set_device(own);
-    vendor::enable_peer_access(other);
-    return true;
+    return vendor::enable_peer_access(other);
   }
 #endif
   return false;

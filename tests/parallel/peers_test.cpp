@@ -1,6 +1,9 @@
 // The collectives and the ways of moving device memory, with one and three devices a rank.
 // Every value is a function of its sender, its receiver and its place, so each part checks its own.
+#include <csignal>
+
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include "qapx/core/detail/courier.hpp"
 #include "qapx/core/detail/mailbox.hpp"
@@ -41,7 +44,7 @@ struct Messages {
   Runs runs{0};
 };
 
-/// Has only what release 0.1 asked of a Peers, and takes every other part for another process.
+/// Has only the pure virtual functions of a Peers, and takes every other part for another process.
 class PlainPeers : public Peers {
  public:
   explicit PlainPeers(Peers& real) : Peers(real.self(), real.count()), real_(real) {}
@@ -109,7 +112,6 @@ class Exchange : public ::testing::TestWithParam<Layout> {
       PlainPeers plain(part.peers);
       check({part.device, part.memory, layout == Layout::plain ? plain : part.peers});
     });
-    if (shares) buffers->free();
   }
 };
 
@@ -162,6 +164,40 @@ TEST_P(Exchange, MovesDeviceMemoryAndCountsItsBytes) {
   });
 }
 
+TEST_P(Exchange, FinishesTransfersInAnyOrder) {
+  on_each_part([](const Part& part) {
+    std::vector<Transfer> transfers;
+    std::vector<Buffer<std::uint64_t>> sent;
+    std::vector<Buffer<std::uint64_t>> received;
+    for (const int round : {0, 1}) {
+      const Messages out(part.peers, true, round);
+      const Messages in(part.peers, false, round);
+      sent.emplace_back(part.device, "sent", out.words);
+      received.emplace_back(part.device, "received", in.words.size());
+      transfers.emplace_back(part, out.runs, in.runs, sizeof(std::uint64_t))
+          .start(sent.back().data(), received.back().data());
+    }
+    for (const int round : {part.peers.self() % 2, 1 - part.peers.self() % 2}) {
+      transfers[round].finish();
+      EXPECT_EQ(received[round].read(), Messages(part.peers, false, round).words);
+    }
+  });
+}
+
+TEST_P(Exchange, PostsDeviceMemoryIfItReachesIt) {
+  on_each_part([](const Part& part) {
+    if (part.device.traits().is_gpu() && !part.peers.reaches_gpus()) return;
+    const Messages out(part.peers, true, 1);
+    const Messages in(part.peers, false, 1);
+    const Buffer sent(part.device, "sent", out.words);
+    const Buffer received(part.device, "received", Words(in.words.size()));
+    part.device.fence();
+    part.peers.post(sent.data(), out.runs, received.data(), in.runs, sizeof(std::uint64_t));
+    part.peers.wait();
+    EXPECT_EQ(received.read(), in.words);
+  });
+}
+
 TEST_P(Exchange, StagesInPiecesOfAnySize) {
   on_each_part([](const Part& part) {
     for (const std::size_t piece : {100, 256, 1 << 20}) {
@@ -179,7 +215,7 @@ TEST_P(Exchange, StagesInPiecesOfAnySize) {
           if (!from.empty()) shipment.in.push_back({q, std::as_writable_bytes(from)});
         }
         courier.start(shipment);
-        courier.finish(shipment);
+        courier.finish();
         EXPECT_EQ(received.read(), in.words) << "pieces of " << piece;
       }
     }
@@ -229,6 +265,24 @@ TEST_P(Exchange, ShortcutsAChainThroughAllParts) {
 INSTANTIATE_TEST_SUITE_P(, Exchange,
                          ::testing::Values(Layout::one_device, Layout::three_devices, Layout::plain,
                                            Layout::two_nodes));
+
+TEST(SharedBuffers, NoRankHasThemIfOneCannot) {
+  const Communicator& ranks = *testing::world;
+  if (ranks.size() == 1) return;
+  const Device& device = testing::devices->slots().front().device;
+  EXPECT_FALSE(detail::SharedBuffers(ranks, 1, device).between(0, 1).empty());
+
+  // A limit on the size of files stands for a full /dev/shm.
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{4096, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  if (ranks.is_root()) setrlimit(RLIMIT_FSIZE, &tight);
+  const detail::SharedBuffers buffers(ranks, 1, device);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  EXPECT_TRUE(buffers.between(0, 1).empty());
+}
 
 TEST(Crew, APartThatFailsAloneReleasesThoseThatWaitForIt) {
   const Communicator alone(MPI_COMM_SELF);

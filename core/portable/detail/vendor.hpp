@@ -78,11 +78,13 @@ inline bool can_access_peer(int from, int to) {
   return can != 0;
 }
 
-/// Lets kernels on the current device use the memory of `peer`. It may be called again.
-inline void enable_peer_access(int peer) {
+/// Lets kernels on the current device use the memory of `peer`. It may be called again, and fails
+/// if the device has all the peers that it can have.
+inline bool enable_peer_access(int peer) {
   const Status status = QAPX_VENDOR(DeviceEnablePeerAccess)(peer, 0);
-  if (status != QAPX_VENDOR(ErrorPeerAccessAlreadyEnabled)) return check(status);
+  if (status == QAPX_VENDOR(Success)) return true;
   static_cast<void>(QAPX_VENDOR(GetLastError)());  // A later check would find the error.
+  return status == QAPX_VENDOR(ErrorPeerAccessAlreadyEnabled);
 }
 
 /// On the current device. It does not wait for the default stream.

@@ -13,10 +13,10 @@ constexpr int kReceiveThreads = 64;
 
 /// A letter about a link may wait while neither end would act on it.
 ///
-/// The far end does nothing with a vehicle before it has crossed. The near end takes the link for
-/// fuller than it is, which changes nothing until it takes it for full. In k steps an approach lets
-/// fewer than k / headway + 1 vehicles go. A closed link's vehicles must be reported at once, since
-/// that wakes the node, and so decides whether idle time is skipped.
+/// The far end does nothing with a vehicle before it has crossed. The near end, which has not heard
+/// of departures, overestimates the load. That matters only once the link seems full. In k steps an
+/// approach lets fewer than k / headway + 1 vehicles go. A closed link's vehicles must be reported
+/// at once, since that wakes the node, and so decides whether idle time is skipped.
 QAPX_INLINE Time lookahead_of(const Queues& queues, Link link, std::uint32_t departures) {
   const Rule rule = queues.rules[link];
   const std::uint32_t load = queues.entries[link].load;
@@ -36,7 +36,7 @@ QAPX_INLINE Time lookahead_of(const Queues& queues, Link link, std::uint32_t dep
   return inflow < room ? static_cast<Time>(room / inflow) : 1;
 }
 
-/// One team does it all, so that barriers part its phases, which is quicker than launches.
+/// One team runs all phases, since a barrier between them is quicker than a launch.
 struct PostLetters {
   Queues queues;
   Post post;
@@ -98,7 +98,7 @@ struct PostLetters {
   }
 };
 
-/// A thread for each letter, and as many teams for each parcel.
+/// A thread reads each letter. Every parcel gets `teams_each` teams.
 struct ReceiveLetters {
   static constexpr int kMostParcels = 8;  ///< In one launch.
 

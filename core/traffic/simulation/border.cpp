@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <set>
+#include <stdexcept>
 #include <utility>
+
+#include "qapx/core/error.hpp"
 
 namespace qapx::traffic {
 namespace {
@@ -78,7 +81,11 @@ void Border::cross(World& world, std::optional<int> turn) {
   std::swap(outboxes_[0], outboxes_[1]);
   std::size_t words = 0;
   for (const qapx::detail::Parcel& parcel : parcels) words += parcel.bytes / sizeof(Link);
-  world.pool.reserve(words);
+  try {
+    world.pool.reserve(words);
+  } catch (const InputError& error) {
+    throw std::length_error(error.what());  // An InputError promises that all parts throw it.
+  }
   detail::receive_letters(part_.device, world.state(), parcels, world.pool.used);
   world.pool.used += words;
 }

@@ -19,8 +19,8 @@ class Border {
   /// Exchanges the changes since the last call. Collective among neighbours.
   void cross(World& world);
 
-  /// The same after the first phase of the step of this `turn`, whose second phase it includes. It
-  /// does not wait for the neighbours, which may be reading this part's memory until `close`.
+  /// Like `cross`, but the neighbours may go on reading this part's memory until `close`. With a
+  /// `turn`, the launch that posts the letters first runs the second phase of that turn's step.
   void cross(World& world, std::optional<int> turn);
 
   /// The steps that all parts may take after the last `cross`, before they must cross again. It
