@@ -98,7 +98,10 @@ def run_qapx(
                 process.kill()
                 output = errors = ""
     if process.returncode in (0, TARGET_MISSED, SIGNALLED) and output:
-        result: Result = json.loads(output)
+        try:
+            result: Result = json.loads(output)
+        except json.JSONDecodeError as error:
+            raise QapxError(f"{command}: printed more than its result:\n{output}") from error
         return result
     if stopped:
         raise OutOfTime(f"{command}: no result within {timeout:.3g} s")

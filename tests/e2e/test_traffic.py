@@ -249,3 +249,11 @@ def test_a_browser_steers_the_simulation():
         page.click("pause")
         page.until(f"{text}.includes('Ended')")
         assert json.load(view.job.stdout)["last_arrival"] == 109
+
+
+def test_a_benchmark_shows_what_a_library_printed_beside_the_result(tmp_path):
+    noisy = tmp_path / "qapx"
+    noisy.write_text(f'#!/bin/sh\necho "[1.5] WARN no such device"\nexec "{QAPX}" "$@"\n')
+    noisy.chmod(0o755)
+    done = job_script("benchmark_traffic.py", "placement", "--agents=20", qapx=noisy, expect=1)
+    assert "WARN no such device" in done.stderr and "Traceback" not in done.stderr
