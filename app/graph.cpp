@@ -1,6 +1,4 @@
 // qapx graph: every rank reads its share, all compute, rank 0 writes.
-#include "qapx/app/tune/graph.hpp"
-
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -8,6 +6,7 @@
 #include "qapx/app/commands.hpp"
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/graph/detail/profile.hpp"
 #include "qapx/app/graph/input.hpp"
 #include "qapx/app/graph/outcome.hpp"
 #include "qapx/app/graph/view.hpp"

@@ -3,9 +3,9 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/detail/option_check.hpp"
+#include "qapx/app/detail/search_profile.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/solve/outcome.hpp"
-#include "qapx/app/tune/qap.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {

@@ -6,7 +6,10 @@ install(TARGETS qapx)
 install(TARGETS qapx_core qapx_parallel qapx_io qapx_app qapx_main EXPORT qapxTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY core parallel io app DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/qapx
-        FILES_MATCHING PATTERN *.hpp)
+        FILES_MATCHING PATTERN *.hpp PATTERN forward EXCLUDE PATTERN python EXCLUDE)
+foreach(layer core app)
+  install(DIRECTORY ${layer}/compat/forward/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/qapx/${layer})
+endforeach()
 
 install(EXPORT qapxTargets NAMESPACE qapx:: DESTINATION ${package_dir})
 configure_file(cmake/qapxConfig.cmake.in package/qapxConfig.cmake @ONLY)

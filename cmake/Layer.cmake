@@ -18,7 +18,8 @@ endfunction()
 # qapx_add_layer(NAME [EXCLUDE REGEX]) builds the sources under the current folder as qapx_NAME.
 #
 # Its headers are included as "qapx/NAME/...", through a folder that shows this layer alone. An
-# include from a layer that the target does not link therefore fails to compile.
+# include from a layer that the target does not link therefore fails to compile. The headers in
+# compat/forward/ stand at the paths of those that have moved since a release.
 function(qapx_add_layer name)
   cmake_parse_arguments(ARG "" "EXCLUDE" "" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -32,6 +33,12 @@ function(qapx_add_layer name)
   add_library(qapx_${name} STATIC ${sources})
   add_library(qapx::${name} ALIAS qapx_${name})
   target_include_directories(qapx_${name} PUBLIC $<BUILD_INTERFACE:${include_dir}>)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compat/forward)
+    set(forward_dir ${CMAKE_CURRENT_BINARY_DIR}/forward)
+    file(MAKE_DIRECTORY ${forward_dir}/qapx)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/compat/forward ${forward_dir}/qapx/${name} SYMBOLIC)
+    target_include_directories(qapx_${name} INTERFACE $<BUILD_INTERFACE:${forward_dir}>)
+  endif()
   set_target_properties(qapx_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(qapx_${name} PUBLIC cxx_std_20)
   qapx_enable_warnings(qapx_${name})

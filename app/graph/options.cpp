@@ -7,7 +7,7 @@
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/graph/view.hpp"
 #include "qapx/app/options.hpp"
-#include "qapx/app/tune/profile.hpp"
+#include "qapx/app/profile.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
 

@@ -6,8 +6,8 @@
 
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/options.hpp"
+#include "qapx/app/profile.hpp"
 #include "qapx/app/qap_input.hpp"
-#include "qapx/app/tune/profile.hpp"
 #include "qapx/core/error.hpp"
 
 namespace qapx::app {

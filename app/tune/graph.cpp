@@ -1,9 +1,6 @@
 #include "qapx/app/tune/graph.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
 
 #include "qapx/app/devices.hpp"
 #include "qapx/app/graph/input.hpp"
@@ -15,37 +12,13 @@ namespace qapx::app {
 namespace {
 
 constexpr int kTimedIterations = 10;
-constexpr std::array<Knob, 3> kBinKnobs{
-    {{"lane_arcs", 1e6}, {"most_lane_arcs", 1e6}, {"task_arcs", 1e9}}};
-constexpr std::array kBinMembers{&graph::Bins::lane_arcs, &graph::Bins::most_lane_arcs,
-                                 &graph::Bins::task_arcs};
-
-graph::Bins bins_of(const io::TunedValues& values) {
-  graph::Bins bins;
-  for (std::size_t k = 0; k < kBinKnobs.size(); ++k) {
-    const auto value = values.find(kBinKnobs[k].name);
-    if (value != values.end())
-      bins.*kBinMembers[k] = static_cast<graph::Offset>(std::ceil(value->second));
-  }
-  return bins;
-}
 
 void add_bin_knobs(OwnKernels& kernels) {
-  for (std::size_t k = 0; k < kBinKnobs.size(); ++k) {
-    const auto usual = static_cast<double>(graph::Bins().*kBinMembers[k]);
-    kernels.add_knob(kBinKnobs[k].name,
+  for (std::size_t k = 0; k < detail::kBinKnobs.size(); ++k) {
+    const auto usual = static_cast<double>(graph::Bins().*detail::kBinMembers[k]);
+    kernels.add_knob(detail::kBinKnobs[k].name,
                      {usual / 4, usual / 2, usual, 2 * usual, 4 * usual, 8 * usual}, usual);
   }
-}
-
-io::ProfileKey graph_key(const parallel::DeviceSet& devices, const parallel::GraphJob& job,
-                         const parallel::BuiltGraph& built) {
-  const auto above = [](double count) { return std::bit_ceil(static_cast<std::uint64_t>(count)); };
-  return profile_key("graph", devices,
-                     fmt::format("{} {}{} arcs<={} met-degree<={}", job.algorithm->name,
-                                 job.settings.single_precision ? "single" : "double",
-                                 built.weighted ? " weighted" : "", above(1.0 * built.counts.arcs),
-                                 above(built.met_degree)));
 }
 
 parallel::GraphJob timed_job(const Invocation& call, const std::string& source) {
@@ -82,31 +55,19 @@ Exit tune_graph(const Invocation& call, const TuneOptions& options, const std::s
     const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
     const auto measure = [&](const OwnTrial& trial) {
       const Stopwatch clock;
-      const double seconds = time(bins_of(trial.values));
+      const double seconds = time(detail::bins_of(trial.values));
       if (parallel::SignalTrap::caught()) return tune::Measurement{tune::Status::interrupted};
       return tune::Measurement{tune::Status::ok, seconds, seconds,
                                std::max(0.0, clock.seconds() - seconds)};
     };
     time({});  // The first run loads the kernels.
     OwnKernels kernels{source, std::to_string(built.counts.fingerprint),
-                       graph_key(devices, job, built), path, measure};
+                       detail::graph_key(devices, job, built), path, measure};
     add_bin_knobs(kernels);
     exit = tune_own_kernels(call, options, devices, kernels);
   };
   parallel::time_graph(world, devices, job, std::move(list), search);
   return exit;
-}
-
-std::optional<graph::Bins> profiled_bins(const Invocation& call, const ProfileFile& profile,
-                                         const parallel::DeviceSet& devices,
-                                         const GraphOptions& options,
-                                         const parallel::BuiltGraph& built) {
-  if (options.fixed_length() || options.updates || options.job.checkpoint_interval) {
-    call.warn_if_given("runs with --iterations, --updates or a checkpoint", {"profile"});
-    return std::nullopt;
-  }
-  const io::TunedValues values = profile.use(graph_key(devices, options.job, built), kBinKnobs);
-  return values.empty() ? std::nullopt : std::optional(bins_of(values));
 }
 
 }  // namespace qapx::app

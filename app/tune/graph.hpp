@@ -1,19 +1,13 @@
-// What the profile holds for PageRank: how it is found, and how `graph` uses it.
+// Finds what the profile holds for PageRank.
 #pragma once
 
-#include "qapx/app/graph/options.hpp"
+#include "qapx/app/graph/detail/profile.hpp"
+#include "qapx/app/profile.hpp"
 #include "qapx/app/tune/options.hpp"
-#include "qapx/app/tune/profile.hpp"
 
 namespace qapx::app {
 
 /// Collective.
 Exit tune_graph(const Invocation& call, const TuneOptions& options, const std::string& source);
-
-/// Nothing for a job whose every bit must repeat, as bins change the order of additions.
-std::optional<graph::Bins> profiled_bins(const Invocation& call, const ProfileFile& profile,
-                                         const parallel::DeviceSet& devices,
-                                         const GraphOptions& options,
-                                         const parallel::BuiltGraph& built);
 
 }  // namespace qapx::app

@@ -1,7 +1,7 @@
 #include "qapx/app/tune/own.hpp"
 
 #include "qapx/app/options.hpp"
-#include "qapx/app/tune/profile.hpp"
+#include "qapx/app/profile.hpp"
 #include "qapx/app/tune/session.hpp"
 #include "qapx/core/error.hpp"
 

@@ -1,14 +1,12 @@
 #include "qapx/app/tune/qap.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 #include "qapx/app/devices.hpp"
 #include "qapx/app/options.hpp"
+#include "qapx/app/profile.hpp"
 #include "qapx/app/qap_input.hpp"
 #include "qapx/app/tune/own.hpp"
-#include "qapx/app/tune/profile.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/qap/search/defaults.hpp"
@@ -20,21 +18,6 @@ namespace {
 /// One run's time to a target scatters by as much as its mean, so a trial averages several.
 constexpr int kRunsPerTrial = 16;
 constexpr double kLongestRun = 60;
-
-/// Only the first leaves the searches, and their number, as they are.
-constexpr std::array<Knob, 5> kSearchKnobs{
-    {{"launch", 100}, {"load", 100}, {"population", 4096}, {"team", 100}, {"placement", 2}}};
-
-parallel::SolverSetup turned(parallel::SolverSetup setup, const io::TunedValues& values) {
-  for (const auto& [name, value] : values) {
-    if (name == "launch") setup.launch = value;
-    if (name == "load") setup.load = value;
-    if (name == "population") setup.settings[name] = fmt::format("{}", value);
-    if (name == "team") setup.teams.size = value;
-    if (name == "placement") setup.teams.on_chip = value < 2;
-  }
-  return setup;
-}
 
 void add_search_knobs(OwnKernels& kernels, const qap::Params& usual) {
   kernels.add_knob("launch", {0.25, 0.5, 1, 2, 4, 8}, 1);
@@ -53,17 +36,6 @@ void add_search_knobs(OwnKernels& kernels, const qap::Params& usual) {
   if (usual.algorithm != qap::Algorithm::tempering) kernels.add_knob("placement", {1, 2}, 1);
 }
 
-io::ProfileKey search_key(const parallel::DeviceSet& devices, const qap::Model& model,
-                          qap::Algorithm algorithm) {
-  const qap::Features& features = model.features;
-  return profile_key(
-      "qap", devices,
-      fmt::format("{} n<={} {} {} {}-bit", qap::name_of(algorithm),
-                  std::bit_ceil(static_cast<unsigned>(features.size)),
-                  qap::is_uniform(features) ? "uniform" : "structured",
-                  features.symmetric ? "symmetric" : "asymmetric", model.narrow ? 32 : 64));
-}
-
 /// How long the whole job takes to a target is what a user waits for.
 struct TimeToTarget {
   const parallel::Communicator& world;
@@ -78,8 +50,8 @@ struct TimeToTarget {
     const Stopwatch building;
     std::unique_ptr<parallel::QapSolver> solver;
     try {
-      solver = std::make_unique<parallel::QapSolver>(world, devices, problem,
-                                                     turned({algorithm, {}}, order.values));
+      solver = std::make_unique<parallel::QapSolver>(
+          world, devices, problem, detail::with_values({algorithm, {}}, order.values));
     } catch (const InputError& error) {  // The searches do not fit the device.
       return {Status::crashed, 0, 0, building.seconds(), error.what()};
     } catch (const parallel::AgreedFault& error) {
@@ -138,36 +110,11 @@ Exit tune_qap(const Invocation& call, const TuneOptions& options, const std::str
   const auto algorithm =
       name == "auto" ? qap::choose_algorithm(model.features) : qap::parse_algorithm(name);
   OwnKernels kernels{source, fmt::format("{} {}", qap::fingerprint(problem), target),
-                     search_key(devices, model, algorithm), path,
+                     detail::search_key(devices, model, algorithm), path,
                      TimeToTarget{world, devices, problem, algorithm, target}};
   add_search_knobs(kernels, qap::default_params(algorithm, model.features,
                                                 devices.slots().front().device.traits()));
   return tune_own_kernels(call, options, devices, kernels);
-}
-
-parallel::SolverSetup with_profile(const Invocation& call, const parallel::DeviceSet& devices,
-                                   const qap::Problem& problem, parallel::SolverSetup setup,
-                                   bool fixed) {
-  std::array<double, kSearchKnobs.size()> sent{};  // 0 leaves the default.
-  call.world.on_root([&] {
-    const ProfileFile profile(call);
-    if (profile.empty()) return;
-    const qap::Model model(problem);
-    const auto algorithm = setup.algorithm.value_or(qap::choose_algorithm(model.features));
-    // The others were tuned together, with all settings at their defaults.
-    const bool first_only = fixed || setup.searches > 0 || !setup.settings.empty();
-    io::TunedValues values =
-        profile.use(search_key(devices, model, algorithm),
-                    std::span(kSearchKnobs).first(first_only ? 1 : sent.size()));
-    std::ranges::transform(kSearchKnobs, sent.begin(),
-                           [&](const Knob& knob) { return values[knob.name]; });
-  });
-  call.world.broadcast(sent);
-  io::TunedValues values;
-  for (std::size_t k = 0; k < sent.size(); ++k) {
-    if (sent[k] > 0) values[kSearchKnobs[k].name] = sent[k];
-  }
-  return turned(std::move(setup), values);
 }
 
 }  // namespace qapx::app

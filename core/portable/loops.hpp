@@ -102,8 +102,8 @@ static void select(const Device& device, const char* label, std::size_t count, c
 
 /// Queues emit(i, sum) with the sum of amount(j) over all j below i.
 template <class Amount, class Emit>
-static void running_sum(const Device& device, const char* label, std::size_t count,
-                        const Amount& amount, const Emit& emit) {
+static void exclusive_scan(const Device& device, const char* label, std::size_t count,
+                           const Amount& amount, const Emit& emit) {
   const auto lock = detail::lock_launches();
   Kokkos::parallel_scan(
       label, detail::range(device, count),
@@ -115,7 +115,7 @@ static void running_sum(const Device& device, const char* label, std::size_t cou
 
 /// The first position in the rising values[0, count) that holds at least `value`.
 template <class T>
-QAPX_INLINE std::size_t first_not_below(const T* values, std::size_t count, T value) {
+QAPX_INLINE std::size_t lower_bound(const T* values, std::size_t count, T value) {
   std::size_t low = 0;
   while (count > 0) {
     const std::size_t half = count / 2;
@@ -141,7 +141,7 @@ KOKKOS_FORCEINLINE_FUNCTION T swap(T* word, T value) {
 }
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T swap_if(T* word, T expected, T value) {
+KOKKOS_FORCEINLINE_FUNCTION T compare_exchange(T* word, T expected, T value) {
   if (kOneThread) return *word == expected ? plain_swap(word, value) : *word;
   return Kokkos::atomic_compare_exchange(word, expected, value);
 }
@@ -152,7 +152,7 @@ KOKKOS_FORCEINLINE_FUNCTION T add(T* word, T amount) {
 }
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION T lower(T* word, T value) {
+KOKKOS_FORCEINLINE_FUNCTION T fetch_min(T* word, T value) {
   return kOneThread ? plain_swap(word, least(*word, value)) : Kokkos::atomic_fetch_min(word, value);
 }
 
@@ -168,3 +168,5 @@ KOKKOS_FORCEINLINE_FUNCTION T clear_bits(T* word, T bits) {
 
 }  // namespace atomic
 }  // namespace qapx
+
+#include "qapx/core/compat/loops.hpp"

@@ -10,7 +10,8 @@ namespace {
 
 Findings examine(const Group& group, const Resampling& resampling) {
   const Sample seconds = group.seconds();
-  Findings findings{summarise(seconds, resampling), fit_laws(seconds), fit_pace(group.runs), {}};
+  Findings findings{
+      summarise(seconds, resampling), fit_distributions(seconds), fit_pace(group.runs), {}};
   if (findings.pace) findings.mean_iterations = Survival(group.iterations()).mean();
   return findings;
 }

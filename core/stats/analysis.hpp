@@ -55,7 +55,8 @@ Contrast contrast(const Analysis& analysis, std::size_t first, std::size_t secon
 
 /// A prediction beside the paper's way of making it, and beside runs at that p.
 struct Check {
-  std::optional<double> gamma_mean;  ///< M(p) under the least-squares gamma law of the seconds.
+  std::optional<double>
+      gamma_mean;  ///< M(p) under the least-squares gamma distribution of the seconds.
   std::optional<std::size_t> group;  ///< The runs at p. The fields below are set only with it.
   Estimate mean;
   double gain = 0;

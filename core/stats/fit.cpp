@@ -44,44 +44,46 @@ std::vector<Bin> coarsen(const Sample& sample) {
   return bins;
 }
 
-double log_chance(const Law& law, double value, bool censored) {
-  return censored ? std::log(law.survival(value)) : law.log_density(value);
+double log_chance(const Distribution& distribution, double value, bool censored) {
+  return censored ? std::log(distribution.survival(value)) : distribution.log_density(value);
 }
 
 /// Fits the middle of each step of the curve, at up to 200 steps that are evenly spread.
-Law by_least_squares(Family family, const Survival& curve) {
+Distribution by_least_squares(Family family, const Survival& curve) {
   constexpr std::size_t kMostPoints = 200;
   const auto steps = curve.steps();
   const double mean = curve.mean();
   const double sd = std::sqrt(curve.variance());
-  const auto law_at = [&](const Point& x) {
-    if (family == Family::normal) return Law{family, mean + sd * x[0], sd * std::exp(x[1])};
+  const auto distribution_at = [&](const Point& x) {
+    if (family == Family::normal)
+      return Distribution{family, mean + sd * x[0], sd * std::exp(x[1])};
     const double shape = mean * mean / (sd * sd) * std::exp(x[1]);
-    return Law{family, 0, (mean * std::exp(x[0] * sd / mean)) / shape, shape};
+    return Distribution{family, 0, (mean * std::exp(x[0] * sd / mean)) / shape, shape};
   };
   const std::size_t stride = 1 + (steps.size() - 1) / kMostPoints;
   const auto squared_error = [&](const Point& x) {
-    const Law law = law_at(x);
+    const Distribution distribution = distribution_at(x);
     double sum = 0;
     for (std::size_t i = stride / 2; i < steps.size(); i += stride) {
       const double middle = ((i == 0 ? 1 : steps[i - 1].share) + steps[i].share) / 2;
-      sum += std::pow(law.survival(steps[i].time) - middle, 2);
+      sum += std::pow(distribution.survival(steps[i].time) - middle, 2);
     }
     return sum;
   };
-  return law_at(minimise(squared_error, {0, 0}));
+  return distribution_at(minimise(squared_error, {0, 0}));
 }
 
-Law shifted_exponential(const Sample& sample) {
+Distribution shifted_exponential(const Sample& sample) {
   const double shift = sample.shortest(1).front();
   double exposure = 0;
   for (const Observation& run : sample.observations()) exposure += std::max(0.0, run.value - shift);
   return {Family::exponential, shift, exposure / static_cast<double>(sample.finished())};
 }
 
-/// The likelihood of these laws grows without bound as the shift nears the shortest run, so the
-/// shift stays a tenth of a gap below that run. It is negative only if that run has length zero.
-Law by_likelihood(Family family, const Sample& sample, const Survival& curve) {
+/// The likelihood of these distributions grows without bound as the shift nears the shortest run,
+/// so the shift stays a tenth of a gap below that run. It is negative only if that run has length
+/// zero.
+Distribution by_likelihood(Family family, const Sample& sample, const Survival& curve) {
   const auto steps = curve.steps();
   const double shortest = steps[0].time;
   const double margin = std::max(shortest_gap(sample), (steps[1].time - shortest) / 2) / 10;
@@ -89,31 +91,32 @@ Law by_likelihood(Family family, const Sample& sample, const Survival& curve) {
   const double lowest = std::min(0.0, highest);
   const double mean = curve.mean();
 
-  // The coordinates are the logarithms of the law's typical length and of its shape, and an angle
-  // that keeps the shift within its bounds.
-  const auto law_at = [&](const Point& x) {
+  // The coordinates are the logarithms of the distribution's typical length and of its shape, and
+  // an angle that keeps the shift within its bounds.
+  const auto distribution_at = [&](const Point& x) {
     const double shift = std::lerp(lowest, highest, std::pow(std::sin(x[2]), 2));
     const double shape = std::exp(x[1]);
     const double length = (mean - shift) * std::exp(x[0]);
-    return Law{family, shift, family == Family::gamma ? length / shape : length, shape};
+    return Distribution{family, shift, family == Family::gamma ? length / shape : length, shape};
   };
   const std::vector<Bin> bins = coarsen(sample);
   const auto surprise = [&](const Point& x) {
-    const Law law = law_at(x);
+    const Distribution distribution = distribution_at(x);
     double sum = 0;
-    for (const Bin& bin : bins) sum -= bin.weight * log_chance(law, bin.value, bin.censored);
+    for (const Bin& bin : bins)
+      sum -= bin.weight * log_chance(distribution, bin.value, bin.censored);
     return sum;
   };
   Point best = minimise(surprise, {0, 0, 0.4 * std::numbers::pi});
   if (std::abs(std::sin(best[2])) < 1e-3) best[2] = 0;  // The simplex only comes near a bound.
-  return law_at(best);
+  return distribution_at(best);
 }
 
-double largest_distance(const Law& law, const Survival& curve) {
+double largest_distance(const Distribution& distribution, const Survival& curve) {
   double distance = 0;
   double before = 1;
   for (const auto& [time, share] : curve.steps()) {
-    const double fitted = law.survival(time);
+    const double fitted = distribution.survival(time);
     distance = std::max({distance, std::abs(fitted - before), std::abs(fitted - share)});
     before = share;
   }
@@ -122,17 +125,18 @@ double largest_distance(const Law& law, const Survival& curve) {
 
 }  // namespace
 
-std::vector<Fit> fit_laws(const Sample& sample) {
+std::vector<Fit> fit_distributions(const Sample& sample) {
   const Survival curve(sample);
   if (curve.steps().size() < kFewestLengths) return {};
 
-  const auto judge = [&](std::string_view name, Method method, int parameters, const Law& law) {
-    Fit fit{name, method, law};
+  const auto judge = [&](std::string_view name, Method method, int parameters,
+                         const Distribution& distribution) {
+    Fit fit{name, method, distribution};
     for (const Observation& run : sample.observations()) {
-      fit.log_likelihood += log_chance(law, run.value, run.censored);
+      fit.log_likelihood += log_chance(distribution, run.value, run.censored);
     }
     fit.aic = 2 * (parameters - fit.log_likelihood);
-    fit.ks = largest_distance(law, curve);
+    fit.ks = largest_distance(distribution, curve);
     fit.rejected = fit.ks * std::sqrt(sample.finished()) > kKolmogorovBound;
     return fit;
   };

@@ -1,4 +1,4 @@
-// Sorting logged runs into groups that may be treated as draws from one law.
+// Sorting logged runs into groups that may be treated as draws from one distribution.
 #pragma once
 
 #include <cstdint>

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "qapx/core/stats/law.hpp"
+#include "qapx/core/stats/distribution.hpp"
 #include "qapx/core/stats/survival.hpp"
 
 namespace qapx::stats {
@@ -16,7 +16,7 @@ namespace {
 constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 
 Estimate wilson_interval(double successes, double trials, double confidence) {
-  const double z = Law{Family::normal}.time_at_hazard(-std::log((1 - confidence) / 2));
+  const double z = Distribution{Family::normal}.time_at_hazard(-std::log((1 - confidence) / 2));
   const double rate = successes / trials;
   const double centre = (successes + z * z / 2) / (trials + z * z);
   const double half = z * std::sqrt(successes * (1 - rate) + z * z / 4) / (trials + z * z);
@@ -42,7 +42,8 @@ double take_finishes(std::span<const Observation>& runs, double time) {
   return finishes;
 }
 
-/// At each time, the finishes that fall to the first sample are hypergeometric if the laws agree.
+/// At each time, the finishes that fall to the first sample are hypergeometric if the distributions
+/// agree.
 double log_rank(std::span<const Observation> first, std::span<const Observation> second) {
   double excess = 0;
   double variance = 0;

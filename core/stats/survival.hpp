@@ -1,4 +1,5 @@
-// The law of the fastest of k independent runs, estimated without a model from single runs.
+// The distribution of the fastest of k independent runs, estimated without a model from single
+// runs.
 //
 // A finished run with r runs still at risk multiplies the chance that all k are still going by
 // 1 - k/r. For k = 1 this is the product-limit estimator (Kaplan and Meier, 1958). Without

@@ -5,7 +5,7 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
-#include "qapx/io/graph/detail/part.hpp"
+#include "qapx/io/graph/detail/readers.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/text/text.hpp"
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "qapx/core/error.hpp"
+#include "qapx/io/detail/hdf5.hpp"
 #include "qapx/io/file.hpp"
-#include "qapx/io/log/detail/hdf5.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/sst/table_head.hpp"
 #include "qapx/io/text/numeral.hpp"

@@ -36,7 +36,7 @@ struct Owner {
   std::size_t count;
 
   QAPX_INLINE std::size_t operator()(Id id) const {
-    return id == ~Id{0} ? count : first_not_below(splitters, count, id + 1);
+    return id == ~Id{0} ? count : lower_bound(splitters, count, id + 1);
   }
 };
 
@@ -170,7 +170,7 @@ Halo connect(const Part& part, const Vertices& vertices, const IdSet& known, Ind
   Key* const key = asked.data();
   for_each(
       device, "qapx::graph::find_asked", asked.size(), KOKKOS_LAMBDA(std::size_t i) {
-        key[i] = first_not_below(asker, bounds, i + 1) << 32 | index_of[position(key[i])];
+        key[i] = lower_bound(asker, bounds, i + 1) << 32 | index_of[position(key[i])];
       });
   sort(device, asked);
 

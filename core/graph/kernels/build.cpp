@@ -88,7 +88,7 @@ Csr compress(const Device& device, const Arcs& arcs, std::size_t rows) {
   double* const wide_weight = csr.wide_weights.data();
   for_each(
       device, "qapx::graph::offsets", rows + 1, KOKKOS_LAMBDA(std::size_t row) {
-        offset[row] = first_not_below(key, count, parts.join(row, 0));
+        offset[row] = lower_bound(key, count, parts.join(row, 0));
       });
   for_each(
       device, "qapx::graph::columns", count, KOKKOS_LAMBDA(std::size_t i) {

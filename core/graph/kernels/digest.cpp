@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "qapx/core/graph/kernels/poll.hpp"
-#include "qapx/core/graph/plans/pull.hpp"
+#include "qapx/core/graph/detail/poll.hpp"
+#include "qapx/core/graph/detail/team_sums.hpp"
 #include "qapx/core/portable/fold.hpp"
 
 namespace qapx::graph {

@@ -1,8 +1,8 @@
 // Union-find with sampling, as in Afforest: two arcs of each vertex already join most of a giant
 // component, whose other arcs then need not be read.
-#include "qapx/core/graph/kernels/forest.hpp"
+#include "qapx/core/graph/detail/forest.hpp"
 
-#include "qapx/core/graph/kernels/poll.hpp"
+#include "qapx/core/graph/detail/poll.hpp"
 
 namespace qapx::graph {
 namespace {
@@ -26,7 +26,7 @@ struct Forest {
   KOKKOS_FORCEINLINE_FUNCTION void join(Index a, Index b) const {
     for (a = root_of(a), b = root_of(b); a != b; a = root_of(a)) {
       if (a < b) qapx::exchange(a, b);
-      const Index found = atomic::swap_if(parent + a, a, b);
+      const Index found = atomic::compare_exchange(parent + a, a, b);
       if (found == a) return;
       a = found;
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "qapx/core/graph/plans/pull.hpp"
+#include "qapx/core/graph/detail/team_sums.hpp"
 
 namespace qapx::graph {
 namespace {
@@ -197,7 +197,7 @@ void OpenRows::regrow(Regrowth growth, Offset spare) {
                   Buffer<Offset>(device_, "qapx::graph::ends", growth.rows)};
   limits_ = Buffer<Offset>(device_, "qapx::graph::limits", growth.rows);
   const Pool pool(fresh, limits_);
-  running_sum(
+  exclusive_scan(
       device_, "qapx::graph::place_rows", growth.rows, room,
       KOKKOS_LAMBDA(std::size_t row, Offset start) {
         pool.offsets[row] = start;

@@ -25,7 +25,7 @@ Hooks merge_hooks(const Device& device, const Buffer<Id>& labels, const Buffer<I
   for_each(
       device, "qapx::graph::hook", labels.size(), KOKKOS_LAMBDA(std::size_t i) {
         Id* const kept = merged + position(label[i]);
-        if (parent[i] < *kept) atomic::lower(kept, parent[i]);
+        if (parent[i] < *kept) atomic::fetch_min(kept, parent[i]);
       });
   return hooks;
 }
@@ -47,7 +47,7 @@ std::size_t climb(const Part& part, const std::vector<Id>& splitters, const Hook
   const Id* const parent = kept.parents.data();
   for_each(
       device, "qapx::graph::answer", asked.size(), KOKKOS_LAMBDA(std::size_t i) {
-        const std::size_t at = first_not_below(known, count, question[i]);
+        const std::size_t at = lower_bound(known, count, question[i]);
         answer[i] = at < count && known[at] == question[i] ? parent[at] : question[i];
       });
 

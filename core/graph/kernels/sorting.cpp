@@ -82,7 +82,7 @@ void fill_buckets(const Device& device, const Buffer<Index>& buckets, const Buff
   }
   for_each(
       device, "qapx::graph::buckets", buckets.size(), KOKKOS_LAMBDA(std::size_t b) {
-        bucket[b] = b == last ? size : first_not_below<Id>(ids, size, low + (b << shift));
+        bucket[b] = b == last ? size : lower_bound<Id>(ids, size, low + (b << shift));
       });
 }
 
@@ -166,7 +166,7 @@ Runs IdSet::runs(const std::vector<Id>& splitters) const {
   const std::size_t count = size();
   for_each(
       device_, "qapx::graph::runs", splitters.size(),
-      KOKKOS_LAMBDA(std::size_t i) { bound[i] = first_not_below(members, count, bound[i]); });
+      KOKKOS_LAMBDA(std::size_t i) { bound[i] = lower_bound(members, count, bound[i]); });
   Runs runs{0};
   for (const Id position : bounds.read()) runs.push_back(position);
   runs.push_back(count);

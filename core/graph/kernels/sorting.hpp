@@ -35,7 +35,7 @@ class IdSet {
     QAPX_INLINE Index operator()(Id id) const {
       const Index* const bucket = buckets + ((id - low) >> shift);
       if (shift == 0) return bucket[0];
-      return bucket[0] + first_not_below(ids + bucket[0], bucket[1] - bucket[0], id);
+      return bucket[0] + lower_bound(ids + bucket[0], bucket[1] - bucket[0], id);
     }
   };
 

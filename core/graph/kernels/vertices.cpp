@@ -47,7 +47,7 @@ Buffer<Offset> ends_before(const Device& device, const Census& seen) {
   Offset* const before = ends.data();
   const Offset* const degree = seen.degrees.data();
   // A listed vertex may have no edge.
-  running_sum(
+  exclusive_scan(
       device, "qapx::graph::sum_ends", ends.size(),
       KOKKOS_LAMBDA(std::size_t i) { return i < count && degree[i] > 0 ? degree[i] : Offset{1}; },
       KOKKOS_LAMBDA(std::size_t i, std::size_t sum) { before[i] = sum; });
@@ -64,7 +64,7 @@ std::vector<double> work_below(const Part& part, const Edges& edges, const Censu
   const Offset* const before = ends.data();
   for_each(
       part.device, "qapx::graph::ends_below", bounds.size(),
-      KOKKOS_LAMBDA(std::size_t k) { bound[k] = before[first_not_below(id, count, bound[k])]; });
+      KOKKOS_LAMBDA(std::size_t k) { bound[k] = before[lower_bound(id, count, bound[k])]; });
   std::vector<double> work;
   for (const Offset below : asked.read()) {
     const auto declared = static_cast<double>(declared_below(edges, bounds[work.size()]));

@@ -11,9 +11,9 @@
 #include <array>
 #include <optional>
 
+#include "qapx/core/graph/detail/forest.hpp"
 #include "qapx/core/graph/detail/pointer_jumping.hpp"
-#include "qapx/core/graph/kernels/forest.hpp"
-#include "qapx/core/graph/kernels/poll.hpp"
+#include "qapx/core/graph/detail/poll.hpp"
 #include "qapx/core/graph/monitor.hpp"
 #include "qapx/core/graph/plans/detail/contraction_kernels.hpp"
 #include "qapx/core/graph/plans/ghosts.hpp"

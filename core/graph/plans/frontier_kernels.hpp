@@ -80,7 +80,7 @@ struct Frontier {
   /// The whole warp must call.
   KOKKOS_FORCEINLINE_FUNCTION void report_lowest(double lowest, int lane) const {
     const std::uint64_t gap = warp_min(bits_of(lowest)) - bits_of(HUGE_VAL);
-    if (lane == 0 && gap != 0) atomic::lower(&ledger->lowest, static_cast<std::int64_t>(gap));
+    if (lane == 0 && gap != 0) atomic::fetch_min(&ledger->lowest, static_cast<std::int64_t>(gap));
   }
 };
 
@@ -249,7 +249,7 @@ struct Push : Frontier<P> {
   KOKKOS_FORCEINLINE_FUNCTION void relax(Offset first, Offset last, Index count, int lane,
                                          double& lowest) const {
     const Rows rows = this->out;
-    Index entry = first_not_below(queue.starts, count, first + 1) - 1;
+    Index entry = lower_bound(queue.starts, count, first + 1) - 1;
     Offset entry_end = 0;
     Offset to_arc = 0;
     ValueOf<P> from = P::identity();

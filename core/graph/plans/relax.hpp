@@ -12,7 +12,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool improve(const P& program, ValueOf<P>* value, Va
   for (ValueOf<P> seen = *value;;) {
     const ValueOf<P> better = program.combineAll(seen, offer);
     if (better == seen) return false;
-    const ValueOf<P> found = atomic::swap_if(value, seen, better);
+    const ValueOf<P> found = atomic::compare_exchange(value, seen, better);
     if (found == seen) return true;
     seen = found;
   }

@@ -81,7 +81,7 @@ struct GaKernel {
   KOKKOS_FORCEINLINE_FUNCTION int generation(Team& team, int walker, const Parts& parts) const {
     LiveWalker& me = *parts.me;
     const int size = params.population;
-    const bool fresh = me.iterations == 0 || me.stale != 0;
+    const bool fresh = me.iterations == 0 || me.restart_due() != 0;
     const std::uint64_t key = slice.key(walker, me.iterations);
 
     Cost lowest = kNoCost;
@@ -113,8 +113,8 @@ struct GaKernel {
     const bool due = !fresh && params.restart_interval > 0 && bred % params.restart_interval == 0;
     const bool restart = due && converged(team, parts, lowest);
     team.once([&] {
-      me.restarts += me.stale;
-      me.stale = restart ? 1 : 0;
+      me.restarts += me.restart_due();
+      me.restart_due() = restart ? 1 : 0;
       me.built = 1;
       me.evaluations += size;
       ++me.iterations;

@@ -5,7 +5,7 @@
 #include "qapx/core/qap/kernels/selection.hpp"
 
 #include "qapx/core/portable/launch.hpp"
-#include "qapx/core/qap/search/walk_rules.hpp"
+#include "qapx/core/qap/search/tabu_phases.hpp"
 
 namespace qapx::qap {
 namespace {
@@ -26,7 +26,7 @@ struct Candidates {
   }
 
   [[nodiscard]] QAPX_INLINE Gene* genes(int c) const {
-    const WalkGenes all{slice.genes_of(c / 2), n};
+    const TabuGenes all{slice.genes_of(c / 2), n};
     return c % 2 == 0 ? all.home() : all.phase_best();
   }
 

@@ -63,12 +63,12 @@ struct Anneal {
       if (warm) team.copy(p, slice.start, n);
       team.once([&] {
         if (!warm) Random(random).permute(p, n);
-        me.level = walker % slice.members;
+        me.temperature_index() = walker % slice.members;
       });
       best = cost = tables.cost(team, p);
       team.copy(slice.genes_of(walker), p, n);
     }
-    const float temperature = temperatures[me.level];
+    const float temperature = temperatures[me.temperature_index()];
     const int r = static_cast<int>(me.iterations % n);  // Its rows stay in cache.
     for (int s = 0; s < (first ? 0 : n); ++s) {
       if (s == r) continue;
@@ -114,17 +114,17 @@ struct Exchange {
     if (me.iterations != me.phase_end) return;  // It stopped at the horizon, and may be resumed.
     if (commit) {
       if (!team.leads()) return;
-      me.level = next_levels[walker];
+      me.temperature_index() = next_levels[walker];
       me.phase_cost = kNoCost;
       return;
     }
-    const auto level = static_cast<int>(me.level);
+    const auto level = static_cast<int>(me.temperature_index());
     const int other_level = level + ((level + me.iterations / phase) % 2 == 0 ? 1 : -1);
     const int base = walker - walker % slice.members;
     team.once([&] { next_levels[walker] = level; });
     team.each(slice.members, [&](int k) {
-      const Walker& other = slice.walkers[base + k];
-      if (other.level != other_level || other.iterations != me.iterations) return;
+      Walker& other = slice.walkers[base + k];
+      if (other.temperature_index() != other_level || other.iterations != me.iterations) return;
       const float rise = static_cast<float>(other.cost - me.cost) *
                          (1 / temperatures[level] - 1 / temperatures[other_level]);
       Random random(subkey(slice.key(base, -me.iterations), least(level, other_level)));

@@ -49,13 +49,16 @@ struct MethodRequest {
   TeamChoice teams{};
 };
 
-// Each pair is defined in kernels/. Walks serve tabu and memetic.
+// Each pair is defined in kernels/. Tabu search also serves `memetic`.
 Footprint ga_footprint(const MethodRequest& request);
 std::unique_ptr<Method> make_ga(const MethodRequest& request, const Device& device, int walkers);
-Footprint walk_footprint(const MethodRequest& request);
-std::unique_ptr<Method> make_walk(const MethodRequest& request, const Device& device, int walkers);
+Footprint tabu_search_footprint(const MethodRequest& request);
+std::unique_ptr<Method> make_tabu_search(const MethodRequest& request, const Device& device,
+                                         int walkers);
 Footprint tempering_footprint(const MethodRequest& request);
 std::unique_ptr<Method> make_tempering(const MethodRequest& request, const Device& device,
                                        int walkers);
 
 }  // namespace qapx::qap
+
+#include "qapx/core/compat/method.hpp"

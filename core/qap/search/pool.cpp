@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "qapx/core/qap/search/walk_rules.hpp"
+#include "qapx/core/qap/search/tabu_phases.hpp"
 
 namespace qapx::qap {
 namespace {
@@ -20,7 +20,7 @@ std::unique_ptr<Method> make_method(const MethodRequest& request, const Device& 
     case Algorithm::tempering:
       return make_tempering(request, device, walkers);
     default:
-      return make_walk(request, device, walkers);
+      return make_tabu_search(request, device, walkers);
   }
 }
 
@@ -45,7 +45,7 @@ Footprint footprint(const MethodRequest& request) {
     case Algorithm::tempering:
       return tempering_footprint(request);
     default:
-      return walk_footprint(request);
+      return tabu_search_footprint(request);
   }
 }
 
@@ -183,7 +183,7 @@ void Pool::immigrate(const Permutation& permutation, Cost cost) {
   std::vector<Walker> walker = walkers_.read(last, 1);
   walker.front().home_cost = model_.from_problem(cost);
   walkers_.write(walker, last);
-  const WalkGenes genes{slice_.genes_of(last), model_.size()};
+  const TabuGenes genes{slice_.genes_of(last), model_.size()};
   genes_.write(to_genes(permutation), genes.home() - genes_.data());
 }
 

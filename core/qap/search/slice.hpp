@@ -28,9 +28,18 @@ struct Walker {
   std::int64_t phase_end;  ///< The iteration that ends the current phase.
   Cost phase_cost;         ///< The phase's best; kNoCost once the group has dealt with the phase.
   Cost home_cost;          ///< Of the permutation that new phases start from.
-  std::int64_t stale;      ///< Phases since that improved. In ga, 1 if a restart is due.
-  std::int64_t level;      ///< The phase's tabu tenure, or the replica's place on the ladder.
-  std::int64_t built;      ///< How much of what follows from the genes is ready; 0 for nothing.
+  std::int64_t stale;      ///< This word and the next are each algorithm's own: see below.
+  std::int64_t level;
+  std::int64_t built;  ///< How much of what follows from the genes is ready; 0 for nothing.
+
+  /// Tabu search: the iterations for which a swap stays tabu in this phase.
+  QAPX_INLINE std::int64_t& tenure() { return level; }
+  /// Tabu search: the phases since `home_cost` improved.
+  QAPX_INLINE std::int64_t& idle_phases() { return stale; }
+  /// Tempering: the replica's place on the ladder, from the coldest.
+  QAPX_INLINE std::int64_t& temperature_index() { return level; }
+  /// The genetic algorithm: 1 if the next generation is a restart, else 0.
+  QAPX_INLINE std::int64_t& restart_due() { return stale; }
 };
 
 /// What the host reads after each launch.

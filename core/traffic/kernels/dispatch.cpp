@@ -156,7 +156,7 @@ void compact(const State& state, std::uint32_t trips, RoutePool& pool) {
   kept.reserve(needed);
   const Link* const from = state.routes;
   Link* const to = kept.links.data();
-  running_sum(
+  exclusive_scan(
       pool.device, "qapx::traffic::compact", trips, length,
       KOKKOS_LAMBDA(std::size_t trip, std::size_t before) {
         Route& route = vehicles[trip].route;

@@ -15,7 +15,7 @@ struct TeamAtomics {
   }
   template <class T>
   QAPX_INLINE static T lower(T* word, T value) {
-    return kOnGpu ? atomic::lower(word, value) : atomic::plain_swap(word, least(*word, value));
+    return kOnGpu ? atomic::fetch_min(word, value) : atomic::plain_swap(word, least(*word, value));
   }
   template <class T>
   QAPX_INLINE static T clear_bits(T* word, T bits) {
@@ -40,7 +40,8 @@ std::vector<Planner> built_in_planners() {
   return {shortest<true>("astar", "A* with landmarks: shortest routes"),
           shortest<false>("dijkstra", "Dijkstra's algorithm: the same routes"),
           planner_of<RealTime<false>>("rta", "RTA*: one walk that looks a link ahead"),
-          planner_of<RealTime<true>>("lrta", "LRTA*: walks that learn, up to --trials")};
+          planner_of<RealTime<true>>("lrta",
+                                     "LRTA*: walks that learn, for a limited number of trials")};
 }
 
 }  // namespace qapx::traffic::detail

@@ -54,12 +54,12 @@ struct Queues : State {
     append(exit.queue, fresh);
     if (!was_empty) return;
     exit.ready = ready_time(exit);
-    atomic::lower(wakes + roads.heads[link], exit.ready);
+    atomic::fetch_min(wakes + roads.heads[link], exit.ready);
   }
 
   QAPX_INLINE void make_room(Link link, std::uint32_t count) const {
     entries[link].load -= count;
-    if (entries[link].waiting.first != kNone) atomic::lower(wakes + roads.tails[link], Time{0});
+    if (entries[link].waiting.first != kNone) atomic::fetch_min(wakes + roads.tails[link], Time{0});
   }
 
   /// Hands a scheduled vehicle to its origin, once it has both a plan and a time.
@@ -69,7 +69,7 @@ struct Queues : State {
     const Node origin = errands[trip].from;
     vehicle.stage = Stage::parked;
     vehicle.next = atomic::swap(&depots[origin].inbox, trip);
-    atomic::lower(wakes + origin, vehicle.due);
+    atomic::fetch_min(wakes + origin, vehicle.due);
   }
 
  private:

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "qapx/core/error.hpp"
-#include "qapx/io/graph/detail/part.hpp"
+#include "qapx/io/graph/detail/readers.hpp"
 #include "qapx/io/graph/detail/words.hpp"
 #include "qapx/io/log/detail/frames.hpp"
 #include "qapx/io/log/run_log.hpp"

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "qapx/core/graph/edge_list.hpp"
+#include "qapx/io/detail/hdf5.hpp"
 #include "qapx/io/file.hpp"
-#include "qapx/io/log/detail/hdf5.hpp"
 
 namespace qapx::io::detail {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "qapx/io/graph/detail/part.hpp"
+#include "qapx/io/graph/detail/readers.hpp"
 #include "qapx/io/graph/detail/words.hpp"
 #include "qapx/io/text/cells.hpp"
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "qapx/core/portable/random.hpp"
-#include "qapx/io/graph/detail/part.hpp"
+#include "qapx/io/graph/detail/readers.hpp"
 #include "qapx/io/graph/detail/words.hpp"
 
 namespace qapx::io::detail {

@@ -1,4 +1,4 @@
-// A part of a graph while it is read, and the readers that fill it.
+// A part of a graph while it is read.
 #pragma once
 
 #include <array>
@@ -67,21 +67,5 @@ class Part {
   std::size_t waiting_count_ = 0;
   std::size_t label_bytes_ = 0;
 };
-
-/// How an edge list starts and what its ids are.
-enum class ListKind { any, snap, labels, table };
-
-void read_edge_table(TextShare& text, ListKind kind, Part& part);
-void read_vertex_table(TextShare& text, Part& part);
-
-bool is_our_list(std::string_view head);
-bool is_matrix_market(std::string_view head);
-bool is_dimacs(std::string_view head);
-void read_matrix_market(TextShare& text, Part& part);
-void read_dimacs(TextShare& text, Part& part);
-void read_metis(TextShare& text, Part& part);
-void read_adjacency(TextShare& text, Part& part);
-
-void read_hdf5(int index, int parts, Part& part);
 
 }  // namespace qapx::io::detail

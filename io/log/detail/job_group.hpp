@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "qapx/io/log/detail/hdf5.hpp"
+#include "qapx/io/detail/hdf5.hpp"
 #include "qapx/io/log/detail/numbered_runs.hpp"
 
 namespace qapx::io::detail {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "qapx/io/log/detail/hdf5.hpp"
+#include "qapx/io/detail/hdf5.hpp"
 #include "qapx/io/log/detail/numbered_runs.hpp"
 
 namespace qapx::io::detail {

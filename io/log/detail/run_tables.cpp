@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "qapx/io/log/detail/hdf5.hpp"
+#include "qapx/io/detail/hdf5.hpp"
 
 namespace qapx::io::detail {
 namespace {

@@ -139,15 +139,17 @@ TEST(Compare, HoldsItsLevelUnderDifferentLimits) {
   EXPECT_NEAR(rejections, 20, 11);
 }
 
-TEST(Law, MeanOfFastestMatchesClosedForms) {
+TEST(Distribution, MeanOfFastestMatchesClosedForms) {
   for (const double p : {0.5, 1.0, 60.0, 1e6}) {
-    EXPECT_NEAR((Law{Family::exponential, 2, 3}).mean_of_fastest(p), 2 + 3 / p, 1e-8);
-    EXPECT_NEAR((Law{Family::weibull, 0, 3, 0.7}).mean_of_fastest(p) * std::pow(p, 1 / 0.7),
-                3 * std::tgamma(1 + 1 / 0.7), 1e-7);
+    EXPECT_NEAR((Distribution{Family::exponential, 2, 3}).mean_of_fastest(p), 2 + 3 / p, 1e-8);
+    EXPECT_NEAR(
+        (Distribution{Family::weibull, 0, 3, 0.7}).mean_of_fastest(p) * std::pow(p, 1 / 0.7),
+        3 * std::tgamma(1 + 1 / 0.7), 1e-7);
   }
-  EXPECT_NEAR((Law{Family::gamma, 0, 1, 2}).mean_of_fastest(2), 1.25, 1e-8);
-  EXPECT_NEAR((Law{Family::lognormal, 0, 1, 1}).mean_of_fastest(1), std::exp(0.5), 1e-8);
-  EXPECT_NEAR((Law{Family::normal, 50, 1}).mean_of_fastest(2), 50 - std::numbers::inv_sqrtpi, 1e-7);
+  EXPECT_NEAR((Distribution{Family::gamma, 0, 1, 2}).mean_of_fastest(2), 1.25, 1e-8);
+  EXPECT_NEAR((Distribution{Family::lognormal, 0, 1, 1}).mean_of_fastest(1), std::exp(0.5), 1e-8);
+  EXPECT_NEAR((Distribution{Family::normal, 50, 1}).mean_of_fastest(2),
+              50 - std::numbers::inv_sqrtpi, 1e-7);
 }
 
 TEST(Fit, RecoversAndSelectsTheLawThatMadeCensoredRuns) {
@@ -155,7 +157,7 @@ TEST(Fit, RecoversAndSelectsTheLawThatMadeCensoredRuns) {
     const double radius = std::sqrt(2 * exponential(random));
     return radius * std::cos(2 * std::numbers::pi * random.unit());
   };
-  const std::vector<std::pair<Law, std::function<double(Random&)>>> cases{
+  const std::vector<std::pair<Distribution, std::function<double(Random&)>>> cases{
       {{Family::gamma, 0.5, 2, 2},
        [](Random& r) { return 0.5 + 2 * (exponential(r) + exponential(r)); }},
       {{Family::weibull, 0.5, 3, 0.7},
@@ -164,7 +166,7 @@ TEST(Fit, RecoversAndSelectsTheLawThatMadeCensoredRuns) {
        [&](Random& r) { return 0.5 + 3 * std::exp(0.8 * gaussian(r)); }}};
   Random random(3);
   for (const auto& [truth, draw] : cases) {
-    const std::vector<Fit> fits = fit_laws(simulate(random, 20'000, draw, 8));
+    const std::vector<Fit> fits = fit_distributions(simulate(random, 20'000, draw, 8));
     const Fit& best = best_fit(fits);
     EXPECT_EQ(best.law.family, truth.family);
     EXPECT_NEAR(best.law.shift, truth.shift, 0.07);
@@ -176,8 +178,8 @@ TEST(Fit, RecoversAndSelectsTheLawThatMadeCensoredRuns) {
 }
 
 TEST(Fit, NeedsFiveLengthsAndTakesZeroAmongThem) {
-  EXPECT_TRUE(fit_laws(sample_of({1, 1, 2, 3, 4}, {5, 6})).empty());
-  const std::vector<Fit> fits = fit_laws(sample_of({0, 0, 1, 1, 2, 3, 5, 9}));
+  EXPECT_TRUE(fit_distributions(sample_of({1, 1, 2, 3, 4}, {5, 6})).empty());
+  const std::vector<Fit> fits = fit_distributions(sample_of({0, 0, 1, 1, 2, 3, 5, 9}));
   ASSERT_EQ(fits.size(), 6U);
   for (const Fit& fit : fits) {
     if (fit.method == Method::least_squares) continue;

@@ -69,7 +69,7 @@ struct PullLabels {
       if (best == kPivotLabel) {
         *root = best;  // No racing write can be lower.
       } else if (best < *root) {
-        atomic::lower(root, best);
+        atomic::fetch_min(root, best);
       }
     });
     offers = warp_sum(offers);

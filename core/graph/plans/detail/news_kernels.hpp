@@ -112,7 +112,7 @@ struct PackNews {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void pack(std::size_t chunk, int lane) const {
-    const std::size_t part = first_not_below(first_chunks, parts, chunk + 1) - 1;
+    const std::size_t part = lower_bound(first_chunks, parts, chunk + 1) - 1;
     const Recipient to = recipients[part];
     const std::size_t first = to.first + (chunk - first_chunks[part]) * kChunkGhosts;
     Packet packets[kChunkPackets];

@@ -7,12 +7,12 @@
 
 #include "qapx/core/qap/kernels/run_slice.hpp"
 #include "qapx/core/qap/search/params.hpp"
-#include "qapx/core/qap/search/walk_rules.hpp"
+#include "qapx/core/qap/search/tabu_phases.hpp"
 
 namespace qapx::qap {
 
 template <class Deltas, bool AlwaysScratch>
-struct WalkKernel {
+struct TabuSearchKernel {
   Slice slice;
   Params params;
   typename Deltas::Setup setup;
@@ -39,7 +39,7 @@ struct WalkKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte* scratch) const {
     const int n = setup.tables.n;
     const int walker = slice.first + index;
-    const WalkGenes genes{slice.genes_of(walker), n};
+    const TabuGenes genes{slice.genes_of(walker), n};
     Arena arena = workspace.template open<AlwaysScratch>(index, scratch);
     Parts parts(setup, words + walker * words_each, arena);
     LiveWalker& me = *parts.me;
@@ -55,7 +55,7 @@ struct WalkKernel {
 
  private:
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION int start_phase(Team& team, int walker, const WalkGenes& genes,
+  KOKKOS_FORCEINLINE_FUNCTION int start_phase(Team& team, int walker, const TabuGenes& genes,
                                               Parts& parts) const {
     LiveWalker& me = *parts.me;
     Random random(slice.key(walker, me.iterations));
@@ -72,7 +72,7 @@ struct WalkKernel {
     team.once([&] {
       me.phase_end = me.iterations + params.phase;
       me.cost = me.phase_cost = cost;
-      me.level = tenure;
+      me.tenure() = tenure;
       me.built = 0;
       ++me.evaluations;
       ++me.iterations;
@@ -94,42 +94,44 @@ struct WalkKernel {
       if (!warm) random.permute(parts.p, setup.tables.n);
       if (me.iterations > 0 && walker % slice.members == 0) ++me.restarts;
       me.home_cost = kNoCost;
-      me.stale = 0;
+      me.idle_phases() = 0;
     });
   }
 
   /// Iterated tabu search: perturbs the best permutation since the restart, while that improves.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION bool kick_home(Team& team, const WalkGenes& genes, Parts& parts,
+  KOKKOS_FORCEINLINE_FUNCTION bool kick_home(Team& team, const TabuGenes& genes, Parts& parts,
                                              Random& random) const {
     LiveWalker& me = *parts.me;
     const bool improved = me.phase_cost < me.home_cost;
-    if (me.iterations == 0 || (improved ? 0 : me.stale + 1) >= params.patience) return false;
+    if (me.iterations == 0 || (improved ? 0 : me.idle_phases() + 1) >= params.patience)
+      return false;
     if (me.phase_cost <= me.home_cost) team.copy(genes.home(), genes.phase_best(), genes.n);
     team.copy(parts.p, genes.home(), genes.n);
     team.once([&] {
       kick(parts.p, genes.n, random.between(params.kick_min, params.kick_max), random);
       me.home_cost = least(me.home_cost, me.phase_cost);
-      me.stale = improved ? 0 : me.stale + 1;
+      me.idle_phases() = improved ? 0 : me.idle_phases() + 1;
     });
     return true;
   }
 
-  /// Memetic search: crosses this walker's member with a random partner. No walk writes members.
+  /// Memetic search: crosses this walker's member with a random partner. No tabu search writes
+  /// members.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION bool breed(Team& team, int walker, Parts& parts,
                                          Random& random) const {
     if (Epoch(parts.me->iterations / params.phase, params.epoch).age == 0) return false;
     const int member = walker % slice.members;
     const int partner = walker - member + random.other_than(member, slice.members);
-    const auto home = [&](int of) { return WalkGenes{slice.genes_of(of), setup.tables.n}.home(); };
+    const auto home = [&](int of) { return TabuGenes{slice.genes_of(of), setup.tables.n}.home(); };
     recombine(team, setup.tables, home(walker), home(partner), parts.p, parts.marks, random);
     return true;
   }
 
   /// Builds the deltas, a few facilities at a time, so that large problems can be interrupted.
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION int build(Team& team, const WalkGenes& genes, Parts& parts,
+  KOKKOS_FORCEINLINE_FUNCTION int build(Team& team, const TabuGenes& genes, Parts& parts,
                                         int budget) const {
     LiveWalker& me = *parts.me;
     const int begin = me.built == 0 ? 0 : static_cast<int>(me.built) - 1;
@@ -138,7 +140,7 @@ struct WalkKernel {
     parts.deltas.open(team);
     parts.deltas.add_facilities(team, parts.p, begin, end);
     if (end == genes.n) {  // After a checkpoint the phase may be under way, with pairs to bar.
-      const auto barred = static_cast<int>(least(me.level, moves_made(me)));
+      const auto barred = static_cast<int>(least(me.tenure(), moves_made(me)));
       for (int slot = 0; slot < barred; ++slot) parts.deltas.toggle(team, ring_pair(genes, slot));
     }
     parts.deltas.close(team);
@@ -147,10 +149,10 @@ struct WalkKernel {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION int descend(Team& team, const WalkGenes& genes, Parts& parts,
+  KOKKOS_FORCEINLINE_FUNCTION int descend(Team& team, const TabuGenes& genes, Parts& parts,
                                           int budget) const {
     LiveWalker& me = *parts.me;
-    const auto tenure = static_cast<int>(me.level);
+    const auto tenure = static_cast<int>(me.tenure());
     const auto planned = static_cast<int>(least<std::int64_t>(
         least(budget, kStepsPerPoll), least(me.phase_end, me.horizon) - me.iterations));
     int slot = static_cast<int>(moves_made(me)) % tenure;
@@ -198,7 +200,7 @@ struct WalkKernel {
     return params.phase - 1 - (me.phase_end - me.iterations);
   }
 
-  QAPX_INLINE static Pair ring_pair(const WalkGenes& genes, int slot) {
+  QAPX_INLINE static Pair ring_pair(const TabuGenes& genes, int slot) {
     const Pack<Gene, 2> pair = genes.ring()[slot];
     return make_pair(pair.at[0], pair.at[1]);
   }

@@ -8,7 +8,7 @@
 namespace qapx::qap {
 
 /// The parts of a walker's genes, n each but for the ring of tabu pairs, which has 2 n.
-struct WalkGenes {
+struct TabuGenes {
   static constexpr int kParts = 6;
 
   Gene* first;

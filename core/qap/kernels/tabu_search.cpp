@@ -1,5 +1,5 @@
 // Picks the shape of the walk kernel for a problem and a device, and owns its memory.
-#include "qapx/core/qap/kernels/walk.hpp"
+#include "qapx/core/qap/kernels/tabu_search.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -95,11 +95,11 @@ Params fitted(Params params, const Model& model) {
 }
 
 template <class Shape>
-class Walk final : public Method {
+class TabuSearch final : public Method {
   using Deltas = typename Shape::Deltas;
   using Value = typename Deltas::Value;
   using Word = typename Deltas::Word;
-  using Kernel = WalkKernel<Deltas, Shape::kAlwaysScratch>;
+  using Kernel = TabuSearchKernel<Deltas, Shape::kAlwaysScratch>;
 
  public:
   static Footprint footprint(const MethodRequest& request) {
@@ -107,12 +107,12 @@ class Walk final : public Method {
     const bool memetic = request.params.algorithm == Algorithm::memetic;
     const TeamPlan teams = plan(request);
     const std::size_t words = Deltas::word_count(blank_setup(request.model));
-    return {memetic ? request.params.population : 1, WalkGenes::kParts * n,
+    return {memetic ? request.params.population : 1, TabuGenes::kParts * n,
             words * sizeof(Word) + teams.spill_each() + (memetic ? Selection::bytes_each(n) : 0),
             teams.resident};
   }
 
-  Walk(const MethodRequest& request, const Device& device, int walkers)
+  TabuSearch(const MethodRequest& request, const Device& device, int walkers)
       : device_(device),
         teams_(plan(request)),
         tables_(device, request.model),
@@ -130,7 +130,7 @@ class Walk final : public Method {
 
   void advance(const Slice& slice, int count) override {
     launch_teams<Shape::kThreads, Shape::kTeams>(
-        device_, "qapx::qap::walk", count, teams_.shape,
+        device_, "qapx::qap::tabu_search", count, teams_.shape,
         Kernel{slice, params_, setup_, words_.data(), Deltas::word_count(setup_),
                Workspace{spill_.data(), teams_.bytes}});
   }
@@ -170,13 +170,15 @@ class Walk final : public Method {
 
 }  // namespace
 
-Footprint walk_footprint(const MethodRequest& request) {
-  return with_shape(request, [&](auto shape) { return Walk<decltype(shape)>::footprint(request); });
+Footprint tabu_search_footprint(const MethodRequest& request) {
+  return with_shape(request,
+                    [&](auto shape) { return TabuSearch<decltype(shape)>::footprint(request); });
 }
 
-std::unique_ptr<Method> make_walk(const MethodRequest& request, const Device& device, int walkers) {
+std::unique_ptr<Method> make_tabu_search(const MethodRequest& request, const Device& device,
+                                         int walkers) {
   return with_shape(request, [&](auto shape) -> std::unique_ptr<Method> {
-    return std::make_unique<Walk<decltype(shape)>>(request, device, walkers);
+    return std::make_unique<TabuSearch<decltype(shape)>>(request, device, walkers);
   });
 }
 

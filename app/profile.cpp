@@ -1,4 +1,4 @@
-#include "qapx/app/tune/profile.hpp"
+#include "qapx/app/profile.hpp"
 
 #include <cstdlib>
 

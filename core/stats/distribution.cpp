@@ -1,4 +1,4 @@
-#include "qapx/core/stats/law.hpp"
+#include "qapx/core/stats/distribution.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -55,11 +55,11 @@ double standard_at_hazard(Family family, double shape, double hazard) {
 
 }  // namespace
 
-double Law::log_density(double time) const {
+double Distribution::log_density(double time) const {
   return standard_log_density(family, shape, (time - shift) / scale) - std::log(scale);
 }
 
-double Law::survival(double time) const {
+double Distribution::survival(double time) const {
   const double x = (time - shift) / scale;
   if (family == Family::normal) return normal_survival(x);
   if (x <= 0) return 1;
@@ -69,11 +69,11 @@ double Law::survival(double time) const {
   return math::gamma_q(shape, x, kQuiet);
 }
 
-double Law::time_at_hazard(double hazard) const {
+double Distribution::time_at_hazard(double hazard) const {
   return shift + scale * standard_at_hazard(family, shape, hazard);
 }
 
-double Law::mean_of_fastest(double copies) const {
+double Distribution::mean_of_fastest(double copies) const {
   // The fastest run ends at hazard s / copies, with s standard exponential. Over log s the
   // integrand is smooth and dies at both ends, so the trapezoid rule converges geometrically, and
   // the same nodes suit every scale and every number of copies.

@@ -1,13 +1,14 @@
-// The parametric laws of a run's length, behind one type so that Boost.Math is compiled once.
+// The parametric distributions of a run's length, behind one type so that Boost.Math is compiled
+// once.
 #pragma once
 
 namespace qapx::stats {
 
 enum class Family { normal, exponential, gamma, weibull, lognormal };
 
-/// The law of shift + scale * X, where X is the family's standard variable. A lognormal's shape is
-/// the deviation of log X; the normal and the exponential have no shape.
-struct Law {
+/// The distribution of shift + scale * X, where X is the family's standard variable. A lognormal's
+/// shape is the deviation of log X; the normal and the exponential have no shape.
+struct Distribution {
   Family family = Family::exponential;
   double shift = 0;
   double scale = 1;
@@ -31,3 +32,5 @@ struct Law {
 };
 
 }  // namespace qapx::stats
+
+#include "qapx/core/compat/distribution.hpp"

@@ -1,4 +1,4 @@
-#include "qapx/io/log/detail/hdf5.hpp"
+#include "qapx/io/detail/hdf5.hpp"
 
 #include <algorithm>
 #include <cstring>

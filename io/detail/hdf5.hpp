@@ -1,4 +1,4 @@
-// The little of HDF5 that logs and graphs need: groups, attributes and arrays. Every byte written
+// The little of HDF5 that qapx needs: groups, attributes and arrays. Every byte written
 // is under a checksum, which is why strings have a fixed length: HDF5 has none for its string heap.
 #pragma once
 

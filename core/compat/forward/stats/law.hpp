@@ -1,0 +1,3 @@
+#pragma once
+
+#include "qapx/core/stats/distribution.hpp"

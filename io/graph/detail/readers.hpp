@@ -1,0 +1,26 @@
+// The reader of each graph format. They all fill a Part.
+#pragma once
+
+#include <string_view>
+
+#include "qapx/io/graph/detail/part.hpp"
+
+namespace qapx::io::detail {
+
+/// How an edge list starts and what its ids are.
+enum class ListKind { any, snap, labels, table };
+
+void read_edge_table(TextShare& text, ListKind kind, Part& part);
+void read_vertex_table(TextShare& text, Part& part);
+
+bool is_our_list(std::string_view head);
+bool is_matrix_market(std::string_view head);
+bool is_dimacs(std::string_view head);
+void read_matrix_market(TextShare& text, Part& part);
+void read_dimacs(TextShare& text, Part& part);
+void read_metis(TextShare& text, Part& part);
+void read_adjacency(TextShare& text, Part& part);
+
+void read_hdf5(int index, int parts, Part& part);
+
+}  // namespace qapx::io::detail
