@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(qapx VERSION 0.1.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
 
 option(QAPX_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(QAPX_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(QAPX_VIEW "Build the live view, if cpp-httplib is found" ON)
 option(QAPX_WERROR "Treat warnings in the product's sources as errors" OFF)
 option(QAPX_UNTESTED_BACKEND "Allow a Kokkos back end that qapx has never been compiled for" OFF)
@@ -14,6 +15,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The libraries also go into shared objects, such as the Python module.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
@@ -26,8 +30,11 @@ add_subdirectory(core)
 add_subdirectory(parallel)
 add_subdirectory(io)
 add_subdirectory(app)
+if(QAPX_PYTHON)
+  add_subdirectory(app/python)
+endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()
 

@@ -8,7 +8,8 @@ Usage: ./setup.sh run [QAPX ARGUMENTS]   build build/qapx and run it under mpiru
        ./setup.sh test [CTEST ARGUMENTS] build everything and run the tests
        ./setup.sh install [PACKAGE...]   only install what those two need, and these packages
 
-Missing packages are installed with apt-get, through sudo unless you are root.
+Missing packages are installed with apt-get, through sudo unless you are root. The
+tests also need nanobind, which pip puts into build/.
 
 Environment:
   Kokkos_ROOT     a Kokkos to use instead of Debian's serial one, such as a CUDA build
@@ -26,7 +27,7 @@ build_packages=(g++ cmake ninja-build openmpi-bin libopenmpi-dev libhdf5-dev lib
   libcpp-httplib-dev pkgconf libexpat1-dev libosmium2-dev libbz2-dev)
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 test_packages=(make procps libgtest-dev libgmock-dev python3-pytest python3-h5py python3-numpy
-  python3-scipy)
+  python3-scipy python3-pandas python3-networkx python3-mpi4py python3-dev python3-pip)
 
 say() { echo "setup.sh: $*" >&2; }
 
@@ -86,7 +87,13 @@ run_tests() {
   install_missing "${build_packages[@]}" "${test_packages[@]}"
   local options=(-DQAPX_BUILD_TESTS=ON)
   # Another Python on the PATH would not see the modules that apt installs.
-  if uses_apt; then options+=(-DPython3_EXECUTABLE=/usr/bin/python3); fi
+  if uses_apt; then
+    # Debian 12 has no package of nanobind.
+    [[ -d $build/pip/nanobind ]] ||
+      /usr/bin/python3 -m pip install --quiet --target "$build/pip" 'nanobind>=3.1,<4' >&2
+    options+=(-DPython{,3}_EXECUTABLE=/usr/bin/python3 -DQAPX_PYTHON=ON
+      "-Dnanobind_DIR=$build/pip/nanobind/cmake")
+  fi
   compile all "${options[@]}"
   ctest --test-dir "$build" --output-on-failure --no-tests=error "$@"
   # CTest hides the output of a program that passes, and with it the cases that were skipped.

@@ -1,4 +1,4 @@
-qapx_add_layer(app EXCLUDE "/main\\.cpp$")
+qapx_add_layer(app EXCLUDE "/app/(main\\.cpp$|python/[^/]+$)")
 target_link_libraries(qapx_app PUBLIC qapx::parallel qapx::io Boost::program_options
                                       nlohmann_json::nlohmann_json)
 

@@ -1,5 +1,6 @@
 #include "qapx/app/command_line.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -10,6 +11,7 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/core/option_name.hpp"
 #include "qapx/core/version.hpp"
 #include "qapx/io/text/text.hpp"
 
@@ -128,6 +130,12 @@ Exit dispatch(Invocation& call, std::vector<std::string> words) {
   return exit;
 }
 
+std::string as_flag(std::string_view member) {
+  std::string flag = fmt::format("--{}", member);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
 void print_error(const std::exception& error) {
   const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
   std::fprintf(stderr, "qapx: error: %s\n", no_memory ? "out of memory" : error.what());
@@ -137,6 +145,7 @@ void print_error(const std::exception& error) {
 
 Exit run_command_line(const parallel::Communicator& world, const Stopwatch& process,
                       std::vector<std::string> words) {
+  spell_options_with(as_flag);
   Invocation call{world, process, "qapx", {}, {}};
   for (const std::string& word : words) call.command_line += ' ' + word;
   try {

@@ -37,6 +37,14 @@ parallel::DeviceSet open_devices(const parallel::Communicator& ranks, std::vecto
   return {ranks, std::move(wanted), io::group_memory_limit()};
 }
 
+parallel::DeviceSet open_search_devices(const Invocation& call, std::vector<int> wanted) {
+  const auto threads = count(call, "threads", parallel::kMostThreads);
+  return {call.world,
+          std::move(wanted),
+          io::group_memory_limit(),
+          {.threads = static_cast<int>(threads.value_or(0))}};
+}
+
 std::vector<std::string> launch_mistakes(const Invocation& call,
                                          const parallel::DeviceSet& devices) {
   std::vector<std::string> mistakes = devices.warnings();

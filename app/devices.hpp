@@ -15,6 +15,9 @@ std::vector<int> wanted_devices(const Invocation& call);
 /// Within the memory of the job's control group. Collective.
 parallel::DeviceSet open_devices(const parallel::Communicator& ranks, std::vector<int> wanted);
 
+/// The same for QAP searches, which also use the threads that --threads allows.
+parallel::DeviceSet open_search_devices(const Invocation& call, std::vector<int> wanted);
+
 /// Likely mistakes in how the job was started, on rank 0.
 std::vector<std::string> launch_mistakes(const Invocation& call,
                                          const parallel::DeviceSet& devices);

@@ -1,4 +1,6 @@
 // qapx graph: every rank reads its share, all compute, rank 0 writes.
+#include "qapx/graph.hpp"
+
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -74,7 +76,7 @@ Exit run_graph(const Invocation& call) {
   };
   if (view) view->attach(callbacks);
   const bool signalled =
-      parallel::run_graph(world, devices, options.job, std::move(lists), callbacks);
+      graph::compute(Executor(world, devices), options.job, std::move(lists), callbacks);
 
   const std::int64_t peak_bytes = std::ranges::max(world.all_gather(peak_host_bytes()));
   Exit exit = Exit::done;

@@ -1,12 +1,9 @@
 #include "qapx/app/outputs.hpp"
 
-#include <ctime>
-
-#include <fmt/chrono.h>
 #include <sys/resource.h>
 
 #include "qapx/core/error.hpp"
-#include "qapx/core/version.hpp"
+#include "qapx/executor.hpp"
 #include "qapx/io/file.hpp"
 
 namespace qapx::app {
@@ -96,13 +93,8 @@ std::int64_t peak_host_bytes() {
 }
 
 JobRecord start_job(const Invocation& call, const parallel::DeviceSet& devices) {
-  JobRecord job;
-  job.version = version();
-  job.backend = backend();
-  job.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  JobRecord job = Executor(call.world, devices).start_job();
   job.command = call.command_line;
-  job.ranks = call.world.size();
-  job.hardware = devices.placements();
   return job;
 }
 

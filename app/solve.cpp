@@ -1,35 +1,25 @@
 // qapx solve: rank 0 reads, all ranks search, rank 0 writes.
-#include <algorithm>
-
 #include "qapx/app/commands.hpp"
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/detail/search_profile.hpp"
 #include "qapx/app/devices.hpp"
-#include "qapx/app/solve/outcome.hpp"
+#include "qapx/app/solve/detail/report.hpp"
 #include "qapx/parallel/signals.hpp"
+#include "qapx/qap.hpp"
 
 namespace qapx::app {
 namespace {
 
-/// The first run has the job's seed, so any run can be repeated alone with its own. Later ones are
-/// hashed, so that jobs with neighbouring seeds share no run, and cut to what JSON readers keep.
-std::uint64_t run_seed(std::uint64_t seed, std::int64_t run) {
-  return run == 0 ? seed : subkey(seed, run) >> 11;
-}
-
-/// The options' setup, or that of the checkpoint which rank 0 has read.
-parallel::SolverSetup agreed_setup(const parallel::Communicator& world, const SolveOptions& options,
-                                   const qap::Snapshot* resume) {
-  if (!options.resume) return options.solver;
-  qap::Params params;
-  std::int64_t searches = 0;
-  world.on_root([&] {
-    params = qap::make_params(resume->algorithm, {}, {}, resume->settings);
-    searches = std::max(resume->searches, options.solver.searches);
-  });
-  world.broadcast(params);
-  world.broadcast(searches);
-  return {params.algorithm, to_settings(params), searches};
+/// `input` is null on all ranks but the first. Collective.
+parallel::SolverSetup tuned_setup(const Invocation& call, const SolveOptions& options,
+                                  const parallel::DeviceSet& devices,
+                                  const detail::SolveInput* input) {
+  const qap::Problem none;
+  parallel::SolverSetup setup = options.solver;
+  if (input != nullptr && input->resume) setup.algorithm = input->resume->algorithm;
+  const bool fixed = options.resume || options.spec.goal.race != qap::Race::first;
+  return with_profile(call, devices, input != nullptr ? input->loaded.formulation.problem() : none,
+                      std::move(setup), fixed);
 }
 
 Exit solve(const Invocation& call) {
@@ -49,52 +39,23 @@ Exit solve(const Invocation& call) {
     }
     return detail::confirm_options(call);
   }
-  std::unique_ptr<SolveTask> task;  // On rank 0, as is the outcome.
-  world.on_root([&] { task = std::make_unique<SolveTask>(call, options); });
+  std::unique_ptr<detail::SolveInput> input;  // On rank 0, as is the report.
+  world.on_root([&] { input = std::make_unique<detail::SolveInput>(call, options); });
 
   // Until here Ctrl-C simply ends the program, which may be waiting on a pipe.
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  const parallel::DeviceSet devices = open_devices(world, wanted);
+  const parallel::DeviceSet devices = open_search_devices(call, wanted);
   announce_devices(call, devices);
 
-  const Stopwatch work;
-  qap::RunSpec spec = options.spec;
-  qap::Problem problem;
-  world.on_root([&] {
-    task->set_target(call, options);
-    problem = task->loaded.formulation.problem();
-    spec.goal.seed = task->seed;
-    spec.goal.target = task->stop_cost();
-    spec.goal.start = task->start;
-    spec.time_limit = task->time_limit;
-  });
-  parallel::broadcast(world, problem);
-  world.broadcast(spec.goal.seed);
-  world.broadcast(spec.goal.target);
-  world.broadcast(spec.time_limit);
-  world.broadcast_resized(spec.goal.start);
-
-  const qap::Snapshot* const resume = task && task->resume ? &*task->resume : nullptr;
-  const bool fixed = options.resume || spec.goal.race != qap::Race::first;
-  parallel::QapSolver solver(
-      world, devices, problem,
-      with_profile(call, devices, problem, agreed_setup(world, options, resume), fixed));
-  std::unique_ptr<SolveOutcome> outcome;
-  world.on_root(
-      [&] { outcome = std::make_unique<SolveOutcome>(call, options, *task, devices, solver); });
-
-  const std::uint64_t seed = spec.goal.seed;
-  double seconds = 0;
-  for (std::int64_t run = 0; run < options.runs; ++run) {
-    spec.goal.seed = run_seed(seed, run);
-    const qap::RunResult result = solver.run(
-        spec, outcome ? outcome->callbacks(spec.goal.seed) : parallel::RunCallbacks{}, resume);
-    seconds = work.seconds();
-    if (result.reason == qap::StopReason::signal) break;
-  }
+  qap::Options request = detail::library_options(
+      options, tuned_setup(call, options, devices, input.get()), input.get());
+  std::optional<detail::SolveReport> report;
+  if (input) request.on = report.emplace(call, options, *input, devices).callbacks();
+  const qap::Result result =
+      qap::solve(Executor(world, devices), input ? &input->loaded.formulation : nullptr, request);
 
   Exit exit = Exit::done;
-  world.on_root([&] { exit = outcome->finish(seconds); });
+  world.on_root([&] { exit = report->finish(result); });
   world.broadcast(exit);
   return exit;
 }

@@ -1,4 +1,6 @@
 // qapx sst: rank 0 reads and writes, and all ranks score.
+#include "qapx/sst.hpp"
+
 #include <algorithm>
 #include <future>
 
@@ -23,44 +25,34 @@ void check_outputs(const Invocation& call, const SstOptions& options) {
   if (options.log) io::RunLog(*options.log, {}).close();
 }
 
-int suggested_window(const Invocation& call, const SstOptions& options, Feed& feed) {
-  if (io::is_pipe(options.source.path)) {
-    call.note(fmt::format("waiting for {} rows to suggest a window; --window starts at once",
-                          sst::kSuggestionRows));
-  }
-  const auto [suggested, period] = feed.suggest_window();
-  const int window = std::max(suggested, options.choices.rank + 1);
-  call.note(
-      fmt::format("suggested --window {} ({})", window,
-                  period > 0 ? fmt::format("the period is {} rows", period) : "no period shows"));
-  return window;
-}
-
-/// Each stream has its own windows, or else the common ones, or else the suggested one.
 std::vector<sst::Channel> choose_channels(const Invocation& call, const SstOptions& options,
                                           Feed& feed) {
   const std::vector<std::string>& streams = feed.layout().streams;
-  std::vector<int> common;
-  std::vector<std::vector<int>> own(streams.size());
+  sst::Options wanted{.choices = options.choices};
   for (const auto& [name, length] : options.windows) {
-    std::vector<int>& windows =
-        name.empty() ? common : own[io::find_column(options.source, streams, "window", name)];
-    if (std::ranges::count(windows, length) == 0) windows.push_back(length);
+    (name.empty() ? wanted.windows
+                  : wanted.stream_windows[io::find_column(options.source, streams, "window", name)])
+        .push_back(length);
   }
-  std::vector<sst::Channel> channels;
-  for (int stream = 0; stream < std::ssize(streams); ++stream) {
-    if (own[stream].empty() && common.empty()) common = {suggested_window(call, options, feed)};
-    for (const int window : own[stream].empty() ? common : own[stream]) {
-      channels.push_back({stream, options.choices.with_window(window)});
+  return sst::choose_channels(wanted, static_cast<int>(streams.size()), [&] {
+    if (io::is_pipe(options.source.path)) {
+      call.note(fmt::format("waiting for {} rows to suggest a window; --window starts at once",
+                            sst::kSuggestionRows));
     }
-  }
-  return channels;
+    const auto [window, period] = feed.suggest_window().fitting(options.choices);
+    call.note(
+        fmt::format("suggested --window {} ({})", window,
+                    period > 0 ? fmt::format("the period is {} rows", period) : "no period shows"));
+    return sst::Suggestion{window, period};
+  });
 }
 
 /// Ends the feed's thread before the queues that it fills, also after an exception.
 struct Feeding {
-  Feed& feed;
+  explicit Feeding(Feed& started) : feed(started) {}
   ~Feeding() { feed.finish(); }
+
+  Feed& feed;
 };
 
 void follow_fixed(const Invocation& call, const SstOptions& options,
@@ -68,20 +60,20 @@ void follow_fixed(const Invocation& call, const SstOptions& options,
                   std::optional<SstOutcome>& outcome) {
   std::vector<sst::Channel> channels;
   call.world.on_root([&] { channels = choose_channels(call, options, *feed); });
-  parallel::StreamDriver driver(call.world, devices, channels);
   Track* track = nullptr;
-  call.world.on_root([&] {
+  std::optional<parallel::RowQueue> queue;
+  std::optional<Feeding> feeding;
+  const auto open = [&](int batch_rows) {
     track = &outcome->add_track(channels, options.output);
     outcome->begin();
-  });
-  if (!call.world.is_root()) return driver.follow(nullptr, {});
-
-  parallel::RowQueue queue(driver.batch_rows(), sst::Scorer::kDepth);
-  const Feeding feeding{*feed};
-  feed->start({&queue});
-  driver.follow(&queue, [&](const sst::Rows& rows, std::vector<double>& scores) {
-    outcome->deliver(*track, rows, scores);
-  });
+    feeding.emplace(*feed);
+    feed->start({&queue.emplace(batch_rows, sst::Scorer::kDepth)});
+  };
+  sst::follow(Executor(call.world, devices), channels,
+              {open, [&](double seconds) { return queue->take(seconds); },
+               [&](const sst::Rows& rows, std::vector<double>& scores) {
+                 outcome->deliver(*track, rows, scores);
+               }});
 }
 
 void follow_paced(const Invocation& call, const SstOptions& options,

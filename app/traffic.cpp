@@ -1,4 +1,6 @@
 // qapx traffic: rank 0 reads, all plan or simulate, rank 0 writes.
+#include "qapx/traffic.hpp"
+
 #include <fmt/core.h>
 
 #include "qapx/app/commands.hpp"
@@ -37,23 +39,23 @@ Exit run_traffic(const Invocation& call) {
     if (options.view) view.emplace(call, options, named);
   });
   announce_devices(call, devices);
-  parallel::broadcast(world, named.scenario);
   world.on_root([&] { outcome.emplace(call, options, named, devices); });
 
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
   Exit exit = Exit::done;
+  const Executor executor(world, devices);
+  const auto note = [&](const auto& progress) { outcome->note(progress); };
   if (options.simulates) {
-    parallel::SimulationCallbacks callbacks;
-    callbacks.direct = [&](const traffic::Census& census) {
-      outcome->note(census);
-      return view ? view->direct(census) : parallel::Directions{};
-    };
-    if (view) callbacks.picture = std::bind_front(&TrafficView::show, &*view);
-    const auto result = simulate(world, devices, named.scenario, options.planning, callbacks);
+    traffic::SimulationOptions wanted{options.planning, note};
+    if (view) {
+      wanted.direct = std::bind_front(&TrafficView::direct, &*view);
+      wanted.picture = std::bind_front(&TrafficView::show, &*view);
+    }
+    const auto result = traffic::simulate(executor, named.scenario, wanted);
     world.on_root([&] { exit = outcome->finish(result); });
   } else {
-    const auto result = assign_routes(world, devices, named.scenario, options.planning,
-                                      options.paths, [&](double done) { outcome->note(done); });
+    const auto result =
+        traffic::route(executor, named.scenario, {options.planning, options.paths, note});
     world.on_root([&] { exit = outcome->finish(result); });
   }
   if (options.view) world.on_root([&] { view->linger(exit == Exit::signalled); });

@@ -6,7 +6,10 @@ install(TARGETS qapx)
 install(TARGETS qapx_core qapx_parallel qapx_io qapx_app qapx_main EXPORT qapxTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY core parallel io app DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/qapx
-        FILES_MATCHING PATTERN *.hpp PATTERN forward EXCLUDE PATTERN python EXCLUDE)
+        FILES_MATCHING PATTERN *.hpp PATTERN api EXCLUDE PATTERN forward EXCLUDE
+        PATTERN python EXCLUDE)
+install(DIRECTORY parallel/api/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/qapx
+        FILES_MATCHING PATTERN *.hpp)
 foreach(layer core app)
   install(DIRECTORY ${layer}/compat/forward/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/qapx/${layer})
 endforeach()

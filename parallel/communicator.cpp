@@ -12,7 +12,7 @@ namespace {
 
 MPI_Comm duplicate(MPI_Comm parent) {
   MPI_Comm copy = MPI_COMM_NULL;
-  MPI_Comm_dup(parent, &copy);
+  if (parent != MPI_COMM_NULL) MPI_Comm_dup(parent, &copy);
   return copy;
 }
 
@@ -21,19 +21,24 @@ MPI_Comm duplicate(MPI_Comm parent) {
 Communicator::Communicator(MPI_Comm parent) : Communicator(Adopt{}, duplicate(parent)) {}
 
 Communicator::Communicator(Adopt, MPI_Comm owned) : handle_(owned) {
+  if (!uses_mpi()) return;
   MPI_Comm_rank(handle_, &rank_);
   MPI_Comm_size(handle_, &size_);
 }
 
-Communicator::~Communicator() { MPI_Comm_free(&handle_); }
+Communicator::~Communicator() {
+  if (uses_mpi()) MPI_Comm_free(&handle_);
+}
 
 Communicator Communicator::node() const {
   MPI_Comm shared = MPI_COMM_NULL;
-  MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared);
+  if (uses_mpi()) MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared);
   return {Adopt{}, shared};
 }
 
-void Communicator::barrier() const { MPI_Barrier(handle_); }
+void Communicator::barrier() const {
+  if (size_ > 1) MPI_Barrier(handle_);
+}
 
 void Communicator::agree(const std::function<void()>& work) const {
   int first_failed = rank_;
@@ -50,7 +55,7 @@ void Communicator::agree(const std::function<void()>& work) const {
   } catch (const std::exception& error) {
     message = error.what();
   }
-  MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, handle_);
+  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, handle_);
   if (first_failed == size_) return;
 
   broadcast(bad_input, first_failed);
@@ -67,6 +72,7 @@ void Communicator::on_root(const std::function<void()>& work) const {
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
+  if (size_ == 1) return;
   in_pieces(bytes,
             [&](std::byte* data, int count) { MPI_Bcast(data, count, MPI_BYTE, root, handle_); });
 }

@@ -30,12 +30,14 @@ void in_pieces(std::span<Byte> bytes, Transfer transfer) {
 /// A private duplicate of an MPI communicator. All members but the accessors are collective.
 class Communicator {
  public:
+  /// MPI_COMM_NULL gives this process alone, which never calls MPI and so needs no MPI_Init.
   explicit Communicator(MPI_Comm parent);
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();
 
   [[nodiscard]] MPI_Comm handle() const { return handle_; }
+  [[nodiscard]] bool uses_mpi() const { return handle_ != MPI_COMM_NULL; }
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
@@ -77,8 +79,10 @@ class Communicator {
   template <class T>
   [[nodiscard]] std::vector<T> all_gather(const T& value) const {
     static_assert(std::is_trivially_copyable_v<T>);
-    std::vector<T> values(size_);
-    MPI_Allgather(&value, sizeof(T), MPI_BYTE, values.data(), sizeof(T), MPI_BYTE, handle_);
+    std::vector<T> values(size_, value);
+    if (size_ > 1) {
+      MPI_Allgather(&value, sizeof(T), MPI_BYTE, values.data(), sizeof(T), MPI_BYTE, handle_);
+    }
     return values;
   }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/option_name.hpp"
 #include "qapx/parallel/detail/rendezvous.hpp"
 #include "qapx/parallel/detail/shared_buffers.hpp"
 #include "qapx/parallel/environment.hpp"
@@ -118,8 +119,10 @@ class Member final : public Peers {
         std::transform(result, result + values.size(), static_cast<const T*>(offer.from), result,
                        join);
       }
-      MPI_Allreduce(MPI_IN_PLACE, result, count_of(values.size()), type, operation,
-                    crew_.ranks.handle());
+      if (crew_.ranks.size() > 1) {
+        MPI_Allreduce(MPI_IN_PLACE, result, count_of(values.size()), type, operation,
+                      crew_.ranks.handle());
+      }
       hand_out(result, values.size_bytes());
     });
   }
@@ -139,9 +142,7 @@ class Member final : public Peers {
   void do_broadcast(std::span<std::byte> bytes, int root) override {
     meet({bytes.data(), bytes.data()}, [&] {
       auto* const result = static_cast<std::byte*>(crew_.offers[root % crew_.size].to);
-      in_pieces(std::span(result, bytes.size()), [&](std::byte* data, int length) {
-        MPI_Bcast(data, length, MPI_BYTE, root / crew_.size, crew_.ranks.handle());
-      });
+      crew_.ranks.broadcast_span(std::span(result, bytes.size()), root / crew_.size);
       hand_out(result, bytes.size());
     });
   }
@@ -153,8 +154,10 @@ class Member final : public Peers {
       for (const Offer& offer : crew_.offers) {
         std::memcpy(std::exchange(own, own + size), offer.from, size);
       }
-      MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, count_of(size * crew_.size), MPI_BYTE,
-                    crew_.ranks.handle());
+      if (crew_.ranks.size() > 1) {
+        MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, all, count_of(size * crew_.size), MPI_BYTE,
+                      crew_.ranks.handle());
+      }
       hand_out(all, size * count());
     });
   }
@@ -173,7 +176,11 @@ class Member final : public Peers {
         }
       }
       const int block = count_of(slots * slots * size);
-      MPI_Alltoall(out.data(), block, MPI_BYTE, in.data(), block, MPI_BYTE, crew_.ranks.handle());
+      if (crew_.ranks.size() > 1) {
+        MPI_Alltoall(out.data(), block, MPI_BYTE, in.data(), block, MPI_BYTE, crew_.ranks.handle());
+      } else {
+        in.swap(out);
+      }
       for (std::size_t slot = 0; slot < slots; ++slot) {
         auto* const items = static_cast<std::byte*>(crew_.offers[slot].to);
         for (int part = 0; part < count(); ++part) {
@@ -266,17 +273,20 @@ class Member final : public Peers {
 void require_threads(const Communicator& ranks, int parts) {
   const std::vector<int> all = ranks.all_gather(parts);
   if (std::ranges::min(all) != std::ranges::max(all)) {
-    throw InputError("--devices: all ranks must drive equally many devices");
+    throw InputError("{}: all ranks must drive equally many devices", option_name("devices"));
   }
+  if (!ranks.uses_mpi()) return;
   int level = MPI_THREAD_SINGLE;
   MPI_Query_thread(&level);
   if (parts > 1 && level < MPI_THREAD_SERIALIZED) {
-    throw InputError("--devices: this MPI allows no threads; start one rank for each GPU");
+    throw InputError("{}: this MPI allows no threads; start one rank for each GPU",
+                     option_name("devices"));
   }
 }
 
 /// Both ends of a message must treat it alike. MPI libraries expect one GPU for each rank.
 bool all_reach_gpus(const Communicator& ranks, int parts) {
+  if (!ranks.uses_mpi()) return false;
   int reaches = 0;
   ranks.agree([&] { reaches = mpi_reaches_gpus() && parts == 1 ? 1 : 0; });
   MPI_Allreduce(MPI_IN_PLACE, &reaches, 1, MPI_INT, MPI_MIN, ranks.handle());

@@ -3,8 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <thread>
+
+#include <unistd.h>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/option_name.hpp"
+#include "qapx/core/portable/detail/lasting.hpp"
 #include "qapx/parallel/environment.hpp"
 
 namespace qapx::parallel {
@@ -35,6 +40,17 @@ int sum_over_rivals(const Communicator& node, const cpu_set_t& cores, int weight
   return sum;
 }
 
+/// This rank's share of its cores. The launcher may have started processes beyond `node`, such as
+/// those of other communicators, which are taken to share the host evenly.
+int fair_threads(const Communicator& node, const cpu_set_t& cores) {
+  int threads = CPU_COUNT(&cores) / sum_over_rivals(node, cores, 1);
+  if (launched_here() > node.size()) {
+    threads =
+        std::min(threads, static_cast<int>(std::thread::hardware_concurrency()) / launched_here());
+  }
+  return std::max(1, threads);
+}
+
 void choose_gpus(std::vector<int>& wanted, int local_rank) {
   const int count = visible_gpus();
   if (count == 0) {
@@ -42,8 +58,9 @@ void choose_gpus(std::vector<int>& wanted, int local_rank) {
   }
   if (wanted.empty()) wanted.push_back(local_rank % count);
   for (const int gpu : wanted) {
-    if (gpu >= count) {
-      throw InputError("--devices: there is no GPU {}; those visible are 0 to {}", gpu, count - 1);
+    if (gpu < 0 || gpu >= count) {
+      throw InputError("{}: there is no GPU {}; those visible are 0 to {}", option_name("devices"),
+                       gpu, count - 1);
     }
   }
 }
@@ -70,15 +87,31 @@ std::vector<std::string> find_mistakes(const std::vector<Row>& rows) {
 
 }  // namespace
 
-DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::size_t host_memory) {
+DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::size_t host_memory,
+                     const DeviceChoices& choices) {
   const Communicator node = ranks.node();
   const cpu_set_t cores = own_cores();
-  const int fair_threads = std::max(1, CPU_COUNT(&cores) / sum_over_rivals(node, cores, 1));
+  const int fair = fair_threads(node, cores);
+  int host_threads = choices.threads.value_or(0);
   ranks.agree([&] {
+    if (host_threads < 0 || host_threads > kMostThreads) {
+      throw InputError("{} {}: give at most {}, or 0 for all cores", option_name("threads"),
+                       host_threads, kMostThreads);
+    }
+    if (host_threads == 0)
+      host_threads = named_threads() > 0 ? std::min(named_threads(), kMostThreads) : fair;
+    if (choices.own != nullptr) return slots_.push_back({*choices.own, 0});
     if (backend_is_gpu()) choose_gpus(wanted, node.rank());
     if (wanted.empty()) wanted.push_back(0);
-    runtime_.emplace(wanted.front(), fair_threads);
-    for (const int gpu : wanted) slots_.push_back({Device(gpu), 0});
+    if (!choices.lasting) runtime_.emplace(wanted.front(), host_threads);
+    for (auto gpu = wanted.begin(); gpu != wanted.end(); ++gpu) {
+      const auto copy = static_cast<int>(std::count(wanted.begin(), gpu, *gpu));
+      slots_.push_back(
+          {choices.lasting ? qapx::detail::lasting_device(*gpu, copy, host_threads) : Device(*gpu),
+           0});
+      if (choices.threads && backend() == "Serial")
+        slots_.back().threads = std::max(1, host_threads / static_cast<int>(wanted.size()));
+    }
   });
 
   struct User {
@@ -92,7 +125,8 @@ DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::si
   users = node.gather(users);
   node.broadcast_resized(users);
 
-  const int threads = backend_is_gpu() ? 1 : slots_.front().device.traits().units;
+  const DeviceSlot& first = slots_.front();
+  const int threads = backend_is_gpu() ? 1 : first.device.traits().units * first.threads;
   const int rival_threads = sum_over_rivals(node, cores, threads);
   std::vector<Row> rows;
   for (DeviceSlot& slot : slots_) {
@@ -120,7 +154,11 @@ DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::si
             {},
             {}};
     int length = 0;
-    MPI_Get_processor_name(row.host.data(), &length);
+    if (ranks.uses_mpi()) {
+      MPI_Get_processor_name(row.host.data(), &length);
+    } else {
+      ::gethostname(row.host.data(), row.host.size() - 1);
+    }
     traits.name.copy(row.name.data(), row.name.size() - 1);
     rows.push_back(row);
   }

@@ -17,6 +17,17 @@ struct DeviceSlot {
   std::size_t memory;      ///< Its share of the bytes that it has in common with other slots.
   int sharing_ranks = 1;   ///< On its GPU, this one included. They take turns, which is slow.
   bool first_rank = true;  ///< Whether this rank is the lowest of them.
+  int threads = 1;         ///< Of qapx's own, which QAP searches may use on a Serial Kokkos.
+};
+
+inline constexpr int kMostThreads = 4096;
+
+struct DeviceChoices {
+  /// Of this rank, on a CPU. 0 takes OMP_NUM_THREADS, or else its share of its cores. Without a
+  /// value that holds for an OpenMP Kokkos alone, and a Serial one has one thread.
+  std::optional<int> threads{};
+  bool lasting = false;         ///< Whether Kokkos and the instances outlive the set.
+  const Device* own = nullptr;  ///< The caller's instance, in the place of all others.
 };
 
 class DeviceSet {
@@ -24,7 +35,8 @@ class DeviceSet {
   /// Starts Kokkos, and opens an instance for each of the GPUs `wanted`. If there are none it opens
   /// one, on the GPU numbered local rank modulo the count. The ranks of a host share at
   /// most `host_memory` bytes. Collective.
-  DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::size_t host_memory = SIZE_MAX);
+  DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::size_t host_memory = SIZE_MAX,
+            const DeviceChoices& choices = {});
 
   [[nodiscard]] const std::vector<DeviceSlot>& slots() const { return slots_; }
 

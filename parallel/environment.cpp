@@ -18,6 +18,15 @@
 namespace qapx::parallel {
 namespace {
 
+/// The number that the first of these variables to be set begins with, or 0.
+int first_number(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const char* text = std::getenv(name))
+      return static_cast<int>(std::strtol(text, nullptr, 10));
+  }
+  return 0;
+}
+
 /// Only an answer about the running job counts. Open MPI 4 says yes whenever it was built for CUDA,
 /// even over a transport that then crashes.
 bool mpi_says_gpu_aware() {
@@ -56,12 +65,15 @@ bool mpi_reaches_gpus() {
 }
 
 int launched_processes() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* text = std::getenv(name))
-      return static_cast<int>(std::strtol(text, nullptr, 10));
-  }
-  return 0;
+  return first_number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
 }
+
+int launched_here() {
+  return std::max(1, first_number({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                   "SLURM_STEP_TASKS_PER_NODE"}));
+}
+
+int named_threads() { return std::max(0, first_number({"OMP_NUM_THREADS"})); }
 
 cpu_set_t own_cores() {
   cpu_set_t cores;

@@ -17,6 +17,12 @@ bool mpi_reaches_gpus();
 /// The processes that the launcher has started, by its variables; 0 without one.
 int launched_processes();
 
+/// Those of them on this host; 1 without a launcher.
+int launched_here();
+
+/// The threads that OMP_NUM_THREADS asks for; 0 without it.
+int named_threads();
+
 /// The logical cores that this process may run on.
 cpu_set_t own_cores();
 

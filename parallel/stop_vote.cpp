@@ -3,6 +3,7 @@
 namespace qapx::parallel {
 
 std::optional<Ballot> StopVote::poll(const Ballot& mine) {
+  if (ranks_.size() == 1) return mine;
   if (request_ == MPI_REQUEST_NULL) {
     // One minimum serves all fields: "on all ranks" is the least 1, "on any rank" the least -1.
     const auto all = [](bool flag) { return flag ? 1 : 0; };

@@ -15,7 +15,7 @@ endfunction()
 qapx_add_tests(test_core_kernels core/kernels qapx::core)
 add_test(NAME test_core_kernels COMMAND test_core_kernels)
 
-foreach(folder core/qap core/sst core/stats core/tune io/text io/qap io/graph io/log io/report
+foreach(folder core/map core/qap core/sst core/stats core/tune io/text io/qap io/graph io/log io/report
                io/tune io/fuzz)
   string(REPLACE "/" "_" name test_${folder})
   string(REGEX MATCH "^[a-z]+" layer ${folder})
@@ -60,6 +60,13 @@ foreach(script ${scripts})
   set_tests_properties(e2e_${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
                        "QAPX=$<TARGET_FILE:qapx>;QAPX_EXAMPLE=$<TARGET_FILE:qapx-example>")
 endforeach()
+
+if(QAPX_PYTHON)
+  add_test(NAME python COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider
+                               ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python PROPERTIES TIMEOUT 900 ENVIRONMENT
+                       "PYTHONPATH=${PROJECT_BINARY_DIR}/python;QAPX=$<TARGET_FILE:qapx>")
+endif()
 
 add_subdirectory(warps)
 add_subdirectory(shim)

@@ -2,13 +2,14 @@
 
 #include <cmath>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/graph/view.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/profile.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/graph.hpp"
 #include "qapx/io/file.hpp"
 
 namespace qapx::app {
@@ -16,23 +17,11 @@ namespace {
 
 using graph::Algorithm;
 
-constexpr std::int64_t kDefaultIterations = 10'000;
-constexpr double kDoubleTolerance = 1e-9;
-constexpr double kSingleTolerance = 1e-6;
-
 const Algorithm& named_algorithm(const Invocation& call) {
-  std::vector<std::string_view> names;
-  for (const Algorithm& algorithm : graph::algorithms()) {
-    names.push_back(algorithm.name);
-    if (call.arguments.empty() || algorithm.name != call.arguments.front()) continue;
-    if (call.arguments.size() == 2) return algorithm;
-    throw InputError("give one graph, as in: qapx graph {} edges.txt", algorithm.name);
-  }
-  throw InputError("{}; give one of {}",
-                   call.arguments.empty()
-                       ? "no algorithm is named"
-                       : fmt::format("unknown algorithm '{}'", call.arguments[0]),
-                   fmt::join(names, ", "));
+  const Algorithm& algorithm =
+      graph::find_algorithm(call.arguments.empty() ? "" : call.arguments.front());
+  if (call.arguments.size() == 2) return algorithm;
+  throw InputError("give one graph, as in: qapx graph {} edges.txt", algorithm.name);
 }
 
 void warn_of_idle_options(const Invocation& call, const Algorithm& algorithm) {
@@ -47,25 +36,19 @@ void warn_of_idle_options(const Invocation& call, const Algorithm& algorithm) {
   if (!algorithm.damped) call.warn_if_given(name, {"damping"});
 }
 
-graph::Settings settings_of(const Invocation& call) {
-  graph::Settings settings;
-  settings.damping = amount(call, "damping", true).value_or(settings.damping);
-  if (settings.damping > 1) {
-    throw InputError("--damping {}: give a number from 0 to 1", settings.damping);
-  }
-  settings.single_precision = wants_single_precision(call);
-  settings.seed = call.seed().value_or(settings.seed);
-  settings.sketches = static_cast<int>(count(call, "sketches", 4096).value_or(0));
-  settings.wants_values = given(call, "output");
-  return settings;
-}
-
-graph::Limits limits_of(const Invocation& call, const parallel::GraphJob& job) {
-  const std::optional<std::int64_t> iterations = count(call, "iterations", 1e9);
-  const std::optional<double> tolerance = amount(call, "tolerance", true);
-  if (job.algorithm->settles) return {};
-  const double usual = job.settings.single_precision ? kSingleTolerance : kDoubleTolerance;
-  return {tolerance.value_or(iterations ? -1 : usual), iterations.value_or(kDefaultIterations)};
+graph::Options library_options(const Invocation& call, const Algorithm& algorithm) {
+  graph::Options options;
+  options.damping = amount(call, "damping", true).value_or(options.damping);
+  options.single_precision = wants_single_precision(call);
+  options.seed = call.seed().value_or(options.seed);
+  options.sketches = static_cast<int>(count(call, "sketches", 4096).value_or(0));
+  options.iterations = count(call, "iterations", 1e9);
+  options.tolerance = amount(call, "tolerance", true);
+  if (algorithm.sources == Algorithm::Sources::none) return options;
+  options.source_labels =
+      call.get<std::vector<std::string>>("source").value_or(options.source_labels);
+  options.random_sources = count(call, "random-sources", parallel::kMostSources).value_or(0);
+  return options;
 }
 
 void read_stream_options(const Invocation& call, GraphOptions& options) {
@@ -142,19 +125,10 @@ GraphOptions::GraphOptions(const Invocation& call)
     : output(call.get<std::string>("output")), log(call.get<std::string>("log")) {
   const Algorithm& algorithm = named_algorithm(call);
   warn_of_idle_options(call, algorithm);
-  job.algorithm = &algorithm;
-  job.settings = settings_of(call);
-  job.limits = limits_of(call, job);
+  job = graph::make_job(algorithm, library_options(call, algorithm));
+  job.settings.wants_values = output.has_value();
   job.runs = count(call, "runs", 1e6).value_or(1);
   explicit_tolerance = given(call, "tolerance") && !algorithm.settles;
-  if (algorithm.sources != Algorithm::Sources::none) {
-    job.sources = call.get<std::vector<std::string>>("source").value_or(job.sources);
-    job.random_sources = count(call, "random-sources", parallel::kMostSources).value_or(0);
-  }
-  if (algorithm.sources == Algorithm::Sources::needed && job.sources.empty() &&
-      job.random_sources == 0) {
-    throw InputError("{} needs --source ID or --random-sources K", algorithm.name);
-  }
 
   source.path = call.arguments[1];
   source.vertices = call.get<std::string>("vertices");

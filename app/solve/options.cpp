@@ -17,12 +17,37 @@ constexpr double kDefaultSeconds = 10;
 constexpr double kDefaultSecondsWithTarget = 60;
 constexpr double kDefaultCheckpointSeconds = 300;
 
+po::options_description parameter_options() {
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  po::options_description options;
+  auto add = options.add_options();
+  add("population", text("N"), "ga, memetic, tempering: individuals or replicas in one search");
+  add("crossover", text("NAME"), "ga: pmx, or shared-pmx with one pair of cuts a generation");
+  add("mutation", text("P"), "ga: chance that a child gets one random swap (0.1)");
+  add("restart-share", text("S"), "ga: restart when more than this share has the best cost (0.6)");
+  add("restart-interval", text("N"), "ga: generations between checks for a restart (50)");
+  add("phase", text("N"),
+      "tabu, memetic, tempering: iterations between kicks, children or exchanges");
+  add("tenure-min", text("N"), "tabu, memetic: fewest iterations for which a swap stays tabu");
+  add("tenure-max", text("N"), "tabu, memetic: most such iterations; at most n are used");
+  add("kick-min", text("N"), "tabu: fewest random swaps between phases");
+  add("kick-max", text("N"), "tabu: most such swaps");
+  add("patience", text("N"), "tabu: phases without improvement before a restart");
+  add("epoch", text("N"), "memetic: generations before the first restart; later epochs grow");
+  add("diversity", text("S"), "memetic: share of the facilities in which members differ at first");
+  add("hot", text("T"), "tempering: highest temperature, over a random swap's mean change");
+  add("cold", text("T"), "tempering: lowest temperature");
+  return options;
+}
+
 parallel::SolverSetup solver_setup(const Invocation& call) {
   parallel::SolverSetup setup;
   const std::string algorithm = call.get<std::string>("algorithm").value_or("auto");
   if (algorithm != "auto") setup.algorithm = qap::parse_algorithm(algorithm);
-  for (const qap::ParamInfo& param : qap::describe_params()) {
-    if (const auto text = call.get<std::string>(param.name)) setup.settings[param.name] = *text;
+  const po::options_description parameters = parameter_options();
+  for (const auto& parameter : parameters.options()) {
+    const std::string& name = parameter->long_name();
+    if (const auto text = call.get<std::string>(name.c_str())) setup.settings[name] = *text;
   }
   if (call.flag("no-restart")) setup.settings.emplace("restart-interval", "0");
   setup.searches = count(call, "searches", 1e12).value_or(0);
@@ -43,6 +68,7 @@ void add_solve_options(po::options_description& options) {
   add("open-ended", po::bool_switch(), "no time limit, unless --time-limit gives one");
   add("iterations", text("N"), "iterations a search; the answer then depends on no timing");
   add("searches", text("P"), "independent searches over the whole job (default: fill the devices)");
+  add("threads", text("N"), "CPU threads that each rank searches with (its share of its cores)");
   add("runs", text("R"), "repeat the run R times, with different seeds");
   add("sample", po::bool_switch(), "run each search to its own target, and log it as a run");
   add("start", text("FILE"), "a solution to start from; the answer is never worse");
@@ -55,9 +81,8 @@ void add_solve_options(po::options_description& options) {
   detail::add_check_option(options);
   add_profile_options(options);
   add_instance_options(options);
-  for (const qap::ParamInfo& param : qap::describe_params()) {
-    add(param.name, text(param.value_name), param.help);
-  }
+  const po::options_description parameters = parameter_options();
+  for (const auto& parameter : parameters.options()) options.add(parameter);
   add("no-restart", po::bool_switch(), "ga: never restart");
   add("migration-interval", text("S"), "memetic: send the job's best to every device this often");
 }
@@ -74,6 +99,7 @@ SolveOptions::SolveOptions(const Invocation& call)
       log(call.get<std::string>("log")),
       checkpoint(call.get<std::string>("checkpoint")),
       resume(call.get<std::string>("resume")) {
+  count(call, "threads", parallel::kMostThreads);
   if (call.arguments.size() > 1) {
     throw InputError(
         "'{}' is no command, and solve takes one instance, not also '{}'; see qapx --help",

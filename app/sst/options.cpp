@@ -39,7 +39,8 @@ sst::Choices choices_of(const Invocation& call) {
   const auto size = [&](const char* name, int most) {
     return static_cast<int>(count(call, name, most).value_or(0));
   };
-  return {size("columns", sst::kMostWindow), size("lag", 100'000), size("rank", sst::kMostRank),
+  return {size("columns", sst::kMostWindow), size("lag", sst::kMostLag),
+          size("rank", sst::kMostRank),
           is_other(call, "method", "ika", "exact") ? sst::Method::exact : sst::Method::ika,
           is_other(call, "scale", "range", "none") ? sst::Scaling::none : sst::Scaling::range};
 }

@@ -11,6 +11,7 @@
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/traffic/read.hpp"
 #include "qapx/io/traffic/views.hpp"
+#include "qapx/traffic.hpp"
 
 namespace qapx::app {
 namespace {
@@ -119,16 +120,8 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
   RunRecord run;
   run.seconds = work_.seconds();
   const std::vector<traffic::Flow>& flows = named_.scenario.demand.flows;
-  long double total_cost = 0;
-  long double routed = 0;
-  long double unroutable = 0;
-  for (const traffic::Assigned& route : assignment.flows) {
-    if (route.flow == traffic::kNone) continue;
-    const double count = flows[route.flow].count;
-    (std::isinf(route.cost) ? unroutable : routed) += count;
-    if (!std::isinf(route.cost)) total_cost += count * route.cost;
-  }
-  const auto cost = static_cast<double>(total_cost);
+  const auto [cost, routed, unroutable] =
+      traffic::RouteTotals::of(named_.scenario.demand, assignment);
   run.cost = cost;
   run.iterations = 1;
   run.evaluations = std::ssize(flows);
@@ -136,8 +129,8 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
   const std::string text = fmt::format(
       "{:.12g} trips routed and {:.12g} unroutable, by {} searches\n"
       "total cost {:.12g}\ndigest {}\nplanned in {:.4g} s\n",
-      static_cast<double>(routed), static_cast<double>(unroutable), assignment.searches, cost,
-      shortened(assignment.digest), assignment.planning_seconds);
+      routed, unroutable, assignment.searches, cost, shortened(assignment.digest),
+      assignment.planning_seconds);
   return deliver(run,
                  {{"routes", route_sheet(named_, assignment, options_.paths)},
                   {"links", link_sheet(named_, assignment)}},
@@ -145,7 +138,7 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
                  {{"total_cost", cost},
                   {"searches", assignment.searches},
                   {"trips", named_.scenario.demand.trips()},
-                  {"unroutable", static_cast<double>(unroutable)},
+                  {"unroutable", unroutable},
                   {"digest", shortened(assignment.digest)},
                   {"planning_seconds", assignment.planning_seconds},
                   {"workspace_bytes", assignment.workspace_bytes}});

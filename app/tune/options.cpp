@@ -58,6 +58,7 @@ void check_combination(const Invocation& call) {
   refuse_together(call, "qap", "graph");
   for (const auto& [name, subject] : {std::pair{"qap-target", "qap"},
                                       {"algorithm", "qap"},
+                                      {"threads", "qap"},
                                       {"precision", "graph"},
                                       {"format", "graph"},
                                       {"undirected", "graph"}}) {
@@ -133,6 +134,7 @@ void add_tune_options(po::options_description& options) {
   add("machine", text("NAME"), "ranks with one name share a search (default: the device's model)");
   add("qap-target", text("COST"), "qap: the cost that runs are timed to (default: the best known)");
   add("algorithm", text("NAME"), "qap: as for solve");
+  add("threads", text("N"), "qap: as for solve");
   add("precision", text("single|double"), "graph: as for qapx graph");
   add("format", text("NAME"), "graph: as for qapx graph");
   add("undirected", po::bool_switch(), "graph: as for qapx graph");

@@ -101,7 +101,7 @@ Exit tune_qap(const Invocation& call, const TuneOptions& options, const std::str
   world.broadcast(target);
 
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  const parallel::DeviceSet devices = open_devices(world, wanted_devices(call));
+  const parallel::DeviceSet devices = open_search_devices(call, wanted_devices(call));
   announce_devices(call, devices);
   const qap::Model model(problem);
   if (model.useful_swaps < 2)

@@ -14,6 +14,9 @@
 #include <cpuid.h>
 #endif
 
+#include <cstring>
+#include <new>
+
 #include "qapx/core/portable/detail/vendor.hpp"
 #include "qapx/core/portable/launch.hpp"
 #include "qapx/core/portable/random.hpp"
@@ -43,6 +46,17 @@ std::shared_ptr<void> new_block(const Space& space, const Memory& memory, const 
       space, typename Block::second_type(
                  Kokkos::view_alloc(space, memory, label, Kokkos::WithoutInitializing), bytes));
   return {block, block->second.data()};
+}
+
+/// Whole cache lines, so that no two threads share one.
+std::shared_ptr<void> new_lines(std::size_t bytes) {
+  constexpr std::size_t kLine = 128;
+  return {::operator new (round_up(bytes, kLine), std::align_val_t{kLine}),
+          [](void* memory) { ::operator delete (memory, std::align_val_t{kLine}); }};
+}
+
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  if (bytes > 0) std::memcpy(to, from, bytes);
 }
 
 /// Scattered reads of a large array otherwise wait for the page table. It is only advice.
@@ -84,6 +98,7 @@ struct Nothing {
 /// Kokkos sends large kernels through constant memory, under a lock for each GPU. It adds that lock
 /// to an unguarded map on the first such launch, which must therefore precede the threads.
 void prepare_constant_memory(const Space& space) {
+  const auto lock = detail::lock_launches();
   Kokkos::parallel_for(
       "qapx::prepare",
       Kokkos::Experimental::require(Kokkos::RangePolicy<Space>(space, 0, 1),
@@ -91,7 +106,7 @@ void prepare_constant_memory(const Space& space) {
       Nothing());
 }
 
-Space open_instance(int gpu, DeviceTraits& traits) {
+Space open_instance(int gpu) {
   static std::mutex mutex;  // Kokkos also lists its GPUs without a lock.
   static std::set<int> opened;
   const std::scoped_lock lock(mutex);
@@ -103,34 +118,44 @@ Space open_instance(int gpu, DeviceTraits& traits) {
   }
   vendor::synchronize(nullptr);  // Kokkos clears the instance's flags on the default stream.
   if (opened.insert(gpu).second) prepare_constant_memory(space);
+  return space;
+}
+
+DeviceTraits traits_of(const Space& space) {
+  DeviceTraits traits;
+  traits.index = vendor::device_of(space);
+  vendor::set_device(traits.index);
   // Kokkos has only the first GPU's properties, whichever instance is asked.
-  const vendor::Properties properties = vendor::properties_of(gpu);
-  traits.index = gpu;
+  const vendor::Properties properties = vendor::properties_of(traits.index);
   traits.name = properties.name;
   traits.identity = identity_of(properties);
   traits.units = properties.multiProcessorCount;
   traits.unit_scratch = vendor::unit_scratch(properties);
   traits.memory = vendor::free_memory();
-  return space;
+  return traits;
 }
 
 #elif defined(KOKKOS_ENABLE_SYCL)
 
-Space open_instance(int gpu, DeviceTraits& traits) {
-  const Space space;
+Space open_instance(int gpu) {
   if (gpu != Kokkos::device_id()) {
     throw std::runtime_error("SYCL drives one GPU in a process; start one rank for each GPU");
   }
+  return {};
+}
+
+DeviceTraits traits_of(const Space& space) {
   const sycl::device device = space.sycl_queue().get_device();
-  traits.index = gpu;
+  DeviceTraits traits;
+  traits.index = Kokkos::device_id();
   traits.name = device.get_info<sycl::info::device::name>();
   // Standard SYCL has no name for a card that all processes share, so ranks are taken to have their
   // own.
-  traits.identity = subkey(::getpid(), gpu);
+  traits.identity = subkey(::getpid(), traits.index);
   traits.units = static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
   traits.unit_scratch = device.get_info<sycl::info::device::local_mem_size>();
   traits.memory = device.get_info<sycl::info::device::global_mem_size>();
-  return space;
+  return traits;
 }
 
 #else
@@ -149,13 +174,16 @@ std::string processor_name() {
   return "CPU";
 }
 
-Space open_instance(int /*gpu*/, DeviceTraits& traits) {
+Space open_instance(int /*gpu*/) { return {}; }
+
+DeviceTraits traits_of(const Space& space) {
   if (kOnGpu) throw std::runtime_error("qapx cannot ask this back end about its GPUs");
-  const Space space;
-  traits.name = processor_name();
+  static const std::string name = processor_name();  // Asking takes long in a virtual machine.
+  DeviceTraits traits;
+  traits.name = name;
   traits.units = space.concurrency();
   traits.memory = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
-  return space;
+  return traits;
 }
 
 #endif
@@ -206,8 +234,25 @@ Runtime::~Runtime() {
   if (owner_) Kokkos::finalize();
 }
 
-Device::Device(int gpu) {
-  const auto instance = std::make_shared<Instance>(Instance{open_instance(gpu, traits_)});
+Region::Region(const char* label) { Kokkos::Profiling::pushRegion(label); }
+
+Region::~Region() { Kokkos::Profiling::popRegion(); }
+
+bool Region::observed() { return Kokkos::Profiling::profileLibraryLoaded(); }
+
+Device::Device(int gpu) : Device(adopt({open_instance(gpu)})) {}
+
+Device Device::adopt(const Instance& instance) { return {instance, traits_of(instance.space)}; }
+
+Device Device::one_core() {
+  if (kOnGpu) throw std::logic_error("a GPU build has no kernels for a core");
+  Device core = adopt({Space(), nullptr, true});
+  core.traits_.units = 1;
+  return core;
+}
+
+Device::Device(const Instance& given, DeviceTraits traits) : traits_(std::move(traits)) {
+  const auto instance = std::make_shared<Instance>(given);
   instance_ = instance;
   if (kOnGpu) {
     instance->result = allocate("qapx::result", Instance::kResultBytes, true);
@@ -228,7 +273,9 @@ bool Device::busy() const {
 #endif
 }
 
-void Device::fence() const { instance_->space.fence(); }
+void Device::fence() const {
+  if (!instance_->one_core) instance_->space.fence();
+}
 
 void Device::make_current() const {
 #if defined(QAPX_HAS_VENDOR_RUNTIME)
@@ -241,9 +288,10 @@ std::shared_ptr<void> Device::allocate(const char* label, std::size_t bytes, boo
   if (bytes == 0) return nullptr;
   const std::string name(label);
   const Space& space = instance_->space;
-  if (pinned)
+  if (pinned && !instance_->one_core)
     return new_block(space, memory_of<detail::PinnedSpace>(space, traits_.index), name, bytes);
   const auto fresh = [&](std::size_t size) {
+    if (instance_->one_core) return new_lines(size);
     return new_block(space, memory_of(space, traits_.index), name, size);
   };
   std::shared_ptr<void> memory = recycler_ ? recycler_->take(bytes, fresh) : fresh(bytes);
@@ -261,16 +309,22 @@ std::shared_ptr<void> Device::allocate(const char* label, std::size_t bytes, boo
 }
 
 void Device::copy_to_device(void* to, const void* from, std::size_t bytes) const {
+  if (instance_->one_core) return copy_bytes(to, from, bytes);
   Kokkos::deep_copy(instance_->space, bytes_at<Space::memory_space>(to, bytes),
                     bytes_at<Kokkos::HostSpace>(from, bytes));
 }
 
 void Device::copy_to_host(void* to, const void* from, std::size_t bytes) const {
+  if (instance_->one_core) return copy_bytes(to, from, bytes);
   Kokkos::deep_copy(instance_->space, bytes_at<Kokkos::HostSpace>(to, bytes),
                     bytes_at<Space::memory_space>(from, bytes));
 }
 
 void Device::zero(void* memory, std::size_t bytes) const {
+  if (instance_->one_core) {
+    std::fill_n(static_cast<std::byte*>(memory), bytes, std::byte{0});
+    return;
+  }
   Kokkos::deep_copy(instance_->space, bytes_at<Space::memory_space>(memory, bytes), 0);
 }
 

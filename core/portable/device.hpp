@@ -38,6 +38,18 @@ class Runtime {
   bool owner_;
 };
 
+/// A phase of the work, as Kokkos's profiling tools see it.
+class Region {
+ public:
+  explicit Region(const char* label);
+  Region(const Region&) = delete;
+  Region& operator=(const Region&) = delete;
+  ~Region();
+
+  /// Whether a tool is loaded.
+  static bool observed();
+};
+
 class Recycler;
 
 struct DeviceTraits {
@@ -61,6 +73,13 @@ class Device {
   /// launch kernels. Afterwards any number of threads may each use their own.
   explicit Device(int gpu = 0);
 
+  /// Works on an instance of the caller's.
+  static Device adopt(const Instance& instance);
+
+  /// Whichever thread uses it, with no call into Kokkos, whose host back ends take one caller at a
+  /// time. It is for host builds, and runs only the QAP searches.
+  static Device one_core();
+
   [[nodiscard]] const DeviceTraits& traits() const { return traits_; }
   [[nodiscard]] const Instance& instance() const { return *instance_; }
 
@@ -83,6 +102,8 @@ class Device {
   void zero(void* memory, std::size_t bytes) const;
 
  private:
+  Device(const Instance& instance, DeviceTraits traits);
+
   std::shared_ptr<const Instance> instance_;
   std::shared_ptr<const Recycler> recycler_;  ///< Of a GPU.
   DeviceTraits traits_;
@@ -101,6 +122,14 @@ class Buffer {
   Buffer(const Device& device, const char* label, const std::vector<T>& values)
       : Buffer(device, label, values.size()) {
     write(values);
+  }
+
+  /// The caller's array in the device's memory, which must outlive all copies.
+  static Buffer borrow(const Device& device, T* values, std::size_t size) {
+    Buffer buffer(device);
+    buffer.memory_ = {std::shared_ptr<void>(), size > 0 ? values : nullptr};
+    buffer.size_ = size;
+    return buffer;
   }
 
   /// Null if the size is 0.

@@ -39,6 +39,7 @@ struct Device::Instance {
 
   Space space;
   std::shared_ptr<void> result = nullptr;  ///< Pinned memory, where a GPU's reductions end.
+  bool one_core = false;                   ///< See Device::one_core.
 };
 
 namespace detail {

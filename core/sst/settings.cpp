@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/option_name.hpp"
 
 namespace qapx::sst {
 
@@ -21,8 +22,8 @@ Settings Choices::with_window(int window) const {
   const int most_rank = std::min({kMostRank, window - 1, settings.columns});
   if (rank == 0) settings.rank = std::min(kUsualRank, most_rank);
   if (rank > most_rank) {
-    throw InputError("--rank {}: with a window of {} and {} columns, give at most {}", rank, window,
-                     settings.columns, most_rank);
+    throw InputError("{} {}: with a window of {} and {} columns, give at most {}",
+                     option_name("rank"), rank, window, settings.columns, most_rank);
   }
   return settings;
 }

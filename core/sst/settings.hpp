@@ -15,6 +15,7 @@ enum class Scaling { range, none };
 
 inline constexpr int kMostWindow = 8192;
 inline constexpr int kMostExactWindow = 1024;
+inline constexpr int kMostLag = 100'000;
 inline constexpr int kMostRank = 16;
 inline constexpr int kMostSteps = 64;
 

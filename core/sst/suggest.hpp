@@ -13,6 +13,11 @@ inline constexpr int kSuggestionRows = 512;
 struct Suggestion {
   int window = 0;
   int period = 0;  ///< In rows, or 0 if none shows.
+
+  /// With a window that has room for the chosen rank.
+  [[nodiscard]] Suggestion fitting(const Choices& choices) const {
+    return {window > choices.rank ? window : choices.rank + 1, period};
+  }
 };
 
 /// A whole number of the streams' usual period, which then leaves no ripple in the scores. It is

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <limits>
 
+#include "qapx/core/sst/detail/hold.hpp"
 #include "qapx/io/text/numeral.hpp"
 
 namespace qapx::io {
 namespace {
 
 constexpr std::size_t kRecentSteps = 15;
-constexpr double kRoundingError = 4 * std::numeric_limits<double>::epsilon();
 
 /// Removes one of `marks` and a number from the start of `text`, if they are there.
 template <class T>
@@ -56,15 +56,13 @@ std::optional<long double> parse_time(std::string_view text) {
 void Mender::mend(sst::Record& record) {
   last_values_.resize(record.values.size(), std::numeric_limits<double>::quiet_NaN());
   for (std::size_t k = 0; k < record.values.size(); ++k) {
-    if (std::isfinite(record.values[k])) {
-      const double step = record.values[k] - last_values_[k];
-      if (k == 0 && step > 0) ++found_.rises;
-      if (!(std::abs(step) <= kRoundingError * std::abs(last_values_[k])))
-        last_values_[k] = record.values[k];
-    } else {
+    const double sample = record.values[k];
+    if (!std::isfinite(sample)) {
       ++found_.missing_values;
+    } else if (k == 0 && sample > last_values_[k]) {
+      ++found_.rises;
     }
-    record.values[k] = last_values_[k];
+    record.values[k] = last_values_[k] = sst::detail::hold(last_values_[k], sample);
   }
   if (record.time.empty()) return;
   const std::optional<long double> time = parse_time(record.time);

@@ -5,6 +5,7 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/core/graph/edit/editor.hpp"
+#include "qapx/core/option_name.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/parallel/crew.hpp"
 #include "qapx/parallel/signals.hpp"
@@ -26,7 +27,8 @@ std::vector<Id> named_sources(Peers& peers, const Names& names, const std::vecto
   }
   peers.sum(owners);
   if (const auto missing = std::ranges::find(owners, 0); missing != owners.end()) {
-    throw InputError("--source {}: the graph has no such vertex", wanted[missing - owners.begin()]);
+    throw InputError("{} {}: the graph has no such vertex", option_name("source"),
+                     wanted[missing - owners.begin()]);
   }
   return ids;
 }
@@ -42,8 +44,8 @@ std::vector<Id> random_sources(const Graph& graph, std::size_t count, std::uint6
   candidates = graph.part.peers.top_k(
       std::move(candidates), count, [&](Id a, Id b) { return subkey(seed, a) < subkey(seed, b); });
   if (candidates.size() < count) {
-    throw InputError("--random-sources {}: only {} vertices have an outgoing edge", count,
-                     candidates.size());
+    throw InputError("{} {}: only {} vertices have an outgoing edge", option_name("random_sources"),
+                     count, candidates.size());
   }
   return candidates;
 }
@@ -62,8 +64,8 @@ std::vector<Id> choose_sources(const Graph& graph, const Names& names, const std
   if (graph.counts.vertices > kMostSources) {
     throw InputError(
         "all pairs of {} vertices are beyond the limit of {} sources; choose some "
-        "with --source or --random-sources",
-        graph.counts.vertices, kMostSources);
+        "with {} or {}",
+        graph.counts.vertices, kMostSources, option_name("source"), option_name("random_sources"));
   }
   return graph.part.peers.join(own);
 }
@@ -137,13 +139,14 @@ class Work {
   [[nodiscard]] bool leads() const { return peers_.self() == 0; }
 
   graph::History compute() {
+    const Region region("qapx::graph::iterate");
     results_.emplace(graph_, names_, directory_.rising_ids(), algorithm_.yields,
                      settings_.wants_values);
     graph::Outlet outlet = results_->outlet();
     if (job_.offers_excerpts) outlet = excerpter_.tap(std::move(outlet));
     const auto observe = [&](std::int64_t iterations, double residual) {
       if (leads()) callbacks_.progress(iterations, residual);
-      return !editor_ && SignalTrap::caught();
+      return !editor_ && (SignalTrap::caught() || (callbacks_.stop && callbacks_.stop()));
     };
     using Flows = graph::Monitor::Flows;
     const Flows flows = job_.wants_flows ? Flows::on_first_part : Flows::nowhere;
@@ -241,7 +244,7 @@ bool run_graph(const Communicator& ranks, const DeviceSet& devices, const GraphJ
   run_parts(ranks, devices, [&](const Part& part) {
     const std::size_t slot = part.peers.self() % lists.size();
     Work work(part, job, std::move(lists[slot]), callbacks);
-    if (slot == 0) stop_signals.emplace({SIGINT, SIGTERM});
+    if (slot == 0 && job.traps_signals) stop_signals.emplace({SIGINT, SIGTERM});
     const bool stopped = work.run();
     if (slot == 0) signalled = stopped;
   });

@@ -34,6 +34,7 @@ struct GraphJob {
   bool weighted_updates = false;
   bool offers_excerpts = false;
   bool wants_flows = true;  ///< History::flows, which has an entry for each pair of parts.
+  bool traps_signals = true;
 };
 
 struct BuiltGraph {
@@ -79,11 +80,13 @@ struct GraphCallbacks {
   std::function<std::optional<graph::Bins>(const BuiltGraph&)> bins{};
   /// If it is set, it replaces `resume` and `save`, which hold a whole checkpoint on rank 0.
   ProgressStore store{};
+  /// Unlike the others, it is asked by every part after each iteration. A yes acts as a signal.
+  std::function<bool()> stop{};
 };
 
 /// Unless the job has a recipe, `lists` holds the input's share for each of this rank's devices.
-/// Once the graph is built, SIGINT and SIGTERM are caught. A caught signal interrupts a run, or
-/// ends a stream after its batch. Returns whether one did. Collective.
+/// Once the graph is built, the job may trap SIGINT and SIGTERM. A caught signal interrupts a run,
+/// or ends a stream after its batch. Returns whether one did. Collective.
 bool run_graph(const Communicator& ranks, const DeviceSet& devices, const GraphJob& job,
                std::vector<graph::EdgeList> lists, const GraphCallbacks& callbacks);
 

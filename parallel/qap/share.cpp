@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/option_name.hpp"
 
 namespace qapx::parallel {
 namespace {
@@ -15,13 +16,28 @@ struct Capacity {
   std::int64_t most;
 };
 
+std::size_t matrix_entries(const qap::Model& model) {
+  const std::size_t side = model.size() + 32;
+  return side * side;
+}
+
+/// Of the tables of one pool. On a CPU their first copy counts too.
+std::size_t table_bytes(const DeviceSlot& slot, const qap::Model& model) {
+  const std::size_t tables = (3 * model.terms + 1) * matrix_entries(model) * (model.narrow ? 4 : 8);
+  return slot.device.traits().is_gpu() ? tables : 2 * tables;
+}
+
+/// Each thread has a pool, and all their tables may take a quarter of the memory.
+int usable_threads(const DeviceSlot& slot, const qap::Model& model) {
+  return static_cast<int>(
+      std::clamp<std::size_t>(slot.memory / 4 / table_bytes(slot, model), 1, slot.threads));
+}
+
 /// Memory that searches may take: three quarters of what the matrices leave.
 std::size_t room(const DeviceSlot& slot, const qap::Model& model) {
-  const std::size_t side = model.size() + 32;
-  const std::size_t tables = (3 * model.terms + 1) * side * side * (model.narrow ? 4 : 8);
-  // A CPU's searches share its memory with the problem, the model and the tables' first copy.
-  const std::size_t used =
-      slot.device.traits().is_gpu() ? tables : 2 * tables + 6 * side * side * 8;
+  std::size_t used = usable_threads(slot, model) * table_bytes(slot, model);
+  // A CPU's searches also share its memory with the problem and the model.
+  if (!slot.device.traits().is_gpu()) used += 6 * matrix_entries(model) * sizeof(qap::Cost);
   const std::size_t memory = slot.memory * slot.sharing_ranks;
   return (memory - std::min(memory, used)) / 4 * 3;
 }
@@ -40,8 +56,8 @@ Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
       const std::int64_t most =
           std::min(kMostWalkers / footprint.members,
                    static_cast<std::int64_t>(room(slot, model) / division.bytes_per_search));
-      const std::int64_t at_once =
-          std::min<std::int64_t>(most, footprint.resident / footprint.members);
+      const std::int64_t at_once = std::min<std::int64_t>(
+          most, std::max(footprint.resident / footprint.members, usable_threads(slot, model)));
       // Processes take turns on a GPU, so one of them runs all its searches.
       capacities.push_back(
           {ranks.rank(), slot.first_rank ? std::max<std::int64_t>(1, at_once) : 0, most});
@@ -65,13 +81,16 @@ Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
     if (end - first > capacity.most) {
       throw InputError(
           "{} searches of {:.3g} MB each do not fit a device of rank {}, which holds {}; "
-          "lower --searches or --population",
+          "lower {} or {}",
           end - first, static_cast<double>(division.bytes_per_search) / 1e6, capacity.rank,
-          capacity.most);
+          capacity.most, option_name("searches"), option_name("population"));
     }
     if (end == first && capacity.at_once > 0) ++division.idle_devices;
-    if (capacity.rank == ranks.rank())
-      division.local.push_back({first, static_cast<int>(end - first)});
+    if (capacity.rank == ranks.rank()) {
+      const auto count = static_cast<int>(end - first);
+      const int threads = usable_threads(devices.slots()[division.local.size()], model);
+      division.local.push_back({first, count, std::min(count, threads)});
+    }
     first = end;
   }
   return division;

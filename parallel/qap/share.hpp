@@ -12,6 +12,7 @@ namespace qapx::parallel {
 struct SearchShare {
   std::int64_t first = 0;
   int count = 0;
+  int threads = 1;  ///< Among which they are divided.
 };
 
 struct Division {

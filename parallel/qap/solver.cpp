@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <ranges>
 
+#include "qapx/core/detail/threads.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/core/option_name.hpp"
 #include "qapx/core/qap/search/defaults.hpp"
+#include "qapx/core/qap/search/detail/trivial.hpp"
+#include "qapx/parallel/qap/detail/pool_threads.hpp"
 #include "qapx/parallel/qap/results.hpp"
 #include "qapx/parallel/signals.hpp"
 
@@ -15,17 +19,11 @@ namespace {
 using qap::Cost;
 using qap::Pool;
 
-/// With fewer than two useful swaps, the identity or its one useful neighbour is optimal.
 qap::RunResult solve_trivial(const qap::Problem& problem, Cost target) {
   qap::RunResult result;
-  qap::Permutation p(problem.size());
-  std::iota(p.begin(), p.end(), 0);
-  do {
-    ++result.best.finding.evaluations;
-    if (qap::cost(problem, p) >= result.best.finding.cost) continue;
-    result.best.finding.cost = qap::cost(problem, p);
-    result.best.permutation = p;
-  } while (p.size() == 2 && std::next_permutation(p.begin(), p.end()));
+  result.best.permutation = qap::detail::trivial_optimum(problem);
+  result.best.finding.cost = qap::cost(problem, result.best.permutation);
+  result.best.finding.evaluations = problem.size() == 2 ? 2 : 1;
   result.best.finding.iterations = result.best.finding.found_at = 1;
   result.trace = {{0, result.best.finding.cost}};
   if (result.best.finding.cost <= target) result.reason = qap::StopReason::target;
@@ -66,6 +64,7 @@ class QapSolver::Run {
         pool_seconds_(pools_.size()) {}
 
   qap::RunResult execute(const qap::Snapshot* resume) {
+    const Region region("qapx::qap::search");
     for (Pool& pool : pools_) pool.start(spec_.goal);
     restore(resume);
     if (!spec_.goal.start.empty()) {
@@ -77,7 +76,7 @@ class QapSolver::Run {
     next_migration_ = spent_ + spec_.migration_interval;
 
     Ballot verdict = search_until_verdict();
-    while (!stops(verdict)) {
+    while (!stops(verdict) || extend(verdict)) {
       if (verdict.exchange_due) migrate();
       if (verdict.checkpoint_due) checkpoint();
       verdict = search_until_verdict();
@@ -95,45 +94,72 @@ class QapSolver::Run {
     return verdict.horizon == 0 || verdict.finished || verdict.timed_out || verdict.signalled;
   }
 
+  /// Gives a run that has used its iterations more, until two thirds of them have brought nothing.
+  bool extend(const Ballot& verdict) {
+    constexpr std::int64_t kGrowth = 3;
+    if (!verdict.finished || verdict.timed_out || verdict.signalled) return false;
+    if (verdict.best <= spec_.goal.target || iterations_ >= spec_.most_iterations) return false;
+    const std::int64_t found_at = elect_winner(job_, spec_.goal.target).finding.found_at;
+    if (kGrowth * found_at <= iterations_) return false;
+    horizon_ = iterations_ = std::min(spec_.most_iterations, kGrowth * found_at);
+    for (Pool& pool : pools_) pool.extend(horizon_);
+    return true;
+  }
+
   /// Searches until a vote asks all ranks to stop or to pause.
   Ballot search_until_verdict() {
+    const std::size_t own = solver_.threaded_ ? 1 : pools_.size();
+    const auto driven = pools_ | std::views::take(own);
+    detail::PoolThreads others;
+    for (std::size_t i = own; i < pools_.size(); ++i) {
+      if (!pools_[i].finished())
+        others.drive(pools_[i], pool_seconds_[i], [this] { return seconds(); });
+    }
     std::optional<Ballot> verdict;
     while (!verdict) {
-      for (Pool& pool : pools_) pool.launch();
+      for (Pool& pool : driven) pool.launch();
       // A GPU leaves the host free to vote. Before the first answer no stop may be asked for.
-      while (!verdict && best_ != qap::kNoCost && std::ranges::any_of(pools_, &Pool::busy)) {
+      while (!verdict && best_ != qap::kNoCost && std::ranges::any_of(driven, &Pool::busy)) {
         verdict = vote();
       }
-      for (std::size_t i = 0; i < pools_.size(); ++i) {
+      for (std::size_t i = 0; i < own; ++i) {
         if (pools_[i].finished()) continue;
         pools_[i].wait();
         pool_seconds_[i] = seconds();
       }
-      take_stock();
+      take_stock(driven, others);
       const Stopwatch voting;
       if (!verdict) verdict = vote();
-      if (!finished_) vote_seconds_ += voting.seconds();
+      if (!std::ranges::all_of(driven, &Pool::finished)) {
+        vote_seconds_ += voting.seconds();
+      } else if (!finished_) {
+        std::this_thread::yield();
+      }
     }
     return *verdict;
   }
 
-  void take_stock() {
+  void take_stock(const auto& driven, detail::PoolThreads& others) {
+    finished_ = others.finished() && std::ranges::all_of(driven, &Pool::finished);
     const Cost before = best_;
-    for (const Pool& pool : pools_) {
+    best_ = std::min(best_, others.best_cost());
+    horizon_ = std::min(horizon_, others.horizon());
+    for (const Pool& pool : driven) {
       best_ = std::min(best_, pool.best_cost());
       horizon_ = std::min(horizon_, pool.horizon());
     }
     if (best_ < before) trace_.push_back({seconds(), best_});
     if (best_ <= spec_.goal.target) hit_at_ = std::min(hit_at_, seconds());
-    for (Pool& pool : pools_) pool.limit(horizon_);
-    finished_ = std::ranges::all_of(pools_, &Pool::finished);
+    for (Pool& pool : driven) pool.limit(horizon_);
+    others.limit(horizon_);
   }
 
   std::optional<Ballot> vote() {
     const double now = seconds();
+    const bool stopped = SignalTrap::caught() || (callbacks_.stop && callbacks_.stop());
     const std::optional<Ballot> result =
-        solver_.vote_.poll({horizon_, best_, finished_, now >= spec_.time_limit,
-                            SignalTrap::caught(), now >= next_checkpoint_, now >= next_migration_});
+        solver_.vote_.poll({horizon_, best_, finished_, now >= spec_.time_limit, stopped,
+                            now >= next_checkpoint_, now >= next_migration_});
     if (!result) return std::nullopt;
     horizon_ = std::min(horizon_, result->horizon);
     if (ranks_.is_root() && callbacks_.progress) callbacks_.progress(now, result->best);
@@ -263,6 +289,7 @@ class QapSolver::Run {
   double next_migration_ = 0;
   double hit_at_ = qap::kNoTimeLimit;
   double vote_seconds_ = 0;
+  std::int64_t iterations_ = spec_.goal.iterations;
   std::int64_t horizon_ = qap::kForever;
   Cost best_ = qap::kNoCost;  ///< Of this rank, as is the trace.
   std::vector<qap::Improvement> trace_;
@@ -272,12 +299,13 @@ class QapSolver::Run {
 QapSolver::QapSolver(const Communicator& ranks, const DeviceSet& devices,
                      const qap::Problem& problem, const SolverSetup& setup)
     : ranks_(ranks), problem_(problem), vote_(ranks) {
+  const Region region("qapx::qap::set_up");
   ranks.agree([&] {
     qap::validate(problem);
     model_.emplace(problem);
-    params_ =
-        qap::make_params(setup.algorithm.value_or(qap::choose_algorithm(model_->features)),
-                         model_->features, devices.slots().front().device.traits(), setup.settings);
+    params_ = qap::resolve_params(setup.algorithm.value_or(qap::choose_algorithm(model_->features)),
+                                  model_->features, devices.slots().front().device.traits(),
+                                  qap::parse_overrides(setup.settings, setup.overrides));
   });
   ranks.broadcast(params_);  // Defaults may depend on the device, and devices may differ.
   if (model_->useful_swaps < 2) return;
@@ -288,22 +316,46 @@ QapSolver::QapSolver(const Communicator& ranks, const DeviceSet& devices,
     division_ =
         divide_searches(ranks, devices, *model_, params_, std::llround(searches), setup.teams);
   }
-  ranks.agree([&] {
-    for (std::size_t i = 0; i < division_.local.size(); ++i) {
-      const SearchShare share = division_.local[i];
-      if (share.count == 0) continue;
-      pools_.emplace_back(devices.slots()[i].device, *model_, params_, share.first, share.count,
-                          setup.teams);
-      pools_.back().stretch_launches(setup.launch);
+  ranks.agree([&] { make_pools(devices, setup); });
+}
+
+void QapSolver::make_pools(const DeviceSet& devices, const SolverSetup& setup) {
+  constexpr int kSlowSize =
+      128;  // From here on, tables take longer to lay out than a thread to start.
+  struct Place {
+    Device device;
+    std::int64_t first;
+    int count;
+  };
+  std::vector<Place> places;
+  threaded_ = std::ranges::any_of(division_.local, [](auto share) { return share.threads > 1; });
+  for (std::size_t i = 0; i < division_.local.size(); ++i) {
+    const auto [first, count, threads] = division_.local[i];
+    for (std::int64_t k = 0; k < threads; ++k) {
+      // The first goes through Kokkos if a tool is there to see its kernels.
+      const bool direct = backend() == "Serial" && !(places.empty() && Region::observed());
+      const std::int64_t begin = count * k / threads;
+      places.push_back({direct ? Device::one_core() : devices.slots()[i].device, first + begin,
+                        static_cast<int>(count * (k + 1) / threads - begin)});
     }
+  }
+  std::vector<std::optional<Pool>> made(places.size());
+  const int threads = threaded_ && model_->size() >= kSlowSize ? std::ssize(places) : 1;
+  qapx::detail::on_threads(threads, places.size(), [&](std::size_t k) {
+    made[k].emplace(places[k].device, *model_, params_, places[k].first, places[k].count,
+                    setup.teams);
   });
+  for (std::optional<Pool>& pool : made) {
+    pools_.emplace_back(std::move(*pool)).stretch_launches(setup.launch);
+  }
 }
 
 qap::RunResult QapSolver::run(const qap::RunSpec& spec, const RunCallbacks& callbacks,
                               const qap::Snapshot* resume) {
   if (spec.migration_interval != qap::kNoTimeLimit &&
       params_.algorithm != qap::Algorithm::memetic) {
-    throw InputError("--migration-interval needs --algorithm memetic");
+    throw InputError("{} needs {} memetic", option_name("migration_interval"),
+                     option_name("algorithm"));
   }
   if (model_->useful_swaps < 2) {
     qap::RunResult result = solve_trivial(problem_, spec.goal.target);

@@ -18,15 +18,18 @@ struct SolverSetup {
   double load = 1;            ///< How many times over the devices are then filled.
   double launch = 1;          ///< A factor on the length of a launch.
   qap::TeamChoice teams{};
+  qap::Overrides overrides{};  ///< `settings` go before them.
 };
 
-/// Called on rank 0 only.
+/// All but `stop` are called on rank 0 only.
 struct RunCallbacks {
   std::function<void(double seconds, qap::Cost best)> progress;
   /// Called as soon as the result is known: a job that is being killed may not live much longer.
   std::function<void(const qap::RunResult&)> concluded;
   /// Called at the spec's interval, and after `concluded`. It must not throw.
   std::function<void(const qap::Snapshot&)> checkpoint;
+  /// Asked between launches. A yes on any rank ends the run as a signal does. It must not throw.
+  std::function<bool()> stop{};
 };
 
 /// Gives every rank the problem of rank 0.
@@ -50,12 +53,15 @@ class QapSolver {
  private:
   class Run;
 
+  void make_pools(const DeviceSet& devices, const SolverSetup& setup);
+
   const Communicator& ranks_;
   const qap::Problem& problem_;
   std::optional<qap::Model> model_;
   qap::Params params_;
   Division division_;
   std::deque<qap::Pool> pools_;
+  bool threaded_ = false;  ///< Whether each pool but the first has a thread of its own.
   StopVote vote_;
 };
 

@@ -115,6 +115,11 @@ std::vector<double> StreamDriver::collect(int count) {
 }
 
 void StreamDriver::follow(RowQueue* queue, const DeliverScores& deliver) {
+  pull([queue](double seconds) { return queue->take(seconds); }, deliver);
+}
+
+void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
+                        const DeliverScores& deliver) {
   constexpr double kPatienceSeconds = 0.1;
   struct Header {
     int count;
@@ -124,7 +129,7 @@ void StreamDriver::follow(RowQueue* queue, const DeliverScores& deliver) {
   for (Header header{}; !header.last;) {
     // A batch is left running only while the next one is at hand.
     sst::Rows rows;
-    if (ranks_.is_root()) rows = queue->take(under_way.empty() ? kPatienceSeconds : 0);
+    if (ranks_.is_root()) rows = take(under_way.empty() ? kPatienceSeconds : 0);
     header = {rows.count(), rows.last};
     ranks_.broadcast(header);
     if (header.count > 0) {

@@ -34,6 +34,9 @@ class StreamDriver {
   /// Scores the rows of `queue` until it is closed. The arguments count on rank 0 alone.
   void follow(RowQueue* queue, const DeliverScores& deliver);
 
+  /// The same for the rows that `take` gives, as RowQueue::take does.
+  void pull(const std::function<sst::Rows(double seconds)>& take, const DeliverScores& deliver);
+
  private:
   /// The channels of one device that have the same settings.
   struct Group {

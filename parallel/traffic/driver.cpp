@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::int64_t kVehiclesInPicture = 6000;
 
+bool stopped(const std::function<bool()>& stop) { return SignalTrap::caught() || (stop && stop()); }
+
 /// The workspace leaves most of a device's memory to the rest.
 traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
   settings.workspace = std::min(settings.workspace, part.memory / 2);
@@ -28,7 +30,7 @@ SimulationResult run(const Part& part, traffic::Simulation& simulation,
   while (!simulation.ended()) {
     const Directions directions =
         part.peers.broadcast(leads ? callbacks.direct(result.census) : Directions{});
-    result.signalled = part.peers.sum(SignalTrap::caught() ? 1 : 0) > 0;
+    result.signalled = part.peers.sum(stopped(callbacks.stop) ? 1 : 0) > 0;
     if (result.signalled) break;
     if (directions.toggle != traffic::kNone) simulation.toggle(directions.toggle);
     simulation.advance(directions.until);
@@ -61,14 +63,15 @@ void broadcast(const Communicator& ranks, traffic::Scenario& scenario) {
 traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& devices,
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,
-                                  const std::function<void(double)>& progress) {
+                                  const std::function<void(double)>& progress,
+                                  const std::function<bool()>& stop) {
   traffic::Assignment result;
   run_parts(ranks, devices, [&](const Part& part) {
     const bool leads = part.peers.self() == 0;
     traffic::Assignment own = assign(part, scenario.network, scenario.demand, scenario.draws,
                                      fitted(settings, part), keep_paths, [&](double done) {
                                        if (leads) progress(done);
-                                       return !SignalTrap::caught();
+                                       return !stopped(stop);
                                      });
     if (leads) result = std::move(own);
   });

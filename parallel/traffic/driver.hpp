@@ -13,11 +13,13 @@ namespace qapx::parallel {
 /// Copies rank 0's scenario to all ranks.
 void broadcast(const Communicator& ranks, traffic::Scenario& scenario);
 
-/// The result is complete on rank 0, which is also told of the progress. A trapped signal stops it.
+/// The result is complete on rank 0, which is also told of the progress. A trapped signal stops it,
+/// as does a yes from `stop`, which every part asks.
 traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& devices,
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,
-                                  const std::function<void(double)>& progress);
+                                  const std::function<void(double)>& progress,
+                                  const std::function<bool()>& stop = {});
 
 /// What to do next in a simulation.
 struct Directions {
@@ -33,6 +35,8 @@ struct SimulationCallbacks {
   };
   /// If it is set, it is also given the last state.
   std::function<void(const traffic::Census&, const traffic::Snapshot&)> picture = {};
+  /// Unlike the others, it is asked by every part. A yes acts as a signal.
+  std::function<bool()> stop{};
 };
 
 struct SimulationResult {

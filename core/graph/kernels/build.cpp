@@ -220,6 +220,7 @@ std::uint64_t fingerprint(const Part& part, const Edges& edges) {
 }  // namespace
 
 Graph build(const Part& part, Edges edges, const Needs& needs) {
+  const Region region("qapx::graph::build");
   const auto total = [&](std::size_t own) { return std::llround(part.peers.sum(own)); };
   Counts counts;
   counts.entries = total(edges.sources.size());

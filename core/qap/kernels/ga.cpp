@@ -1,6 +1,7 @@
 // Picks the number types and the memory of the genetic algorithm's kernel.
 #include "qapx/core/qap/kernels/ga.hpp"
 
+#include "qapx/core/qap/kernels/detail/launch.hpp"
 #include "qapx/core/qap/search/layout.hpp"
 #include "qapx/core/qap/search/method.hpp"
 
@@ -32,7 +33,7 @@ class Ga final : public Method {
   }
 
   void advance(const Slice& slice, int count) override {
-    launch_teams<kThreads, kTeams>(
+    detail::launch<kThreads, kTeams>(
         device_, "qapx::qap::ga", count, teams_.shape,
         Kernel{slice, params_, tables_.view(), {spill_.data(), teams_.bytes}, costs_.data()});
   }

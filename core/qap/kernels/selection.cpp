@@ -5,6 +5,7 @@
 #include "qapx/core/qap/kernels/selection.hpp"
 
 #include "qapx/core/portable/launch.hpp"
+#include "qapx/core/qap/kernels/detail/launch.hpp"
 #include "qapx/core/qap/search/tabu_phases.hpp"
 
 namespace qapx::qap {
@@ -117,12 +118,12 @@ void Selection::run(const Slice& slice, int walkers) const {
   constexpr int kThreads = 64;
   const TeamShape shape{kWideTeams ? kThreads : 1, 0};
   const Candidates all{slice, n_, crowding_.data(), next_genes_.data(), next_costs_.data()};
-  launch_teams<kThreads, 1>(device_, "qapx::qap::measure_crowding", 2 * walkers, shape,
-                            MeasureCrowding{all, params_});
-  launch_teams<kThreads, 1>(device_, "qapx::qap::keep_survivors", 2 * walkers, shape,
-                            KeepSurvivors{all});
-  launch_teams<kThreads, 1>(device_, "qapx::qap::install_survivors", walkers, shape,
-                            InstallSurvivors{all});
+  detail::launch<kThreads, 1>(device_, "qapx::qap::measure_crowding", 2 * walkers, shape,
+                              MeasureCrowding{all, params_});
+  detail::launch<kThreads, 1>(device_, "qapx::qap::keep_survivors", 2 * walkers, shape,
+                              KeepSurvivors{all});
+  detail::launch<kThreads, 1>(device_, "qapx::qap::install_survivors", walkers, shape,
+                              InstallSurvivors{all});
 }
 
 }  // namespace qapx::qap

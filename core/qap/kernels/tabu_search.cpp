@@ -1,98 +1,17 @@
-// Picks the shape of the walk kernel for a problem and a device, and owns its memory.
+// Owns the memory of the tabu searches of one problem, and launches them.
 #include "qapx/core/qap/kernels/tabu_search.hpp"
 
-#include <algorithm>
 #include <optional>
 
+#include "qapx/core/qap/kernels/detail/launch.hpp"
+#include "qapx/core/qap/kernels/detail/shapes.hpp"
 #include "qapx/core/qap/kernels/selection.hpp"
-#include "qapx/core/qap/search/layout.hpp"
-#include "qapx/core/qap/search/tiles.hpp"
-#include "qapx/core/qap/simd/lanes.hpp"
 
 namespace qapx::qap {
 namespace {
 
-int tile_count(int n, int side) { return divide_up(n, side) * (divide_up(n, side) + 1) / 2; }
-
-/// A GPU team of at most `Threads`, of which a multiprocessor's registers hold `Teams`.
-template <class Value, int Side, bool Resident, int Threads, int Teams>
-struct TileShape {
-  using Deltas = Tiles<Value, Side, Resident>;
-  static constexpr bool kAlwaysScratch = Resident;
-  static constexpr int kThreads = Threads;
-  static constexpr int kTeams = Teams;
-
-  static int threads(int n) { return qapx::detail::whole_warps(tile_count(n, Side)); }
-
-  /// A thread's instructions for one iteration, roughly, over the teams that share a
-  /// multiprocessor. A team of fewer than n threads takes each row in several passes.
-  static double effort(int n) {
-    const int teams = std::max(1, Threads * Teams / threads(n));
-    return (5.0 * Side * Side + 270 + 30 * divide_up(n, threads(n))) / teams;
-  }
-
-  static std::vector<Pair> tiles(int n) { return list_tiles(n, Side); }
-  static bool small(const Model& model) { return packs_into<std::uint8_t>(model); }
-
-  static std::vector<std::byte> pack(const Model& model) {
-    return small(model) ? pack_flows<std::uint8_t>(model, 16)
-                        : pack_flows<Value>(model, 16 / sizeof(Value));
-  }
-
-  static TileSetup<Value> setup(const Tables<Value>& tables, PackedFlows packed, const Pair* list) {
-    return {tables, packed, list, tile_count(tables.n, Side)};
-  }
-};
-
-template <class Value>
-struct LaneShape {
-  using Deltas = Lanes<Value>;
-  [[maybe_unused]] static constexpr bool kAlwaysScratch = false;  // Unused in a GPU build.
-  [[maybe_unused]] static constexpr int kThreads = 1;
-  [[maybe_unused]] static constexpr int kTeams = 1;
-
-  static int threads(int) { return 1; }
-  static std::vector<Pair> tiles(int) { return {}; }
-  static bool small(const Model& model) { return packs_into<std::int16_t>(model); }
-
-  static std::vector<std::byte> pack(const Model& model) {
-    return small(model) ? pack_flows<std::int16_t>(model, 2) : pack_flows<Value>(model, 1);
-  }
-
-  static typename Deltas::Setup setup(const Tables<Value>& tables, PackedFlows packed,
-                                      const Pair*) {
-    return {tables, packed, chosen_instruction_set().loops<Value>()};
-  }
-};
-
-/// Calls `use` with the shape that suits the request. A team that keeps its tiles in registers has
-/// a thread for each, so there smaller tiles make a larger team.
-template <bool OnGpu = kWideTeams, class Use>
-auto with_shape(const MethodRequest& request, Use&& use) {
-  const Model& model = request.model;
-  if constexpr (OnGpu) {
-    using Six = TileShape<std::int32_t, 6, true, 320, 2>;
-    using Eight = TileShape<std::int32_t, 8, true, 512, 1>;
-    const int n = model.size();
-    if (!model.narrow) return use(TileShape<std::int64_t, 4, false, 512, 1>{});
-    if (!request.teams.on_chip || Eight::threads(n) > Eight::kThreads)
-      return use(TileShape<std::int32_t, 4, false, 1024, 1>{});
-    const double size = request.teams.size;
-    const bool larger = size == 1 ? Six::effort(n) < Eight::effort(n) : size > 1;
-    if (larger && Six::threads(n) <= Six::kThreads) return use(Six{});
-    return use(Eight{});
-  } else {
-    return model.narrow ? use(LaneShape<std::int32_t>{}) : use(LaneShape<std::int64_t>{});
-  }
-}
-
-/// Limits the tenure, so that the ring holds it and some swap is always allowed.
-Params fitted(Params params, const Model& model) {
-  const auto most = static_cast<int>(std::min<std::int64_t>(model.size(), model.useful_swaps - 1));
-  params.tenure_min = std::clamp(params.tenure_min, 1, std::max(1, most));
-  params.tenure_max = std::clamp(params.tenure_max, 1, std::max(1, most));
-  return params;
-}
+using detail::fitted;
+using detail::with_shape;
 
 template <class Shape>
 class TabuSearch final : public Method {
@@ -105,8 +24,8 @@ class TabuSearch final : public Method {
   static Footprint footprint(const MethodRequest& request) {
     const int n = request.model.size();
     const bool memetic = request.params.algorithm == Algorithm::memetic;
-    const TeamPlan teams = plan(request);
-    const std::size_t words = Deltas::word_count(blank_setup(request.model));
+    const TeamPlan teams = detail::plan_teams<Shape>(request);
+    const std::size_t words = Deltas::word_count(detail::blank_setup<Shape>(request.model));
     return {memetic ? request.params.population : 1, TabuGenes::kParts * n,
             words * sizeof(Word) + teams.spill_each() + (memetic ? Selection::bytes_each(n) : 0),
             teams.resident};
@@ -114,7 +33,7 @@ class TabuSearch final : public Method {
 
   TabuSearch(const MethodRequest& request, const Device& device, int walkers)
       : device_(device),
-        teams_(plan(request)),
+        teams_(detail::plan_teams<Shape>(request)),
         tables_(device, request.model),
         packed_(device, "qapx::qap::packed_flows", Shape::pack(request.model)),
         tiles_(device, "qapx::qap::tiles", Shape::tiles(request.model.size())),
@@ -129,7 +48,7 @@ class TabuSearch final : public Method {
   }
 
   void advance(const Slice& slice, int count) override {
-    launch_teams<Shape::kThreads, Shape::kTeams>(
+    detail::launch<Shape::kThreads, Shape::kTeams>(
         device_, "qapx::qap::tabu_search", count, teams_.shape,
         Kernel{slice, params_, setup_, words_.data(), Deltas::word_count(setup_),
                Workspace{spill_.data(), teams_.bytes}});
@@ -140,22 +59,6 @@ class TabuSearch final : public Method {
   }
 
  private:
-  /// A setup with sizes and no memory.
-  static typename Deltas::Setup blank_setup(const Model& model) {
-    return Shape::setup(blank_tables<Value>(model), {}, nullptr);
-  }
-
-  static TeamPlan plan(const MethodRequest& request) {
-    const auto setup = blank_setup(request.model);
-    Arena arena;
-    const typename Kernel::Parts parts(setup, nullptr, arena);
-    const int usual = std::min(Shape::threads(request.model.size()), Shape::kThreads);
-    // Only the tiles are placed: the workspace is small.
-    return {request.device,
-            Shape::kAlwaysScratch ? usual : team_threads(request.teams, usual, Shape::kThreads),
-            Shape::kThreads * Shape::kTeams, arena.used(), true};
-  }
-
   Device device_;
   TeamPlan teams_;
   DeviceTables<Value> tables_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "qapx/core/qap/kernels/detail/launch.hpp"
 #include "qapx/core/qap/kernels/run_slice.hpp"
 #include "qapx/core/qap/search/layout.hpp"
 #include "qapx/core/qap/search/method.hpp"
@@ -182,7 +183,7 @@ class Tempering final : public Method {
         next_levels_(device, "qapx::qap::next_levels", walkers) {}
 
   void advance(const Slice& slice, int count) override {
-    launch_teams<kThreads, kTeams>(
+    detail::launch<kThreads, kTeams>(
         device_, "qapx::qap::anneal", count, teams_.shape,
         Anneal<Value>{
             slice, tables_.view(), {spill_.data(), teams_.bytes}, temperatures_.data(), phase_});
@@ -191,7 +192,7 @@ class Tempering final : public Method {
   void regroup(const Slice& slice, int walkers) override {
     constexpr int kOneWarp = qapx::detail::whole_warps(1);
     for (const bool commit : {false, true}) {
-      launch_teams<kOneWarp, 1>(
+      detail::launch<kOneWarp, 1>(
           device_, "qapx::qap::exchange", walkers, {kWideTeams ? kOneWarp : 1, 0},
           Exchange{slice, temperatures_.data(), phase_, next_levels_.data(), commit});
     }

@@ -31,11 +31,7 @@ class Matching {
     }
   }
 
-  [[nodiscard]] Cost cost() const {
-    Cost total = 0;
-    for (int i = 0; i < costs_.rows(); ++i) total += costs_(i, column_of_[i]);
-    return total;
-  }
+  [[nodiscard]] const Permutation& columns() const { return column_of_; }
 
  private:
   /// Dijkstra's search to the nearest vacant column. Returns the number of columns it settled,
@@ -79,14 +75,23 @@ class Matching {
 
 }  // namespace
 
-std::optional<Cost> linear_assignment_cost(const Matrix<Cost>& costs,
-                                           const std::function<bool()>& give_up) {
+std::optional<Permutation> linear_assignment(const Matrix<Cost>& costs,
+                                             const std::function<bool()>& give_up) {
   Matching matching(costs);
   for (int row = 0; row < costs.rows(); ++row) {
     if (give_up()) return std::nullopt;
     matching.add(row);
   }
-  return matching.cost();
+  return matching.columns();
+}
+
+std::optional<Cost> linear_assignment_cost(const Matrix<Cost>& costs,
+                                           const std::function<bool()>& give_up) {
+  const std::optional<Permutation> columns = linear_assignment(costs, give_up);
+  if (!columns) return std::nullopt;
+  Cost total = 0;
+  for (int row = 0; row < costs.rows(); ++row) total += costs(row, (*columns)[row]);
+  return total;
 }
 
 }  // namespace qapx::qap

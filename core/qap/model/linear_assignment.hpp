@@ -13,4 +13,8 @@ namespace qapx::qap {
 std::optional<Cost> linear_assignment_cost(const Matrix<Cost>& costs,
                                            const std::function<bool()>& give_up);
 
+/// The column of each row in that sum.
+std::optional<Permutation> linear_assignment(const Matrix<Cost>& costs,
+                                             const std::function<bool()>& give_up);
+
 }  // namespace qapx::qap

@@ -52,4 +52,18 @@ Params default_params(Algorithm algorithm, const Features& features, const Devic
   return params;
 }
 
+std::int64_t default_iterations(const Params& params, int n, std::int64_t searches) {
+  const double size = std::max(n, 2);
+  const double alone = std::min(16 * size * size * size, 4e9 / (size * size));
+  // More searches give both a better answer and a sooner one. Each still gets some whole phases.
+  const double shared = alone / params.population / std::sqrt(std::max<double>(1, searches));
+  const double least = params.algorithm == Algorithm::ga ? 16 : 16.0 * params.phase;
+  return std::llround(std::max(shared, std::min(alone, least)));
+}
+
+std::int64_t default_batch_iterations(int n) {
+  const double size = std::max(n, 2);
+  return std::llround(std::max(8 * size, std::min(6 * size * size, 4e8 / (size * size))));
+}
+
 }  // namespace qapx::qap

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +17,9 @@ enum class Crossover { pmx, shared_pmx };
 
 std::string_view name_of(Algorithm algorithm);
 
-/// Throws InputError for an unknown name.
+// These throw InputError for an unknown name.
 Algorithm parse_algorithm(std::string_view name);
+Crossover parse_crossover(std::string_view name);
 
 struct Params {
   Algorithm algorithm = Algorithm::tabu;
@@ -48,20 +50,37 @@ struct Params {
   double cold = 0;
 };
 
-/// Parameters as text, by the names of their flags.
-using Settings = std::map<std::string, std::string>;
-
-struct ParamInfo {
-  const char* name;
-  const char* value_name;
-  const char* help;
+/// The members of Params that a caller sets. The others follow the problem.
+struct Overrides {
+  std::optional<int> population{};
+  std::optional<Crossover> crossover{};
+  std::optional<double> mutation{};
+  std::optional<double> restart_share{};
+  std::optional<int> restart_interval{};
+  std::optional<int> phase{};
+  std::optional<int> tenure_min{};
+  std::optional<int> tenure_max{};
+  std::optional<int> kick_min{};
+  std::optional<int> kick_max{};
+  std::optional<int> patience{};
+  std::optional<int> epoch{};
+  std::optional<double> diversity{};
+  std::optional<double> hot{};
+  std::optional<double> cold{};
 };
 
-/// Every parameter that `Settings` can name.
-std::vector<ParamInfo> describe_params();
+/// Defaults for the problem's features, changed by `overrides`. Throws InputError for one that is
+/// out of range or that the algorithm does not have.
+Params resolve_params(Algorithm algorithm, const Features& features, const DeviceTraits& device,
+                      const Overrides& overrides);
 
-/// Defaults for the problem's features, changed by `settings`. Throws InputError for a setting
-/// that is out of range or that the algorithm does not have.
+/// Parameters as logs and checkpoints hold them: as text, with hyphens in their names.
+using Settings = std::map<std::string, std::string>;
+
+/// `overrides`, changed by `settings`. Throws InputError for an unknown name or a bad value.
+Overrides parse_overrides(const Settings& settings, Overrides overrides = {});
+
+/// `resolve_params`, for settings.
 Params make_params(Algorithm algorithm, const Features& features, const DeviceTraits& device,
                    const Settings& settings = {});
 
@@ -69,3 +88,5 @@ Params make_params(Algorithm algorithm, const Features& features, const DeviceTr
 Settings to_settings(const Params& params);
 
 }  // namespace qapx::qap
+
+#include "qapx/core/compat/params.hpp"

@@ -146,6 +146,12 @@ void Pool::limit(std::int64_t horizon) {
   write_status();
 }
 
+void Pool::extend(std::int64_t horizon) {
+  status_->horizon = horizon;
+  write_status();
+  finished_ = false;
+}
+
 void Pool::write_status() const {
   device_.copy_to_device(device_status_.data(), status_.get(), sizeof(Status));
   device_.fence();

@@ -82,6 +82,8 @@ class Pool {
   /// The iteration at which searches stop. It is lowered by a hit, or by `limit`.
   [[nodiscard]] std::int64_t horizon() const { return status_->horizon; }
   void limit(std::int64_t horizon);
+  /// Lets searches that have finished without a hit go on to a later horizon.
+  void extend(std::int64_t horizon);
 
   /// One for each search.
   [[nodiscard]] std::vector<Finding> findings() const;

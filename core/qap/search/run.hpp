@@ -36,6 +36,8 @@ struct RunSpec {
   double time_limit = kNoTimeLimit;
   double checkpoint_interval = kNoTimeLimit;
   double migration_interval = kNoTimeLimit;  ///< For `memetic`.
+  /// A run that ends its iterations soon after an improvement gets more, up to this many in all.
+  std::int64_t most_iterations = 0;
 };
 
 enum class StopReason { target, iterations, time_limit, signal };

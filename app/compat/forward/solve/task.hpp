@@ -1,17 +1,18 @@
-// What rank 0 knows before the search: the instance, its bounds and where the runs stop.
+// The class with which release 0.1 prepared a solve. qap::solve does that now.
 #pragma once
 
 #include <optional>
 
 #include "qapx/app/qap_input.hpp"
+#include "qapx/app/solve/detail/input.hpp"
 #include "qapx/app/solve/options.hpp"
 #include "qapx/core/run_record.hpp"
 
 namespace qapx::app {
 
-struct SolveTask {
+struct SolveTask : detail::SolveInput {
   /// Reads the input files, and checks that the output files can be written.
-  SolveTask(const Invocation& call, const SolveOptions& options);
+  SolveTask(const Invocation& call, const SolveOptions& options) : SolveInput(call, options) {}
 
   /// Computes the lower bound, and from it and the options the target.
   void set_target(const Invocation& call, const SolveOptions& options);
@@ -27,14 +28,9 @@ struct SolveTask {
   [[nodiscard]] RunRecord record(const qap::Answer& answer, qap::StopReason reason,
                                  std::uint64_t run_seed) const;
 
-  LoadedInstance loaded;
-  std::optional<qap::Snapshot> resume;
-  qap::Permutation start;
-  std::uint64_t seed = 0;
   std::optional<qap::Cost> lower_bound;
   std::optional<Number> target;
   qap::Cost target_cost = qap::kNoTarget;  ///< The problem's greatest cost that reaches it.
-  double time_limit;
 };
 
 }  // namespace qapx::app

@@ -1,0 +1,22 @@
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+_Poll = Callable[[], bool]
+_Progress = Callable[..., bool] | None
+
+version: str
+backend: str
+most_locations: int
+
+def solve(
+    arguments: dict[str, Any], comm: int | None, poll: _Poll, progress: _Progress, /
+) -> dict[str, Any]: ...
+def solve_batch(arguments: dict[str, Any], comm: int | None, poll: _Poll, /) -> dict[str, Any]: ...
+def graph(
+    arguments: dict[str, Any], comm: int | None, poll: _Poll, progress: _Progress, /
+) -> dict[str, Any]: ...
+def sst(arguments: dict[str, Any], comm: int | None, poll: _Poll, /) -> dict[str, Any]: ...
+def read_instance(source: str, /) -> tuple[NDArray[Any], NDArray[Any]]: ...
+def read_log(path: str, /) -> list[dict[str, Any]]: ...

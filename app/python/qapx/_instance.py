@@ -1,0 +1,93 @@
+"""A QAP's matrices and constraints, from the forms that Python holds them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, Names, as_finite, is_frame, is_networkx, is_series, is_sparse, one_of
+from ._edges import USUAL_WEIGHT, as_edges, end_columns, square_frame
+
+Pairs = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
+
+
+def require_size(size: int, name: str) -> None:
+    if size > _core.most_locations:
+        raise ValueError(f"{name} has the size {size}, beyond the limit of {_core.most_locations}")
+
+
+def _from_graph(graph: Any, name: str, kind: str) -> tuple[Array, Names]:
+    edges = as_edges(graph, name, kind, USUAL_WEIGHT)
+    if len(edges.unused) > 1:
+        raise ValueError(f"name one of the columns {list(edges.unused)} of {name} 'weight'")
+    if edges.unused:
+        edges = as_edges(graph, name, kind, edges.unused[0])
+    require_size(edges.names.count, name)
+    weights = np.ones(len(edges.sources), np.int64) if edges.weights is None else edges.weights
+    matrix = np.zeros((edges.names.count,) * 2, weights.dtype)
+    np.add.at(matrix, (edges.sources, edges.targets), weights)
+    if edges.undirected:
+        matrix = matrix + matrix.T - np.diag(matrix.diagonal())
+    return matrix, edges.names
+
+
+def as_square(value: Any, name: str, kind: str) -> tuple[Array, Names]:
+    if is_networkx(value) or (is_frame(value) and end_columns(value)):
+        return _from_graph(value, name, kind)
+    if is_sparse(value) or isinstance(value, np.ndarray):
+        require_size(max(value.shape, default=0), name)
+    if is_frame(value):
+        return square_frame(value, name, kind)
+    matrix = as_finite(value, name)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"{name} must be a square matrix, but has the shape {matrix.shape}")
+    return matrix, Names(kind, len(matrix))
+
+
+def distances_between(points: Any, metric: str) -> tuple[Array, Names]:
+    places = as_finite(points, "coordinates")
+    if places.ndim != 2:
+        raise ValueError(f"coordinates must have a row for each location, not shape {places.shape}")
+    require_size(len(places), "coordinates")
+    names = Names("location", len(places), list(points.index) if is_frame(points) else None)
+    steps = (np.abs(axis[:, None] - axis) for axis in places.T)
+    zeros = np.zeros((len(places),) * 2, places.dtype)
+    if one_of(metric, "metric", ["euclidean", "manhattan"]) == "manhattan":
+        return sum(steps, zeros), names
+    return np.sqrt(sum((step.astype(float) ** 2 for step in steps), zeros)), names
+
+
+def as_linear(value: Any, facilities: Names, locations: Names) -> Array:
+    shape = facilities.count, locations.count
+    if is_sparse(value):
+        require_size(max(value.shape), "linear")
+    matrix = as_finite(value, "linear")
+    if matrix.shape != shape:
+        raise ValueError(f"linear must have the shape {shape}, not {matrix.shape}")
+    if not is_frame(value):
+        return matrix
+    rows = facilities.order_in(value.index, "the rows of linear")
+    return matrix[np.ix_(rows, locations.order_in(value.columns, "the columns of linear"))]
+
+
+def as_pairs(pairs: Any, use: str, facilities: Names, locations: Names) -> list[tuple[int, int]]:
+    if pairs is None:
+        return []
+    items = pairs.items() if isinstance(pairs, Mapping) or is_series(pairs) else pairs
+    try:
+        listed = [(facility, location) for facility, location in items]
+    except (TypeError, ValueError):
+        raise ValueError(f"{use} must be a dict, or pairs of a facility and a location") from None
+    return [(facilities.position(a, use), locations.position(b, use)) for a, b in listed]
+
+
+def as_start(start: Any, facilities: Names, locations: Names) -> list[int]:
+    if isinstance(start, Mapping) or is_series(start):
+        placed = dict(as_pairs(start, "start", facilities, locations))
+    else:
+        numbers = Names("location", locations.count)
+        placed = dict(enumerate(numbers.position(k, "start") for k in np.ravel(start).tolist()))
+    if len(placed) != facilities.count:
+        raise ValueError(f"start places {len(placed)} facilities, but there are {facilities.count}")
+    return [placed[k] for k in range(facilities.count)]

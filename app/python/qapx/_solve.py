@@ -1,0 +1,228 @@
+"""One quadratic assignment problem."""
+
+import os
+import time
+import warnings
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import _calls, _core
+from ._arrays import Array, Names, as_count, as_finite, resources
+from ._files import read_instance
+from ._instance import Pairs, as_linear, as_pairs, as_square, as_start, distances_between
+
+File = str | os.PathLike[str]
+
+
+class Progress(NamedTuple):
+    """What a callback is told: the best cost of the run so far, and the run's age and number."""
+
+    cost: float
+    seconds: float
+    run: int
+    gap_percent: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The best answer of all runs. The attributes are the JSON keys of `qapx solve`."""
+
+    cost: float
+    """An int if all entries were integers."""
+    permutation: Array
+    """The position of each facility's location."""
+    assignment: dict[Hashable, Hashable] = field(repr=False)
+    """Each facility's location, by their labels where they have any."""
+    proven_optimal: bool
+    stop_reason: str
+    """target, optimal, stalled, iterations, time_limit or callback."""
+    seconds: float
+    n: int = field(repr=False)
+    instance: str = field(repr=False)
+    reached_target: bool = field(repr=False)
+    target: float | None = field(repr=False)
+    best_known: int | None = field(repr=False)
+    gap_percent: float | None = field(repr=False)
+    lower_bound: float | None = field(repr=False)
+    upper_bound: float | None = field(repr=False)
+    algorithm: str = field(repr=False)
+    parameters: dict[str, str] = field(repr=False)
+    seed: int = field(repr=False)
+    searches: int = field(repr=False)
+    bytes_per_search: int = field(repr=False)
+    iterations: int = field(repr=False)
+    evaluations: int = field(repr=False)
+    runs: list[dict[str, Any]] = field(repr=False)
+    backend: str = field(repr=False)
+    ranks: int = field(repr=False)
+    devices: list[dict[str, Any]] = field(repr=False)
+    vote_seconds: float = field(repr=False)
+    total_seconds: float = field(repr=False)
+
+
+def _files(
+    log: File | None, checkpoint: File | None, interval: float | None, resume: File | None
+) -> dict[str, Any]:
+    if checkpoint is None and interval is not None:
+        raise ValueError("checkpoint_interval needs a checkpoint")
+    if (
+        log is not None
+        and checkpoint is not None
+        and Path(log).resolve() == Path(checkpoint).resolve()
+    ):
+        raise ValueError("log and checkpoint are the same file")
+    paths = {"log": log, "checkpoint": checkpoint, "resume": resume}
+    files: dict[str, Any] = {
+        key: os.fspath(path) for key, path in paths.items() if path is not None
+    }
+    if checkpoint is not None:
+        files["checkpoint_interval"] = 300 if interval is None else interval
+    return files
+
+
+def _setting(value: object) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def solve(
+    flow: Any,
+    distance: Any = None,
+    *,
+    coordinates: Any = None,
+    metric: str = "euclidean",
+    linear: Any = None,
+    fix: Pairs | None = None,
+    forbid: Pairs | None = None,
+    maximize: bool = False,
+    start: Mapping[Any, Any] | Sequence[int] | Array | None = None,
+    time_limit: float | None = None,
+    iterations: float | None = None,
+    target: float | None = None,
+    gap: float | None = None,
+    no_target: bool = False,
+    bound_time: float | None = None,
+    seed: int | None = None,
+    algorithm: str = "auto",
+    searches: int | None = None,
+    runs: int = 1,
+    sample: bool = False,
+    no_restart: bool = False,
+    migration_interval: float | None = None,
+    log: File | None = None,
+    checkpoint: File | None = None,
+    checkpoint_interval: float | None = None,
+    resume: File | None = None,
+    callback: Callable[[Progress], object] | None = None,
+    threads: int | None = None,
+    devices: int | Sequence[int] | None = None,
+    comm: Any = None,
+    **parameters: float | str,
+) -> Result:
+    """Places each facility i at a location p[i] of its own, so that this is least:
+
+        sum(flow[i, j] * distance[p[i], p[j]]) + sum(linear[i, p[i]])
+
+    The keywords are the flags of `qapx solve`. With neither `time_limit` nor `iterations`, the
+    search ends when more of it is unlikely to help.
+
+    Parameters
+    ----------
+    flow, distance
+        Square matrices: arrays, SciPy sparse matrices, DataFrames with labels, DataFrames with
+        the columns source, target and a weight, or NetworkX graphs. There may be more locations
+        than facilities. `flow` alone may name a QAPLIB file or a built-in instance.
+    coordinates, metric
+        In the place of `distance`: a row for each location, and "euclidean" or "manhattan".
+    linear
+        The cost of each facility (row) at each location (column).
+    fix, forbid
+        A dict, or pairs of a facility and a location. They are labels where the matrix has any.
+    start
+        An earlier `permutation` or `assignment`. The answer is never worse.
+    time_limit, iterations
+        Seconds for each run, and iterations for each search.
+    target, gap, no_target
+        Stop at this cost, or within so many percent of the best-known cost or else of the bound. A
+        published benchmark stops at its best-known cost unless `no_target` is set.
+    seed, searches
+        With the same of both and no `time_limit`, the answer is the same on any threads and ranks.
+    algorithm, **parameters
+        "auto", "tabu", "memetic", "tempering" or "ga", and its settings, such as `population`.
+    runs, sample, log
+        Repeat the run, count each search as a run, and append the runs to an HDF5 log.
+    checkpoint, checkpoint_interval, resume
+        Save the searches every 300 s and at the end, and go on from such a file.
+    callback
+        Gets a `Progress` after each improvement and ten times a second. A true answer ends the
+        search. For a large problem it is called on another thread.
+    """
+    began = time.perf_counter()
+
+    def prepare() -> tuple[dict[str, Any], tuple[Names, Names, str]]:
+        name, flows, distances = "arrays", flow, distance
+        if isinstance(flow, str | os.PathLike) and distance is None:
+            name, (flows, distances) = Path(flow).stem, read_instance(flow)
+        if (distances is None) == (coordinates is None):
+            raise ValueError("give either distance or coordinates")
+        if resume is not None and start is not None:
+            raise ValueError("give start or resume, not both")
+        if checkpoint is not None and (sample or runs != 1):
+            raise ValueError("a checkpoint holds one run, so it goes with neither runs nor sample")
+        flows, facilities = as_square(flows, "flow", "facility")
+        if coordinates is None:
+            distances, locations = as_square(distances, "distance", "location")
+        else:
+            distances, locations = distances_between(coordinates, metric)
+        settings = {"restart_interval": 0, **parameters} if no_restart else parameters
+        arguments = {
+            "name": name,
+            "flow": flows[None],
+            "distance": distances[None],
+            "linear": None if linear is None else as_linear(linear, facilities, locations)[None],
+            "fix": as_pairs(fix, "fix", facilities, locations),
+            "forbid": as_pairs(forbid, "forbid", facilities, locations),
+            "start": None if start is None else as_start(start, facilities, locations),
+            "maximize": bool(maximize),
+            "time_limit": time_limit,
+            "iterations": as_count(iterations, "iterations"),
+            "target": None if target is None else as_finite([target], "target").item(),
+            "gap": gap,
+            "no_target": bool(no_target),
+            "bound_time": bound_time,
+            "seed": as_count(seed, "seed", 0),
+            "algorithm": algorithm,
+            "parameters": {k.replace("_", "-"): _setting(v) for k, v in settings.items()},
+            "searches": as_count(searches, "searches"),
+            "runs": as_count(runs, "runs"),
+            "sample": bool(sample),
+            "migration_interval": migration_interval,
+            **_files(log, checkpoint, checkpoint_interval, resume),
+            **resources(threads, devices),
+        }
+        if arguments["fix"] or arguments["forbid"] or start is not None:  # For messages.
+            for key, names in ("facility_names", facilities), ("location_names", locations):
+                arguments[key] = [repr(names[k]) for k in range(names.count)]
+        return arguments, (facilities, locations, name)
+
+    progress = _calls.watcher(callback, Progress)
+    found, (facilities, locations, name) = _calls.run(
+        lambda *call: _core.solve(*call, progress), prepare, comm
+    )
+    for text in found.pop("warnings"):
+        warnings.warn(text, stacklevel=2)
+    for record in found, *found["runs"]:
+        if record["stop_reason"] == "signal":
+            record["stop_reason"] = "callback"
+    return Result(
+        **found,
+        assignment={
+            facilities[i]: locations[k] for i, k in enumerate(found["permutation"].tolist())
+        },
+        n=facilities.count,
+        instance=name,
+        backend=_core.backend,
+        ranks=1 if comm is None else comm.size,
+        total_seconds=time.perf_counter() - began,
+    )

@@ -1,0 +1,116 @@
+"""Changes in series, by the singular spectrum transformation."""
+
+import sys
+import warnings
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _calls, _core
+from ._arrays import Array, as_count, as_numbers, is_frame, is_series, one_of, resources
+
+
+class Alarm(NamedTuple):
+    stream: Hashable
+    """The label or the position of its column."""
+    row: int
+    onset: int
+    """The row at which the score began to rise."""
+    time: Hashable
+    """The row's label in a pandas index, or else the row."""
+    score: float
+    threshold: float
+
+
+@dataclass(frozen=True, eq=False)
+class SstResult:
+    scores: Any
+    """Of the input's shape and kind, from 0 to 1. They are NaN until the window has filled."""
+    alarms: list[Alarm]
+    window: int
+    missing_values: int
+    seconds: float
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(self.scores, dtype) if copy else np.asarray(self.scores, dtype)
+
+
+def sst(
+    x: Any,
+    window: int | None = None,
+    *,
+    columns: int | None = None,
+    lag: int | None = None,
+    rank: int | None = None,
+    method: str = "ika",
+    scale: str = "range",
+    threshold: float | None = None,
+    devices: int | Sequence[int] | None = None,
+    comm: Any = None,
+) -> SstResult:
+    """Scores each row of one or many series for a change, from the rows up to it.
+
+    Parameters
+    ----------
+    x
+        An array, Series or DataFrame, with a row for each moment and a column for each stream. A
+        missing value repeats the last one. Columns that hold no numbers are left out, with a warning.
+    window, columns
+        The rows and the columns of the Hankel matrix. By default the window follows the series'
+        period, and there are as many columns.
+    lag, rank
+        The rows between the past and the present (a third of the window), and the patterns that
+        describe the past (5).
+    method, scale
+        "ika" or "exact", and "range" or "none".
+    threshold
+        An alarm is raised at so many deviations above the usual score (6).
+    """
+
+    def prepare() -> tuple[dict[str, Any], tuple[tuple[int, ...], Any, list[Hashable], Any]]:
+        series = x
+        if is_frame(x):
+            series = x.select_dtypes(["number", "bool"], exclude="timedelta")
+            if left_out := [name for name in x.columns if name not in series.columns]:
+                warnings.warn(f"the columns {left_out} hold no numbers", stacklevel=4)
+        samples = as_numbers(series, "x").astype(float, copy=False)
+        if samples.ndim not in (1, 2) or samples.size == 0:
+            raise ValueError(
+                f"x must have rows, and perhaps columns, not the shape {samples.shape}"
+            )
+        streams = samples.size // len(samples)
+        arguments = {
+            "samples": samples,
+            "streams": streams,
+            "window": as_count(window, "window", 2),
+            "columns": as_count(columns, "columns"),
+            "lag": as_count(lag, "lag"),
+            "rank": as_count(rank, "rank"),
+            "exact": one_of(method, "method", ["ika", "exact"]) == "exact",
+            "unscaled": one_of(scale, "scale", ["range", "none"]) == "none",
+            "threshold": threshold,
+            **resources(None, devices),
+        }
+        if is_frame(x):
+            return arguments, (samples.shape, x.index, list(series.columns), series.columns)
+        if is_series(x):
+            return arguments, (samples.shape, x.index, [x.name], None)
+        return arguments, (samples.shape, None, list(range(streams)), None)
+
+    found, (shape, index, streams, headings) = _calls.run(_core.sst, prepare, comm)
+    scores = found["scores"].reshape(shape)
+    if np.isnan(scores[-1]).all():
+        warnings.warn(
+            f"{shape[0]} rows are too few for a window of {found['window']}", stacklevel=2
+        )
+    if headings is not None:
+        scores = sys.modules["pandas"].DataFrame(scores, index, headings)
+    elif index is not None:
+        scores = sys.modules["pandas"].Series(scores, index, name=streams[0])
+    alarms = [
+        Alarm(streams[channel], row, onset, row if index is None else index[row], score, level)
+        for channel, row, onset, score, level in found["alarms"]
+    ]
+    return SstResult(scores, alarms, found["window"], found["missing_values"], found["seconds"])

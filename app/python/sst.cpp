@@ -1,0 +1,43 @@
+#include "qapx/sst.hpp"
+
+#include "binding.hpp"
+
+namespace qapx::python {
+namespace {
+
+nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable poll) {
+  Request request(std::move(arguments), comm, std::move(poll));
+  const auto samples = request.get<Input<double>>("samples");
+  const int streams = request.get<int>("streams");
+  sst::Options options{.stop = [&] { return request.should_stop(); }};
+  if (const auto window = request.get<std::optional<int>>("window")) options.windows = {*window};
+  request.read("columns", options.choices.columns);
+  request.read("lag", options.choices.lag);
+  request.read("rank", options.choices.rank);
+  request.read("threshold", options.threshold);
+  if (request.get<bool>("exact")) options.choices.method = sst::Method::exact;
+  if (request.get<bool>("unscaled")) options.choices.scaling = sst::Scaling::none;
+  sst::Result result = request.run([&](const Executor& executor) {
+    return sst::score(executor, span_of(samples), streams, options);
+  });
+  nb::list alarms;
+  for (const sst::Alarm& alarm : result.alarms) {
+    alarms.append(
+        nb::make_tuple(alarm.channel, alarm.row, alarm.onset, alarm.score, alarm.threshold));
+  }
+  nb::dict dict;
+  dict["scores"] = to_array(std::move(result.scores));
+  dict["alarms"] = alarms;
+  dict["window"] = result.channels.empty() ? 0 : result.channels.front().settings.window;
+  dict["missing_values"] = result.missing_values;
+  dict["seconds"] = result.seconds;
+  return dict;
+}
+
+}  // namespace
+
+void bind_sst(nb::module_& module) {
+  module.def("sst", score, nb::arg(), nb::arg().none(), nb::arg());
+}
+
+}  // namespace qapx::python

@@ -1,0 +1,92 @@
+#include "qapx/app/solve/detail/input.hpp"
+
+#include <cmath>
+#include <random>
+
+#include "qapx/app/outputs.hpp"
+#include "qapx/io/qap/checkpoint.hpp"
+
+namespace qapx::app::detail {
+namespace {
+
+/// A resumed run keeps what fixes its course. Options may repeat that, but not change it.
+void require_same_course(const SolveOptions& options, const qap::Snapshot& saved) {
+  const auto refuse = [&](std::string_view name, const auto& value) {
+    throw InputError("{} was written with --{} {}; resume it with that, or without --{}",
+                     options.resume.value_or(""), name, value, name);
+  };
+  if (options.solver.algorithm.value_or(saved.algorithm) != saved.algorithm) {
+    refuse("algorithm", qap::name_of(saved.algorithm));
+  }
+  if (options.seed.value_or(saved.seed) != saved.seed) refuse("seed", saved.seed);
+  if (options.solver.searches != 0 && options.solver.searches < saved.searches) {
+    refuse("searches", saved.searches);
+  }
+  const qap::Settings wanted =
+      to_settings(qap::make_params(saved.algorithm, {}, {}, options.solver.settings));
+  for (const auto& [name, value] : saved.settings) {
+    if (options.solver.settings.contains(name) && wanted.at(name) != value) refuse(name, value);
+  }
+}
+
+/// Refuses outputs that cannot be written, or that would overwrite an input or one another.
+void check_outputs(const Invocation& call, const SolveOptions& options) {
+  FileRoles files(call);
+  files.input("the instance", options.instance);
+  for (const char* name : kTableOptions) files.input_option(name);
+  files.input_option("profile");
+  files.input("--start", options.start);
+  files.store("--log", options.log);
+  files.store("--checkpoint", options.checkpoint);
+  files.input("--resume", options.resume);
+  files.release("--start");
+  files.output("-o", options.output);
+}
+
+}  // namespace
+
+SolveInput::SolveInput(const Invocation& call, const SolveOptions& options)
+    : loaded(load_instance(call, options.instance)),
+      start(loaded.formulation.feasible_start().value_or(qap::Permutation{})),
+      seed(options.seed.value_or(std::random_device{}())),
+      time_limit(options.spec.time_limit) {
+  check_outputs(call, options);
+  if (options.start) start = load_start(call, loaded, *options.start);
+  if (options.resume) {
+    resume = io::read_qap_checkpoint(*options.resume, loaded.formulation.problem());
+    require_same_course(options, *resume);
+    seed = resume->seed;
+    start = resume->start;
+    if (options.default_time_limit) time_limit += resume->seconds;
+    if (resume->seconds >= time_limit) {
+      call.warn(fmt::format("{} has run for {:.3g} s already; raise --time-limit to go on",
+                            *options.resume, resume->seconds));
+    }
+  }
+}
+
+qap::Options library_options(const SolveOptions& options, const parallel::SolverSetup& setup,
+                             const SolveInput* input) {
+  const qap::RunSpec& spec = options.spec;
+  qap::Options wanted{.target = options.target,
+                      .gap = options.gap,
+                      .stop_at_best_known = options.use_best_known,
+                      .algorithm = setup.algorithm,
+                      .parameters = qap::parse_overrides(setup.settings),
+                      .searches = setup.searches,
+                      .runs = options.runs,
+                      .sample = spec.goal.race == qap::Race::none,
+                      .bound_time = options.bound_time,
+                      .tuning = {setup.load, setup.launch, setup.teams}};
+  wanted.time_limit = input != nullptr ? input->time_limit : spec.time_limit;
+  if (spec.goal.iterations != qap::kForever) wanted.iterations = spec.goal.iterations;
+  if (options.checkpoint) wanted.checkpoint_interval = spec.checkpoint_interval;
+  if (std::isfinite(spec.migration_interval)) wanted.migration_interval = spec.migration_interval;
+  if (input == nullptr) return wanted;
+  wanted.seed = input->seed;
+  if (options.start) wanted.start = input->loaded.formulation.decode(input->start);
+  if (input->resume) wanted.resume = &*input->resume;
+  return wanted;
+}
+
+}  // namespace qapx::app::detail

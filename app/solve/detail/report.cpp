@@ -1,0 +1,174 @@
+#include "qapx/app/solve/detail/report.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "qapx/app/devices.hpp"
+#include "qapx/io/qap/checkpoint.hpp"
+
+namespace qapx::app::detail {
+namespace {
+
+Json number_or_null(const std::optional<Number>& number) {
+  return number ? to_json(*number) : Json();
+}
+
+}  // namespace
+
+SolveReport::SolveReport(const Invocation& call, const SolveOptions& options,
+                         const SolveInput& input, const parallel::DeviceSet& devices)
+    : call_(call),
+      options_(options),
+      input_(input),
+      loaded_(input.loaded),
+      job_(start_job(call, devices)),
+      progress_(call),
+      writes_(call, progress_) {}
+
+qap::Callbacks SolveReport::callbacks() {
+  return {std::bind_front(&SolveReport::show, this),
+          std::bind_front(&SolveReport::begin, this),
+          std::bind_front(&SolveReport::add, this),
+          [this](const qap::Snapshot& snapshot) {
+            writes_.attempt([&] {
+              io::write_qap_checkpoint(options_.checkpoint.value_or(""),
+                                       loaded_.formulation.problem(), snapshot);
+            });
+          },
+          [this](std::string_view text) { call_.note(text); },
+          [this](std::string_view text) {
+            progress_.clear();
+            call_.warn(text);
+          }};
+}
+
+void SolveReport::begin(const qap::Plan& plan) {
+  qap::describe(job_, loaded_.formulation, library_options(options_, options_.solver, &input_),
+                plan);
+  job_.instance = loaded_.name;
+  if (options_.start) job_.parameters["start"] = *options_.start;
+  if (options_.log) log_.emplace(*options_.log, job_);
+  std::string line = fmt::format("{}: {} with {} search{} of {:.3g} MB, seed {}", job_.instance,
+                                 job_.algorithm, job_.searches, job_.searches == 1 ? "" : "es",
+                                 static_cast<double>(plan.bytes_per_search) / 1e6, job_.seed);
+  if (plan.target) line += fmt::format(", target {}", to_string(*plan.target));
+  if (options_.default_time_limit)
+    line += fmt::format(", at most {:g} s (--time-limit)", job_.time_limit);
+  call_.note(line);
+  if (options_.checkpoint && plan.searches == 0) {
+    call_.note("this problem needs no search, so there is no checkpoint to write");
+  }
+  if (plan.idle_devices > 0) {
+    call_.warn(fmt::format("{} of {} devices have no search; raise --searches to use them",
+                           plan.idle_devices, job_.hardware.size()));
+  }
+}
+
+void SolveReport::show(const qap::Progress& progress) {
+  if (!progress_.due()) return;
+  std::string status = fmt::format("{:.1f} s, best {}", progress.seconds, to_string(progress.cost));
+  if (progress.gap_percent) status += fmt::format(", gap {:.3f}%", *progress.gap_percent);
+  if (options_.runs > 1) status += fmt::format(", run {} of {}", progress.run + 1, options_.runs);
+  const double done = static_cast<double>(progress.run) + progress.seconds / input_.time_limit;
+  progress_.show(
+      options_.runs == 1 && job_.time_limit == 0 ? -1 : done / static_cast<double>(options_.runs),
+      status);
+}
+
+void SolveReport::add(const qap::Result& result, std::span<const RunRecord> records) {
+  if (log_ && !records.empty()) writes_.attempt([&] { log_->append(records); });
+  const bool last = ++ended_runs_ == options_.runs || result.stopped;
+  if (options_.output && last) {
+    writes_.attempt([&] { write_solution(*options_.output, loaded_, result.assignment); });
+  }
+}
+
+std::string SolveReport::text(const qap::Result& result) const {
+  std::string text = fmt::format("{}: cost {}{}\n", job_.instance, to_string(result.cost),
+                                 result.proven_optimal ? " (optimal)" : "");
+  if (result.best_known) {
+    text +=
+        fmt::format("best known: {}{}\n", *result.best_known,
+                    result.gap_percent ? fmt::format(", gap {:.3f}%", *result.gap_percent) : "");
+  }
+  if (result.bound) {
+    text +=
+        fmt::format("{} bound: {}\n", job_.maximize ? "upper" : "lower", to_string(*result.bound));
+  }
+  text += describe_assignment(loaded_, result.assignment);
+  const std::vector<RunRecord>& runs = result.runs;
+  const auto evaluations = static_cast<double>(result.evaluations);
+  if (runs.size() == 1) {
+    return text + fmt::format("stopped by: {}, after {:.3g} s and {:.3g} evaluations\n",
+                              result.stop_reason, result.seconds, evaluations);
+  }
+  double sum = 0;
+  for (const RunRecord& run : runs) sum += run.seconds;
+  return text + fmt::format(
+                    "{} of {} runs reached the target; {:.3g} s a run, {:.3g} evaluations in all\n",
+                    std::ranges::count_if(runs, &RunRecord::reached_target), runs.size(),
+                    sum / static_cast<double>(runs.size()), evaluations);
+}
+
+Json SolveReport::json(const qap::Result& result) const {
+  Json json{{"instance", job_.instance}};
+  add_assignment(json, loaded_, result.assignment);
+  json["reached_target"] = result.reached_target;
+  json["target"] = number_or_null(result.target);
+  json["best_known"] = number_or_null(result.best_known);
+  json["gap_percent"] = number_or_null(result.gap_percent);
+  json[job_.maximize ? "upper_bound" : "lower_bound"] = number_or_null(result.bound);
+  json["proven_optimal"] = result.proven_optimal;
+  json["algorithm"] = job_.algorithm;
+  json["parameters"] = job_.parameters;
+  json["seed"] = job_.seed;
+  json["searches"] = job_.searches;
+  json["bytes_per_search"] = result.bytes_per_search;
+  json["evaluations"] = result.evaluations;
+  json["vote_seconds"] = result.vote_seconds;
+  json["devices"] = to_json(job_.hardware);
+  for (std::size_t i = 0; i < result.runs.size(); ++i) {
+    const RunRecord& run = result.runs[i];
+    json["runs"].push_back({{"seed", run.seed},
+                            {"cost", to_json(run.cost)},
+                            {"seconds", run.seconds},
+                            {"iterations", run.iterations},
+                            {"reached_target", run.reached_target},
+                            {"evaluations", run.evaluations},
+                            {"restarts", run.restarts},
+                            {"stop_reason", run.stop_reason},
+                            {"rank", run.rank},
+                            {"search", run.search},
+                            {"stop_latency", result.stop_latencies[i]}});
+  }
+  return json;
+}
+
+Exit SolveReport::finish(const qap::Result& result) {
+  progress_.clear();
+  if (const auto& known = loaded_.best_known) {
+    const qap::Formulation& formulation = loaded_.formulation;
+    const qap::Cost cost = qap::cost(formulation.problem(), formulation.encode(result.assignment));
+    if (cost < known->cost) {
+      const std::string path = fmt::format("{}-{}.sln", known->name, cost);
+      writes_.attempt([&] { write_solution(path, loaded_, result.assignment); });
+      call_.warn(
+          fmt::format("this beats the best-known cost of {}; the permutation, checked on the "
+                      "host, is kept in {}",
+                      known->name, path));
+    }
+  }
+  call_.print_result(text(result), call_.flag("json") ? json(result) : Json(), result.seconds);
+  if (log_) writes_.attempt([&] { log_->close(); });
+  if (loaded_.is_default) {
+    call_.note("That was a built-in example. qapx --help shows how to solve your own.");
+  }
+  writes_.confirm();
+  if (result.stopped) return Exit::signalled;
+  const bool missed = options_.has_explicit_target() && !result.reached_target;
+  return missed ? Exit::target_missed : Exit::done;
+}
+
+}  // namespace qapx::app::detail

@@ -1,0 +1,15 @@
+// Messages name an option as the front end spells it, so the library knows nothing of flags.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace qapx {
+
+/// `member` is the option's name in its struct, such as "time_limit". That is also the default.
+std::string option_name(std::string_view member);
+
+/// For the whole process. Call it before any thread uses the library.
+void spell_options_with(std::string (*spell)(std::string_view member));
+
+}  // namespace qapx

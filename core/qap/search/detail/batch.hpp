@@ -1,0 +1,42 @@
+// Tabu searches of many problems of one size, all in one launch.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "qapx/core/qap/search/params.hpp"
+
+namespace qapx::qap::detail {
+
+struct BatchRequest {
+  /// Each has two useful swaps or more, and all are narrow or all are not.
+  std::span<const Model* const> models;
+  /// The number of each in the caller's batch, which keys its random numbers with the seed.
+  std::span<const std::int64_t> numbers;
+  std::uint64_t seed;
+  int searches;             ///< Of each problem.
+  std::int64_t iterations;  ///< Of each search.
+  int threads;              ///< Of the host, to lay out the tables.
+};
+
+class BatchSearch {
+ public:
+  BatchSearch() = default;
+  BatchSearch(const BatchSearch&) = delete;
+  BatchSearch& operator=(const BatchSearch&) = delete;
+  virtual ~BatchSearch() = default;
+
+  /// Gives each search up to so many iterations, and returns whether any has more to do.
+  virtual bool advance(int steps) = 0;
+
+  /// The best permutation of each problem, after at least one `advance`.
+  [[nodiscard]] virtual std::vector<Permutation> best() const = 0;
+};
+
+/// At most what one problem takes of a device.
+std::size_t batch_bytes(int n, int searches);
+
+std::unique_ptr<BatchSearch> make_batch_search(const Device& device, const BatchRequest& request);
+
+}  // namespace qapx::qap::detail

@@ -1,0 +1,85 @@
+// The algorithms of the graph engine in one call.
+//
+//   const qapx::graph::Result ranks = qapx::graph::compute("pagerank", edges, {.damping = 0.9});
+//
+// Bad input throws InputError, on all ranks.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "qapx/executor.hpp"
+#include "qapx/parallel/graph/driver.hpp"
+
+namespace qapx::graph {
+
+/// The same on all ranks. An algorithm ignores those that it has no use for.
+struct Options {
+  std::vector<Id> sources{};                 ///< Each gets a column.
+  std::vector<std::string> source_labels{};  ///< More of them, for a graph that has labels.
+  std::int64_t random_sources = 0;           ///< And so many that have an outgoing edge.
+  double damping = 0.85;
+  /// Of the L1 change: by default 1e-9, or 1e-6 in single precision.
+  std::optional<double> tolerance{};
+  /// Exactly so many, or with a tolerance at most so many (10,000).
+  std::optional<std::int64_t> iterations{};
+  bool single_precision = false;
+  int sketches = 0;  ///< Of `diameter`, for each vertex; 0 fits them to the graph's size.
+  std::uint64_t seed = 1;
+  /// On rank 0 after each iteration. An exception stops the job, and then leaves the call there.
+  std::function<void(std::int64_t iterations, double residual)> progress{};
+  /// Asked on every rank after each iteration. A yes ends the job with values that are not final.
+  std::function<bool()> stop{};
+};
+
+/// How a run ended.
+struct Convergence {
+  static Convergence of(const History& history);
+
+  std::int64_t iterations = 0;
+  double residual = 0;
+  bool converged = false;
+  bool stopped = false;
+};
+
+/// It has a row for each vertex, by rising id or label. Only rank 0 gets it.
+struct Result : Convergence {
+  std::vector<Id> vertices;          ///< Empty if the graph has labels,
+  std::vector<std::string> labels;   ///< and then these name the rows.
+  std::vector<std::string> columns;  ///< The sources, or else the algorithm's names for them.
+  std::vector<double> values;        ///< Row by row; infinite where no path leads.
+  /// In the place of values, `components` gives each row the least vertex of its component.
+  std::vector<Id> groups;
+  std::vector<std::string> group_labels;
+  parallel::GraphSummary summary;
+  Counts counts;
+  double seconds = 0;
+};
+
+/// One of `algorithms()`. Throws InputError if there is none of that name.
+const Algorithm& find_algorithm(std::string_view name);
+
+/// The checked options, with their defaults.
+parallel::GraphJob make_job(const Algorithm& algorithm, const Options& options);
+
+/// Each rank gives any share of the edges. The algorithms that can use weights do, if there are
+/// any.
+Result compute(const Executor& executor, std::string_view algorithm, EdgeList edges,
+               const Options& options = {});
+
+/// In this process alone, without MPI.
+inline Result compute(std::string_view algorithm, EdgeList edges, const Options& options = {}) {
+  return compute(Executor(), algorithm, std::move(edges), options);
+}
+
+/// For a result that is too large to hold, and for jobs with updates or checkpoints: `shares` has
+/// a list for each of this rank's devices, and all comes through the callbacks. Returns whether the
+/// job was stopped.
+bool compute(const Executor& executor, const parallel::GraphJob& job, std::vector<EdgeList> shares,
+             parallel::GraphCallbacks callbacks);
+
+}  // namespace qapx::graph

@@ -1,0 +1,212 @@
+#include "qapx/qap.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "qapx/core/qap/search/defaults.hpp"
+#include "qapx/parallel/detail/call.hpp"
+#include "qapx/parallel/qap/detail/tally.hpp"
+
+namespace qapx::qap {
+namespace {
+
+using parallel::Communicator;
+using parallel::detail::Call;
+using parallel::detail::require_option;
+
+// A run without limits gets its default iterations, or this many times more if it has a target to
+// reach. While it improves they may grow by the same factor.
+constexpr std::int64_t kEffortFactor = 16;
+constexpr double kLongestOpenRun = 60;
+
+bool has_limit(const Options& options) { return options.time_limit || options.iterations; }
+
+void check(const Options& options) {
+  const auto positive = [](const char* name, const std::optional<double>& value) {
+    require_option(value.value_or(1) > 0, name, value.value_or(1), "a number above 0");
+  };
+  const auto not_negative = [](const char* name, const std::optional<double>& value) {
+    require_option(value.value_or(0) >= 0, name, value.value_or(0), "a number of 0 or more");
+  };
+  const auto apart = [](bool both, const char* one, const char* other) {
+    if (both) throw InputError("give {} or {}, not both", option_name(one), option_name(other));
+  };
+  positive("time_limit", options.time_limit);
+  positive("migration_interval", options.migration_interval);
+  positive("checkpoint_interval", options.checkpoint_interval);
+  positive("iterations", options.iterations);
+  positive("runs", options.runs);
+  positive("load", options.tuning.load);
+  positive("launch", options.tuning.launch);
+  not_negative("searches", options.searches);
+  not_negative("gap", options.gap);
+  not_negative("bound_time", options.bound_time);
+  const double target = to_double(options.target.value_or(0.0));
+  require_option(std::isfinite(target), "target", target, "a finite cost");
+  require_option(!std::isinf(options.gap.value_or(0)), "gap", HUGE_VAL, "a finite percentage");
+  apart(options.target && options.gap, "target", "gap");
+  apart(options.sample && options.migration_interval, "sample", "migration_interval");
+  apart(options.sample && options.resume != nullptr, "sample", "resume");
+  apart(options.runs > 1 && options.resume != nullptr, "runs", "resume");
+}
+
+/// The first run has the job's seed, so any run can be repeated alone with its own. Later ones are
+/// hashed, so that jobs with neighbouring seeds share no run, and cut to what JSON readers keep.
+std::uint64_t run_seed(std::uint64_t seed, std::int64_t run) {
+  return run == 0 ? seed : subkey(seed, run) >> 11;
+}
+
+RunSpec spec_of(const Options& options) {
+  RunSpec spec;
+  spec.time_limit =
+      has_limit(options) ? options.time_limit.value_or(kNoTimeLimit) : kLongestOpenRun;
+  spec.checkpoint_interval = options.checkpoint_interval.value_or(kNoTimeLimit);
+  spec.migration_interval = options.migration_interval.value_or(kNoTimeLimit);
+  spec.goal.iterations = options.iterations.value_or(kForever);
+  spec.goal.race = options.sample                              ? Race::none
+                   : options.iterations || !options.time_limit ? Race::earliest
+                                                               : Race::first;
+  return spec;
+}
+
+double bound_seconds(const Options& options) {
+  if (options.bound_time) return *options.bound_time;
+  return has_limit(options) ? std::min(5.0, options.time_limit.value_or(kNoTimeLimit) / 20) : 0.5;
+}
+
+/// The best of the starts that there are. Frank-Wolfe's time comes off the spec's.
+Permutation choose_start(const Formulation& formulation, const Options& options, RunSpec& spec,
+                         Call& call) {
+  if (options.resume != nullptr) return options.resume->start;
+  Permutation start = options.start.empty() ? formulation.feasible_start().value_or(Permutation())
+                                            : formulation.encode(options.start);
+  if (!options.frank_wolfe) return start;
+  const Region region("qapx::qap::frank_wolfe");
+  const Problem& problem = formulation.problem();
+  const Stopwatch watch;
+  const double allowed = spec.time_limit / 2;
+  const auto relaxed = frank_wolfe(problem, *options.frank_wolfe,
+                                   [&] { return watch.seconds() > allowed || call.stopped(); });
+  spec.time_limit -= std::min(allowed, watch.seconds());
+  return relaxed && (start.empty() || cost(problem, *relaxed) < cost(problem, start)) ? *relaxed
+                                                                                      : start;
+}
+
+/// The options' setup, or that of rank 0's checkpoint.
+parallel::SolverSetup agreed_setup(const Communicator& ranks, const Options& options) {
+  const auto [load, launch, teams] = options.tuning;
+  parallel::SolverSetup setup{options.algorithm, {}, options.searches, load, launch, teams,
+                              options.parameters};
+  std::optional<Params> saved;
+  ranks.on_root([&] {
+    if (options.resume == nullptr) return;
+    saved = make_params(options.resume->algorithm, {}, {}, options.resume->settings);
+    setup.searches = std::max(options.resume->searches, options.searches);
+  });
+  ranks.broadcast(saved);
+  if (!saved) return setup;
+  ranks.broadcast(setup.searches);
+  setup.algorithm = saved->algorithm;
+  setup.overrides = parse_overrides(to_settings(*saved));
+  return setup;
+}
+
+void share_result(const Communicator& ranks, Result& result) {
+  const auto share = [&](auto&... values) { (ranks.broadcast(values), ...); };
+  Plan plan = result;  // A copy, as later members may lie in its padding.
+  share(plan, result.cost, result.reached_target, result.proven_optimal, result.gap_percent,
+        result.stopped, result.iterations, result.evaluations, result.seconds, result.vote_seconds);
+  static_cast<Plan&>(result) = plan;
+  ranks.broadcast_resized(result.assignment);
+  ranks.broadcast_resized(result.stop_reason);
+}
+
+}  // namespace
+
+Result solve(const Executor& executor, const Formulation* formulation, const Options& options) {
+  Call call(executor, "qapx::qap::solve", options.stop, parallel::detail::searches_need_kokkos());
+  const Communicator& ranks = executor.ranks();
+  const Stopwatch work;
+  ranks.agree([&] { check(options); });
+
+  RunSpec spec = spec_of(options);
+  Problem problem;
+  std::optional<detail::Aim> aim;  // On rank 0, as is the tally.
+  ranks.on_root([&] {
+    spec.goal.start = choose_start(*formulation, options, spec, call);
+    aim.emplace(detail::choose_aim(*formulation, options, bound_seconds(options),
+                                   [&] { return call.stopped(); }));
+    spec.goal.target = aim->stop_cost();
+    spec.goal.seed = options.resume != nullptr ? options.resume->seed
+                     : options.seed            ? *options.seed
+                                               : std::random_device()();
+    problem = formulation->problem();
+  });
+  parallel::broadcast(ranks, problem);
+  ranks.broadcast(spec.goal.seed);
+  ranks.broadcast(spec.goal.target);
+  ranks.broadcast(spec.time_limit);
+  ranks.broadcast_resized(spec.goal.start);
+
+  parallel::QapSolver solver(ranks, executor.devices(), problem, agreed_setup(ranks, options));
+  if (!has_limit(options)) {
+    spec.goal.iterations =
+        default_iterations(solver.params(), problem.size(), solver.division().searches) *
+        (options.target || options.gap || options.sample ? kEffortFactor : 1);
+    spec.most_iterations = kEffortFactor * spec.goal.iterations;
+  }
+  std::optional<detail::Tally> tally;
+  ranks.on_root([&] {
+    tally.emplace(*aim, solver, spec, options.on, options.resume);
+    if (options.on.started) options.on.started(tally->result());
+  });
+
+  const parallel::RunCallbacks callbacks{
+      [&](double seconds, Cost best) {
+        if (!options.on.progress) return;
+        if (const auto news = tally->progress(seconds, best)) call.tell(options.on.progress, *news);
+      },
+      [&](const RunResult& run) { tally->add(run, spec.goal.seed); },
+      [&](const Snapshot& snapshot) { call.tell(options.on.checkpoint, snapshot); },
+      [&] { return call.stopped(); }};
+  const std::uint64_t seed = spec.goal.seed;
+  for (std::int64_t run = 0; run < options.runs; ++run) {
+    spec.goal.seed = run_seed(seed, run);
+    if (solver.run(spec, callbacks, options.resume).reason == StopReason::signal) break;
+  }
+
+  Result result = tally ? std::move(tally->result()) : Result();
+  result.seconds = work.seconds();
+  share_result(ranks, result);
+  call.finish();
+  return result;
+}
+
+Result solve(const Executor& executor, const Instance& instance, const Options& options) {
+  std::optional<Formulation> formulation;
+  executor.ranks().on_root([&] { formulation.emplace(instance); });
+  return solve(executor, formulation ? &*formulation : nullptr, options);
+}
+
+void describe(JobRecord& job, const Formulation& formulation, const Options& options,
+              const Plan& plan) {
+  job.workload = "qap";
+  job.fingerprint = fmt::format("{:016x}", fingerprint(formulation.problem()));
+  job.algorithm = name_of(plan.params.algorithm);
+  job.parameters = to_settings(plan.params);
+  if (!options.start.empty()) job.parameters["start"] = "given";
+  if (options.frank_wolfe) job.parameters["start"] = "frank-wolfe";
+  if (options.migration_interval) {
+    job.parameters["migration-interval"] = to_string(*options.migration_interval);
+  }
+  job.target = plan.target;
+  job.maximize = formulation.instance().maximize;
+  job.time_limit = options.time_limit < kNoTimeLimit ? options.time_limit.value_or(0) : 0;
+  job.iteration_limit = options.iterations.value_or(0);
+  job.searches = std::max<std::int64_t>(1, plan.searches);
+  job.sampled = options.sample;
+  job.seed = plan.seed;
+}
+
+}  // namespace qapx::qap

@@ -1,0 +1,160 @@
+// The quadratic assignment problem in one call.
+//
+//   const qapx::qap::Result result = qapx::qap::solve(instance, {.time_limit = 5});
+//
+// Indices count from 0. Bad input throws InputError, on all ranks.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "qapx/core/qap/model/formulation.hpp"
+#include "qapx/core/qap/model/frank_wolfe.hpp"
+#include "qapx/core/qap/search/run.hpp"
+#include "qapx/core/run_record.hpp"
+#include "qapx/executor.hpp"
+
+namespace qapx::qap {
+
+/// What is settled before the search starts.
+struct Plan {
+  Params params;
+  std::uint64_t seed = 0;
+  std::int64_t searches = 0;  ///< 0 if the problem needs none.
+  std::size_t bytes_per_search = 0;
+  std::int64_t idle_devices = 0;
+  std::optional<Number> target;
+  std::optional<Cost> best_known;  ///< If the instance is a published benchmark.
+  std::optional<Number> bound;     ///< Lower, or upper when maximizing.
+};
+
+struct Result : Plan {
+  Number cost;
+  Assignment assignment;        ///< The location of each facility.
+  bool reached_target = false;  ///< Or, without a target, the bound.
+  bool proven_optimal = false;
+  std::optional<double> gap_percent;  ///< From the best-known cost.
+  /// Of the best run: target, optimal, stalled, iterations, time_limit, or signal for a `stop`.
+  std::string stop_reason;
+  bool stopped = false;          ///< Whether `stop` ended the job.
+  std::int64_t iterations = 0;   ///< Of the best run, as in RunRecord.
+  std::int64_t evaluations = 0;  ///< Of all runs.
+  double seconds = 0;
+  double vote_seconds = 0;
+  // These two are on rank 0 alone. The records have no permutation and no trace.
+  std::vector<RunRecord> runs;
+  std::vector<double> stop_latencies;
+};
+
+struct Progress {
+  std::int64_t run = 0;
+  double seconds = 0;  ///< Of this run.
+  Number cost;         ///< Its best so far.
+  std::optional<double> gap_percent;
+};
+
+/// All are called on rank 0's calling thread. An exception from `progress` or `checkpoint` stops
+/// the job, and then leaves `solve` there. One from the others leaves it on all ranks.
+struct Callbacks {
+  /// After each improvement, and ten times a second.
+  std::function<void(const Progress&)> progress{};
+  std::function<void(const Plan&)> started{};
+  /// The result so far, and the run's whole records for a log, whose permutations count from 1.
+  std::function<void(const Result&, std::span<const RunRecord>)> run_ended{};
+  /// At the checkpoint interval, and when the run ends.
+  std::function<void(const Snapshot&)> checkpoint{};
+  std::function<void(std::string_view)> note{};
+  std::function<void(std::string_view)> warning{};
+};
+
+/// How the searches are laid on the devices, as `qapx tune` finds it.
+struct Tuning {
+  double load = 1;    ///< How many times over the devices are filled.
+  double launch = 1;  ///< A factor on the length of a launch.
+  TeamChoice teams{};
+};
+
+/// With neither `time_limit` nor `iterations`, a run ends when more search is unlikely to help.
+/// The options are the same on all ranks, but only rank 0's starts, `resume` and `seed` are read.
+struct Options {
+  std::optional<double> time_limit{};        ///< Seconds a run; infinity for no end.
+  std::optional<std::int64_t> iterations{};  ///< Of each search.
+  std::optional<Number> target{};
+  std::optional<double>
+      gap{};  ///< A target in percent from the best-known cost, or else the bound.
+  bool stop_at_best_known = true;
+  std::optional<std::uint64_t> seed{};  ///< Random by default.
+  std::optional<Algorithm> algorithm{};
+  Overrides parameters{};
+  std::int64_t searches = 0;  ///< Over the whole job; 0 fills the devices.
+  std::int64_t runs = 1;
+  bool sample = false;  ///< Each search goes on to its own hit, and counts as a run.
+  Assignment start{};   ///< The answer is never worse.
+  std::optional<FrankWolfe> frank_wolfe{};  ///< Another start, found in half the time or less.
+  std::optional<double> bound_time{};       ///< Seconds that the bound may take; 0 skips it.
+  std::optional<double> migration_interval{};
+  std::optional<double> checkpoint_interval{};
+  const Snapshot* resume = nullptr;  ///< It decides the seed, the algorithm and its parameters.
+  Tuning tuning{};
+  Callbacks on{};
+  /// Asked on every rank about once a millisecond. A yes ends the job with its best so far.
+  std::function<bool()> stop{};
+};
+
+/// Solves rank 0's instance. All ranks get the result.
+Result solve(const Executor& executor, const Instance& instance, const Options& options = {});
+
+/// The same for an instance that is formulated already. The pointer is read on rank 0.
+Result solve(const Executor& executor, const Formulation* formulation, const Options& options = {});
+
+/// In this process alone, without MPI.
+inline Result solve(const Instance& instance, const Options& options = {}) {
+  return solve(Executor(), instance, options);
+}
+
+/// Adds to a run log's job what was solved, and how.
+void describe(JobRecord& job, const Formulation& formulation, const Options& options,
+              const Plan& plan);
+
+struct BatchOptions {
+  /// Of each search. By default they follow the size, unless there is a time limit.
+  std::optional<std::int64_t> iterations{};
+  std::optional<double> time_limit{};  ///< Of the whole batch, which its problems share evenly.
+  int searches = 0;  ///< Of each problem; by default 1 on a CPU, and more on a GPU.
+  std::optional<std::uint64_t> seed{};
+  std::function<bool()> stop{};  ///< Problems that have not begun then get no assignment.
+};
+
+struct BatchResult {
+  std::vector<Number> costs;
+  std::vector<Assignment> assignments;
+  std::uint64_t seed = 0;
+  int searches = 0;
+  bool stopped = false;
+  double seconds = 0;
+};
+
+/// Gives each of `count` instances a short tabu search. A GPU has all those of one size in flight
+/// at once. `instance` is called from several threads, on whichever rank takes that number. All
+/// ranks get the result, which does not depend on how many there are.
+BatchResult solve_batch(const Executor& executor, std::size_t count,
+                        const std::function<Instance(std::size_t)>& instance,
+                        const BatchOptions& options = {});
+
+inline BatchResult solve_batch(const Executor& executor, std::span<const Instance> instances,
+                               const BatchOptions& options = {}) {
+  return solve_batch(
+      executor, instances.size(), [&](std::size_t k) { return instances[k]; }, options);
+}
+
+inline BatchResult solve_batch(std::span<const Instance> instances,
+                               const BatchOptions& options = {}) {
+  return solve_batch(Executor(), instances, options);
+}
+
+}  // namespace qapx::qap

@@ -1,0 +1,63 @@
+// Change scores and alarms for series, in one call.
+//
+// The samples and the options are rank 0's, and only rank 0 gets the result. Bad input throws
+// InputError, on all ranks.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "qapx/core/sst/alarms.hpp"
+#include "qapx/core/sst/suggest.hpp"
+#include "qapx/executor.hpp"
+
+namespace qapx::sst {
+
+struct Options {
+  std::vector<int> windows{};  ///< A stream gets a channel for each. By default one is suggested.
+  std::map<int, std::vector<int>> stream_windows{};  ///< For the streams that have their own.
+  Choices choices{};
+  double threshold = kUsualDeviations;  ///< Of an alarm, in deviations above the usual score.
+  std::function<bool()> stop{};         ///< Asked before each batch of rows.
+};
+
+struct Result {
+  std::vector<Channel> channels;
+  /// Row by row, with a column for each channel. They are NaN until its window has filled.
+  std::vector<double> scores;
+  std::vector<Alarm> alarms;
+  std::int64_t missing_values = 0;
+  bool stopped = false;  ///< The scores then end early.
+  double seconds = 0;
+};
+
+/// `samples` are row by row, with a column for each stream. One that is not finite repeats the
+/// last of its stream.
+Result score(const Executor& executor, std::span<const double> samples, int streams,
+             const Options& options = {});
+
+/// In this process alone, without MPI.
+inline Result score(std::span<const double> samples, int streams = 1, const Options& options = {}) {
+  return score(Executor(), samples, streams, options);
+}
+
+/// The channels that the options ask for. `suggest` is called once if some stream has no window.
+std::vector<Channel> choose_channels(const Options& options, int streams,
+                                     const std::function<Suggestion()>& suggest);
+
+/// Rows that are still arriving, and where their scores go. All three are called on rank 0.
+struct Stream {
+  /// Once, with the most rows that a batch may have.
+  std::function<void(int batch_rows)> open;
+  /// The next batch, which may be empty after so many seconds. It must not throw.
+  std::function<Rows(double seconds)> take;
+  /// As in Result. It must not throw.
+  std::function<void(const Rows&, std::vector<double>& scores)> deliver;
+};
+
+/// Scores the batches as they come, until one is the last.
+void follow(const Executor& executor, std::vector<Channel> channels, const Stream& stream);
+
+}  // namespace qapx::sst

@@ -1,0 +1,58 @@
+// Threads that each drive a pool, as ranks would: none waits for another between launches.
+#pragma once
+
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "qapx/core/qap/search/pool.hpp"
+
+namespace qapx::parallel::detail {
+
+/// The pools are the threads' own until it is destroyed, which takes the rest of a launch.
+class PoolThreads {
+ public:
+  PoolThreads() = default;
+  PoolThreads(const PoolThreads&) = delete;
+  PoolThreads& operator=(const PoolThreads&) = delete;
+  ~PoolThreads() { pausing_ = true; }
+
+  /// The pool is on Device::one_core. Once it has finished, `seconds` gets `clock()`.
+  template <class Clock>
+  void drive(qap::Pool& pool, double& seconds, const Clock& clock) {
+    ++running_;
+    threads_.emplace_back([this, &pool, &seconds, clock] {
+      do {
+        pool.limit(horizon_);
+        pool.launch();
+        pool.wait();
+        fetch_min(best_, pool.best_cost());
+        limit(pool.horizon());
+      } while (!pool.finished() && !pausing_);
+      seconds = clock();
+      --running_;
+    });
+  }
+
+  void limit(std::int64_t horizon) { fetch_min(horizon_, horizon); }
+
+  /// Ask this first: if they have, the other two are final.
+  [[nodiscard]] bool finished() const { return running_ == 0; }
+  [[nodiscard]] std::int64_t horizon() const { return horizon_; }
+  [[nodiscard]] qap::Cost best_cost() const { return best_; }
+
+ private:
+  static void fetch_min(std::atomic<std::int64_t>& word, std::int64_t value) {
+    std::int64_t seen = word;
+    while (value < seen && !word.compare_exchange_weak(seen, value)) {
+    }
+  }
+
+  std::atomic<std::int64_t> horizon_ = qap::kForever;
+  std::atomic<qap::Cost> best_ = qap::kNoCost;
+  std::atomic<int> running_ = 0;
+  std::atomic<bool> pausing_ = false;
+  std::vector<std::jthread> threads_;  // Last, so that they are joined first.
+};
+
+}  // namespace qapx::parallel::detail

@@ -1,0 +1,39 @@
+// Rank 0's account of a solve: it turns what the solver reports into the caller's callbacks and
+// the result.
+#pragma once
+
+#include "qapx/parallel/qap/detail/aim.hpp"
+#include "qapx/parallel/qap/solver.hpp"
+
+namespace qapx::qap::detail {
+
+class Tally {
+ public:
+  /// `spec` is that of the first run. The callbacks and the snapshot must outlive the tally.
+  Tally(const Aim& aim, const parallel::QapSolver& solver, const RunSpec& spec,
+        const Callbacks& callbacks, const Snapshot* resume);
+
+  /// What to tell of a run's best cost so far, unless it is too soon to tell that again.
+  std::optional<Progress> progress(double seconds, Cost best);
+
+  void add(const RunResult& run, std::uint64_t seed);
+
+  [[nodiscard]] Result& result() { return result_; }
+
+ private:
+  [[nodiscard]] bool repeats_checkpoint(const RunResult& run) const;
+  void keep_if_best(const Answer& answer, const RunRecord& record);
+
+  Aim aim_;
+  const Callbacks& callbacks_;
+  const Snapshot* resume_;
+  double time_limit_;
+  bool stalls_;
+  Cost start_cost_;
+  Result result_;
+  Cost best_ = kNoCost;
+  std::int64_t ended_runs_ = 0;
+  Improvement told_{0, kNoCost};
+};
+
+}  // namespace qapx::qap::detail
