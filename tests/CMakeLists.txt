@@ -48,7 +48,10 @@ foreach(ranks 1 2 3 8 64)
                                                          "${mpi_environment}")
 endforeach()
 
-qapx_add_tests(test_compat compat qapx::parallel qapx::kokkos)
+qapx_add_tests(test_kokkos kokkos qapx::parallel qapx::kokkos)
+add_test(NAME test_kokkos COMMAND test_kokkos)
+
+qapx_add_tests(test_compat compat qapx::app qapx::kokkos)
 add_test(NAME test_compat COMMAND test_compat)
 set_tests_properties(test_compat PROPERTIES ENVIRONMENT "${mpi_environment}")
 

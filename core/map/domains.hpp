@@ -30,7 +30,7 @@ class Domains {
  public:
   static constexpr int kRoot = 0;
 
-  /// Distances are not negative. Both directions count alike.
+  /// Distances are not negative. Those below are the sums of both directions.
   explicit Domains(const Matrix<qap::Cost>& distance);
 
   [[nodiscard]] int size() const { return static_cast<int>(domains_.size()); }

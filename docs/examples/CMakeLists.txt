@@ -9,6 +9,9 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${QAPX_WERROR}>:-Werror>)
 add_executable(solve-qap solve_qap.cpp)
 target_link_libraries(solve-qap PRIVATE qapx::parallel)
 
+add_executable(kokkos-views kokkos_views.cpp)
+target_link_libraries(kokkos-views PRIVATE qapx::parallel qapx::kokkos)
+
 add_executable(qapx-svd-example batched_svd.cpp)
 target_link_libraries(qapx-svd-example PRIVATE qapx::core)
 

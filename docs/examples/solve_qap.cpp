@@ -8,37 +8,37 @@
 
 #include <mpi.h>
 
-#include "qapx/parallel/qap/solver.hpp"
+#include "qapx/qap.hpp"
 
 namespace {
 
-qapx::qap::Problem ring_on_grid(int side) {
+qapx::qap::Instance ring_on_grid(int side) {
   const int n = side * side;
-  qapx::qap::Problem problem;
-  problem.flow = problem.distance = qapx::Matrix<qapx::qap::Cost>(n, n);
+  qapx::Matrix<std::int64_t> flow(n, n);
+  qapx::Matrix<std::int64_t> distance(n, n);
   for (int i = 0; i < n; ++i) {
-    problem.flow(i, (i + 1) % n) = 1;
+    flow(i, (i + 1) % n) = 1;
     for (int j = 0; j < n; ++j) {
-      problem.distance(i, j) = std::abs(i / side - j / side) + std::abs(i % side - j % side);
+      distance(i, j) = std::abs(i / side - j / side) + std::abs(i % side - j % side);
     }
   }
-  return problem;
+  qapx::qap::Instance instance;
+  instance.flow = flow;
+  instance.distance = distance;
+  return instance;
 }
 
 void solve(MPI_Comm group, int side) {
-  const qapx::parallel::Communicator ranks(group);  // A duplicate, which must go before MPI does.
-  const qapx::parallel::DeviceSet devices(ranks, {});
-  const qapx::qap::Problem problem = ring_on_grid(side);
-  qapx::parallel::QapSolver solver(ranks, devices, problem, {});
+  // It stops at the lower bound. Without `group`, this process would solve alone.
+  const qapx::qap::Result result = qapx::qap::solve(group, ring_on_grid(side), {.time_limit = 60});
 
-  qapx::qap::RunSpec spec;
-  spec.goal.target = problem.size();  // No two places are nearer than 1.
-  spec.time_limit = 60;
-  const qapx::qap::Answer best = solver.run(spec).best;
-  if (!ranks.is_root()) return;
-  std::printf("%d ranks: cost %lld, places", ranks.size(),
-              static_cast<long long>(best.finding.cost));
-  for (const int place : best.permutation) std::printf(" %d", place);
+  int rank = 0;
+  int ranks = 0;
+  MPI_Comm_rank(group, &rank);
+  MPI_Comm_size(group, &ranks);
+  if (rank != 0) return;
+  std::printf("%d ranks: cost %s, places", ranks, qapx::to_string(result.cost).c_str());
+  for (const int place : result.assignment) std::printf(" %d", place);
   std::printf("\n");
 }
 

@@ -17,7 +17,7 @@ using parallel::detail::require_option;
 
 // A run without limits gets its default iterations, or this many times more if it has a target to
 // reach. While it improves they may grow by the same factor.
-constexpr std::int64_t kEffortFactor = 16;
+constexpr std::int64_t kEffortFactor = 8;
 constexpr double kLongestOpenRun = 60;
 
 bool has_limit(const Options& options) { return options.time_limit || options.iterations; }

@@ -15,10 +15,10 @@
 namespace qapx::qap {
 namespace {
 
-constexpr int kGpuSearches = 16;
+constexpr int kGpuSearches = 64;  // Whole warps, for the kernel in which each thread has one.
 constexpr int kMostSearches = 1 << 16;
 constexpr std::size_t kMostTeams = std::size_t{1} << 20;
-constexpr std::size_t kMostChunkBytes = std::size_t{8} << 30;
+constexpr std::size_t kMostChunkBytes = std::size_t{16} << 30;
 constexpr double kLaunchSeconds = 0.03;  // So that a stop is prompt.
 
 class BatchJob {

@@ -25,12 +25,19 @@ def commands():
     return re.findall(r"^  (\w+) ", listed, re.MULTILINE)
 
 
-def test_the_examples_build_against_the_package_and_run(prefix, tmp_path):
+@pytest.mark.parametrize("release", ["this", "0.1"])
+def test_the_examples_build_against_the_package_and_run(prefix, tmp_path, release):
     for path in prefix.rglob("*.cmake"):
         assert str(ROOT) not in path.read_text() and "/first" not in path.read_text()
-    examples = prefix / "share/doc/qapx/docs/examples"
-    output_of("cmake", "-S", examples, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    source = prefix / "share/doc/qapx/docs/examples"
+    if release != "this":
+        source = ROOT / "tests/compat" / release
+    output_of("cmake", "-S", source, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     output_of("cmake", "--build", tmp_path, timeout=800)
+    if release == "this":
+        assert output_of(tmp_path / "kokkos-views") == "0 1 2 3 4 3 2 1\n"
+    else:
+        tmp_path /= "examples"
 
     lines = output_of(*MPIRUN, "-n", "3", tmp_path / "solve-qap").splitlines()
     for line, ranks, side in zip(sorted(lines), (1, 2), (6, 4), strict=True):

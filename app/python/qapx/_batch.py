@@ -65,11 +65,11 @@ def solve_batch(
         Arrays of shape (k, n, n), or lists of k matrices as `solve` takes them. A single matrix
         serves all problems. There may be more locations than facilities. `linear` goes by position.
     iterations
-        Of each search. The default is 6 n^2 up to n = 90, and fewer beyond.
+        Of each search. The default is 4.5 n^2 up to n = 97, and fewer beyond.
     time_limit
         Seconds for the whole batch. Without `iterations`, the problems use all of them.
     searches
-        Of each problem. The default is 1 on a CPU and 16 on a GPU.
+        Of each problem. The default is 1 on a CPU and 64 on a GPU.
     seed
         With the same `searches` and no `time_limit`, the result is the same on any hardware.
     """

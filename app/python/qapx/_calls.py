@@ -5,7 +5,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -50,23 +49,25 @@ def _call(native: Native, arguments: Arguments, comm: int | None, poll: Poll) ->
 
 def _call_aside(native: Native, arguments: Arguments) -> dict[str, Any]:
     """Leaves this thread free for Ctrl-C. The library then winds down in its own time."""
-    outcome: Future[dict[str, Any]] = Future()
+    outcome: list[dict[str, Any] | BaseException] = []
     left = threading.Event()
 
     def work() -> None:
         try:
-            outcome.set_result(_call(native, arguments, None, left.is_set))
+            outcome.append(_call(native, arguments, None, left.is_set))
         except BaseException as error:
-            outcome.set_exception(error)
+            outcome.append(error)
 
     worker = threading.Thread(target=work, name="qapx", daemon=True)
     try:
         worker.start()
-        while not outcome.done():
+        while not outcome:
             worker.join(0.1)  # A signal that another thread took does not end the wait.
     finally:
         left.set()
-    return outcome.result()
+    if isinstance(ending := outcome.pop(), BaseException):
+        raise ending
+    return ending
 
 
 def _agree(comm: Any, step: Callable[[], T]) -> T:

@@ -88,7 +88,9 @@ def _draw_seed(rng: Any) -> int:
         raise ValueError(f"rng: {error}") from None
 
 
-def _relaxation(options: Mapping[str, Any], size: int, rng: np.random.Generator) -> dict[str, Any]:
+def _relaxation(
+    options: Mapping[str, Any], size: int, rng: "np.random.Generator"
+) -> dict[str, Any]:
     maxiter, tol = operator.index(options.get("maxiter", 30)), options.get("tol", 0.03)
     if maxiter <= 0:
         raise ValueError(f"'maxiter' must be a positive integer, not {maxiter}")
@@ -114,7 +116,7 @@ def _relaxation(options: Mapping[str, Any], size: int, rng: np.random.Generator)
     return {"maxiter": min(maxiter, 2**31 - 1), "tol": tol, "P0": stack}
 
 
-def _completed(guess: Array, fixed: Array, size: int, rng: np.random.Generator) -> list[int]:
+def _completed(guess: Array, fixed: Array, size: int, rng: "np.random.Generator") -> list[int]:
     """A permutation with the fixed pairs, and with the guessed ones that do not clash with them."""
     columns = np.full(size, -1)
     columns[guess[:, 0]] = guess[:, 1]

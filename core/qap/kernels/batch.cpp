@@ -5,39 +5,12 @@
 #include <utility>
 
 #include "qapx/core/detail/threads.hpp"
+#include "qapx/core/qap/kernels/detail/batch_kernels.hpp"
 #include "qapx/core/qap/kernels/detail/launch.hpp"
-#include "qapx/core/qap/kernels/detail/shapes.hpp"
 #include "qapx/core/qap/search/defaults.hpp"
 
 namespace qapx::qap::detail {
 namespace {
-
-/// What differs from one problem's searches to another's.
-template <class Setup>
-struct Entry {
-  Setup setup;
-  Params params;
-  std::int64_t first_search;
-};
-
-/// Each team runs the usual kernel on the tables of its own problem.
-template <class Kernel, class Setup>
-struct BatchKernel {
-  Kernel common;
-  const Entry<Setup>* entries;
-  int searches;
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int walker, std::byte* scratch) const {
-    const int problem = walker / searches;
-    Kernel own = common;
-    own.setup = entries[problem].setup;
-    own.params = entries[problem].params;
-    own.slice.first_search = entries[problem].first_search - problem * searches;
-    own.slice.members = 1;
-    own(team, walker, scratch);
-  }
-};
 
 /// One problem's tables, end to end.
 template <class Shape>
@@ -71,11 +44,10 @@ class PackedTables {
   std::vector<std::byte> packed_;
 };
 
-template <class Shape>
+template <class Shape, class Kernel = TeamEach<Shape>>
 class Batch final : public BatchSearch {
   using Deltas = typename Shape::Deltas;
   using Setup = typename Deltas::Setup;
-  using Kernel = TabuSearchKernel<Deltas, Shape::kAlwaysScratch>;
 
  public:
   /// `widest` is the model with the most terms.
@@ -84,7 +56,7 @@ class Batch final : public BatchSearch {
         request_(request),
         n_(widest.size()),
         count_(static_cast<int>(request.models.size()) * request.searches),
-        teams_(plan_teams<Shape>({widest, {}, device.traits()})),
+        teams_(Kernel::plan({widest, {}, device.traits()})),
         words_each_(Deltas::word_count(blank_setup<Shape>(widest))),
         tiles_(device, "qapx::qap::tiles", Shape::tiles(n_)),
         tables_(device),
@@ -101,17 +73,22 @@ class Batch final : public BatchSearch {
   }
 
   bool advance(int steps) override {
-    Kernel common{{}, {}, {}, words_.data(), words_each_, {spill_.data(), teams_.bytes}};
-    common.slice.walkers = walkers_.data();
-    common.slice.genes = genes_.data();
-    common.slice.status = status_.data();
-    common.slice.seed = request_.seed;
-    common.slice.target = kNoTarget;
-    common.slice.genes_each = genes_each();
-    common.slice.steps = steps;
-    launch<Shape::kThreads, Shape::kTeams>(
-        device_, "qapx::qap::batch", count_, teams_.shape,
-        BatchKernel<Kernel, Setup>{common, entries_.data(), request_.searches});
+    Kernel kernel{};
+    kernel.entries = entries_.data();
+    kernel.searches = request_.searches;
+    kernel.common.words = words_.data();
+    kernel.common.words_each = words_each_;
+    kernel.common.workspace = {spill_.data(), teams_.bytes};
+    Slice& slice = kernel.common.slice;
+    slice.walkers = walkers_.data();
+    slice.genes = genes_.data();
+    slice.status = status_.data();
+    slice.seed = request_.seed;
+    slice.target = kNoTarget;
+    slice.genes_each = genes_each();
+    slice.steps = std::max(steps, Kernel::kLeastSteps);
+    launch<Shape::kThreads, Shape::kTeams>(device_, "qapx::qap::batch", count_ / Kernel::kSearches,
+                                           teams_.shape, kernel);
     const std::int64_t busy = status_.read().front().busy;
     return busy != std::exchange(busy_, busy);
   }
@@ -147,13 +124,13 @@ class Batch final : public BatchSearch {
 
     tables_ = {device_, "qapx::qap::tables", offsets.back()};
     const auto staged = std::make_unique_for_overwrite<std::byte[]>(offsets.back());
-    std::vector<Entry<Setup>> entries(models.size());
+    std::vector<BatchEntry<Setup>> entries(models.size());
     qapx::detail::on_threads(request_.threads, models.size(), [&](std::size_t k) {
       const Model& model = *models[k];
       Arena host(staged.get() + offsets[k]);
       Arena device(tables_.data() + offsets[k]);
       entries[k] = {std::exchange(packed[k], {}).place(model, tiles_.data(), host, device),
-                    fitted(default_params(Algorithm::tabu, model.features, {}), model),
+                    fitted(batch_params(model.features), model),
                     request_.numbers[k] * request_.searches};
     });
     tables_.write({staged.get(), offsets.back()});
@@ -168,7 +145,7 @@ class Batch final : public BatchSearch {
   std::size_t words_each_;
   Buffer<Pair> tiles_;
   Buffer<std::byte> tables_;
-  Buffer<Entry<Setup>> entries_;
+  Buffer<BatchEntry<Setup>> entries_;
   Buffer<Walker> walkers_;
   Buffer<Gene> genes_;
   Buffer<typename Deltas::Word> words_;
@@ -177,17 +154,35 @@ class Batch final : public BatchSearch {
   std::int64_t busy_ = 0;
 };
 
-/// Where one warp holds a problem in the smallest tiles, each of its threads has least to do.
-template <bool OnGpu = kWideTeams, class Use>
-auto with_batch_shape(const MethodRequest& request, const Use& use) {
+/// Null unless the problems suit that kernel.
+template <int N>
+std::unique_ptr<BatchSearch> thread_each(const Device& device, const BatchRequest& request,
+                                         const Model& widest) {
+  using Kernel = ThreadEach<N>;
+  if (!widest.narrow || widest.size() > N || request.searches % Kernel::kSearches != 0 ||
+      Kernel::plan({widest, {}, device.traits()}).spills) {
+    return nullptr;
+  }
+  return std::make_unique<Batch<ThreadShape<N>, Kernel>>(device, request, widest);
+}
+
+template <bool OnGpu = kWideTeams>
+std::unique_ptr<BatchSearch> make_batch(const Device& device, const BatchRequest& request,
+                                        const Model& widest) {
+  const auto team_each = [&](auto shape) -> std::unique_ptr<BatchSearch> {
+    return std::make_unique<Batch<decltype(shape)>>(device, request, widest);
+  };
   if constexpr (OnGpu) {
+    if (auto batch = thread_each<12>(device, request, widest)) return batch;
+    if (auto batch = thread_each<20>(device, request, widest)) return batch;
+    // Where one warp holds a problem in the smallest tiles, each of its threads has least to do.
     constexpr int kWarp = qapx::detail::whole_warps(1);
-    if (tile_count(request.model.size(), 4) <= kWarp) {
-      return request.model.narrow ? use(TileShape<std::int32_t, 4, true, kWarp, 24>{})
-                                  : use(TileShape<std::int64_t, 4, true, kWarp, 16>{});
+    if (tile_count(widest.size(), 4) <= kWarp) {
+      return widest.narrow ? team_each(TileShape<std::int32_t, 4, true, kWarp, 24>{})
+                           : team_each(TileShape<std::int64_t, 4, true, kWarp, 16>{});
     }
   }
-  return with_shape(request, use);
+  return with_shape({widest, {}, device.traits()}, team_each);
 }
 
 }  // namespace
@@ -198,11 +193,7 @@ std::size_t batch_bytes(int n, int searches) {
 }
 
 std::unique_ptr<BatchSearch> make_batch_search(const Device& device, const BatchRequest& request) {
-  const Model& widest = *std::ranges::max(request.models, {}, &Model::terms);
-  return with_batch_shape(
-      {widest, {}, device.traits()}, [&](auto shape) -> std::unique_ptr<BatchSearch> {
-        return std::make_unique<Batch<decltype(shape)>>(device, request, widest);
-      });
+  return make_batch(device, request, *std::ranges::max(request.models, {}, &Model::terms));
 }
 
 }  // namespace qapx::qap::detail

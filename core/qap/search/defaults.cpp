@@ -54,7 +54,7 @@ Params default_params(Algorithm algorithm, const Features& features, const Devic
 
 std::int64_t default_iterations(const Params& params, int n, std::int64_t searches) {
   const double size = std::max(n, 2);
-  const double alone = std::min(16 * size * size * size, 4e9 / (size * size));
+  const double alone = std::min(32 * size * size * size, 4e9 / (size * size));
   // More searches give both a better answer and a sooner one. Each still gets some whole phases.
   const double shared = alone / params.population / std::sqrt(std::max<double>(1, searches));
   const double least = params.algorithm == Algorithm::ga ? 16 : 16.0 * params.phase;
@@ -63,7 +63,19 @@ std::int64_t default_iterations(const Params& params, int n, std::int64_t search
 
 std::int64_t default_batch_iterations(int n) {
   const double size = std::max(n, 2);
-  return std::llround(std::max(8 * size, std::min(6 * size * size, 4e8 / (size * size))));
+  return std::llround(std::max(8 * size, std::min(4.5 * size * size, 4e8 / (size * size))));
+}
+
+Params batch_params(const Features& features) {
+  constexpr int kSmallSize = 24;
+  Params params = default_params(Algorithm::tabu, features, {});
+  if (!is_uniform(features) || features.size > kSmallSize) return params;
+  // Short phases from random starts find such an optimum in two thirds of the iterations.
+  params.phase = std::max(8, 3 * features.size);
+  params.tenure_min = std::max(2, features.size / 5);
+  params.tenure_max = std::max(5, features.size / 2);
+  params.patience = 1;
+  return params;
 }
 
 }  // namespace qapx::qap

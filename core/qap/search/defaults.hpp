@@ -20,4 +20,7 @@ std::int64_t default_iterations(const Params& params, int n, std::int64_t search
 /// The same for each search of a batch, where they are all that it gets.
 std::int64_t default_batch_iterations(int n);
 
+/// The tabu search of a batch.
+Params batch_params(const Features& features);
+
 }  // namespace qapx::qap

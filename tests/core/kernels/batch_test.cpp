@@ -1,0 +1,77 @@
+// A batch's kernels must take the course of the usual search, which pool_test.cpp checks.
+#include "qapx/core/qap/search/detail/batch.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include <gtest/gtest.h>
+
+#include "qapx/core/qap/search/defaults.hpp"
+#include "qapx/core/qap/search/pool.hpp"
+
+namespace qapx::qap {
+namespace {
+
+/// By turns symmetric, asymmetric with a linear term, and sparse with twins.
+Problem batch_problem(int n, int kind, Cost largest, Random& random) {
+  Problem problem{Matrix<Cost>(n, n), Matrix<Cost>(n, n), {}};
+  if (kind % 3 == 1) problem.linear = Matrix<Cost>(n, n);
+  for (Matrix<Cost>* matrix : {&problem.flow, &problem.distance, &problem.linear}) {
+    for (Cost& entry : matrix->values()) entry = random.below(static_cast<int>(largest)) - 2;
+  }
+  for (int i = 0; i < n && kind % 3 != 1; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      if (kind % 3 == 2 && i >= n - 2) problem.flow(j, i) = 0;
+      problem.flow(i, j) = problem.flow(j, i);
+      problem.distance(i, j) = problem.distance(j, i);
+    }
+  }
+  return problem;
+}
+
+Permutation best_of_pool(const Device& device, const Model& model, std::int64_t first, int searches,
+                         std::int64_t iterations) {
+  Pool pool(device, model, batch_params(model.features), first, searches);
+  pool.start({7, kNoTarget, iterations, Race::earliest, {}});
+  while (!pool.finished()) {
+    pool.launch();
+    pool.wait();
+  }
+  const std::vector<Finding> findings = pool.findings();
+  return pool.permutation(*std::ranges::min_element(findings, {}, &Finding::cost));
+}
+
+TEST(Batch, EachProblemGetsTheSearchesThatItWouldAlone) {
+  struct Case {
+    int n;
+    int searches;
+    Cost largest;
+  };
+  const Device device;
+  Random random(1);
+  constexpr std::int64_t kIterations = 100;
+  const int warp = std::max(32, backend_warp_size());
+  for (const auto [n, searches, largest] :
+       {Case{5, warp, 9}, Case{12, warp, 100}, Case{17, warp, 100}, Case{20, warp, 1000},
+        Case{20, 3, 100}, Case{19, 2, 1 << 20}, Case{45, 1, 100}, Case{43, 1, 1 << 20}}) {
+    std::deque<Model> models;
+    std::vector<const Model*> pointers;
+    const std::vector<std::int64_t> numbers{4, 0, 9};
+    for (int kind = 0; kind < 3; ++kind)
+      pointers.push_back(&models.emplace_back(batch_problem(n, kind, largest, random)));
+    const auto batch =
+        detail::make_batch_search(device, {pointers, numbers, 7, searches, kIterations, 2});
+    int launches = 1;
+    while (batch->advance(37)) ++launches;
+    EXPECT_GT(launches, 1);
+    const std::vector<Permutation> found = batch->best();
+    for (int k = 0; k < 3; ++k) {
+      EXPECT_EQ(found[k],
+                best_of_pool(device, models[k], numbers[k] * searches, searches, kIterations))
+          << "n " << n << ", searches " << searches << ", kind " << k;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace qapx::qap
