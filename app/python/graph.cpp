@@ -11,8 +11,8 @@ std::vector<T> vector_of(const Input<T>& array) {
                           : std::vector<T>();
 }
 
-nb::dict compute(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable poll,
-                 const std::optional<nb::callable>& progress) {
+nb::dict compute(const std::optional<nb::callable>& progress, nb::dict arguments,
+                 std::optional<MPI_Fint> comm, nb::callable poll) {
   Request request(std::move(arguments), comm, std::move(poll));
   const auto algorithm = request.get<std::string>("algorithm");
   const auto sources = request.get<Input<graph::Id>>("edge_sources");
@@ -61,7 +61,7 @@ nb::dict compute(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable 
 }  // namespace
 
 void bind_graph(nb::module_& module) {
-  module.def("graph", compute, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none());
+  module.def("graph", compute, nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg());
 }
 
 }  // namespace qapx::python

@@ -122,8 +122,8 @@ nb::dict to_dict(const qap::Result& result, bool maximize) {
   return dict;
 }
 
-nb::dict solve(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable poll,
-               const std::optional<nb::callable>& progress) {
+nb::dict solve(const std::optional<nb::callable>& progress, nb::dict arguments,
+               std::optional<MPI_Fint> comm, nb::callable poll) {
   Request request(std::move(arguments), comm, std::move(poll));
   const Instances instances(request);
   const auto name = request.get<std::string>("name");
@@ -227,7 +227,7 @@ nb::tuple read_instance(const std::string& source) {
 
 void bind_qap(nb::module_& module) {
   module.attr("most_locations") = qap::kMaxSize;
-  module.def("solve", solve, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none());
+  module.def("solve", solve, nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("solve_batch", solve_batch, nb::arg(), nb::arg().none(), nb::arg());
   module.def("read_instance", read_instance);
 }

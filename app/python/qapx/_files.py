@@ -8,7 +8,7 @@ from ._arrays import Array
 
 
 def read_instance(source: str | os.PathLike[str]) -> tuple[Array, Array]:
-    """The flow and the distance matrix of a QAPLIB file, or of a built-in instance like "tai20a"."""
+    """The flow and the distance matrix of a QAPLIB file, or of a built-in instance."""
     return _core.read_instance(os.fspath(source))
 
 

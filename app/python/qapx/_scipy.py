@@ -189,7 +189,7 @@ def quadratic_assignment(
     def search(arguments: dict[str, Any], comm: int | None, poll: _calls.Poll) -> dict[str, Any]:
         if arguments["flow"].size == 0:
             return {"permutation": np.empty(0, np.int64), "cost": 0.0, "warnings": []}
-        return _core.solve(arguments, comm, poll, progress)
+        return _core.solve(progress, arguments, comm, poll)
 
     found, searched = _calls.run(search, prepare, given.get("comm"))
     for text in found["warnings"]:

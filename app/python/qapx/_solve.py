@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -207,9 +208,7 @@ def solve(
         return arguments, (facilities, locations, name)
 
     progress = _calls.watcher(callback, Progress)
-    found, (facilities, locations, name) = _calls.run(
-        lambda *call: _core.solve(*call, progress), prepare, comm
-    )
+    found, (facilities, locations, name) = _calls.run(partial(_core.solve, progress), prepare, comm)
     for text in found.pop("warnings"):
         warnings.warn(text, stacklevel=2)
     for record in found, *found["runs"]:

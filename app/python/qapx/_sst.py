@@ -56,7 +56,7 @@ def sst(
     ----------
     x
         An array, Series or DataFrame, with a row for each moment and a column for each stream. A
-        missing value repeats the last one. Columns that hold no numbers are left out, with a warning.
+        missing value repeats the last one. Columns without numbers are left out, with a warning.
     window, columns
         The rows and the columns of the Hankel matrix. By default the window follows the series'
         period, and there are as many columns.

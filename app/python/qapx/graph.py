@@ -16,6 +16,7 @@ also takes the keywords of `Options`.
 import sys
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
@@ -167,9 +168,7 @@ def _compute(
         return arguments, (edges.names, edges.form, sources if listed else None)
 
     progress = _calls.watcher(options.get("callback"), Progress)
-    found, rest = _calls.run(
-        lambda *call: _core.graph(*call, progress), prepare, options.get("comm")
-    )
+    found, rest = _calls.run(partial(_core.graph, progress), prepare, options.get("comm"))
     fixed_length = options.get("iterations") is not None and options.get("tolerance") is None
     if converges and not (found["converged"] or found["stopped"] or fixed_length):
         warnings.warn(
