@@ -3,6 +3,7 @@
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/detail/search_profile.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/options.hpp"
 #include "qapx/app/solve/detail/report.hpp"
 #include "qapx/parallel/signals.hpp"
 #include "qapx/qap.hpp"
@@ -44,7 +45,11 @@ Exit solve(const Invocation& call) {
 
   // Until here Ctrl-C simply ends the program, which may be waiting on a pipe.
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  const parallel::DeviceSet devices = open_search_devices(call, wanted);
+  // With --iterations the answer must not follow the host's cores, so only other flags add threads.
+  const bool repeatable = given(call, "iterations") && !given(call, "searches") &&
+                          !given(call, "threads") && !options.resume;
+  const parallel::DeviceSet devices =
+      repeatable ? open_devices(world, wanted) : open_search_devices(call, wanted);
   announce_devices(call, devices);
 
   qap::Options request = detail::library_options(

@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include <fmt/core.h>
+#include "qapx/core/detail/fmt.hpp"
 
 namespace qapx {
 

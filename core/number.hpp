@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include <fmt/core.h>
+#include "qapx/core/detail/fmt.hpp"
 
 namespace qapx {
 

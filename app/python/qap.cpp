@@ -68,6 +68,7 @@ qap::Options solve_options(const Request& request) {
   qap::Options options;
   request.read("time_limit", options.time_limit);
   request.read("iterations", options.iterations);
+  request.read("effort", options.effort);
   request.read("target", options.target);
   request.read("gap", options.gap);
   options.stop_at_best_known = !request.get<bool>("no_target");
@@ -152,7 +153,12 @@ nb::dict solve(const std::optional<nb::callable>& progress, nb::dict arguments,
             "{:.2g}. To rule out a location, use forbid instead of a huge cost",
             formulation->scaling().error));
       }
-      if (!checkpoint.empty()) io::require_writable(checkpoint);
+      if (!checkpoint.empty()) {
+        io::require_writable(checkpoint);
+        const std::scoped_lock lock(hdf5_mutex());
+        if (io::is_log(checkpoint))
+          throw InputError("checkpoint {} would replace an HDF5 file", checkpoint);
+      }
       if (!resume.empty())
         options.resume = &snapshot.emplace(io::read_qap_checkpoint(resume, formulation->problem()));
     });

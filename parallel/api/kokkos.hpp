@@ -69,6 +69,24 @@ struct WriteColumn {
   QAPX_INLINE void operator()(std::size_t i) const { to[i * stride] = static_cast<To>(from[i]); }
 };
 
+/// Writes the columns of a graph algorithm into a View, one after another.
+template <class Values>
+struct ColumnWriter {
+  const Device& device;
+  const Values& values;
+  std::size_t& column;
+
+  template <class T>
+  void operator()(const Buffer<T>& found) const {
+    if (column == values.extent(1)) throw InputError("the result has more than {} columns", column);
+    auto* const first = values.data() + (column > 0 ? column * values.stride(1) : 0);
+    for_each(device, "qapx::graph::write", values.extent(0),
+             WriteColumn<T, typename Values::value_type>{found.data(), first, values.stride(0)});
+    device.fence();  // The column may be freed next.
+    ++column;
+  }
+};
+
 template <class View>
 qap::Values to_values(const Space& space, const View& view) {
   using Entry =
@@ -132,16 +150,7 @@ graph::Convergence compute(const Executor& executor, std::string_view algorithm,
   if (!detail::all_from(device, edges.weights, 0))
     throw InputError("weights must be finite, and 0 or more");
   std::size_t column = 0;
-  const auto write = [&]<class T>(const Buffer<T>& found) {
-    if (column == values.extent(1))
-      throw InputError("{} gives more than {} columns", algorithm, column);
-    for_each(device, "qapx::graph::write", values.extent(0),
-             detail::WriteColumn<T, typename Values::value_type>{
-                 found.data(), values.data() + (column > 0 ? column * values.stride(1) : 0),
-                 values.stride(0)});
-    device.fence();  // The column may be freed next.
-    ++column;
-  };
+  const detail::ColumnWriter<Values> write{device, values, column};
   return parallel::detail::compute_in_place(executor, algorithm, edges, values.extent(0), options,
                                             {write, write, [](const std::vector<double>&) {}});
 }

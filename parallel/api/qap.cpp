@@ -6,6 +6,7 @@
 
 #include "qapx/core/qap/search/defaults.hpp"
 #include "qapx/parallel/detail/call.hpp"
+#include "qapx/parallel/qap/detail/resume.hpp"
 #include "qapx/parallel/qap/detail/tally.hpp"
 
 namespace qapx::qap {
@@ -42,6 +43,8 @@ void check(const Options& options) {
   not_negative("searches", options.searches);
   not_negative("gap", options.gap);
   not_negative("bound_time", options.bound_time);
+  require_option(options.effort > 0 && options.effort <= 1e6, "effort", options.effort,
+                 "a number above 0, up to 1e6");
   const double target = to_double(options.target.value_or(0.0));
   require_option(std::isfinite(target), "target", target, "a finite cost");
   require_option(!std::isinf(options.gap.value_or(0)), "gap", HUGE_VAL, "a finite percentage");
@@ -59,8 +62,8 @@ std::uint64_t run_seed(std::uint64_t seed, std::int64_t run) {
 
 RunSpec spec_of(const Options& options) {
   RunSpec spec;
-  spec.time_limit =
-      has_limit(options) ? options.time_limit.value_or(kNoTimeLimit) : kLongestOpenRun;
+  spec.time_limit = has_limit(options) ? options.time_limit.value_or(kNoTimeLimit)
+                                       : kLongestOpenRun * std::max(1.0, options.effort);
   spec.checkpoint_interval = options.checkpoint_interval.value_or(kNoTimeLimit);
   spec.migration_interval = options.migration_interval.value_or(kNoTimeLimit);
   spec.goal.iterations = options.iterations.value_or(kForever);
@@ -101,6 +104,7 @@ parallel::SolverSetup agreed_setup(const Communicator& ranks, const Options& opt
   std::optional<Params> saved;
   ranks.on_root([&] {
     if (options.resume == nullptr) return;
+    detail::require_same_course("the checkpoint", options, *options.resume);
     saved = make_params(options.resume->algorithm, {}, {}, options.resume->settings);
     setup.searches = std::max(options.resume->searches, options.searches);
   });
@@ -151,9 +155,11 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
 
   parallel::QapSolver solver(ranks, executor.devices(), problem, agreed_setup(ranks, options));
   if (!has_limit(options)) {
+    const std::int64_t usual = default_iterations(solver.params(), solver.model(),
+                                                  solver.division().searches, backend_is_gpu());
+    const bool aims = options.target || options.gap || options.sample;
     spec.goal.iterations =
-        default_iterations(solver.params(), problem.size(), solver.division().searches) *
-        (options.target || options.gap || options.sample ? kEffortFactor : 1);
+        std::llround(std::ceil(options.effort * usual * (aims ? kEffortFactor : 1)));
     spec.most_iterations = kEffortFactor * spec.goal.iterations;
   }
   std::optional<detail::Tally> tally;

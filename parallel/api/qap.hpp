@@ -84,6 +84,7 @@ struct Tuning {
 struct Options {
   std::optional<double> time_limit{};        ///< Seconds a run; infinity for no end.
   std::optional<std::int64_t> iterations{};  ///< Of each search.
+  double effort = 1;                         ///< A factor on the length of a run that has neither.
   std::optional<Number> target{};
   std::optional<double>
       gap{};  ///< A target in percent from the best-known cost, or else the bound.

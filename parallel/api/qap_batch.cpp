@@ -1,6 +1,8 @@
 // Each rank takes a run of the problems, and its workers take them a chunk at a time: a GPU as many
 // as it holds, and a core one.
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <map>
 #include <random>
 
@@ -161,7 +163,7 @@ class BatchJob {
         options_.iterations.value_or(options_.time_limit ? kForever : default_batch_iterations(n));
     const auto batch = detail::make_batch_search(
         device, {models, numbers, result_.seed, result_.searches, iterations, host_threads_});
-    for (double steps = n <= 64 ? 32 : 1;;) {
+    for (double steps = 1;;) {
       const Stopwatch launch;
       if (!batch->advance(static_cast<int>(steps))) break;
       const double left = seconds - watch.seconds();

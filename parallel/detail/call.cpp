@@ -1,15 +1,29 @@
 #include "qapx/parallel/detail/call.hpp"
 
 #include <chrono>
+#include <memory>
 #include <system_error>
 
+#include <pthread.h>
+
 namespace qapx::parallel::detail {
+namespace {
+
+/// It is recursive, since a callback may make a call of its own.
+std::recursive_timed_mutex& kokkos_mutex() {
+  static std::recursive_timed_mutex mutex;
+  // The thread that holds it does not exist in a forked child.
+  [[maybe_unused]] static const int registered =
+      ::pthread_atfork(nullptr, nullptr, [] { std::construct_at(&mutex); });
+  return mutex;
+}
+
+}  // namespace
 
 Call::Call(const Executor& executor, const char* label, const std::function<bool()>& stop,
            bool needs_kokkos)
     : stop_(stop) {
-  static std::recursive_timed_mutex kokkos;  // A callback may make a call of its own.
-  turn_ = {kokkos, std::defer_lock};
+  turn_ = {kokkos_mutex(), std::defer_lock};
   while (needs_kokkos && !turn_.try_lock_for(std::chrono::milliseconds(20))) {
     if (!stopped() || executor.ranks().size() > 1) continue;
     finish();

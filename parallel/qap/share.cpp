@@ -27,12 +27,6 @@ std::size_t table_bytes(const DeviceSlot& slot, const qap::Model& model) {
   return slot.device.traits().is_gpu() ? tables : 2 * tables;
 }
 
-/// Each thread has a pool, and all their tables may take a quarter of the memory.
-int usable_threads(const DeviceSlot& slot, const qap::Model& model) {
-  return static_cast<int>(
-      std::clamp<std::size_t>(slot.memory / 4 / table_bytes(slot, model), 1, slot.threads));
-}
-
 /// Memory that searches may take: three quarters of what the matrices leave.
 std::size_t room(const DeviceSlot& slot, const qap::Model& model) {
   std::size_t used = usable_threads(slot, model) * table_bytes(slot, model);
@@ -43,6 +37,11 @@ std::size_t room(const DeviceSlot& slot, const qap::Model& model) {
 }
 
 }  // namespace
+
+int usable_threads(const DeviceSlot& slot, const qap::Model& model) {
+  return static_cast<int>(
+      std::clamp<std::size_t>(slot.memory / 4 / table_bytes(slot, model), 1, slot.threads));
+}
 
 Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
                          const qap::Model& model, const qap::Params& params, std::int64_t searches,
@@ -86,11 +85,8 @@ Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
           capacity.most, option_name("searches"), option_name("population"));
     }
     if (end == first && capacity.at_once > 0) ++division.idle_devices;
-    if (capacity.rank == ranks.rank()) {
-      const auto count = static_cast<int>(end - first);
-      const int threads = usable_threads(devices.slots()[division.local.size()], model);
-      division.local.push_back({first, count, std::min(count, threads)});
-    }
+    if (capacity.rank == ranks.rank())
+      division.local.push_back({first, static_cast<int>(end - first)});
     first = end;
   }
   return division;

@@ -12,7 +12,6 @@ namespace qapx::parallel {
 struct SearchShare {
   std::int64_t first = 0;
   int count = 0;
-  int threads = 1;  ///< Among which they are divided.
 };
 
 struct Division {
@@ -21,6 +20,10 @@ struct Division {
   std::size_t bytes_per_search = 0;
   std::int64_t idle_devices = 0;
 };
+
+/// The slot's threads that its searches use. Each has tables of its own, and all of those may take
+/// a quarter of the memory.
+int usable_threads(const DeviceSlot& slot, const qap::Model& model);
 
 /// Splits `searches` in proportion to how many each device runs at once. For 0, every device gets
 /// that many, or as many as its memory holds. Of the ranks that share a GPU, only the lowest gets

@@ -30,6 +30,10 @@ qap::RunResult solve_trivial(const qap::Problem& problem, Cost target) {
   return result;
 }
 
+bool wants_stop(const RunCallbacks& callbacks) {
+  return SignalTrap::caught() || (callbacks.stop && callbacks.stop());
+}
+
 void announce(const Communicator& ranks, const RunCallbacks& callbacks,
               const qap::RunResult& result) {
   ranks.on_root([&] {
@@ -103,6 +107,7 @@ class QapSolver::Run {
     if (kGrowth * found_at <= iterations_) return false;
     horizon_ = iterations_ = std::min(spec_.most_iterations, kGrowth * found_at);
     for (Pool& pool : pools_) pool.extend(horizon_);
+    finished_ = false;
     return true;
   }
 
@@ -156,10 +161,9 @@ class QapSolver::Run {
 
   std::optional<Ballot> vote() {
     const double now = seconds();
-    const bool stopped = SignalTrap::caught() || (callbacks_.stop && callbacks_.stop());
-    const std::optional<Ballot> result =
-        solver_.vote_.poll({horizon_, best_, finished_, now >= spec_.time_limit, stopped,
-                            now >= next_checkpoint_, now >= next_migration_});
+    const std::optional<Ballot> result = solver_.vote_.poll(
+        {horizon_, best_, finished_, now >= spec_.time_limit, wants_stop(callbacks_),
+         now >= next_checkpoint_, now >= next_migration_});
     if (!result) return std::nullopt;
     horizon_ = std::min(horizon_, result->horizon);
     if (ranks_.is_root() && callbacks_.progress) callbacks_.progress(now, result->best);
@@ -328,9 +332,10 @@ void QapSolver::make_pools(const DeviceSet& devices, const SolverSetup& setup) {
     int count;
   };
   std::vector<Place> places;
-  threaded_ = std::ranges::any_of(division_.local, [](auto share) { return share.threads > 1; });
   for (std::size_t i = 0; i < division_.local.size(); ++i) {
-    const auto [first, count, threads] = division_.local[i];
+    const auto [first, count] = division_.local[i];
+    const int threads = std::min(count, usable_threads(devices.slots()[i], *model_));
+    threaded_ = threaded_ || threads > 1;
     for (std::int64_t k = 0; k < threads; ++k) {
       // The first goes through Kokkos if a tool is there to see its kernels.
       const bool direct = backend() == "Serial" && !(places.empty() && Region::observed());
@@ -359,6 +364,8 @@ qap::RunResult QapSolver::run(const qap::RunSpec& spec, const RunCallbacks& call
   }
   if (model_->useful_swaps < 2) {
     qap::RunResult result = solve_trivial(problem_, spec.goal.target);
+    if (std::ranges::max(ranks_.all_gather(wants_stop(callbacks) ? 1 : 0)) == 1)
+      result.reason = qap::StopReason::signal;
     announce(ranks_, callbacks, result);
     return result;
   }

@@ -43,6 +43,7 @@ class QapSolver {
             const SolverSetup& setup);
 
   [[nodiscard]] const qap::Params& params() const { return params_; }
+  [[nodiscard]] const qap::Model& model() const { return *model_; }
   [[nodiscard]] const Division& division() const { return division_; }
 
   /// The result's `trace` and `samples` are on rank 0, the rest on all ranks. Only rank 0's

@@ -1,4 +1,5 @@
 // What has moved or been renamed since release 0.1, used as that release had it.
+#include <boost/program_options/parsers.hpp>
 #include <gmock/gmock.h>
 
 #include "qapx/app/solve/outcome.hpp"

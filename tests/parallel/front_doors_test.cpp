@@ -92,7 +92,9 @@ TEST(FrontDoors, ARunWithoutLimitsGoesOnWhileItImproves) {
                        .searches = 1};
   const qap::Result open = qap::solve(whole_job(), instance, options);
   EXPECT_EQ(open.stop_reason, "stalled");
-  EXPECT_GT(open.iterations, qap::default_iterations(open.params, 20, 1));
+  EXPECT_GT(open.iterations,
+            qap::default_iterations(open.params, qap::Model(qap::Formulation(instance).problem()),
+                                    1, backend_is_gpu()));
   options.iterations = open.iterations;
   EXPECT_EQ(qap::solve(whole_job(), instance, options).assignment, open.assignment);
 }

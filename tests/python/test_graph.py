@@ -68,6 +68,11 @@ def test_each_form_of_a_graph_gets_its_own_kind_of_answer():
     with pytest.warns(UserWarning, match="'km'"):
         graph.sssp(table, "v4")
     assert graph.bfs([("a", "b"), ("b", "c")], "b") == {"a": np.inf, "b": 0, "c": 1}
+    assert graph.bfs(nx.Graph([(5, 7), (7, 9)]).edges, 5) == {5: 0, 7: 1, 9: 2}
+    with pytest.warns(UserWarning, match="'length'"):
+        graph.sssp(nx.Graph([(0, 1, {"length": 7})]), 0)
+    free = scipy.sparse.csr_array(([0.0, 1.0], ([0, 1], [1, 2])), shape=(3, 3))
+    assert list(graph.sssp(free, 0)) == list(csgraph.dijkstra(free, indices=0)) == [0, 0, 1]
     assert graph.pagerank(nx.empty_graph(4)) == pytest.approx(dict.fromkeys(range(4), 0.25))
 
 
@@ -88,6 +93,8 @@ def test_a_callback_stops_and_a_miss_is_warned_of():
         (lambda: graph.sssp([(0, 1, -2)], 0), "has the weight -2"),
         (lambda: graph.sssp([(0, 1, np.nan)], 0), "is nan"),
         (lambda: graph.sssp(nx.path_graph(3), 0, weight="km"), "attribute 'km'"),
+        (lambda: graph.pagerank(pd.DataFrame(np.eye(3), columns=list("abc"))), "may be a matrix"),
+        (lambda: graph.pagerank("edges.txt"), "read the file first"),
         (lambda: graph.pagerank(nx.Graph()), "no vertex"),
         (lambda: graph.pagerank(np.ones((4, 5))), "has the shape"),
         (lambda: graph.pagerank(np.array([[0, -1]])), "whole numbers from 0"),

@@ -37,6 +37,7 @@ def test_a_callback_watches_stops_and_may_raise_or_solve():
     [
         "qapx.solve(*rng.random((2, 30, 30)), time_limit=np.inf)",
         "qapx.solve(*rng.random((2, 600, 600)), time_limit=np.inf)",
+        "qapx.solve([[0, 1], [2, 0]], [[0, 1], [3, 0]], runs=1e15)",
         "qapx.solve_batch(*rng.random((2, 9, 20, 20)), iterations=1e15)",
         "qapx.graph.pagerank(rng.random((300, 300)), iterations=10**15)",
     ],
@@ -105,14 +106,19 @@ def test_the_interpreter_ends_in_order_under_a_daemon_thread():
 
 
 @on_cpu
-def test_a_forked_child_can_solve_too():
+def test_a_child_can_compute_though_it_was_forked_during_a_call():
     text = """
-        import multiprocessing
-        qapx.solve("tai12a", threads=3)
+        import multiprocessing, threading
+        begun = threading.Event()
+        endless = {"iterations": 10**15, "callback": lambda _: begun.set()}
+        graph = np.ones((4, 4))
+        rank = qapx.graph.pagerank
+        threading.Thread(target=rank, args=[graph], kwargs=endless, daemon=True).start()
+        begun.wait()
         with multiprocessing.get_context("fork").Pool(2) as pool:
-            print({result.cost for result in pool.map(qapx.solve, ["tai12a"] * 4)})
+            print(pool.apply(qapx.solve, ["tai12a"]).cost, pool.apply(qapx.graph.bfs, [graph, 0]))
     """
-    assert output_of(script(text)) == "{224416}\n"
+    assert output_of(script(text)) == "224416 [0. 1. 1. 1.]\n"
 
 
 def test_the_import_brings_no_other_package_and_no_call_starts_mpi():
@@ -161,7 +167,7 @@ def test_ranks_share_rank_zeros_job_its_result_and_its_faults():
         for call in calls:
             np.testing.assert_allclose(call(mine, comm=comm), call(x), atol=1e-6)
         raised = []
-        for fault in {"fix": {0: 99}}, {"time_limit": -1}, {"callback": lambda _: 1 / 0}:
+        for fault in {"fix": {0: 99}}, {"time_limit": -1}, {"callback": lambda _: len(0)}:
             try:
                 qapx.solve(x[0], x[1], comm=comm, **fault)
             except Exception as error:
@@ -171,5 +177,5 @@ def test_ranks_share_rank_zeros_job_its_result_and_its_faults():
         if comm.rank == 0:
             print(everywhere)
     """
-    raised = ["ValueError", "ValueError", "ZeroDivisionError"]
+    raised = ["ValueError", "ValueError", "TypeError"]
     assert output_of(script(text, *MPIRUN, "3")) == f"{[(raised, k) for k in (2, 1, 2)]}\n"

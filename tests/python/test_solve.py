@@ -60,6 +60,9 @@ def test_a_ring_goes_round_the_points_of_a_grid():
     points = [(x, y) for x in range(4) for y in range(4)]
     for metric in "manhattan", "euclidean":
         assert qapx.solve(nx.cycle_graph(16), coordinates=points, metric=metric).cost == 32
+    table = pd.DataFrame(points, columns=["X", "Y"]).assign(id=range(100, 1700, 100))
+    result = qapx.solve(nx.cycle_graph(16), coordinates=table)
+    assert result.cost == 32 and set(result.assignment.values()) == set(table.id)
 
 
 @pytest.mark.skipif("QAPX" not in os.environ, reason="QAPX does not name the program")
@@ -87,6 +90,11 @@ def test_a_checkpoint_goes_on_and_the_log_has_both_jobs(tmp_path):
     qapx.solve(*problem, iterations=130, seed=9, checkpoint=tmp_path / "saved", **same)
     rest = qapx.solve(*problem, iterations=400, resume=tmp_path / "saved", **same)
     assert list(rest.permutation) == list(whole.permutation)
+    for change in {"seed": 2}, {"algorithm": "ga"}, {"phase": 7}, {"searches": 2}:
+        with pytest.raises(ValueError, match=f"was written with {next(iter(change))}"):
+            qapx.solve(*problem, resume=tmp_path / "saved", **change)
+    with pytest.raises(ValueError, match="would replace an HDF5 file"):
+        qapx.solve(*problem, checkpoint=tmp_path / "runs.h5")
     jobs = qapx.read_log(tmp_path / "runs.h5")
     assert [(job["seed"], job["iteration_limit"]) for job in jobs] == [(9, 130), (9, 400)]
     (run,) = jobs[1]["runs"]
@@ -110,6 +118,10 @@ def test_a_checkpoint_goes_on_and_the_log_has_both_jobs(tmp_path):
         ({"flow": "nowhere.dat", "distance": None}, "nowhere.dat"),
         ({"distance": [[0, 1, 1], [1, 0, np.nan], [1, 1, 0]]}, r"distance\[1, 2\] is nan"),
         ({"distance": np.ma.masked_equal(np.eye(3), 1)}, r"distance\[0, 0\] is nan"),
+        ({"distance": nx.path_graph(3)}, "no edge from 0 to 2"),
+        ({"iterations": 10**400}, "iterations must be a whole number"),
+        ({"callback": 3}, "callback must be a function"),
+        ({"log": 3}, "log must be a path"),
         ({"distance": None}, "distance or coordinates"),
         ({"linear": np.ones(3)}, "linear must have the shape"),
         ({"fix": {0: 3}}, "fix: there is no location 3; they are 0 to 2"),

@@ -1,6 +1,7 @@
 """Checks of the values that users pass. Other packages are recognised, but never imported."""
 
 import numbers
+import os
 import sys
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -33,6 +34,8 @@ def is_sparse(value: object) -> bool:
 
 def as_numbers(value: Any, name: str) -> Array:
     """A contiguous array of 64-bit integers, or else of doubles. Missing values become NaN."""
+    if isinstance(value, str | os.PathLike):
+        raise ValueError(f"{name} must hold numbers, not the name {value!r}; read the file first")
     if is_sparse(value):
         value = value.toarray()
     elif is_frame(value) or is_series(value):
@@ -50,7 +53,8 @@ def as_numbers(value: Any, name: str) -> Array:
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be an array of numbers: {error}") from None
     if array.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must hold real numbers, not {array.dtype.name}")
+        kind = "text" if array.dtype.kind in "US" else array.dtype.name
+        raise ValueError(f"{name} must hold real numbers, not {kind}")
     if array.dtype == np.uint64 and array.size and array.max() >= 2**63:
         raise ValueError(f"{name} holds {array.max()}, which is beyond a signed 64-bit integer")
     return np.asarray(array, np.float64 if array.dtype.kind == "f" else np.int64, order="C")
@@ -68,9 +72,17 @@ def as_count(value: Any, name: str, least: int = 1) -> int | None:
     """A whole number, which may be written as 1e6."""
     if value is None:
         return None
-    if not isinstance(value, numbers.Real) or not least <= float(value) <= 2**64 or value % 1 != 0:
-        raise ValueError(f"{name} must be a whole number of {least} or more, not {value!r}")
-    return int(value)  # type: ignore[call-overload, no-any-return]
+    if not isinstance(value, int | float | np.integer | np.floating) or not (
+        least <= value < 2**64 and value % 1 == 0
+    ):
+        raise ValueError(f"{name} must be a whole number from {least} to 2**64 - 1, not {value!r}")
+    return int(value)
+
+
+def as_path(value: Any, name: str) -> str:
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise ValueError(f"{name} must be a path, not {value!r}")
+    return os.fsdecode(value)
 
 
 def one_of(value: str, name: str, choices: Sequence[str]) -> str:
@@ -81,7 +93,7 @@ def one_of(value: str, name: str, choices: Sequence[str]) -> str:
 
 def resources(threads: int | None, devices: int | Sequence[int] | None) -> dict[str, Any]:
     listed = None if devices is None else np.atleast_1d(devices).tolist()
-    return {"threads": as_count(threads, "threads"), "devices": listed}
+    return {"threads": as_count(threads, "threads", 0), "devices": listed}
 
 
 class Names:

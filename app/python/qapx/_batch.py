@@ -29,12 +29,14 @@ def _is_foreign(value: object) -> bool:
     return is_sparse(value) or is_frame(value) or is_networkx(value)
 
 
-def _as_stack(value: Any, name: str, kind: str) -> tuple[Array, list[Names], bool]:
+def _as_stack(
+    value: Any, name: str, kind: str, complete: bool = False
+) -> tuple[Array, list[Names], bool]:
     """The matrices, their labels, and whether one matrix stands for all problems."""
     shared = _is_foreign(value)
     names: list[Names] = []
     if shared or (isinstance(value, list | tuple) and any(map(_is_foreign, value))):
-        squares = [as_square(one, name, kind) for one in ([value] if shared else value)]
+        squares = [as_square(one, name, kind, complete) for one in ([value] if shared else value)]
         value, names = [matrix for matrix, _ in squares], [labels for _, labels in squares]
     stack = as_finite(value, name)
     if stack.ndim not in (2, 3):
@@ -77,8 +79,10 @@ def solve_batch(
     def prepare() -> tuple[dict[str, Any], tuple[list[Names], list[Names], int, int]]:
         stacks = {
             "flow": _as_stack(flows, "flows", "facility"),
-            "distance": _as_stack(distances, "distances", "location"),
+            "distance": _as_stack(distances, "distances", "location", not maximize),
         }
+        if is_frame(linear) or (isinstance(linear, list | tuple) and any(map(is_frame, linear))):
+            raise ValueError("linear goes by position in a batch; give arrays, not DataFrames")
         if linear is not None:
             stacks["linear"] = _as_stack(as_finite(linear, "linear"), "linear", "facility")
         counts = {key: len(stack) for key, (stack, _, shared) in stacks.items() if not shared}

@@ -15,6 +15,9 @@ Native = Callable[[Arguments, int | None, Poll], dict[str, Any]]
 # From so many values on, the library may take a while to get to its first look for a stop.
 _LARGE = 200_000
 
+_SHARED_FAULTS = KeyboardInterrupt, SystemExit, ValueError, TypeError, MemoryError
+"""Other ranks get any other exception of one rank as a RuntimeError."""
+
 _exiting = threading.Event()
 _running: set[object] = set()
 
@@ -75,7 +78,7 @@ def _agree(comm: Any, step: Callable[[], T]) -> T:
     try:
         value = step()
     except BaseException as error:
-        kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
+        kind = next((known for known in _SHARED_FAULTS if isinstance(error, known)), RuntimeError)
         comm.allgather((kind, str(error)))
         raise
     for failure in comm.allgather(None):
@@ -110,6 +113,8 @@ def watcher(
     """The library's side of a callback, which stops a job by a true answer or by StopIteration."""
     if callback is None:
         return None
+    if not callable(callback):
+        raise ValueError(f"callback must be a function, not {callback!r}")
 
     def watch(*values: object) -> bool:
         try:

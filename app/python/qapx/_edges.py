@@ -1,5 +1,6 @@
 """Graphs and square tables, in the forms that Python holds them."""
 
+import numbers
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -30,7 +31,7 @@ class Edges:
     form: Literal["array", "dict", "pandas"] = "array"
     """What a result should look like."""
     unused: tuple[Hashable, ...] = ()
-    """Columns of a table that might have been meant as weights."""
+    """Columns or attributes that might have been meant as weights."""
 
 
 def square_frame(frame: Any, name: str, kind: str) -> tuple[Array, Names]:
@@ -75,14 +76,17 @@ def _from_networkx(graph: Any, name: str, kind: str, weight: Hashable | None) ->
     if weighted or graph.is_multigraph():
         weights = as_finite([data.get(weight, 1) for _, _, data in rows], f"the weights of {name}")
     ends = _labelled(kind, (row[0] for row in rows), (row[1] for row in rows), graph)
-    return Edges(*ends, weights, not graph.is_directed(), "dict")
+    edges = Edges(*ends, weights, not graph.is_directed(), "dict")
+    if weight is not None and not weighted:
+        amounts = (key for *_, data in rows for key in data if isinstance(data[key], numbers.Real))
+        edges.unused = tuple(dict.fromkeys(amounts))
+    return edges
 
 
 def _from_matrix(matrix: Any, names: Names, name: str, weight: Hashable | None) -> Edges:
     if is_sparse(matrix):
         entries = matrix.tocoo(copy=True)
         entries.sum_duplicates()
-        entries.eliminate_zeros()
         sources, targets = entries.row, entries.col
         weights = as_finite(entries.data, f"the entries of {name}")
     else:
@@ -93,10 +97,16 @@ def _from_matrix(matrix: Any, names: Names, name: str, weight: Hashable | None) 
 
 def _from_frame(frame: Any, name: str, kind: str, weight: Hashable | None) -> Edges:
     ends = end_columns(frame)
-    is_matrix = frame.shape[0] == frame.shape[1] and (
-        frame.shape[1] > 3 or set(map(str, frame.index)) == set(map(str, frame.columns))
+    square = frame.shape[0] == frame.shape[1]
+    labelled = not is_unlabelled(frame.index) and set(map(str, frame.index)) == set(
+        map(str, frame.columns)
     )
-    if ends is None and (is_matrix or frame.shape[1] not in (2, 3)):
+    if ends is None and square and frame.shape[1] in (2, 3) and not labelled:
+        raise ValueError(
+            f"{name} may be a matrix or an edge list; give its rows the labels of its columns, or "
+            "name two columns source and target"
+        )
+    if ends is None and (square or frame.shape[1] not in (2, 3)):
         edges = _from_matrix(*square_frame(frame, name, kind), name, weight)
         edges.form = "pandas"
         return edges
@@ -131,6 +141,8 @@ def as_edges(graph: Any, name: str, kind: str, weight: Hashable | None) -> Edges
         return _from_networkx(graph, name, kind, weight)
     if is_frame(graph):
         return _from_frame(graph, name, kind, weight)
+    if isinstance(graph, Iterable) and not (hasattr(graph, "shape") or isinstance(graph, str)):
+        graph = list(graph)
     if isinstance(graph, list) and graph and all(isinstance(row, tuple) for row in graph):
         return _from_tuples(graph, name, kind, weight is not None)
     matrix = graph if is_sparse(graph) else as_finite(graph, name)

@@ -4,12 +4,12 @@ import os
 from typing import Any
 
 from . import _core
-from ._arrays import Array
+from ._arrays import Array, as_path
 
 
 def read_instance(source: str | os.PathLike[str]) -> tuple[Array, Array]:
     """The flow and the distance matrix of a QAPLIB file, or of a built-in instance."""
-    return _core.read_instance(os.fspath(source))
+    return _core.read_instance(as_path(source, "source"))
 
 
 def read_log(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
@@ -20,4 +20,4 @@ def read_log(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
     from 0, a `trace` with rows of seconds and cost, and the workload's own `tables`.
     `pandas.DataFrame(job["runs"])` makes a table of them.
     """
-    return _core.read_log(os.fspath(path))
+    return _core.read_log(as_path(path, "path"))

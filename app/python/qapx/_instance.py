@@ -1,13 +1,24 @@
 """A QAP's matrices and constraints, from the forms that Python holds them."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Names, as_finite, is_frame, is_networkx, is_series, is_sparse, one_of
-from ._edges import USUAL_WEIGHT, as_edges, end_columns, square_frame
+from ._arrays import (
+    Array,
+    Names,
+    as_finite,
+    is_frame,
+    is_networkx,
+    is_series,
+    is_sparse,
+    is_unlabelled,
+    one_of,
+)
+from ._edges import USUAL_WEIGHT, Edges, as_edges, end_columns, square_frame
 
 Pairs = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
 
@@ -17,13 +28,28 @@ def require_size(size: int, name: str) -> None:
         raise ValueError(f"{name} has the size {size}, beyond the limit of {_core.most_locations}")
 
 
-def _from_graph(graph: Any, name: str, kind: str) -> tuple[Array, Names]:
+def _require_all_pairs(edges: Edges, name: str) -> None:
+    known = np.eye(edges.names.count, dtype=bool)
+    known[edges.sources, edges.targets] = True
+    if edges.undirected:
+        known |= known.T
+    if not known.all():
+        first, second = (edges.names[k] for k in np.argwhere(~known)[0])
+        raise ValueError(
+            f"{name} has no edge from {first!r} to {second!r}, which would count as 0; give all "
+            "pairs in both directions, or a matrix such as the shortest paths of qapx.graph.apsp"
+        )
+
+
+def _from_graph(graph: Any, name: str, kind: str, complete: bool) -> tuple[Array, Names]:
     edges = as_edges(graph, name, kind, USUAL_WEIGHT)
     if len(edges.unused) > 1:
-        raise ValueError(f"name one of the columns {list(edges.unused)} of {name} 'weight'")
+        raise ValueError(f"name one of {list(edges.unused)} of {name} 'weight'")
     if edges.unused:
         edges = as_edges(graph, name, kind, edges.unused[0])
     require_size(edges.names.count, name)
+    if complete:
+        _require_all_pairs(edges, name)
     weights = np.ones(len(edges.sources), np.int64) if edges.weights is None else edges.weights
     matrix = np.zeros((edges.names.count,) * 2, weights.dtype)
     np.add.at(matrix, (edges.sources, edges.targets), weights)
@@ -32,9 +58,10 @@ def _from_graph(graph: Any, name: str, kind: str) -> tuple[Array, Names]:
     return matrix, edges.names
 
 
-def as_square(value: Any, name: str, kind: str) -> tuple[Array, Names]:
+def as_square(value: Any, name: str, kind: str, complete: bool = False) -> tuple[Array, Names]:
+    """If it must be `complete`, a graph needs an edge for each pair."""
     if is_networkx(value) or (is_frame(value) and end_columns(value)):
-        return _from_graph(value, name, kind)
+        return _from_graph(value, name, kind, complete)
     if is_sparse(value) or isinstance(value, np.ndarray):
         require_size(max(value.shape, default=0), name)
     if is_frame(value):
@@ -45,7 +72,23 @@ def as_square(value: Any, name: str, kind: str) -> tuple[Array, Names]:
     return matrix, Names(kind, len(matrix))
 
 
+def _axes_of(table: Any) -> Any:
+    """The columns x, y and z if there are such, with the first other column as the labels."""
+    headings = {column: str(column).strip().lower() for column in table.columns}
+    axes = [column for column, heading in headings.items() if heading in ("x", "y", "z")]
+    if len(axes) < 2:
+        axes = [column for column, text in headings.items() if text not in ("id", "label", "name")]
+    others = [column for column in table.columns if column not in axes]
+    if others and is_unlabelled(table.index):
+        table = table.set_index(others.pop(0))
+    if others:
+        warnings.warn(f"the columns {others} of coordinates are not used", stacklevel=6)
+    return table[axes]
+
+
 def distances_between(points: Any, metric: str) -> tuple[Array, Names]:
+    if is_frame(points):
+        points = _axes_of(points)
     places = as_finite(points, "coordinates")
     if places.ndim != 2:
         raise ValueError(f"coordinates must have a row for each location, not shape {places.shape}")

@@ -15,7 +15,7 @@ from ._solve import Progress
 
 _OWN_METHODS = ["auto", "tabu", "memetic", "tempering", "ga"]
 _COMMON_OPTIONS = {"maximize", "partial_match", "rng", "time_limit", "iterations", "callback"}
-_COMMON_OPTIONS |= {"threads", "devices", "comm"}
+_COMMON_OPTIONS |= {"effort", "searches", "threads", "devices", "comm"}
 _FAQ_OPTIONS = {"P0", "shuffle_input", "maxiter", "tol"}
 
 
@@ -94,8 +94,8 @@ def _relaxation(
     maxiter, tol = operator.index(options.get("maxiter", 30)), options.get("tol", 0.03)
     if maxiter <= 0:
         raise ValueError(f"'maxiter' must be a positive integer, not {maxiter}")
-    if not tol > 0:
-        raise ValueError(f"'tol' must be a positive float, not {tol}")
+    if not (isinstance(tol, int | float | np.number) and tol > 0):
+        raise ValueError(f"'tol' must be a positive float, not {tol!r}")
     initial = options.get("P0", "barycenter")
     if not isinstance(initial, str):
         initial = np.atleast_2d(as_finite(initial, "P0")).astype(float)
@@ -143,9 +143,11 @@ def quadratic_assignment(
     options
         SciPy's `maximize`, `partial_match` and `rng`; for "faq" `P0`, `shuffle_input`, `maxiter`
         and `tol`; otherwise `partial_guess`. Also `time_limit`, `iterations`, `callback`,
-        `threads`, `devices` and `comm`, as in `solve`.
+        `effort`, `searches`, `threads`, `devices` and `comm`, as in `solve`.
     """
     given = options or {}
+    if not isinstance(given, Mapping):
+        raise ValueError(f"options must be a dict, not {given!r}")
     method = one_of(str(method).lower(), "method", ["faq", "2opt", *_OWN_METHODS])
     unknown = (
         given.keys() - _COMMON_OPTIONS - (_FAQ_OPTIONS if method == "faq" else {"partial_guess"})
@@ -166,6 +168,9 @@ def quadratic_assignment(
         # SciPy's default method draws no random numbers, so a script may count on one answer.
         draws = method != "faq" or given.get("rng") is not None or given.get("shuffle_input")
         seed = _draw_seed(given.get("rng")) if draws or str(given.get("P0")) == "randomized" else 0
+        # So that the answer does not follow the number of cores either.
+        fills = given.get("time_limit") is not None or _core.backend != "Serial"
+        usual_searches = None if fills else 4
         arguments = {
             "flow": a[None],
             "distance": b[None],
@@ -175,6 +180,8 @@ def quadratic_assignment(
             "algorithm": method if method in _OWN_METHODS else "auto",
             "time_limit": given.get("time_limit"),
             "iterations": as_count(given.get("iterations"), "iterations"),
+            "effort": given.get("effort", np.clip((30 / max(len(a), 1)) ** 2, 1 / 8, 1)),
+            "searches": as_count(given.get("searches", usual_searches), "searches"),
             **resources(given.get("threads"), given.get("devices")),
         }
         rng = np.random.default_rng(seed)

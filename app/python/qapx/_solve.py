@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _calls, _core
-from ._arrays import Array, Names, as_count, as_finite, resources
+from ._arrays import Array, Names, as_count, as_finite, as_path, resources
 from ._files import read_instance
 from ._instance import Pairs, as_linear, as_pairs, as_square, as_start, distances_between
 
@@ -68,16 +68,12 @@ def _files(
 ) -> dict[str, Any]:
     if checkpoint is None and interval is not None:
         raise ValueError("checkpoint_interval needs a checkpoint")
-    if (
-        log is not None
-        and checkpoint is not None
-        and Path(log).resolve() == Path(checkpoint).resolve()
-    ):
-        raise ValueError("log and checkpoint are the same file")
     paths = {"log": log, "checkpoint": checkpoint, "resume": resume}
     files: dict[str, Any] = {
-        key: os.fspath(path) for key, path in paths.items() if path is not None
+        key: as_path(path, key) for key, path in paths.items() if path is not None
     }
+    if log and checkpoint and Path(files["log"]).resolve() == Path(files["checkpoint"]).resolve():
+        raise ValueError("log and checkpoint are the same file")
     if checkpoint is not None:
         files["checkpoint_interval"] = 300 if interval is None else interval
     return files
@@ -100,6 +96,7 @@ def solve(
     start: Mapping[Any, Any] | Sequence[int] | Array | None = None,
     time_limit: float | None = None,
     iterations: float | None = None,
+    effort: float = 1,
     target: float | None = None,
     gap: float | None = None,
     no_target: bool = False,
@@ -144,6 +141,8 @@ def solve(
         An earlier `permutation` or `assignment`. The answer is never worse.
     time_limit, iterations
         Seconds for each run, and iterations for each search.
+    effort
+        A factor on the length of a search that has neither.
     target, gap, no_target
         Stop at this cost, or within so many percent of the best-known cost or else of the bound. A
         published benchmark stops at its best-known cost unless `no_target` is set.
@@ -173,7 +172,7 @@ def solve(
             raise ValueError("a checkpoint holds one run, so it goes with neither runs nor sample")
         flows, facilities = as_square(flows, "flow", "facility")
         if coordinates is None:
-            distances, locations = as_square(distances, "distance", "location")
+            distances, locations = as_square(distances, "distance", "location", not maximize)
         else:
             distances, locations = distances_between(coordinates, metric)
         settings = {"restart_interval": 0, **parameters} if no_restart else parameters
@@ -189,6 +188,7 @@ def solve(
             "time_limit": time_limit,
             "iterations": as_count(iterations, "iterations"),
             "target": None if target is None else as_finite([target], "target").item(),
+            "effort": effort,
             "gap": gap,
             "no_target": bool(no_target),
             "bound_time": bound_time,

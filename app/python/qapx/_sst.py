@@ -102,9 +102,7 @@ def sst(
     found, (shape, index, streams, headings) = _calls.run(_core.sst, prepare, comm)
     scores = found["scores"].reshape(shape)
     if np.isnan(scores[-1]).all():
-        warnings.warn(
-            f"{shape[0]} rows are too few for a window of {found['window']}", stacklevel=2
-        )
+        warnings.warn(f"there are too few values for a window of {found['window']}", stacklevel=2)
     if headings is not None:
         scores = sys.modules["pandas"].DataFrame(scores, index, headings)
     elif index is not None:

@@ -3,7 +3,7 @@
 A graph is one of these, and a value for each vertex comes back in the matching form:
 
 ================================================================  ===========================
-A NetworkX graph, or a list of tuples (u, v) or (u, v, weight)    A dict
+A NetworkX graph, or tuples (u, v) or (u, v, weight)              A dict
 A DataFrame: an edge list, or a square matrix with labels         A Series
 A square array or SciPy sparse matrix, from row to column         An array
 Any other array with rows of source, target and perhaps weight    An array, indexed by vertex
@@ -144,7 +144,7 @@ def _compute(
         edges = as_edges(graph, "the graph", "vertex", weight)
         if edges.unused:
             warnings.warn(
-                f"the columns {list(edges.unused)} are not used; name one as weight, or give None",
+                f"{list(edges.unused)} may be weights; name one as weight, or give weight=None",
                 stacklevel=5,
             )
         sources, listed = _listed_sources(source, edges.names)

@@ -4,30 +4,12 @@
 #include <random>
 
 #include "qapx/app/outputs.hpp"
+#include "qapx/io/log/run_log.hpp"
 #include "qapx/io/qap/checkpoint.hpp"
+#include "qapx/parallel/qap/detail/resume.hpp"
 
 namespace qapx::app::detail {
 namespace {
-
-/// A resumed run keeps what fixes its course. Options may repeat that, but not change it.
-void require_same_course(const SolveOptions& options, const qap::Snapshot& saved) {
-  const auto refuse = [&](std::string_view name, const auto& value) {
-    throw InputError("{} was written with --{} {}; resume it with that, or without --{}",
-                     options.resume.value_or(""), name, value, name);
-  };
-  if (options.solver.algorithm.value_or(saved.algorithm) != saved.algorithm) {
-    refuse("algorithm", qap::name_of(saved.algorithm));
-  }
-  if (options.seed.value_or(saved.seed) != saved.seed) refuse("seed", saved.seed);
-  if (options.solver.searches != 0 && options.solver.searches < saved.searches) {
-    refuse("searches", saved.searches);
-  }
-  const qap::Settings wanted =
-      to_settings(qap::make_params(saved.algorithm, {}, {}, options.solver.settings));
-  for (const auto& [name, value] : saved.settings) {
-    if (options.solver.settings.contains(name) && wanted.at(name) != value) refuse(name, value);
-  }
-}
 
 /// Refuses outputs that cannot be written, or that would overwrite an input or one another.
 void check_outputs(const Invocation& call, const SolveOptions& options) {
@@ -41,6 +23,8 @@ void check_outputs(const Invocation& call, const SolveOptions& options) {
   files.input("--resume", options.resume);
   files.release("--start");
   files.output("-o", options.output);
+  if (options.checkpoint && io::is_log(*options.checkpoint))
+    throw InputError("--checkpoint {} would replace an HDF5 file", *options.checkpoint);
 }
 
 }  // namespace
@@ -54,7 +38,8 @@ SolveInput::SolveInput(const Invocation& call, const SolveOptions& options)
   if (options.start) start = load_start(call, loaded, *options.start);
   if (options.resume) {
     resume = io::read_qap_checkpoint(*options.resume, loaded.formulation.problem());
-    require_same_course(options, *resume);
+    qap::detail::require_same_course(*options.resume,
+                                     library_options(options, options.solver, nullptr), *resume);
     seed = resume->seed;
     start = resume->start;
     if (options.default_time_limit) time_limit += resume->seconds;
@@ -71,6 +56,7 @@ qap::Options library_options(const SolveOptions& options, const parallel::Solver
   qap::Options wanted{.target = options.target,
                       .gap = options.gap,
                       .stop_at_best_known = options.use_best_known,
+                      .seed = options.seed,
                       .algorithm = setup.algorithm,
                       .parameters = qap::parse_overrides(setup.settings),
                       .searches = setup.searches,

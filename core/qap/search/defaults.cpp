@@ -52,13 +52,17 @@ Params default_params(Algorithm algorithm, const Features& features, const Devic
   return params;
 }
 
-std::int64_t default_iterations(const Params& params, int n, std::int64_t searches) {
-  const double size = std::max(n, 2);
-  const double alone = std::min(32 * size * size * size, 4e9 / (size * size));
-  // More searches give both a better answer and a sooner one. Each still gets some whole phases.
+std::int64_t default_iterations(const Params& params, const Model& model, std::int64_t searches,
+                                bool on_gpu) {
+  const double size = std::max(model.size(), 2);
+  const double work = size * size * model.terms * (model.narrow ? 1 : 2);
+  const double alone = std::min(32 * size * size * size, 4e9 / work);
+  // More searches give both a better answer and a sooner one. Each still gets some whole phases,
+  // unless a core would take too long for those of all its members.
   const double shared = alone / params.population / std::sqrt(std::max<double>(1, searches));
-  const double least = params.algorithm == Algorithm::ga ? 16 : 16.0 * params.phase;
-  return std::llround(std::max(shared, std::min(alone, least)));
+  const double phases = params.algorithm == Algorithm::ga ? 16 : 16.0 * params.phase;
+  const double least = std::min(phases, alone / (on_gpu ? 1 : params.population));
+  return std::llround(std::max({1.0, shared, least}));
 }
 
 std::int64_t default_batch_iterations(int n) {

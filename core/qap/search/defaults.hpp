@@ -15,7 +15,8 @@ Params default_params(Algorithm algorithm, const Features& features, const Devic
 
 /// The iterations that each search gets at first, in a run whose caller sets no limit. One core
 /// takes milliseconds for them at n = 20, and about half a second from n = 50 on.
-std::int64_t default_iterations(const Params& params, int n, std::int64_t searches);
+std::int64_t default_iterations(const Params& params, const Model& model, std::int64_t searches,
+                                bool on_gpu);
 
 /// The same for each search of a batch, where they are all that it gets.
 std::int64_t default_batch_iterations(int n);

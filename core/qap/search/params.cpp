@@ -146,6 +146,14 @@ Overrides parse_overrides(const Settings& settings, Overrides overrides) {
   return overrides;
 }
 
+Settings settings_of(const Overrides& overrides) {
+  Settings settings;
+  for_each_field([&](const Field& field, auto, auto given) {
+    if (overrides.*given) settings[field.name] = print(*(overrides.*given));
+  });
+  return settings;
+}
+
 Params make_params(Algorithm algorithm, const Features& features, const DeviceTraits& device,
                    const Settings& settings) {
   return resolve_params(algorithm, features, device, parse_overrides(settings));

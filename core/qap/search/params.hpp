@@ -80,6 +80,9 @@ using Settings = std::map<std::string, std::string>;
 /// `overrides`, changed by `settings`. Throws InputError for an unknown name or a bad value.
 Overrides parse_overrides(const Settings& settings, Overrides overrides = {});
 
+/// The reverse.
+Settings settings_of(const Overrides& overrides);
+
 /// `resolve_params`, for settings.
 Params make_params(Algorithm algorithm, const Features& features, const DeviceTraits& device,
                    const Settings& settings = {});
