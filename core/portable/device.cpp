@@ -251,17 +251,19 @@ Device Device::one_core() {
   return core;
 }
 
-Device::Device(const Instance& given, DeviceTraits traits) : traits_(std::move(traits)) {
-  const auto instance = std::make_shared<Instance>(given);
-  instance_ = instance;
+Device::Device(const Instance& instance, DeviceTraits traits) : traits_(std::move(traits)) {
+  const auto own = std::make_shared<Instance>(instance);
+  instance_ = own;
   if (kOnGpu) {
-    instance->result = allocate("qapx::result", Instance::kResultBytes, true);
+    own->result = allocate("qapx::result", Instance::kResultBytes, true);
     const std::size_t kept = detail::slot_count(1024) * sizeof(std::uint64_t) + 64;
     const Kokkos::TeamPolicy<Space> policy(instance_->space, 1, 1);
     traits_.team_scratch = policy.scratch_size_max(0) - kept;
     if (std::getenv("QAPX_EXACT_BLOCKS") == nullptr) recycler_ = std::make_shared<Recycler>();
   } else if (kWideTeams) {
-    traits_.team_scratch = std::size_t{40} << 10;  // Emulated teams get about as much as CUDA's.
+    // Emulated teams get about as much as those of a desktop's GPU.
+    traits_.team_scratch = std::size_t{40} << 10;
+    traits_.unit_scratch = std::size_t{100} << 10;
   }
 }
 
@@ -328,11 +330,18 @@ void Device::zero(void* memory, std::size_t bytes) const {
   Kokkos::deep_copy(instance_->space, bytes_at<Space::memory_space>(memory, bytes), 0);
 }
 
+/// The driver and the reductions keep some scratch for each team, and Kokkos for each thread.
+static std::size_t kept_scratch(int threads) { return 1640 + std::size_t{9} * threads; }
+
+std::size_t DeviceTraits::scratch_room(int threads, int teams) const {
+  const std::size_t share = unit_scratch / teams;
+  return std::min(team_scratch, share - std::min(share, kept_scratch(threads)));
+}
+
 int TeamShape::resident(const DeviceTraits& device, int unit_threads) const {
   if (!device.is_gpu()) return device.units;
   constexpr std::size_t kMostTeams = 32;
-  // The driver and the reductions keep some scratch for each team, and Kokkos for each thread.
-  const std::size_t scratch_each = scratch + 1640 + std::size_t{9} * threads;
+  const std::size_t scratch_each = scratch + kept_scratch(threads);
   const std::size_t teams = std::min({kMostTeams, static_cast<std::size_t>(unit_threads / threads),
                                       device.unit_scratch / scratch_each});
   return device.units * std::max(1, static_cast<int>(teams));

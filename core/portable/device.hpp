@@ -62,6 +62,9 @@ struct DeviceTraits {
   std::size_t team_scratch = 0;  ///< Bytes of it that one team can ask for.
 
   [[nodiscard]] bool is_gpu() const { return index >= 0; }
+
+  /// The scratch that a team can have in a kernel that is compiled for so many `teams` on a unit.
+  [[nodiscard]] std::size_t scratch_room(int threads, int teams) const;
 };
 
 /// An execution-space instance: a stream on one GPU, or the process's host threads.

@@ -71,6 +71,16 @@ class SpinLock {
   return kOnGpu ? std::unique_lock(lock) : std::unique_lock<SpinLock>();
 }
 
+/// The threads that a multiprocessor can hold.
+#if defined(KOKKOS_ARCH_TURING75)
+inline constexpr unsigned kMostUnitThreads = 1024;
+#elif defined(KOKKOS_ARCH_AMPERE86) || defined(KOKKOS_ARCH_AMPERE87) || \
+    defined(KOKKOS_ARCH_ADA89) || defined(KOKKOS_ARCH_BLACKWELL120)
+inline constexpr unsigned kMostUnitThreads = 1536;
+#else
+inline constexpr unsigned kMostUnitThreads = 2048;
+#endif
+
 /// Words that Team's reductions need. Without warp instructions each thread is a warp.
 QAPX_INLINE constexpr int slot_count(int threads) {
   return 2 * divide_up(threads, int{kDeviceWarpSize});
@@ -99,13 +109,16 @@ struct TeamEntry {
 
 /// Queues kernel(team, index, scratch) for each index below `teams`. On a host back end a team is
 /// one thread and has no scratch. `MaxThreads` x `MinTeams` threads share a multiprocessor's
-/// registers.
+/// registers. Kokkos refuses the launch unless so many teams fit its scratch too: see
+/// DeviceTraits::scratch_room.
 template <unsigned MaxThreads, unsigned MinTeams, class Kernel>
 void launch_teams(const Device& device, const char* label, int teams, TeamShape shape,
                   const Kernel& kernel) {
 #if defined(QAPX_EMULATED_WARP)
-  static_cast<void>(device);
-  if (shape.threads > static_cast<int>(MaxThreads)) Kokkos::abort(label);
+  if (shape.threads > static_cast<int>(MaxThreads) ||
+      shape.scratch > device.traits().scratch_room(shape.threads, MinTeams)) {
+    Kokkos::abort(label);
+  }
   std::uint64_t slots[detail::slot_count(MaxThreads)];
   emulation::run_teams(teams, shape.threads, kWarpSize, shape.scratch,
                        [&](int index, std::byte* scratch) {
@@ -114,7 +127,8 @@ void launch_teams(const Device& device, const char* label, int teams, TeamShape 
                          kernel(team, index, scratch);
                        });
 #else
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<MaxThreads, MinTeams>> policy(
+  constexpr unsigned kTeams = least(MinTeams, detail::kMostUnitThreads / MaxThreads);
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<MaxThreads, kTeams>> policy(
       device.instance().space, teams, shape.threads);
   if constexpr (kOnGpu) {
     const std::size_t slots = detail::slot_count(MaxThreads) * sizeof(std::uint64_t);

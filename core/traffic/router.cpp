@@ -105,8 +105,8 @@ Batch Router::shape_for(const Planner& planner) const {
   batch.workers = traits.units * (wide ? static_cast<int>(kUnitThreads) : 1);
   const bool gpu_teams = wide && planner.traits.in_teams;
   if (gpu_teams) {
-    batch.scratch_room =
-        settings_.scratch ? std::min(traits.team_scratch, kMostScratch) : kCounterScratch;
+    const std::size_t room = traits.scratch_room(kLargestTeam, kUnitThreads / kLargestTeam);
+    batch.scratch_room = settings_.scratch ? std::min(room, kMostScratch) : kCounterScratch;
   }
   Workspace counter(nullptr, nullptr, batch.scratch_room);
   planner.declare(context_, counter);

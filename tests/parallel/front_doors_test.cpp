@@ -126,8 +126,8 @@ TEST(FrontDoors, ErrorsNameOptionsAndNotFlags) {
 }
 
 TEST(FrontDoors, ABatchOfMixedSizesMatchesBruteForce) {
-  std::vector<qap::Instance> instances;
-  for (std::uint64_t seed = 0; seed < 7; ++seed) instances.push_back(small_instance(seed));
+  std::vector<qap::Instance> instances(7);
+  for (std::uint64_t seed = 0; seed < 7; ++seed) instances[seed] = small_instance(seed);
   instances.push_back(qap::builtin_instance("tai12a").value());
   instances.push_back({Matrix<double>(1, 1, 2), Matrix<double>(1, 1, 0.25), {}, {}, {}, {}, {}});
   const qap::BatchOptions options{.iterations = 3000, .searches = 2, .seed = 1};

@@ -178,8 +178,8 @@ std::unique_ptr<BatchSearch> make_batch(const Device& device, const BatchRequest
     // Where one warp holds a problem in the smallest tiles, each of its threads has least to do.
     constexpr int kWarp = qapx::detail::whole_warps(1);
     if (tile_count(widest.size(), 4) <= kWarp) {
-      return widest.narrow ? team_each(TileShape<std::int32_t, 4, true, kWarp, 24>{})
-                           : team_each(TileShape<std::int64_t, 4, true, kWarp, 16>{});
+      return widest.narrow ? team_each(TileShape<std::int32_t, 4, true, kWarp, 16>{})
+                           : team_each(TileShape<std::int64_t, 4, true, kWarp, 12>{});
     }
   }
   return with_shape({widest, {}, device.traits()}, team_each);

@@ -19,8 +19,10 @@ class Ga final : public Method {
     Arena arena;
     const typename Kernel::Parts parts(blank_tables<Value>(request.model),
                                        request.params.population, arena);
+    const bool fits =
+        round_up<std::size_t>(arena.used(), 128) <= request.device.scratch_room(kThreads, kTeams);
     return {request.device, team_threads(request.teams, request.params.population, kThreads),
-            kThreads * kTeams, arena.used(), request.teams.on_chip};
+            kThreads * kTeams, arena.used(), request.teams.on_chip && fits};
   }
 
   Ga(const MethodRequest& request, const Device& device, int walkers)

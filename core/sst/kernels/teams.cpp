@@ -47,7 +47,8 @@ template <class Worker, int MostThreads, class Work>
 void launch(const Device& device, const char* label, const Work& work, int tasks, int most_tasks,
             int threads, Buffer<std::byte>& slabs) {
   constexpr std::size_t kMostSlabBytes = std::size_t{1} << 30;
-  Workspace sizer{device.traits().team_scratch};
+  constexpr int kTeams = kUnitThreads / MostThreads;
+  Workspace sizer{device.traits().scratch_room(MostThreads, kTeams)};
   const Worker sized(work, sizer);
   const TeamShape shape{kWideTeams ? std::min(qapx::detail::whole_warps(threads), MostThreads) : 1,
                         sizer.scratch.used()};
@@ -56,7 +57,7 @@ void launch(const Device& device, const char* label, const Work& work, int tasks
                                    static_cast<int>(kMostSlabBytes / slab)});
   reserve(device, "qapx::sst::slabs", slabs, slab * most_teams);
   const int teams = std::min(tasks, most_teams);
-  launch_teams<MostThreads, kUnitThreads / MostThreads>(
+  launch_teams<MostThreads, kTeams>(
       device, label, teams, shape,
       TeamKernel<Worker, Work>{work, tasks, teams, sizer.room, slab, slabs.data()});
 }
