@@ -17,17 +17,16 @@ import qapx
 from harness import figure, markdown_table, print_sections, run_qapx
 from numpy.typing import NDArray
 
-KINDS = ("symmetric", "asymmetric", "real")
+KINDS = ("symmetric", "asymmetric", "symmetric-real", "asymmetric-real")
 
 
 def problems(kind: str, count: int, n: int) -> NDArray[Any]:
-    """Flows and distances: whole numbers below 100, or asymmetric reals below 1."""
+    """Flows and distances: whole numbers below 100, or reals below 1."""
     rng = np.random.default_rng(1)
-    if kind == "real":
-        return rng.random((2, count, n, n))
-    both = rng.integers(0, 100, (2, count, n, n))
+    shape = 2, count, n, n
+    both = rng.random(shape) if kind.endswith("real") else rng.integers(0, 100, shape)
     upper = np.triu(both, 1)
-    return upper + upper.swapaxes(2, 3) if kind == "symmetric" else both
+    return upper + upper.swapaxes(2, 3) if kind.startswith("symmetric") else both
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -48,7 +47,7 @@ def calls(options: argparse.Namespace) -> str:
         seconds = median(float(subprocess.check_output(words)) for _ in range(9))
         rows.append([f"import {module}", figure(1e3 * seconds)])
     flow, distance = problems("symmetric", 1, 20)[:, 0]
-    for threads in 1, None:
+    for threads in (1, None) if qapx.backend == "Serial" else (None,):
         call = partial(qapx.solve, flow, distance, iterations=1, threads=threads)
         name = f"One iteration at n = 20, {call().searches} searches"
         rows.append([name, figure(1e3 * median(timed(call)[0] for _ in range(500)))])

@@ -9,6 +9,7 @@
 #include "qapx/core/detail/threads.hpp"
 #include "qapx/core/qap/search/defaults.hpp"
 #include "qapx/core/qap/search/detail/batch.hpp"
+#include "qapx/core/qap/search/detail/coarse.hpp"
 #include "qapx/core/qap/search/detail/trivial.hpp"
 #include "qapx/parallel/detail/call.hpp"
 #include "qapx/parallel/environment.hpp"
@@ -71,8 +72,12 @@ class BatchJob {
     Formulation formulation;
     Model model;
 
-    explicit Item(Instance instance)
-        : formulation(std::move(instance)), model(formulation.problem()) {}
+    Item(Instance instance, const BatchOptions& options)
+        : formulation(std::move(instance)), model(formulation.problem()) {
+      // A search of the default length misses the optimum far more often than rounding moves it.
+      if (!formulation.exact() && !options.iterations && !options.time_limit)
+        detail::coarsen(model);
+    }
   };
 
   void work(int worker) try {
@@ -105,7 +110,7 @@ class BatchJob {
     std::vector<std::optional<Item>> items(count);
     qapx::detail::on_threads(host_threads_, count, [&](std::size_t k) {
       try {
-        items[k].emplace(instance_(begin + k));
+        items[k].emplace(instance_(begin + k), options_);
       } catch (const InputError& error) {
         throw InputError("problem {}: {}", begin + k, error.what());
       }

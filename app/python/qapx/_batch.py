@@ -67,7 +67,8 @@ def solve_batch(
         Arrays of shape (k, n, n), or lists of k matrices as `solve` takes them. A single matrix
         serves all problems. There may be more locations than facilities. `linear` goes by position.
     iterations
-        Of each search. The default is 4.5 n^2 up to n = 97, and fewer beyond.
+        Of each search. The default is 4.5 n^2 up to n = 97, and fewer beyond. Without this and
+        `time_limit`, the searches may see reals rounded to about 12 bits; `costs` are not rounded.
     time_limit
         Seconds for the whole batch. Without `iterations`, the problems use all of them.
     searches

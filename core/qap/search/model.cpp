@@ -74,17 +74,15 @@ std::vector<double> envelope(const Matrix<Cost>& m, bool columns) {
   return top;
 }
 
-/// A swap replaces the shares of two facilities in the cost by two others. By the rearrangement
-/// inequality no share exceeds the product of the envelopes, and shares of one sign offset.
+/// By the rearrangement inequality no facility's share of the cost exceeds the product of the
+/// envelopes.
 bool is_narrow(const Model& model) {
-  const auto magnitude = [](Span s) { return static_cast<double>(std::max(-s.low, s.high)); };
-  const auto mixed = [](Span s) { return s.low < 0 && s.high > 0; };
-  const double flow = magnitude(model.flow_span);
-  const double distance = magnitude(model.distance_span);
+  const double flow = model.flow_span.magnitude();
+  const double distance = model.distance_span.magnitude();
   if (std::max(flow, distance) > std::numeric_limits<std::int32_t>::max()) return false;
 
-  const double shares = mixed(model.flow_span) || mixed(model.distance_span) ? 4 : 2;
-  const double room = 0x1p30 - 2 * magnitude(span_of(model.linear.values()));
+  const double shares = model.shares_of_swap();
+  const double room = 0x1p30 - 2 * span_of(model.linear.values()).magnitude();
   if (shares * model.terms * model.size() * flow * distance < room) return true;
   double share = 0;
   for (int term = 0; term < model.terms; ++term) {

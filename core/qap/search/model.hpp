@@ -6,6 +6,7 @@
 // are two, and the second holds the transposes of the first. Diagonals are folded into C.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct Span {
   Cost high = 0;
 
   [[nodiscard]] Cost width() const { return high - low; }
+  [[nodiscard]] double magnitude() const { return static_cast<double>(std::max(-low, high)); }
+  [[nodiscard]] bool has_both_signs() const { return low < 0 && high > 0; }
 };
 
 struct Model {
@@ -35,6 +38,12 @@ struct Model {
   explicit Model(const Problem& problem);
 
   [[nodiscard]] int size() const { return flow.rows(); }
+
+  /// A swap replaces the shares of two facilities in the cost by two others. Shares of one sign
+  /// offset, so it changes the cost by at most so many.
+  [[nodiscard]] int shares_of_swap() const {
+    return flow_span.has_both_signs() || distance_span.has_both_signs() ? 4 : 2;
+  }
 
   /// The problem's cost for a cost of the model.
   [[nodiscard]] Cost to_problem(Cost cost) const { return constant + unit * cost; }
