@@ -35,9 +35,11 @@ std::optional<fs::path> profile_path(const Invocation& call) {
 
 io::ProfileKey profile_key(std::string workload, const parallel::DeviceSet& devices,
                            std::string features) {
+  // Each thread of a Serial build works as a lone core does, so the same values suit any number.
+  const bool threads_matter = backend() != "Serial";
   std::map<std::string, int> counts;
   for (const Placement& place : devices.placements()) {
-    ++counts[place.threads > 1 && place.device < 0
+    ++counts[threads_matter && place.threads > 1 && place.device < 0
                  ? fmt::format("{} ({} threads)", place.name, place.threads)
                  : place.name];
   }
