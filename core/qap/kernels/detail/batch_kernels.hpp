@@ -47,7 +47,7 @@ struct TeamEach {
 template <int N>
 struct ThreadShape {
   static constexpr int kThreads = qapx::detail::whole_warps(1);
-  static constexpr int kTeams = 1;  ///< The scratch limits the teams before the registers do.
+  static constexpr int kTeams = 1;  ///< How many fit the scratch depends on the GPU.
   static constexpr bool kAlwaysScratch = true;
   using Deltas = Triangle<N, kThreads>;
 
