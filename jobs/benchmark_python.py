@@ -83,14 +83,14 @@ def faq(options: argparse.Namespace) -> str:
 
 
 def batch(options: argparse.Namespace) -> str:
-    """On all that the process has. The long run has other seeds, and ten times the iterations."""
+    """On all that the process has. The long run has another seed, and twice the searches."""
     rows = []
     for kind in options.kinds:
         solve = partial(qapx.solve_batch, *problems(kind, options.count, options.n))
-        long_run = solve(seed=0, iterations=45 * options.n**2).costs
         turns = [timed(partial(solve, seed=seed)) for seed in (1, 2, 3)]
         seconds = median(seconds for seconds, _ in turns)
         result = turns[0][1]
+        long_run = solve(seed=0, searches=2 * result.searches, iterations=45 * options.n**2).costs
         rows.append([kind, result.searches, figure(seconds), share_within(result.costs, long_run)])
     return markdown_table(["Entries", "Searches each", "Seconds", "At the long run's cost"], rows)
 

@@ -18,7 +18,7 @@
 namespace qapx::qap {
 namespace {
 
-constexpr int kGpuSearches = 64;  // Whole warps, for the kernel in which each thread has one.
+constexpr int kGpuSearches = 32;  // A whole warp, for the kernel in which each thread has one.
 constexpr int kMostSearches = 1 << 16;
 constexpr std::size_t kMostTeams = std::size_t{1} << 20;
 constexpr std::size_t kMostChunkBytes = std::size_t{16} << 30;
@@ -164,8 +164,8 @@ class BatchJob {
                                   std::span<const std::int64_t> numbers, double seconds) {
     const Stopwatch watch;
     const int n = models.front()->size();
-    const std::int64_t iterations =
-        options_.iterations.value_or(options_.time_limit ? kForever : default_batch_iterations(n));
+    const std::int64_t iterations = options_.iterations.value_or(
+        options_.time_limit ? kForever : default_batch_iterations(n, backend_is_gpu()));
     const auto batch = detail::make_batch_search(
         device, {models, numbers, result_.seed, result_.searches, iterations, host_threads_});
     for (double steps = 1;;) {

@@ -67,14 +67,16 @@ def solve_batch(
         Arrays of shape (k, n, n), or lists of k matrices as `solve` takes them. A single matrix
         serves all problems. There may be more locations than facilities. `linear` goes by position.
     iterations
-        Of each search. The default is 4.5 n^2 up to n = 97, and fewer beyond. Without this and
-        `time_limit`, the searches may see reals rounded to about 12 bits; `costs` are not rounded.
+        Of each search. The default is 4.5 n^2 on a CPU and 10 n^2 on a GPU, but at most 4e8 / n^2,
+        and at least 8 n. Without this and `time_limit`, the searches may see reals rounded to
+        about 12 bits; `costs` are not rounded.
     time_limit
         Seconds for the whole batch. Without `iterations`, the problems use all of them.
     searches
-        Of each problem. The default is 1 on a CPU and 64 on a GPU.
+        Of each problem. The default is 1 on a CPU and 32 on a GPU.
     seed
-        With the same `searches` and no `time_limit`, the result is the same on any hardware.
+        With the same `searches` and `iterations`, and no `time_limit`, the result is the same on
+        any hardware.
     """
 
     def prepare() -> tuple[dict[str, Any], tuple[list[Names], list[Names], int, int]]:

@@ -65,9 +65,11 @@ std::int64_t default_iterations(const Params& params, const Model& model, std::i
   return std::llround(std::max({1.0, shared, least}));
 }
 
-std::int64_t default_batch_iterations(int n) {
+std::int64_t default_batch_iterations(int n, bool on_gpu) {
   const double size = std::max(n, 2);
-  return std::llround(std::max(8 * size, std::min(4.5 * size * size, 4e8 / (size * size))));
+  // A core aims at a good answer soon, and a GPU's searches together at the best one.
+  const double wanted = (on_gpu ? 10 : 4.5) * size * size;
+  return std::llround(std::max(8 * size, std::min(wanted, 4e8 / (size * size))));
 }
 
 Params batch_params(const Features& features) {

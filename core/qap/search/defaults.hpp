@@ -19,7 +19,7 @@ std::int64_t default_iterations(const Params& params, const Model& model, std::i
                                 bool on_gpu);
 
 /// The same for each search of a batch, where they are all that it gets.
-std::int64_t default_batch_iterations(int n);
+std::int64_t default_batch_iterations(int n, bool on_gpu);
 
 /// The tabu search of a batch.
 Params batch_params(const Features& features);
