@@ -15,6 +15,7 @@
 
 #include "qapx/core/qap/model/formulation.hpp"
 #include "qapx/core/qap/model/frank_wolfe.hpp"
+#include "qapx/core/qap/model/sparse_instance.hpp"
 #include "qapx/core/qap/search/run.hpp"
 #include "qapx/core/run_record.hpp"
 #include "qapx/executor.hpp"
@@ -33,6 +34,14 @@ struct Plan {
   std::optional<Number> bound;     ///< Lower, or upper when maximizing.
 };
 
+/// What one member of the portfolio did, over all ranks and runs.
+struct MemberRecord {
+  std::string name;
+  std::int64_t trials = 0;
+  double seconds = 0;  ///< Summed over the searches.
+  double cost = 0;     ///< Its best.
+};
+
 struct Result : Plan {
   Number cost;
   Assignment assignment;        ///< The location of each facility.
@@ -49,6 +58,7 @@ struct Result : Plan {
   // These two are on rank 0 alone. The records have no permutation and no trace.
   std::vector<RunRecord> runs;
   std::vector<double> stop_latencies;
+  std::vector<MemberRecord> members{};  ///< If the portfolio ran: those that found an answer.
 };
 
 struct Progress {
@@ -105,6 +115,8 @@ struct Options {
   Callbacks on{};
   /// Asked on every rank about once a millisecond. A yes ends the job with its best so far.
   std::function<bool()> stop{};
+  /// The members that the portfolio may use, by name. By default all that suit the problem.
+  std::vector<std::string> members{};
 };
 
 /// Solves rank 0's instance. All ranks get the result.
@@ -120,6 +132,17 @@ inline Result solve(const Instance& instance, const Options& options = {}) {
 
 /// Adds to a run log's job what was solved, and how.
 void describe(JobRecord& job, const Formulation& formulation, const Options& options,
+              const Plan& plan);
+
+/// The same for rank 0's sparse instance, by the portfolio. Any other `algorithm`, its parameters,
+/// `sample` and `frank_wolfe` make the instance dense, and so need at most kMaxSize locations.
+Result solve(const Executor& executor, const SparseInstance& instance, const Options& options = {});
+
+inline Result solve(const SparseInstance& instance, const Options& options = {}) {
+  return solve(Executor(), instance, options);
+}
+
+void describe(JobRecord& job, const SparseInstance& instance, const Options& options,
               const Plan& plan);
 
 struct BatchOptions {

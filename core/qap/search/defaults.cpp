@@ -48,6 +48,8 @@ Params default_params(Algorithm algorithm, const Features& features, const Devic
       params.hot = 0.25;
       params.cold = 0.03;
       break;
+    case Algorithm::portfolio:
+      break;
   }
   return params;
 }

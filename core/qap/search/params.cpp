@@ -11,7 +11,8 @@
 namespace qapx::qap {
 namespace {
 
-constexpr std::array<std::string_view, 4> kAlgorithms{"ga", "tabu", "memetic", "tempering"};
+constexpr std::array<std::string_view, 5> kAlgorithms{"ga", "tabu", "memetic", "tempering",
+                                                      "portfolio"};
 constexpr std::array<std::string_view, 2> kCrossovers{"pmx", "shared-pmx"};
 
 enum Users : unsigned { kGa = 1, kTabu = 2, kMemetic = 4, kTempering = 8 };
@@ -96,8 +97,8 @@ std::string_view name_of(Algorithm algorithm) { return kAlgorithms[static_cast<i
 Algorithm parse_algorithm(std::string_view name) {
   const auto* const found = std::ranges::find(kAlgorithms, name);
   if (found == kAlgorithms.end()) {
-    throw InputError("{} {}: give auto, ga, tabu, memetic or tempering", option_name("algorithm"),
-                     name);
+    throw InputError("{} {}: give auto, ga, tabu, memetic, tempering or portfolio",
+                     option_name("algorithm"), name);
   }
   return static_cast<Algorithm>(found - kAlgorithms.begin());
 }

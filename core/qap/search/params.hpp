@@ -12,7 +12,7 @@
 
 namespace qapx::qap {
 
-enum class Algorithm { ga, tabu, memetic, tempering };
+enum class Algorithm { ga, tabu, memetic, tempering, portfolio };
 enum class Crossover { pmx, shared_pmx };
 
 std::string_view name_of(Algorithm algorithm);

@@ -1,0 +1,71 @@
+#include "qapx/core/qap/model/detail/compressed.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace qapx::qap::detail {
+
+Compressed::Compressed(const SparseMatrix& matrix, bool transposed)
+    : starts_((transposed ? matrix.columns : matrix.rows) + 1),
+      columns_(matrix.entries.size()),
+      values_(matrix.entries.size()) {
+  for (const Entry& entry : matrix.entries) ++starts_[transposed ? entry.column : entry.row];
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  for (const Entry& entry : matrix.entries) {
+    const std::uint32_t at = --starts_[transposed ? entry.column : entry.row];
+    columns_[at] = transposed ? entry.row : entry.column;
+    values_[at] = entry.value;
+  }
+
+  std::uint32_t kept = 0;
+  std::vector<std::pair<int, double>> row;
+  for (std::size_t i = 0; i + 1 < starts_.size(); ++i) {
+    row.clear();
+    for (auto k = starts_[i]; k < starts_[i + 1]; ++k) row.emplace_back(columns_[k], values_[k]);
+    std::ranges::sort(row);
+    starts_[i] = kept;
+    for (auto next = row.begin(); next != row.end();) {
+      columns_[kept] = next->first;
+      double sum = 0;
+      for (; next != row.end() && next->first == columns_[kept]; ++next) sum += next->second;
+      if (sum != 0) values_[kept++] = sum;
+    }
+  }
+  starts_.back() = kept;
+  columns_.resize(kept);
+  values_.resize(kept);
+}
+
+double Compressed::operator()(int row, int column) const {
+  const std::span<const int> listed = columns(row);
+  const auto found = std::ranges::lower_bound(listed, column);
+  return found != listed.end() && *found == column ? values(row)[found - listed.begin()] : 0;
+}
+
+DistanceFunction::DistanceFunction(const Distances& distances) : distances_(distances) {
+  if (const auto* graph = std::get_if<SparseMatrix>(&distances)) graph_ = Compressed(*graph);
+}
+
+double DistanceFunction::operator()(int from, int to) const {
+  if (const auto* places = std::get_if<Coordinates>(&distances_)) {
+    const bool manhattan = places->metric == Metric::manhattan;
+    double sum = 0;
+    for (int axis = 0; axis < places->points.columns(); ++axis) {
+      const double gap = places->points(from, axis) - places->points(to, axis);
+      sum += manhattan ? std::abs(gap) : gap * gap;
+    }
+    return manhattan ? sum : std::sqrt(sum);
+  }
+  if (const auto* tree = std::get_if<Hierarchy>(&distances_)) {
+    const Matrix<int>& parts = tree->parts;
+    int level = 0;
+    while (level < parts.columns() && parts(from, level) == parts(to, level)) ++level;
+    if (level == 0 && !tree->between.empty()) return tree->between(parts(from, 0), parts(to, 0));
+    return from == to ? 0 : tree->costs[level];
+  }
+  if (const auto* table = std::get_if<Matrix<double>>(&distances_)) return (*table)(from, to);
+  return graph_(from, to);
+}
+
+}  // namespace qapx::qap::detail

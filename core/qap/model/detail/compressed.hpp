@@ -1,0 +1,50 @@
+// A sparse matrix by rows, and the distances of a sparse instance without a table of them all.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "qapx/core/qap/model/sparse_instance.hpp"
+
+namespace qapx::qap::detail {
+
+/// Compressed sparse rows. Each row's columns rise, and no value is 0.
+class Compressed {
+ public:
+  Compressed() = default;
+  explicit Compressed(const SparseMatrix& matrix, bool transposed = false);
+
+  [[nodiscard]] std::size_t size() const { return columns_.size(); }
+  [[nodiscard]] std::span<const int> columns(int row) const {
+    return {columns_.data() + starts_[row], columns_.data() + starts_[row + 1]};
+  }
+  [[nodiscard]] std::span<const double> values(int row) const {
+    return {values_.data() + starts_[row], values_.data() + starts_[row + 1]};
+  }
+
+  /// 0 where there is no entry.
+  [[nodiscard]] double operator()(int row, int column) const;
+
+  bool operator==(const Compressed&) const = default;
+
+ private:
+  std::vector<std::uint32_t> starts_;
+  std::vector<int> columns_;
+  std::vector<double> values_;
+};
+
+/// The distance from one location to another, in double precision.
+class DistanceFunction {
+ public:
+  /// `distances` must outlive it.
+  explicit DistanceFunction(const Distances& distances);
+
+  [[nodiscard]] double operator()(int from, int to) const;
+
+ private:
+  const Distances& distances_;
+  Compressed graph_;
+};
+
+}  // namespace qapx::qap::detail
