@@ -5,6 +5,7 @@
 
 #include "qapx/core/portable/detail/whole_warps.hpp"
 #include "qapx/core/portable/launch.hpp"
+#include "qapx/core/qap/search/detail/cluster.hpp"
 #include "qapx/core/qap/search/method.hpp"
 #include "qapx/core/qap/search/slice.hpp"
 
@@ -83,7 +84,15 @@ KOKKOS_FORCEINLINE_FUNCTION void run_slice(Team& team, const Slice& slice, int w
       }
       me.horizon = load_fresh(horizon);
     });
+    if constexpr (detail::kIsCluster<Team>) {
+      // The first team changes the walker only after this, when the others have read it.
+      const auto agreed = static_cast<std::int64_t>(team.min_of_all(me.horizon));
+      team.once([&] { me.horizon = agreed; });
+    }
     if (me.iterations >= me.horizon || waits() || budget <= 0) break;
+  }
+  if constexpr (detail::kIsCluster<Team>) {
+    if (team.part() != 0) return;
   }
   if (!team.leads()) return;
   slice.walkers[walker] = me;

@@ -11,7 +11,29 @@ namespace qapx::qap {
 namespace {
 
 using detail::fitted;
-using detail::with_shape;
+using detail::with_shape_or_cluster;
+
+/// A team takes its place in a cluster by a ticket, and not by its index. So the teams that have
+/// started form whole clusters but for the last, and none waits for a team that cannot start.
+template <class Kernel>
+struct ClusterKernel {
+  Kernel kernel;
+  int parts;
+  int mail_words;
+  std::uint64_t* mail;  ///< The count of tickets, and then each cluster's words.
+  Gene* genes;
+
+  template <class Team>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int, std::byte* scratch) const {
+    const auto ticket = static_cast<int>(team.min(
+        team.leads() ? Kokkos::atomic_fetch_add(mail, std::uint64_t{1}) : ~std::uint64_t{0}));
+    Arena arena(scratch);
+    detail::Cluster cluster(team, ticket % parts, parts, mail + 1 + ticket / parts * mail_words,
+                            arena.take<std::uint32_t>(team.size()),
+                            genes + ticket * kernel.slice.genes_each);
+    kernel(cluster, ticket / parts, arena.take<std::byte>(0));
+  }
+};
 
 template <class Shape>
 class TabuSearch final : public Method {
@@ -28,7 +50,7 @@ class TabuSearch final : public Method {
     const std::size_t words = Deltas::word_count(detail::blank_setup<Shape>(request.model));
     return {memetic ? request.params.population : 1, TabuGenes::kParts * n,
             words * sizeof(Word) + teams.spill_each() + (memetic ? Selection::bytes_each(n) : 0),
-            teams.resident};
+            teams.resident / detail::parts_of<Shape>(request)};
   }
 
   TabuSearch(const MethodRequest& request, const Device& device, int walkers)
@@ -38,20 +60,39 @@ class TabuSearch final : public Method {
         packed_(device, "qapx::qap::packed_flows", Shape::pack(request.model)),
         tiles_(device, "qapx::qap::tiles", Shape::tiles(request.model.size())),
         spill_(teams_.allocate_spill(device, walkers)),
-        setup_(Shape::setup(tables_.view(), {packed_.data(), Shape::small(request.model)},
-                            tiles_.data())),
+        setup_(Shape::setup(
+            tables_.view(),
+            {packed_.data(), Shape::small(request.model), !packs_into<std::uint8_t>(request.model)},
+            tiles_.data())),
         words_(device, "qapx::qap::deltas", Deltas::word_count(setup_) * walkers),
-        params_(fitted(request.params, request.model)) {
+        params_(fitted(request.params, request.model)),
+        parts_(detail::parts_of<Shape>(request)),
+        mail_words_(detail::Cluster<Alone>::mail_words(parts_, setup_.tables.pitch)),
+        mail_(device, "qapx::qap::mail",
+              parts_ > 1 ? 1 + teams_.resident / parts_ * mail_words_ : 0),
+        copies_(device, "qapx::qap::gene_copies",
+                parts_ > 1 ? teams_.resident * TabuGenes::kParts * setup_.tables.n : 0) {
     if (params_.algorithm == Algorithm::memetic) {
       selection_.emplace(device, params_, request.model.size(), walkers);
     }
   }
 
   void advance(const Slice& slice, int count) override {
-    detail::launch<Shape::kThreads, Shape::kTeams>(
-        device_, "qapx::qap::tabu_search", count, teams_.shape,
-        Kernel{slice, params_, setup_, words_.data(), Deltas::word_count(setup_),
-               Workspace{spill_.data(), teams_.bytes}});
+    const Kernel kernel{slice,
+                        params_,
+                        setup_,
+                        words_.data(),
+                        Deltas::word_count(setup_),
+                        Workspace{spill_.data(), teams_.bytes}};
+    if constexpr (std::is_same_v<Shape, detail::ClusterShape>) {
+      mail_.zero();
+      launch_teams<Shape::kThreads, Shape::kTeams>(
+          device_, "qapx::qap::tabu_search", count * parts_, teams_.shape,
+          ClusterKernel<Kernel>{kernel, parts_, mail_words_, mail_.data(), copies_.data()});
+    } else {
+      detail::launch<Shape::kThreads, Shape::kTeams>(device_, "qapx::qap::tabu_search", count,
+                                                     teams_.shape, kernel);
+    }
   }
 
   void regroup(const Slice& slice, int walkers) override {
@@ -68,19 +109,23 @@ class TabuSearch final : public Method {
   typename Deltas::Setup setup_;
   Buffer<Word> words_;
   Params params_;
+  int parts_;  ///< The teams of a search.
+  int mail_words_;
+  Buffer<std::uint64_t> mail_;
+  Buffer<Gene> copies_;
   std::optional<Selection> selection_;
 };
 
 }  // namespace
 
 Footprint tabu_search_footprint(const MethodRequest& request) {
-  return with_shape(request,
-                    [&](auto shape) { return TabuSearch<decltype(shape)>::footprint(request); });
+  return with_shape_or_cluster(
+      request, [&](auto shape) { return TabuSearch<decltype(shape)>::footprint(request); });
 }
 
 std::unique_ptr<Method> make_tabu_search(const MethodRequest& request, const Device& device,
                                          int walkers) {
-  return with_shape(request, [&](auto shape) -> std::unique_ptr<Method> {
+  return with_shape_or_cluster(request, [&](auto shape) -> std::unique_ptr<Method> {
     return std::make_unique<TabuSearch<decltype(shape)>>(request, device, walkers);
   });
 }

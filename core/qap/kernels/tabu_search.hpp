@@ -39,7 +39,9 @@ struct TabuSearchKernel {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte* scratch) const {
     const int n = setup.tables.n;
     const int walker = slice.first + index;
-    const TabuGenes genes{slice.genes_of(walker), n};
+    TabuGenes genes{slice.genes_of(walker), n};
+    if constexpr (detail::kIsCluster<Team>)
+      genes.first = team.own_genes(genes.first, slice.genes_each);
     Arena arena = workspace.template open<AlwaysScratch>(index, scratch);
     Parts parts(setup, words + walker * words_each, arena);
     LiveWalker& me = *parts.me;

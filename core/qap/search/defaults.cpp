@@ -4,7 +4,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "qapx/core/qap/search/detail/cluster.hpp"
+
 namespace qapx::qap {
+namespace {
+
+int searches_at_once(int n, const DeviceTraits& gpu) {
+  if (n <= detail::ClusterPlan::kLargestAlone) return gpu.units;
+  return detail::ClusterPlan(n, gpu.units, backend_warp_size()).searches;
+}
+
+}  // namespace
 
 bool is_uniform(const Features& features) {
   return features.dominance < 0.8 && features.density > 0.5;
@@ -37,8 +47,10 @@ Params default_params(Algorithm algorithm, const Features& features, const Devic
       params.patience = uniform ? 200 : 30;
       break;
     case Algorithm::memetic:
-      // A member on each multiprocessor makes whole subpopulations fill a GPU exactly.
-      params.population = device.is_gpu() ? std::max(16, device.units) : 16;
+      // A member on each multiprocessor, or each cluster, makes whole subpopulations fill a GPU
+      // exactly.
+      params.population =
+          device.is_gpu() ? std::max(16, searches_at_once(features.size, device)) : 16;
       params.epoch = 16;
       params.diversity = 0.4;
       break;

@@ -102,6 +102,7 @@ struct Tables {
 struct PackedFlows {
   const std::byte* bytes;
   bool small;  ///< Whether the entries are narrower than the tables'; the vector then has 16 bits.
+  bool wide_vector = false;  ///< Unless this says otherwise, which only clusters heed.
 };
 
 }  // namespace qapx::qap

@@ -20,6 +20,7 @@
 #include <vector>
 
 #include "qapx/core/portable/team.hpp"
+#include "qapx/core/qap/search/detail/cluster.hpp"
 #include "qapx/core/qap/search/tile.hpp"
 
 namespace qapx::qap {
@@ -42,7 +43,8 @@ struct TileSetup {
 };
 
 /// If `Resident`, the team has a thread for each tile, which stays in registers from `open` to
-/// `close`. Otherwise tiles stream through memory, and any team size will do.
+/// `close`. Otherwise tiles stream through memory, and any team size will do. The teams of a
+/// detail::Cluster each have a share of the tiles.
 ///
 /// All threads call all members. A permutation has `pitch` entries, the identity beyond n.
 template <class ValueType, int Side, bool Resident>
@@ -71,7 +73,7 @@ class Tiles {
   /// Starts the deltas of a new permutation. `add_facilities` must follow for all of 0 .. n - 1.
   template <class Team>
   QAPX_INLINE void reset(Team& team, const Gene* p) {
-    team.each(setup_.tile_count, [&](int t) {
+    each_own_tile(team, [&](int t) {
       const int top = first_of(setup_.tiles[t]) * Side;
       const int left = second_of(setup_.tiles[t]) * Side;
       QAPX_ROLLED
@@ -91,14 +93,15 @@ class Tiles {
     team.barrier();
     team.each(tables_.terms * tables_.pitch, [&](int k) { vector_[k] = 0; });  // For its padding.
     // Spare threads shadow the last tile: that is cheaper than a test in every step.
-    if constexpr (Resident) load(least(team.rank(), setup_.tile_count - 1));
+    if constexpr (Resident) load(least(first_tile(team) + team.rank(), first_tile(team, 1) - 1));
     team.barrier();
   }
 
   template <class Team>
   QAPX_INLINE void close(Team& team) {
     if constexpr (Resident) {
-      if (team.rank() < setup_.tile_count) tile_.store(quads_ + team.rank(), setup_.tile_count);
+      const int t = first_tile(team) + team.rank();
+      if (t < first_tile(team, 1)) tile_.store(quads_ + t, setup_.tile_count);
     }
   }
 
@@ -165,6 +168,21 @@ class Tiles {
  private:
   using Block = Tile<Word, Side>;
 
+  /// Of this team's share, or of a later one.
+  template <class Team>
+  [[nodiscard]] QAPX_INLINE int first_tile(const Team& team, int later = 0) const {
+    if constexpr (detail::kIsCluster<Team>) {
+      return team.share_start(setup_.tile_count, team.part() + later);
+    } else {
+      return later * setup_.tile_count;
+    }
+  }
+
+  template <class Team, class Body>
+  QAPX_INLINE void each_own_tile(Team& team, Body&& body) const {
+    team.each(first_tile(team, 1) - first_tile(team), [&](int k) { body(first_tile(team) + k); });
+  }
+
   QAPX_INLINE void load(int t) {
     tile_.block_row = first_of(setup_.tiles[t]);
     tile_.block_column = second_of(setup_.tiles[t]);
@@ -176,7 +194,7 @@ class Tiles {
     if constexpr (Resident) {
       body();
     } else {
-      team.each(setup_.tile_count, [&](int t) {
+      each_own_tile(team, [&](int t) {
         load(t);
         body();
         tile_.store(quads_ + t, setup_.tile_count);
@@ -204,7 +222,7 @@ class Tiles {
                        tables_.distances[tables_.index(term, at_r, at_k)];
         set_factors(term, k, a_r - a_s, d);
         Word* const vector = vector_ + term * tables_.pitch;
-        if (setup_.packed.small) {
+        if (has_short_vector<Team>()) {
           reinterpret_cast<Half*>(vector)[place] = static_cast<Half>(d);
         } else {
           vector[place] = d;
@@ -224,33 +242,64 @@ class Tiles {
   /// Computes x and adds it to the lines.
   template <class Team>
   QAPX_INLINE void multiply(Team& team, int r, int s, int at_r, int at_s) {
-    team.each(padded_, [&](int k) {
+    const auto piece = [&](int k, int p, int pieces) {
       Word x = 0;
-      if (tables_.linears != nullptr) x = Word(tables_.linear(at_s)[k]) - tables_.linear(at_r)[k];
-      x += row_product(0, k);
-      if (tables_.terms == 2) x += row_product(1, k);
+      if (tables_.linears != nullptr && p == 0)
+        x = Word(tables_.linear(at_s)[k]) - tables_.linear(at_r)[k];
+      x += row_product<Team>(0, k, p, pieces);
+      if (tables_.terms == 2) x += row_product<Team>(1, k, p, pieces);
+      return x;
+    };
+    const auto take = [&](int k, Word x) {
       line_r_[k] += x;
       line_s_[k] -= x;
       if (k == r) offsets_[0] = -x;
       if (k == s) offsets_[1] = x;
-    });
+    };
+    if constexpr (detail::kIsCluster<Team>) {
+      team.gather(padded_, piece, take);
+    } else {
+      team.each(padded_, [&](int k) { take(k, piece(k, 0, 1)); });
+    }
   }
 
-  [[nodiscard]] QAPX_INLINE Word row_product(int term, int row) const {
+  template <class Team>
+  [[nodiscard]] QAPX_INLINE bool has_short_vector() const {
+    return setup_.packed.small && !(detail::kIsCluster<Team> && setup_.packed.wide_vector);
+  }
+
+  /// Over every `stride`-th group of columns, from the `first`.
+  template <class Team>
+  [[nodiscard]] QAPX_INLINE Word row_product(int term, int row, unsigned first,
+                                             unsigned stride) const {
     constexpr int kGroup = 16 / sizeof(Word);
     const unsigned n = tables_.n;
     const unsigned pitch = tables_.pitch;
     const auto* const flows = packs<kGroup>(reinterpret_cast<const Word*>(setup_.packed.bytes));
-    const auto* vector = packs<kGroup>(vector_ + term * pitch);
+    const auto* const vector = packs<kGroup>(vector_ + term * pitch);
     Word sum = 0;
     if constexpr (sizeof(Word) == 4) {
-      if (setup_.packed.small) {
-        unsigned index = term * (pitch / 16) * pitch + row;
-        QAPX_UNROLL_BY(4)
-        for (unsigned g = 0; g < divide_up(n, 16U); ++g, index += pitch) {
+      if (setup_.packed.small && !has_short_vector<Team>()) {
+        unsigned index = (term * (pitch / 16) + first) * pitch + row;
+        QAPX_UNROLL_BY(2)
+        for (unsigned g = first; g < divide_up(n, 16U); g += stride, index += stride * pitch) {
           const auto a = flows[index];
-          const auto low = *vector++;
-          const auto high = *vector++;
+          QAPX_UNROLL
+          for (int word = 0; word < 4; ++word) {
+            const auto z = vector[4 * g + word];
+            QAPX_UNROLL
+            for (int c = 0; c < 4; ++c) sum += (a.at[word] >> 8 * c & 0xff) * z.at[c];
+          }
+        }
+        return sum;
+      }
+      if (setup_.packed.small) {
+        unsigned index = (term * (pitch / 16) + first) * pitch + row;
+        QAPX_UNROLL_BY(4)
+        for (unsigned g = first; g < divide_up(n, 16U); g += stride, index += stride * pitch) {
+          const auto a = flows[index];
+          const auto low = vector[2 * g];
+          const auto high = vector[2 * g + 1];
           sum = dot_bytes(a.at[0], low.at[0], low.at[1], sum);
           sum = dot_bytes(a.at[1], low.at[2], low.at[3], sum);
           sum = dot_bytes(a.at[2], high.at[0], high.at[1], sum);
@@ -259,11 +308,12 @@ class Tiles {
         return sum;
       }
     }
-    unsigned index = term * (pitch / kGroup) * pitch + row;
+    unsigned index = (term * (pitch / kGroup) + first) * pitch + row;
     QAPX_UNROLL_BY(4)
-    for (unsigned g = 0; g < divide_up<unsigned>(n, kGroup); ++g, index += pitch) {
+    for (unsigned g = first; g < divide_up<unsigned>(n, kGroup);
+         g += stride, index += stride * pitch) {
       const auto a = flows[index];
-      const auto z = *vector++;
+      const auto z = vector[g];
       QAPX_UNROLL
       for (int c = 0; c < kGroup; ++c) sum += a.at[c] * z.at[c];
     }
@@ -286,7 +336,8 @@ class Tiles {
       if (Resident || word < best.word || pair < best.pair) best = {word, pair};
     });
     if constexpr (sizeof(Word) == 4) {
-      const std::uint64_t key = team.min(std::uint64_t{best.word} << 32 | best.pair);
+      std::uint64_t key = team.min(std::uint64_t{best.word} << 32 | best.pair);
+      if constexpr (detail::kIsCluster<Team>) key = team.min_of_all(key);
       return {static_cast<Word>(key >> 32), static_cast<Pair>(key)};
     } else {
       const Word word = team.min(best.word);

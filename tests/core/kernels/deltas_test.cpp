@@ -1,5 +1,6 @@
 // Both shapes of the swap deltas against full evaluation. Host threads stand in for a GPU team.
 #include <deque>
+#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr int kTenure = 2;
 constexpr int kSteps = 12;
+constexpr int kParts = 3;
 
 struct Move {
   Pair pair;
@@ -61,6 +63,18 @@ struct Search {
   template <class Member>
   void walk(const Member& member) {
     Team team(member, slots.data());
+    if constexpr (sizeof(typename Deltas::Word) == 4 &&
+                  !std::is_same_v<Deltas, Lanes<std::int32_t>>) {
+      if (mail != nullptr) {
+        detail::Cluster cluster(team, part, kParts, mail, sums.data(), nullptr);
+        return walk_as(cluster);
+      }
+    }
+    walk_as(team);
+  }
+
+  template <class AnyTeam>
+  void walk_as(AnyTeam& team) {
     Arena arena(workspace.data());
     Deltas deltas(setup, words.data(), arena);
     deltas.reset(team, p.data());
@@ -78,6 +92,7 @@ struct Search {
   }
 
   std::vector<Move> walk_on_threads(int threads) {
+    sums.resize(threads);
     slots.resize(2 * static_cast<std::size_t>(threads));
     testing::on_host_threads(threads, [&](const testing::HostThread& thread) { walk(thread); });
     return moves;
@@ -90,19 +105,37 @@ struct Search {
   std::vector<std::uint64_t> slots;
   std::vector<Gene> p;
   std::vector<Move> moves;
+  int part = 0;  ///< Of a cluster, if there is mail.
+  std::uint64_t* mail = nullptr;
+  std::vector<std::uint32_t> sums;
 };
 
 template <class Value, int Side, bool Resident>
-std::vector<Move> tile_walk(const Model& model, const Permutation& start) {
+std::vector<Move> tile_walk(const Model& model, const Permutation& start, bool as_cluster = false) {
   const TableValues<Value> values(model);
-  const bool small = packs_into<std::uint8_t>(model);
+  const bool fits = packs_into<std::uint8_t>(model);
+  const bool small = fits || (as_cluster && model.flow_span.width() <= UINT8_MAX);
   const auto packed =
       small ? pack_flows<std::uint8_t>(model, 16) : pack_flows<Value>(model, 16 / sizeof(Value));
   const std::vector<Pair> tiles = list_tiles(model.size(), Side);
   const int count = static_cast<int>(tiles.size());
-  return Search<Tiles<Value, Side, Resident>>(
-             model, {values.view(), {packed.data(), small}, tiles.data(), count}, start)
-      .walk_on_threads(Resident ? count + 1 : 3);
+  using Walk = Search<Tiles<Value, Side, Resident>>;
+  Walk whole(model, {values.view(), {packed.data(), small, !fits}, tiles.data(), count}, start);
+  if (!as_cluster) return whole.walk_on_threads(Resident ? count + 1 : 3);
+
+  std::vector<std::uint64_t> mail(detail::Cluster<Alone>::mail_words(kParts, values.view().pitch));
+  std::vector<Walk> parts(kParts, whole);
+  {
+    std::vector<std::jthread> teams;
+    for (int part = 0; part < kParts; ++part) {
+      parts[part].part = part;
+      parts[part].mail = mail.data();
+      teams.emplace_back(
+          [&, part] { parts[part].walk_on_threads(Resident ? count / kParts + 2 : 19); });
+    }
+  }
+  for (const Walk& part : parts) EXPECT_EQ(part.moves, parts[0].moves);
+  return parts[0].moves;
 }
 
 template <class Value>
@@ -140,6 +173,8 @@ TEST_P(Deltas, ChooseTheSwapsOfFullEvaluation) {
       continue;
     }
     EXPECT_EQ((tile_walk<std::int32_t, 4, false>(model, start)), expected);
+    if (n > 10) EXPECT_EQ((tile_walk<std::int32_t, 4, false>(model, start, true)), expected);
+    if (n == 33) EXPECT_EQ((tile_walk<std::int32_t, 8, true>(model, start, true)), expected);
     if (n > 40) continue;  // A thread for each tile is slow on a host.
     EXPECT_EQ((tile_walk<std::int32_t, 6, true>(model, start)), expected);
     EXPECT_EQ((tile_walk<std::int32_t, 8, true>(model, start)), expected);

@@ -123,6 +123,22 @@ TEST_P(EachAlgorithm, NoChoiceOfTeamsChangesASearch) {
   }
 }
 
+TEST(Clusters, SearchLikeOneTeam) {
+  if (!backend_is_gpu()) GTEST_SKIP() << "only a GPU's teams form clusters";
+  for (const auto& [n, kind, algorithm] : {std::tuple{256, 4, Algorithm::memetic},
+                                           {260, 5, Algorithm::tabu},
+                                           {333, 0, Algorithm::tabu},
+                                           {700, 2, Algorithm::tabu},
+                                           {1000, 1, Algorithm::tabu}}) {
+    const Problem problem = random_problem(kProblemKinds[kind], n, 4);
+    Rig clusters(problem, algorithm, brisk(algorithm), 0, 20);
+    Rig alone(problem, algorithm, brisk(algorithm), 0, 20, {1, false});
+    clusters.run(for_iterations(30));
+    alone.run(for_iterations(30));
+    EXPECT_EQ(clusters.outcomes(), alone.outcomes()) << n;
+  }
+}
+
 TEST_P(EachAlgorithm, ARestoredSearchGoesOnAsIfNeverStopped) {
   const Problem problem = random_problem(kProblemKinds[2], 37, 3);
   Rig straight(problem, GetParam(), brisk(GetParam()), 0, 3);

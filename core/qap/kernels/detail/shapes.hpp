@@ -43,6 +43,26 @@ struct TileShape {
   }
 };
 
+/// The teams of a Cluster.
+struct ClusterShape
+    : TileShape<std::int32_t, ClusterPlan::kSide, true, ClusterPlan::kUnitThreads, 1> {
+  /// A team's rows stay in its multiprocessor's cache only as bytes.
+  static bool small(const Model& model) { return model.flow_span.width() <= UINT8_MAX; }
+
+  static std::vector<std::byte> pack(const Model& model) {
+    return small(model) ? pack_flows<std::uint8_t>(model, 16) : TileShape::pack(model);
+  }
+};
+
+inline ClusterPlan plan_clusters(const MethodRequest& request) {
+  return {request.model.size(), request.device.units, kDeviceWarpSize};
+}
+
+template <class Shape>
+int parts_of(const MethodRequest& request) {
+  return std::is_same_v<Shape, ClusterShape> ? plan_clusters(request).parts : 1;
+}
+
 template <class Value>
 struct LaneShape {
   using Deltas = Lanes<Value>;
@@ -105,11 +125,29 @@ TeamPlan plan_teams(const MethodRequest& request) {
   const auto setup = blank_setup<Shape>(request.model);
   Arena arena;
   const typename Kernel::Parts parts(setup, nullptr, arena);
-  const int usual = std::min(Shape::threads(request.model.size()), Shape::kThreads);
+  int usual = std::min(Shape::threads(request.model.size()), Shape::kThreads);
+  if constexpr (std::is_same_v<Shape, ClusterShape>) {
+    usual = plan_clusters(request).threads;
+    arena.take<std::uint32_t>(usual);
+  }
   // Only the tiles are placed: the workspace is small.
   return {request.device,
           Shape::kAlwaysScratch ? usual : team_threads(request.teams, usual, Shape::kThreads),
           Shape::kThreads * Shape::kTeams, arena.used(), true};
+}
+
+/// `with_shape`, but with clusters for a problem whose deltas fit the registers of several teams.
+template <bool OnGpu = kOnGpu, class Use>
+auto with_shape_or_cluster(const MethodRequest& request, Use&& use) {
+  if constexpr (OnGpu) {
+    const bool suits = request.model.narrow && request.teams.on_chip &&
+                       request.model.size() > ClusterPlan::kLargestAlone;
+    if (const int parts = suits ? plan_clusters(request).parts : 0; parts > 0) {
+      const TeamPlan teams = plan_teams<ClusterShape>(request);
+      if (!teams.spills && teams.resident >= parts) return use(ClusterShape{});
+    }
+  }
+  return with_shape(request, use);
 }
 
 }  // namespace qapx::qap::detail
