@@ -8,10 +8,11 @@
 namespace qapx::map {
 namespace {
 
-constexpr int kCoarsest = 16;      // Vertices.
-constexpr int kCoarseTries = 3;    // Splits of the coarsest graph.
-constexpr int kMaxPasses = 8;      // On one level.
-constexpr int kLongestClimb = 64;  // Moves without a gain that end a pass.
+constexpr int kCoarsest = 16;    // Vertices.
+constexpr int kCoarseTries = 3;  // Splits of the coarsest graph.
+constexpr int kMaxPasses = 8;    // On one level.
+constexpr int kLongestClimb =
+    64;  // Moves without a gain that end a pass, unless the graph is large.
 
 /// A bisection whose vertices each stand for `sizes` of the original's.
 struct Level {
@@ -86,44 +87,65 @@ class Refiner {
     }
   }
 
-  /// Removes and returns the best vertex that may move, or -1. Among equals it is the one nearest
-  /// to the last move, so that a whole row of a mesh can change sides.
-  int take_best(std::vector<int> (&unmoved)[2]) const {
+  /// Among equal gains the best move is the one nearest to the last, so that a whole row of a mesh
+  /// can change sides. A move is outdated once its vertex has been touched again.
+  struct Move {
+    double gain;
+    int touched;
+    int vertex;
+
+    bool operator<(const Move& other) const {
+      return gain != other.gain ? gain < other.gain : touched < other.touched;
+    }
+  };
+
+  /// Removes and returns the best vertex that may move, or -1.
+  int take_best() {
     const bool may_leave[2]{load_ >= task_.least, load_ <= task_.most};
-    int* best = nullptr;
+    std::vector<Move>* best = nullptr;
+    const auto pop = [](std::vector<Move>& heap) {
+      std::pop_heap(heap.begin(), heap.end());
+      heap.pop_back();
+    };
     for (const int side : {0, 1}) {
-      if (!may_leave[side]) continue;
-      for (int& v : unmoved[side]) {
-        if (best == nullptr || gains_[v] > gains_[*best] ||
-            (gains_[v] == gains_[*best] && touched_[v] > touched_[*best])) {
-          best = &v;
-        }
-      }
+      std::vector<Move>& heap = moves_[side];
+      while (!heap.empty() && heap.front().touched != touched_[heap.front().vertex]) pop(heap);
+      if (!may_leave[side] || heap.empty()) continue;
+      if (best == nullptr || best->front() < heap.front()) best = &heap;
     }
     if (best == nullptr) return -1;
-    const int vertex = *best;
-    *best = unmoved[sides_[vertex]].back();
-    unmoved[sides_[vertex]].pop_back();
+    const int vertex = best->front().vertex;
+    pop(*best);
     return vertex;
   }
 
   bool pass() {
     const int n = task_.graph.size();
-    std::vector<int> unmoved[2];
-    for (int v = 0; v < n; ++v) unmoved[sides_[v]].push_back(v);
+    for (std::vector<Move>& heap : moves_) heap.clear();
+    for (int v = 0; v < n; ++v) moves_[sides_[v]].push_back({gains_[v], touched_[v], v});
+    for (std::vector<Move>& heap : moves_) std::make_heap(heap.begin(), heap.end());
+    moved_.assign(n, 0);
     const Quality before = quality();
     Quality best = before;
-    std::vector<int> since_best;
-    while (std::ssize(since_best) < std::min(kLongestClimb, 4 + n / 3)) {
-      const int v = take_best(unmoved);
+    const int climb = std::min(std::max(kLongestClimb, n / 16), 4 + n / 3);
+    since_best_.clear();
+    while (std::ssize(since_best_) < climb) {
+      const int v = take_best();
       if (v < 0) break;
       move(v);
-      since_best.push_back(v);
+      moved_[v] = 1;
+      for (const Edge& edge : task_.graph[v]) {
+        if (moved_[edge.to] != 0) continue;
+        std::vector<Move>& heap = moves_[sides_[edge.to]];
+        heap.push_back({gains_[edge.to], clock_, edge.to});
+        std::push_heap(heap.begin(), heap.end());
+      }
+      since_best_.push_back(v);
       if (!quality().beats(best)) continue;
       best = quality();
-      since_best.clear();
+      since_best_.clear();
     }
-    for (const int v : since_best) move(v);
+    for (const int v : since_best_) move(v);
     return best.beats(before);
   }
 
@@ -133,6 +155,9 @@ class Refiner {
   Sides sides_;
   std::vector<double> gains_;
   std::vector<int> touched_;
+  std::vector<Move> moves_[2];  ///< A heap for each side.
+  std::vector<std::uint8_t> moved_;
+  std::vector<int> since_best_;
   int clock_ = 0;
   int load_ = 0;  ///< Of side 0.
   double cost_ = 0;

@@ -9,24 +9,34 @@
 namespace qapx::map {
 namespace {
 
-using Distances = Matrix<qap::Cost>;
+using Lengths = Matrix<float>;  ///< The sums of both directions.
 
 /// Links whose lengths differ by less than this factor are of one level, as measured ones are.
 constexpr double kSameLevel = 1.25;
 constexpr int kTries = 8;
 
-double length(const Distances& distance, int a, int b) {
-  return static_cast<double>(distance(a, b) + distance(b, a));
+template <class Value>
+Lengths lengths_of(const Matrix<Value>& distance) {
+  constexpr int kBlock = 32;  // Its columns stay in cache.
+  const int n = distance.rows();
+  Lengths lengths(n, n);
+  for (int left = 0; left < n; left += kBlock) {
+    for (int a = 0; a < n; ++a) {
+      for (int b = left; b < std::min(n, left + kBlock); ++b) {
+        lengths(a, b) = static_cast<float>(distance(a, b) + distance(b, a));
+      }
+    }
+  }
+  return lengths;
 }
 
 /// Runs of slots that are equally far from every other.
-std::vector<Leaf> find_leaves(const Distances& distance) {
+std::vector<Leaf> find_leaves(const Lengths& length) {
   std::vector<Leaf> leaves;
-  for (int slot = 0; slot < distance.rows(); ++slot) {
+  for (int slot = 0; slot < length.rows(); ++slot) {
     bool twin = slot > 0;
-    for (int k = 0; twin && k < distance.rows(); ++k) {
-      twin =
-          k == slot || k == slot - 1 || length(distance, slot, k) == length(distance, slot - 1, k);
+    for (int k = 0; twin && k < length.rows(); ++k) {
+      twin = k == slot || k == slot - 1 || length(slot, k) == length(slot - 1, k);
     }
     if (!twin) leaves.push_back({slot, 0});
     ++leaves.back().slots;
@@ -41,7 +51,7 @@ struct Clusters {
 };
 
 /// Prim's algorithm finishes one cluster before it takes a long link to the next.
-Clusters find_clusters(const Distances& distance, const std::vector<Leaf>& leaves) {
+Clusters find_clusters(const Lengths& length, const std::vector<Leaf>& leaves) {
   constexpr double kReached = std::numeric_limits<double>::infinity();
   std::vector<double> links(leaves.size(), std::numeric_limits<double>::max());
   std::vector<std::pair<int, double>> order;
@@ -54,8 +64,7 @@ Clusters find_clusters(const Distances& distance, const std::vector<Leaf>& leave
     links[next] = kReached;
     for (std::size_t k = 0; k < leaves.size(); ++k) {
       if (links[k] == kReached) continue;
-      links[k] =
-          std::min(links[k], length(distance, leaves[next].first_slot, leaves[k].first_slot));
+      links[k] = std::min<double>(links[k], length(leaves[next].first_slot, leaves[k].first_slot));
     }
   }
   for (const auto& [leaf, link] : order) {
@@ -86,13 +95,13 @@ Sides part_at_first(const Adjacency& graph, const auto& between) {
 }
 
 /// Halves the clusters so that few neighbours are parted.
-Sides halve(const Distances& distance, const std::vector<Leaf>& leaves, const Clusters& clusters,
+Sides halve(const Lengths& length, const std::vector<Leaf>& leaves, const Clusters& clusters,
             Random& random) {
   const int count = static_cast<int>(clusters.members.size());
   const auto adjoin = [&](int one, int other) {
     for (const int a : clusters.members[one]) {
       for (const int b : clusters.members[other]) {
-        const double link = length(distance, leaves[a].first_slot, leaves[b].first_slot);
+        const double link = length(leaves[a].first_slot, leaves[b].first_slot);
         if (link <= clusters.gap * kSameLevel) return true;
       }
     }
@@ -109,7 +118,7 @@ Sides halve(const Distances& distance, const std::vector<Leaf>& leaves, const Cl
   }
   if (task.graph.arcs() == static_cast<std::size_t>(count) * (count - 1)) return in_order;
   const auto between = [&](int one, int other) {
-    return length(distance, leaves[clusters.members[one][0]].first_slot,
+    return length(leaves[clusters.members[one][0]].first_slot,
                   leaves[clusters.members[other][0]].first_slot);
   };
   return bisect(task, kTries, part_at_first(task.graph, between), random);
@@ -117,9 +126,13 @@ Sides halve(const Distances& distance, const std::vector<Leaf>& leaves, const Cl
 
 }  // namespace
 
-Domains::Domains(const Distances& distance) {
+Domains::Domains(const Matrix<qap::Cost>& distance) { take_table(distance); }
+
+template <class Value>
+void Domains::take_table(const Matrix<Value>& distance) {
+  const Lengths length = lengths_of(distance);
   Random random(0);
-  add_domain(distance, find_leaves(distance), -1, random);
+  add_domain(length, find_leaves(length), -1, random);
   const int count = static_cast<int>(leaves_.size());
   between_ = Matrix<float>(count, count);
   sums_ = Matrix<double>(count + 1, count + 1);
@@ -128,43 +141,50 @@ Domains::Domains(const Distances& distance) {
     double row = 0;
     for (int j = 0; j < count; ++j) {
       const Leaf& to = leaves_[j];
-      between_(i, j) = length(distance, from.first_slot, to.first_slot + to.slots - 1);
+      between_(i, j) = length(from.first_slot, to.first_slot + to.slots - 1);
       row += static_cast<double>(between_(i, j)) * from.slots * to.slots;
       sums_(i + 1, j + 1) = sums_(i, j + 1) + row;
     }
   }
 }
 
-int Domains::add_domain(const Distances& distance, const std::vector<Leaf>& members, int parent,
+template void Domains::take_table(const Matrix<double>&);
+
+int Domains::add_domain(const Lengths& lengths, const std::vector<Leaf>& members, int parent,
                         Random& random) {
-  const int domain = size();
-  domains_.push_back({static_cast<int>(leaves_.size()), 0, parent});
-  if (members.size() == 1) {
-    leaves_.push_back({members[0].first_slot, members[0].slots, domain});
-    slots_before_.push_back(slots_before_.back() + members[0].slots);
-  } else {
-    const Clusters clusters = find_clusters(distance, members);
-    const Sides sides = halve(distance, members, clusters, random);
-    std::vector<Leaf> halves[2];
-    for (std::size_t c = 0; c < sides.size(); ++c) {
-      for (const int k : clusters.members[c]) halves[sides[c]].push_back(members[k]);
-    }
-    for (const int side : {0, 1}) {
-      std::ranges::sort(halves[side], {}, &Leaf::first_slot);
-      const int half = add_domain(distance, halves[side], domain, random);
-      domains_[domain].halves[side] = half;
-    }
+  if (members.size() == 1) return add_leaf(members[0].first_slot, members[0].slots, parent);
+  const Clusters clusters = find_clusters(lengths, members);
+  const Sides sides = halve(lengths, members, clusters, random);
+  std::vector<Leaf> halves[2];
+  for (std::size_t c = 0; c < sides.size(); ++c) {
+    for (const int k : clusters.members[c]) halves[sides[c]].push_back(members[k]);
   }
-  domains_[domain].last = static_cast<int>(leaves_.size());
-  return domain;
+  return add_halves(parent, [&](int side, int domain) {
+    std::ranges::sort(halves[side], {}, &Leaf::first_slot);
+    return add_domain(lengths, halves[side], domain, random);
+  });
+}
+
+int Domains::add_leaf(int first_slot, int slots, int parent) {
+  const auto leaf = static_cast<int>(leaves_.size());
+  leaves_.push_back({first_slot, slots, size()});
+  slots_before_.push_back(slots_before_.back() + slots);
+  domains_.push_back({leaf, leaf + 1, parent});
+  return leaves_.back().domain;
+}
+
+int Domains::add_leaf(std::span<const int> locations, int parent) {
+  locations_.insert(locations_.end(), locations.begin(), locations.end());
+  return add_leaf(slots_before_.back(), static_cast<int>(locations.size()), parent);
 }
 
 double Domains::mean_distance(int one, int other) const {
+  if (implicit_) return implicit_->mean(*this, one, other);
   const Domain& a = domains_[one];
   const Domain& b = domains_[other];
   const double sum = sums_(a.last, b.last) - sums_(a.first, b.last) - sums_(a.last, b.first) +
                      sums_(a.first, b.first);
-  return sum / (slots(one) * slots(other));
+  return sum / slots(one) / slots(other);
 }
 
 }  // namespace qapx::map

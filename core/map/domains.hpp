@@ -2,9 +2,12 @@
 // serves trees, tori and measured matrices.
 #pragma once
 
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "qapx/core/portable/random.hpp"
+#include "qapx/core/qap/model/sparse_instance.hpp"
 #include "qapx/core/qap/problem.hpp"
 
 namespace qapx::map {
@@ -33,6 +36,9 @@ class Domains {
   /// Distances are not negative. Those below are the sums of both directions.
   explicit Domains(const Matrix<qap::Cost>& distance);
 
+  /// For any distances but a sparse matrix. A hierarchy must outlive its domains.
+  explicit Domains(const qap::Distances& distances);
+
   [[nodiscard]] int size() const { return static_cast<int>(domains_.size()); }
   [[nodiscard]] const Domain& operator[](int domain) const { return domains_[domain]; }
   [[nodiscard]] const std::vector<Leaf>& leaves() const { return leaves_; }
@@ -40,21 +46,55 @@ class Domains {
     return slots_before_[domains_[domain].last] - slots_before_[domains_[domain].first];
   }
 
+  /// A leaf's slots are consecutive, but its locations need not be.
+  [[nodiscard]] int location(int slot) const { return implicit_ ? locations_[slot] : slot; }
+
   /// Between two different slots of these leaves.
-  [[nodiscard]] double leaf_distance(int one, int other) const { return between_(one, other); }
+  [[nodiscard]] double leaf_distance(int one, int other) const {
+    return implicit_ ? implicit_->mean(*this, leaves_[one].domain, leaves_[other].domain)
+                     : between_(one, other);
+  }
 
   /// Between the slots of two domains.
   [[nodiscard]] double mean_distance(int one, int other) const;
 
  private:
-  int add_domain(const Matrix<qap::Cost>& distance, const std::vector<Leaf>& members, int parent,
+  struct Implicit {
+    virtual ~Implicit() = default;
+    [[nodiscard]] virtual double mean(const Domains& all, int one, int other) const = 0;
+  };
+  class OfHierarchy;
+  class OfPoints;
+
+  template <class Value>
+  void take_table(const Matrix<Value>& distance);
+
+  // These return the new domain.
+  int add_domain(const Matrix<float>& lengths, const std::vector<Leaf>& members, int parent,
                  Random& random);
+  int add_leaf(int first_slot, int slots, int parent);
+  int add_leaf(std::span<const int> locations, int parent);
+
+  /// `add_half(side, domain)` adds one of its halves.
+  template <class AddHalf>
+  int add_halves(int parent, const AddHalf& add_half) {
+    const int domain = size();
+    domains_.push_back({static_cast<int>(leaves_.size()), 0, parent});
+    for (const int side : {0, 1}) {
+      const int half = add_half(side, domain);
+      domains_[domain].halves[side] = half;
+    }
+    domains_[domain].last = static_cast<int>(leaves_.size());
+    return domain;
+  }
 
   std::vector<Domain> domains_;
   std::vector<Leaf> leaves_;
   std::vector<int> slots_before_{0};  ///< Each leaf.
   Matrix<float> between_;
   Matrix<double> sums_;  ///< Of the distances between the slots before two leaves.
+  std::shared_ptr<const Implicit> implicit_;  ///< In the place of those two.
+  std::vector<int> locations_;
 };
 
 }  // namespace qapx::map

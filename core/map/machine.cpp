@@ -1,37 +1,24 @@
 #include "qapx/core/map/machine.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "qapx/core/error.hpp"
-#include "qapx/core/qap/problem.hpp"
+#include "qapx/core/qap/model/detail/compressed.hpp"
 
 namespace qapx::map {
-namespace {
-
-/// Whole distances keep the costs exact.
-qap::Values whole_if_possible(Matrix<double> reals) {
-  const auto is_whole = [](double value) { return value == std::floor(value) && value < 0x1p53; };
-  if (!std::ranges::all_of(reals.values(), is_whole)) return reals;
-  Matrix<std::int64_t> wholes(reals.rows(), reals.columns());
-  std::ranges::copy(reals.values(), wholes.values().begin());
-  return wholes;
-}
-
-}  // namespace
 
 Machine::Machine(std::vector<Host> hosts) : hosts_(std::move(hosts)) {
   std::int64_t total = 0;
   for (const Host& host : hosts_) total += host.slots;
-  if (total > qap::kMaxSize) {
+  if (total > qap::kMaxSparseSize) {
     throw InputError("the machine has {} slots, beyond the limit of {}; list only the job's hosts",
-                     total, qap::kMaxSize);
+                     total, qap::kMaxSparseSize);
   }
   for (int h = 0; h < std::ssize(hosts_); ++h) {
     const Host& host = hosts_[h];
     for (int index = 0; index < host.slots; ++index) {
-      const int socket = index * host.sockets / host.slots;
+      const int socket = static_cast<int>(std::int64_t{index} * host.sockets / host.slots);
       const bool follows = index > 0 && slots_.back().socket == socket;
       slots_.push_back(
           {h, index, socket, follows ? slots_.back().first_core + host.cores_per_slot : 0});
@@ -39,21 +26,26 @@ Machine::Machine(std::vector<Host> hosts) : hosts_(std::move(hosts)) {
   }
 }
 
-qap::Values Machine::distances(const LinkCosts& costs, const qap::Values& between_hosts) const {
-  const auto between = [&](const Slot& from, const Slot& to) {
-    if (from.host == to.host) return from.socket == to.socket ? costs.socket : costs.host;
-    if (qap::rows(between_hosts) > 0) {
-      return std::visit([&](const auto& given) -> double { return given(from.host, to.host); },
-                        between_hosts);
-    }
-    const bool near = hosts_[from.host].network_switch == hosts_[to.host].network_switch;
-    return near ? costs.network_switch : costs.network;
-  };
-  Matrix<double> result(size(), size());
-  for (int i = 0; i < size(); ++i) {
-    for (int j = 0; j < size(); ++j) result(i, j) = i == j ? 0 : between(slots_[i], slots_[j]);
+qap::Hierarchy Machine::hierarchy(const LinkCosts& costs, const qap::Values& between_hosts) const {
+  const bool has_switches = qap::rows(between_hosts) == 0;
+  qap::Hierarchy tree{Matrix<int>(size(), has_switches ? 3 : 2),
+                      {costs.network_switch, costs.host, costs.socket},
+                      qap::detail::as_reals(between_hosts)};
+  if (has_switches) tree.costs.insert(tree.costs.begin(), costs.network);
+  for (int k = 0; k < size(); ++k) {
+    int level = 0;
+    if (has_switches) tree.parts(k, level++) = hosts_[slots_[k].host].network_switch;
+    tree.parts(k, level) = slots_[k].host;
+    tree.parts(k, level + 1) = slots_[k].socket;
   }
-  return whole_if_possible(std::move(result));
+  return tree;
+}
+
+qap::Values Machine::distances(const LinkCosts& costs, const qap::Values& between_hosts) const {
+  qap::SparseInstance lone;
+  lone.flow.rows = lone.flow.columns = 1;
+  lone.distance = hierarchy(costs, between_hosts);
+  return qap::to_dense(lone).distance;
 }
 
 qap::Assignment Machine::block(int ranks) const {

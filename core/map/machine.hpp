@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "qapx/core/qap/model/instance.hpp"
+#include "qapx/core/qap/model/sparse_instance.hpp"
 
 namespace qapx::map {
 
@@ -33,7 +33,7 @@ struct LinkCosts {
 
 class Machine {
  public:
-  /// Throws InputError if the hosts have more slots than a QAP has locations.
+  /// Throws InputError if the hosts have more slots than a sparse QAP has locations.
   explicit Machine(std::vector<Host> hosts);
 
   [[nodiscard]] const std::vector<Host>& hosts() const { return hosts_; }
@@ -41,6 +41,10 @@ class Machine {
   [[nodiscard]] int size() const { return static_cast<int>(slots_.size()); }
 
   /// Between slots. `between_hosts`, unless empty, replaces the costs of switch and network.
+  [[nodiscard]] qap::Hierarchy hierarchy(const LinkCosts& costs,
+                                         const qap::Values& between_hosts = {}) const;
+
+  /// The same as a table, for as many slots as a dense QAP has locations.
   [[nodiscard]] qap::Values distances(const LinkCosts& costs,
                                       const qap::Values& between_hosts = {}) const;
 

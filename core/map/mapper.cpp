@@ -4,6 +4,9 @@
 #include <cmath>
 #include <deque>
 #include <limits>
+#include <utility>
+
+#include "qapx/core/qap/model/detail/compressed.hpp"
 
 namespace qapx::map {
 namespace {
@@ -15,6 +18,7 @@ constexpr int kPartnerDraws = 16;  // Attempts to find one.
 /// A descent begins with up to this many tries at each split, as far as they fit so many arcs.
 constexpr std::size_t kMostTries = 16;
 constexpr std::size_t kArcsForTries = 200'000;
+constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
 }  // namespace
 
@@ -27,14 +31,22 @@ class Mapper::Search {
         leaves_(domains_.leaves()),
         stop_(stop),
         random_(seed),
-        cleared_(leaves_.size()),
-        room_before_(leaves_.size() + 1),
-        position_(traffic_.size(), -1) {
-    std::vector<int> domain_of_slot(start.size());
+        is_cleared_(leaves_.size()),
+        seated_(leaves_.size()),
+        seats_(domains_.slots(Domains::kRoot)),
+        position_(traffic_.size(), -1),
+        detours_(domains_.size(), kUnknown) {
+    std::vector<int> domain_of_location(seats_.size());
     for (const Leaf& leaf : leaves_) {
-      std::fill_n(domain_of_slot.begin() + leaf.first_slot, leaf.slots, leaf.domain);
+      for (int k = 0; k < leaf.slots; ++k) {
+        domain_of_location[domains_.location(leaf.first_slot + k)] = leaf.domain;
+      }
     }
-    for (int rank = 0; rank < traffic_.size(); ++rank) at_.push_back(domain_of_slot[start[rank]]);
+    for (int rank = 0; rank < traffic_.size(); ++rank) {
+      at_.push_back(domain_of_location[start[rank]]);
+      seat(rank);
+    }
+    before_ = at_;
   }
 
   /// Fills the whole machine anew. Unless `forced`, the old placement stays if it is better.
@@ -63,12 +75,13 @@ class Mapper::Search {
   }
 
   [[nodiscard]] qap::Permutation permutation() const {
-    qap::Permutation result;
-    std::vector<int> used(leaves_.size());
-    const auto seat = [&](int leaf) { result.push_back(leaves_[leaf].first_slot + used[leaf]++); };
-    for (int rank = 0; rank < traffic_.size(); ++rank) seat(leaf_of(rank));
+    qap::Permutation result(traffic_.size());
     for (int leaf = 0; leaf < std::ssize(leaves_); ++leaf) {
-      while (used[leaf] < leaves_[leaf].slots) seat(leaf);
+      for (int k = 0; k < leaves_[leaf].slots; ++k) {
+        const int slot = leaves_[leaf].first_slot + k;
+        (k < seated_[leaf] ? result[seats_[slot]] : result.emplace_back()) =
+            domains_.location(slot);
+      }
     }
     return result;
   }
@@ -81,11 +94,18 @@ class Mapper::Search {
   };
 
   [[nodiscard]] int leaf_of(int rank) const { return domains_[at_[rank]].first; }
-  [[nodiscard]] bool is_loose(int rank) const { return cleared_[leaf_of(rank)] != 0; }
+  [[nodiscard]] bool is_loose(int rank) const { return is_cleared_[leaf_of(rank)] != 0; }
+
+  void seat(int rank) {
+    seats_[leaves_[leaf_of(rank)].first_slot + seated_[leaf_of(rank)]++] = rank;
+  }
 
   /// Cleared slots.
   [[nodiscard]] int room(int domain) const {
-    return room_before_[domains_[domain].last] - room_before_[domains_[domain].first];
+    const auto before = [&](int leaf) {
+      return room_before_[std::ranges::lower_bound(cleared_, leaf) - cleared_.begin()];
+    };
+    return before(domains_[domain].last) - before(domains_[domain].first);
   }
 
   /// The smallest domain that holds all the room of this one.
@@ -98,11 +118,11 @@ class Mapper::Search {
   }
 
   void clear(int domain) {
-    std::fill(cleared_.begin() + domains_[domain].first, cleared_.begin() + domains_[domain].last,
-              1);
-    loose_.clear();
-    for (int rank = 0; rank < traffic_.size(); ++rank) {
-      if (is_loose(rank)) loose_.push_back(rank);
+    for (int leaf = domains_[domain].first; leaf < domains_[domain].last; ++leaf) {
+      if (std::exchange(is_cleared_[leaf], 1) != 0) continue;
+      cleared_.push_back(leaf);
+      const auto first = seats_.begin() + leaves_[leaf].first_slot;
+      loose_.insert(loose_.end(), first, first + std::exchange(seated_[leaf], 0));
     }
   }
 
@@ -139,7 +159,7 @@ class Mapper::Search {
     const auto mean = [&](int a, int b) { return domains_.mean_distance(a, b); };
     const double parting =
         mean(halves[0], halves[1]) - (mean(halves[0], halves[0]) + mean(halves[1], halves[1])) / 2;
-    std::vector<double> detours(domains_.size(), std::numeric_limits<double>::quiet_NaN());
+    std::vector<int> visited;
     Bisection task{{},
                    std::vector<double>(count),
                    std::max(0, count - room(halves[1])),
@@ -151,19 +171,23 @@ class Mapper::Search {
           task.graph.add(position_[to], weight * parting);
           continue;
         }
-        double& detour = detours[at_[to]];
-        if (std::isnan(detour)) detour = mean(halves[1], at_[to]) - mean(halves[0], at_[to]);
+        double& detour = detours_[at_[to]];
+        if (std::isnan(detour)) {
+          detour = mean(halves[1], at_[to]) - mean(halves[0], at_[to]);
+          visited.push_back(at_[to]);
+        }
         task.tolls[k] += weight * detour;
       }
       task.graph.end_vertex();
     }
     for (const int rank : ranks) position_[rank] = -1;
+    for (const int domain : visited) detours_[domain] = kUnknown;
     return task;
   }
 
   /// Spreads the loose ranks over the cleared leaves, level by level. If `warm`, each split also
-  /// tries the sides that the ranks had `before`. Returns false if it was stopped.
-  bool spread(int tries, bool warm, const std::vector<int>& before) {
+  /// tries the sides that the ranks had before. Returns false if it was stopped.
+  bool spread(int tries, bool warm) {
     std::deque<Group> groups;
     const auto enter = [&](Group group) {
       for (const int rank : group.ranks) at_[rank] = group.domain;
@@ -177,7 +201,7 @@ class Mapper::Search {
       const int halves[2]{narrowed(whole.halves[0]), narrowed(whole.halves[1])};
       Sides old_sides;
       for (std::size_t k = 0; warm && k < ranks.size(); ++k) {
-        old_sides.push_back(domains_[before[ranks[k]]].first < domains_[halves[0]].last ? 0 : 1);
+        old_sides.push_back(domains_[before_[ranks[k]]].first < domains_[halves[0]].last ? 0 : 1);
       }
       const Sides sides = bisect(describe(ranks, halves), tries, old_sides, random_);
       Group parts[2]{{halves[0], {}}, {halves[1], {}}};
@@ -189,15 +213,21 @@ class Mapper::Search {
 
   /// Returns whether the cost fell. An equal placement is kept too, to cross plateaus.
   bool refill(int tries, bool warm, bool forced) {
-    for (std::size_t k = 0; k < leaves_.size(); ++k) {
-      room_before_[k + 1] = room_before_[k] + cleared_[k] * leaves_[k].slots;
-    }
-    std::vector<int> before = at_;
+    std::ranges::sort(cleared_);
+    room_before_.assign(1, 0);
+    for (const int leaf : cleared_)
+      room_before_.push_back(room_before_.back() + leaves_[leaf].slots);
     const double old_cost = loose_cost();
-    const bool done = spread(tries, warm, before);
+    const bool done = spread(tries, warm);
     const double new_cost = done ? loose_cost() : old_cost;
-    if (!done || (new_cost > old_cost && !forced)) at_ = std::move(before);
-    std::ranges::fill(cleared_, 0);
+    const bool kept = done && (new_cost <= old_cost || forced);
+    for (const int rank : loose_) {
+      at_[rank] = before_[rank] = kept ? at_[rank] : before_[rank];
+      seat(rank);
+    }
+    for (const int leaf : cleared_) is_cleared_[leaf] = 0;
+    cleared_.clear();
+    loose_.clear();
     return new_cost < old_cost * (1 - 1e-9);
   }
 
@@ -206,19 +236,39 @@ class Mapper::Search {
   const std::vector<Leaf>& leaves_;
   const std::function<bool()>& stop_;
   Random random_;
-  std::vector<int> at_;           ///< Each rank's domain: a leaf, except during `spread`.
-  std::vector<int> cleared_;      ///< 1 or 0 for each leaf.
-  std::vector<int> room_before_;  ///< Each leaf.
-  std::vector<int> loose_;        ///< The ranks of the cleared leaves.
-  std::vector<int> position_;     ///< Of each rank in the group that is being described, or -1.
+  std::vector<int> at_;                   ///< Each rank's domain: a leaf, except during `spread`.
+  std::vector<int> before_;               ///< The same, as it was before `spread`.
+  std::vector<std::uint8_t> is_cleared_;  ///< Of each leaf.
+  std::vector<int> cleared_;              ///< Those leaves.
+  std::vector<int> room_before_;          ///< Each of them.
+  std::vector<int> seated_;               ///< The number of ranks in each leaf.
+  std::vector<int> seats_;                ///< Those ranks, in the leaf's first slots.
+  std::vector<int> loose_;                ///< The ranks of the cleared leaves.
+  std::vector<int> position_;    ///< Of each rank in the group that is being described, or -1.
+  std::vector<double> detours_;  ///< To each domain, from one half and not the other.
 };
 
 Mapper::Mapper(const qap::Problem& problem, int ranks)
-    : problem_(problem), domains_(problem.distance) {
+    : cost_([&problem](const qap::Permutation& p) { return qap::cost(problem, p); }),
+      domains_(problem.distance) {
   for (int i = 0; i < ranks; ++i) {
     for (int j = 0; j < ranks; ++j) {
       const qap::Cost both = problem.flow(i, j) + problem.flow(j, i);
       if (i != j && both > 0) traffic_.add(j, static_cast<double>(both));
+    }
+    traffic_.end_vertex();
+  }
+}
+
+Mapper::Mapper(const qap::SparseInstance& instance)
+    : cost_([&instance](const qap::Permutation& p) {
+        return to_double(qap::objective(instance, std::span(p).first(instance.facilities())));
+      }),
+      domains_(instance.distance) {
+  const qap::detail::Compressed sums(qap::detail::mirrored(instance.flow));
+  for (int i = 0; i < instance.facilities(); ++i) {
+    for (std::size_t k = 0; k < sums.columns(i).size(); ++k) {
+      if (sums.columns(i)[k] != i) traffic_.add(sums.columns(i)[k], sums.values(i)[k]);
     }
     traffic_.end_vertex();
   }
@@ -229,7 +279,7 @@ qap::Permutation Mapper::improve(const qap::Permutation& start, std::uint64_t se
   const std::int64_t patience = kPatiencePerLeaf * std::ssize(domains_.leaves());
   const auto may_step = [&] { return steps-- > 0 && !stop(); };
   qap::Permutation best = start;
-  qap::Cost least = qap::cost(problem_, best);
+  Number least = cost_(best);
   Search search(*this, start, seed, stop);
   for (int descent = 0, gained = 0; descent - gained <= kFruitlessDescents && may_step();
        ++descent) {
@@ -237,7 +287,7 @@ qap::Permutation Mapper::improve(const qap::Permutation& start, std::uint64_t se
     for (std::int64_t idle = 0; idle < patience && may_step();) idle = search.step() ? 0 : idle + 1;
     // The search rounds, and sees only the sum of both directions. This cost is exact.
     qap::Permutation found = search.permutation();
-    if (const qap::Cost cost = qap::cost(problem_, found); cost < least) {
+    if (const Number cost = cost_(found); cost < least) {
       least = cost;
       best = std::move(found);
       gained = descent;

@@ -17,6 +17,10 @@ class Mapper {
   /// negative, and there is no linear term. The problem must outlive the mapper.
   Mapper(const qap::Problem& problem, int ranks);
 
+  /// The same for an instance whose distances are no sparse matrix. Its pins, bans and groups are
+  /// ignored.
+  explicit Mapper(const qap::SparseInstance& instance);
+
   /// A permutation that costs at most what `start` does. Ends after `steps` steps, when `stop`
   /// says so, or when new beginnings have long brought nothing.
   [[nodiscard]] qap::Permutation improve(const qap::Permutation& start, std::uint64_t seed,
@@ -26,7 +30,7 @@ class Mapper {
  private:
   class Search;
 
-  const qap::Problem& problem_;
+  std::function<Number(const qap::Permutation&)> cost_;
   Adjacency traffic_;  ///< Of both directions.
   Domains domains_;
 };

@@ -4,8 +4,12 @@
 #include <cmath>
 #include <random>
 
+#include <fmt/format.h>
+
 #include "qapx/core/qap/search/defaults.hpp"
+#include "qapx/core/qap/search/exhaustive.hpp"
 #include "qapx/parallel/detail/call.hpp"
+#include "qapx/parallel/qap/detail/portfolio_job.hpp"
 #include "qapx/parallel/qap/detail/resume.hpp"
 #include "qapx/parallel/qap/detail/tally.hpp"
 
@@ -15,11 +19,6 @@ namespace {
 using parallel::Communicator;
 using parallel::detail::Call;
 using parallel::detail::require_option;
-
-// A run without limits gets its default iterations, or this many times more if it has a target to
-// reach. While it improves they may grow by the same factor.
-constexpr std::int64_t kEffortFactor = 8;
-constexpr double kLongestOpenRun = 60;
 
 bool has_limit(const Options& options) { return options.time_limit || options.iterations; }
 
@@ -52,18 +51,18 @@ void check(const Options& options) {
   apart(options.sample && options.migration_interval, "sample", "migration_interval");
   apart(options.sample && options.resume != nullptr, "sample", "resume");
   apart(options.runs > 1 && options.resume != nullptr, "runs", "resume");
-}
-
-/// The first run has the job's seed, so any run can be repeated alone with its own. Later ones are
-/// hashed, so that jobs with neighbouring seeds share no run, and cut to what JSON readers keep.
-std::uint64_t run_seed(std::uint64_t seed, std::int64_t run) {
-  return run == 0 ? seed : subkey(seed, run) >> 11;
+  const bool portfolio = options.algorithm == Algorithm::portfolio || !options.members.empty();
+  if (portfolio && !detail::allow_portfolio(options)) {
+    throw InputError(
+        "the portfolio and its {} go with no other {}, none of its settings, no {} and no {}",
+        option_name("members"), option_name("algorithm"), option_name("sample"),
+        option_name("migration_interval"));
+  }
 }
 
 RunSpec spec_of(const Options& options) {
   RunSpec spec;
-  spec.time_limit = has_limit(options) ? options.time_limit.value_or(kNoTimeLimit)
-                                       : kLongestOpenRun * std::max(1.0, options.effort);
+  spec.time_limit = detail::time_limit_of(options);
   spec.checkpoint_interval = options.checkpoint_interval.value_or(kNoTimeLimit);
   spec.migration_interval = options.migration_interval.value_or(kNoTimeLimit);
   spec.goal.iterations = options.iterations.value_or(kForever);
@@ -116,7 +115,9 @@ parallel::SolverSetup agreed_setup(const Communicator& ranks, const Options& opt
   return setup;
 }
 
-void share_result(const Communicator& ranks, Result& result) {
+/// Hands rank 0's result to all ranks, and ends the call.
+Result conclude(const Communicator& ranks, Result result, const Call& call, const Stopwatch& work) {
+  result.seconds = work.seconds();
   const auto share = [&](auto&... values) { (ranks.broadcast(values), ...); };
   Plan plan = result;  // A copy, as later members may lie in its padding.
   share(plan, result.cost, result.reached_target, result.proven_optimal, result.gap_percent,
@@ -124,6 +125,68 @@ void share_result(const Communicator& ranks, Result& result) {
   static_cast<Plan&>(result) = plan;
   ranks.broadcast_resized(result.assignment);
   ranks.broadcast_resized(result.stop_reason);
+  call.finish();
+  return result;
+}
+
+/// With `iterations` or `searches`, a dense instance keeps to the searches that they count.
+bool takes_portfolio(const Formulation& formulation, const Options& options) {
+  if (options.resume != nullptr) return options.resume->algorithm == Algorithm::portfolio;
+  if (options.algorithm || !options.members.empty()) return detail::allow_portfolio(options);
+  return !options.iterations && options.searches == 0 && detail::allow_portfolio(options) &&
+         detail::prefers_portfolio(formulation);
+}
+
+Result solve_as_sparse(const Executor& executor, const Formulation* formulation,
+                       const Options& options, Call& call, const Stopwatch& work) {
+  SparseInstance sparse;
+  detail::PortfolioInput input{&sparse};
+  executor.ranks().on_root([&] {
+    RunSpec spec = spec_of(options);
+    if (options.resume == nullptr && (options.frank_wolfe || !options.start.empty())) {
+      const Permutation start = choose_start(*formulation, options, spec, call);
+      if (!start.empty()) input.start = formulation->decode(start);
+    }
+    const detail::Aim aim = detail::choose_aim(*formulation, options, bound_seconds(options),
+                                               [&] { return call.stopped(); });
+    sparse = detail::sparse_form(formulation->instance(), input.inverted);
+    validate(sparse);
+    input.objective = [formulation](const Assignment& a) { return formulation->objective(a); };
+    input.target = aim.target;
+    input.best_known = aim.best_known;
+    if (aim.lower_bound) input.bound = formulation->to_bound(*aim.lower_bound);
+  });
+  return detail::solve_by_portfolio(executor, std::move(input), options, call, work);
+}
+
+/// Small problems are the dense searches' own, which also prove the smallest optimal.
+bool needs_dense_form(const SparseInstance& instance, const Options& options) {
+  if (options.resume != nullptr) return options.resume->algorithm != Algorithm::portfolio;
+  if (!detail::allow_portfolio(options) || options.frank_wolfe) return true;
+  return instance.locations() <= kMaxExhaustiveSize && !options.algorithm &&
+         options.members.empty();
+}
+
+void describe_run(JobRecord& job, std::uint64_t content, bool maximize, const Options& options,
+                  const Plan& plan) {
+  job.workload = "qap";
+  job.fingerprint = fmt::format("{:016x}", content);
+  job.algorithm = name_of(plan.params.algorithm);
+  job.parameters = to_settings(plan.params);
+  if (!options.start.empty()) job.parameters["start"] = "given";
+  if (!options.members.empty())
+    job.parameters["members"] = fmt::format("{}", fmt::join(options.members, ","));
+  if (options.frank_wolfe) job.parameters["start"] = "frank-wolfe";
+  if (options.migration_interval) {
+    job.parameters["migration-interval"] = to_string(*options.migration_interval);
+  }
+  job.target = plan.target;
+  job.maximize = maximize;
+  job.time_limit = options.time_limit < kNoTimeLimit ? options.time_limit.value_or(0) : 0;
+  job.iteration_limit = options.iterations.value_or(0);
+  job.searches = std::max<std::int64_t>(1, plan.searches);
+  job.sampled = options.sample;
+  job.seed = plan.seed;
 }
 
 }  // namespace
@@ -133,6 +196,11 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
   const Communicator& ranks = executor.ranks();
   const Stopwatch work;
   ranks.agree([&] { check(options); });
+  bool portfolio = ranks.is_root() && takes_portfolio(*formulation, options);
+  ranks.broadcast(portfolio);
+  if (portfolio) {
+    return conclude(ranks, solve_as_sparse(executor, formulation, options, call, work), call, work);
+  }
 
   RunSpec spec = spec_of(options);
   Problem problem;
@@ -159,8 +227,8 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
                                                   solver.division().searches, backend_is_gpu());
     const bool aims = options.target || options.gap || options.sample;
     spec.goal.iterations =
-        std::llround(std::ceil(options.effort * usual * (aims ? kEffortFactor : 1)));
-    spec.most_iterations = kEffortFactor * spec.goal.iterations;
+        std::llround(std::ceil(options.effort * usual * (aims ? detail::kEffortFactor : 1)));
+    spec.most_iterations = detail::kEffortFactor * spec.goal.iterations;
   }
   std::optional<detail::Tally> tally;
   ranks.on_root([&] {
@@ -178,15 +246,11 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
       [&] { return call.stopped(); }};
   const std::uint64_t seed = spec.goal.seed;
   for (std::int64_t run = 0; run < options.runs; ++run) {
-    spec.goal.seed = run_seed(seed, run);
+    spec.goal.seed = detail::run_seed(seed, run);
     if (solver.run(spec, callbacks, options.resume).reason == StopReason::signal) break;
   }
 
-  Result result = tally ? std::move(tally->result()) : Result();
-  result.seconds = work.seconds();
-  share_result(ranks, result);
-  call.finish();
-  return result;
+  return conclude(ranks, tally ? std::move(tally->result()) : Result(), call, work);
 }
 
 Result solve(const Executor& executor, const Instance& instance, const Options& options) {
@@ -197,22 +261,41 @@ Result solve(const Executor& executor, const Instance& instance, const Options& 
 
 void describe(JobRecord& job, const Formulation& formulation, const Options& options,
               const Plan& plan) {
-  job.workload = "qap";
-  job.fingerprint = fmt::format("{:016x}", fingerprint(formulation.problem()));
-  job.algorithm = name_of(plan.params.algorithm);
-  job.parameters = to_settings(plan.params);
-  if (!options.start.empty()) job.parameters["start"] = "given";
-  if (options.frank_wolfe) job.parameters["start"] = "frank-wolfe";
-  if (options.migration_interval) {
-    job.parameters["migration-interval"] = to_string(*options.migration_interval);
-  }
-  job.target = plan.target;
-  job.maximize = formulation.instance().maximize;
-  job.time_limit = options.time_limit < kNoTimeLimit ? options.time_limit.value_or(0) : 0;
-  job.iteration_limit = options.iterations.value_or(0);
-  job.searches = std::max<std::int64_t>(1, plan.searches);
-  job.sampled = options.sample;
-  job.seed = plan.seed;
+  describe_run(job, fingerprint(formulation.problem()), formulation.instance().maximize, options,
+               plan);
+}
+
+Result solve(const Executor& executor, const SparseInstance& instance, const Options& options) {
+  const Stopwatch work;
+  const Communicator& ranks = executor.ranks();
+  std::optional<Formulation> formulation;
+  ranks.agree([&] { check(options); });
+  ranks.on_root([&] {
+    validate(instance);
+    if (!options.start.empty()) require_feasible(instance, options.start);
+    if (!needs_dense_form(instance, options)) return;
+    if (instance.locations() > kMaxSize) {
+      throw InputError("{} locations are beyond the limit of {} for any {} but the portfolio",
+                       instance.locations(), kMaxSize, option_name("algorithm"));
+    }
+    formulation.emplace(to_dense(instance));
+  });
+  bool dense = formulation.has_value();
+  ranks.broadcast(dense);
+  if (dense) return solve(executor, formulation ? &*formulation : nullptr, options);
+
+  Call call(executor, "qapx::qap::solve", options.stop, parallel::detail::searches_need_kokkos());
+  const auto evaluate = [&](const Assignment& assignment) {
+    return objective(instance, assignment);
+  };
+  const detail::PortfolioInput input{&instance, false, options.start, evaluate, options.target};
+  return conclude(ranks, detail::solve_by_portfolio(executor, input, options, call, work), call,
+                  work);
+}
+
+void describe(JobRecord& job, const SparseInstance& instance, const Options& options,
+              const Plan& plan) {
+  describe_run(job, fingerprint(instance), instance.maximize, options, plan);
 }
 
 }  // namespace qapx::qap

@@ -38,8 +38,8 @@ struct Plan {
 struct MemberRecord {
   std::string name;
   std::int64_t trials = 0;
-  double seconds = 0;  ///< Summed over the searches.
-  double cost = 0;     ///< Its best.
+  double seconds = 0;          ///< Summed over the searches.
+  std::optional<Number> cost;  ///< The best that it found, if any.
 };
 
 struct Result : Plan {
@@ -55,10 +55,10 @@ struct Result : Plan {
   std::int64_t evaluations = 0;  ///< Of all runs.
   double seconds = 0;
   double vote_seconds = 0;
-  // These two are on rank 0 alone. The records have no permutation and no trace.
+  // These are on rank 0 alone. The records have no permutation and no trace.
   std::vector<RunRecord> runs;
   std::vector<double> stop_latencies;
-  std::vector<MemberRecord> members{};  ///< If the portfolio ran: those that found an answer.
+  std::vector<MemberRecord> members{};  ///< If the portfolio ran.
 };
 
 struct Progress {

@@ -10,6 +10,7 @@ namespace qapx::parallel {
 namespace {
 
 constexpr double kBisectionShare = 0.75;  // Of the time, at most.
+constexpr int kLargestDense = 248;        // Slots. Up to here the dense searches polish best.
 
 qap::Permutation inverse(const qap::Permutation& permutation) {
   qap::Permutation result(permutation.size());
@@ -17,20 +18,22 @@ qap::Permutation inverse(const qap::Permutation& permutation) {
   return result;
 }
 
-}  // namespace
-
-qap::Permutation Placer::bisect(const qap::Problem& problem, int ranks,
-                                const qap::Permutation& start) const {
+/// The best of all ranks' searches with the mapper that `make_mapper` returns.
+qap::Permutation bisect_on_ranks(const Placer& placer, const auto& make_mapper, const auto& cost_of,
+                                 const qap::Permutation& start) {
+  const Communicator& world = placer.world;
+  const MapEffort& effort = placer.effort;
+  const Stopwatch& work = placer.work;
   const std::int64_t searches = effort.searches.value_or(world.size());
   qap::Permutation best = start;
   struct {
-    qap::Cost cost;
+    double cost;
     std::int64_t search;
-  } own{qap::kNoCost, 0};
+  } own{HUGE_VAL, 0};
   world.agree([&] {
-    const map::Mapper mapper(problem, ranks);
+    const map::Mapper mapper = make_mapper();
     const double begun = work.seconds();
-    if (begun >= effort.seconds) no_time_left();
+    if (begun >= effort.seconds) placer.no_time_left();
     const double end = begun + (effort.seconds - begun) * kBisectionShare;
     for (std::int64_t search = world.rank(); search < searches; search += world.size()) {
       const std::int64_t turns_left = (searches - search + world.size() - 1) / world.size();
@@ -38,12 +41,13 @@ qap::Permutation Placer::bisect(const qap::Problem& problem, int ranks,
       const double left = end - now;
       if (left <= 0 || SignalTrap::caught()) break;
       const auto stop = [&] {
-        progress("bisecting", work.seconds());
+        placer.progress("bisecting", work.seconds());
         return work.seconds() > now + left / turns_left || SignalTrap::caught();
       };
       qap::Permutation found = mapper.improve(start, subkey(effort.seed, search),
                                               effort.iterations.value_or(qap::kForever), stop);
-      if (const qap::Cost cost = qap::cost(problem, found); cost < own.cost) {
+      found.resize(start.size());
+      if (const double cost = cost_of(found); cost < own.cost) {
         own = {cost, search};
         best = std::move(found);
       }
@@ -54,6 +58,53 @@ qap::Permutation Placer::bisect(const qap::Problem& problem, int ranks,
       all, {}, [](const auto& entry) { return std::pair(entry.cost, entry.search); });
   world.broadcast_span(std::span(best), static_cast<int>(winner - all.begin()));
   return best;
+}
+
+}  // namespace
+
+qap::Permutation Placer::bisect(const qap::Problem& problem, int ranks,
+                                const qap::Permutation& start) const {
+  return bisect_on_ranks(
+      *this, [&] { return map::Mapper(problem, ranks); },
+      [&](const qap::Permutation& p) { return static_cast<double>(qap::cost(problem, p)); }, start);
+}
+
+qap::Assignment Placer::bisect(const qap::SparseInstance& instance,
+                               const qap::Assignment& start) const {
+  return bisect_on_ranks(
+      *this, [&] { return map::Mapper(instance); },
+      [&](const qap::Assignment& a) { return to_double(qap::objective(instance, a)); }, start);
+}
+
+qap::RunResult Placer::search(const DeviceSet& devices, const qap::SparseInstance& instance,
+                              const qap::Assignment& start) const {
+  if (instance.locations() <= kLargestDense) {
+    std::optional<qap::Formulation> dense;
+    world.agree([&] { dense.emplace(qap::to_dense(instance)); });
+    qap::RunResult result = search(devices, dense->problem(), dense->encode(start));
+    result.best.permutation = dense->decode(result.best.permutation);
+    return result;
+  }
+  double left = effort.seconds - work.seconds();
+  world.broadcast(left);
+  const qap::Result found = qap::solve(
+      Executor(world, devices), instance,
+      {.time_limit = std::max(left, 1e-6),
+       .iterations = effort.iterations,
+       .seed = effort.seed,
+       .searches = effort.searches.value_or(0),
+       .start = start,
+       .on = {.progress = [&](const qap::Progress&) { progress("searching", work.seconds()); }},
+       .members = {"embedding", "spectral", "reannealing"}});
+  qap::RunResult result;
+  result.best.permutation = found.assignment;
+  result.best.finding.iterations = found.iterations;
+  result.best.finding.evaluations = found.evaluations;
+  result.reason = found.stopped                       ? qap::StopReason::signal
+                  : found.proven_optimal              ? qap::StopReason::target
+                  : found.stop_reason == "iterations" ? qap::StopReason::iterations
+                                                      : qap::StopReason::time_limit;
+  return result;
 }
 
 /// The solver passes over swaps of interchangeable facilities, but not of locations, and the

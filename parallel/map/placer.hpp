@@ -7,6 +7,7 @@
 
 #include "qapx/core/stopwatch.hpp"
 #include "qapx/parallel/qap/solver.hpp"
+#include "qapx/qap.hpp"
 
 namespace qapx::parallel {
 
@@ -30,6 +31,12 @@ struct Placer {
 
   [[nodiscard]] qap::RunResult search(const DeviceSet& devices, qap::Problem problem,
                                       const qap::Permutation& start) const;
+
+  // The same for an instance that all ranks hold. On a large machine, `search` is the portfolio.
+  [[nodiscard]] qap::Assignment bisect(const qap::SparseInstance& instance,
+                                       const qap::Assignment& start) const;
+  [[nodiscard]] qap::RunResult search(const DeviceSet& devices, const qap::SparseInstance& instance,
+                                      const qap::Assignment& start) const;
 };
 
 }  // namespace qapx::parallel

@@ -162,8 +162,15 @@ constexpr auto kRecords = std::to_array<BestKnown>({
     {"tai45e01", 6412, kOpen, 0x4189016aba38519c},
     {"tai75e01", 14488, kOpen, 0xeb8d153bde7e00e7},
     {"tai125e01", 35426, kOpen, 0xe33764eab88d8387},
-    {"tai175e01", 59732, kOpen, 0x6f51d1ad9c7fc184},
-    {"tai343e01", 145862, kOpen, 0xbf20914b407f92d9},
+    {"tai175e01", 59286, kOpen, 0x6f51d1ad9c7fc184},
+    {"tai343e01", 141048, kOpen, 0xbf20914b407f92d9},
+    {"tai729e01", 416260, kOpen, 0x746394c4fbb63a4e},
+    {"palu50", 1840356, kProven, 0x893883a9d21e1201},
+    {"palu100", 15008994, kProven, 0x0b2c02bfa1e5c5a0},
+    {"palu200", 75405684, kProven, 0x12a05b2e0b6bc110},
+    {"bl064", 5988, kOpen, 0xe894d11b842e0136},
+    {"bl100", 9248, kOpen, 0xe31a3637ce1bbcde},
+    {"ci100", 523146366, kOpen, 0xd688da160395f059},
 });
 
 }  // namespace

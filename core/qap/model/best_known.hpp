@@ -1,4 +1,5 @@
-// The best published costs of the QAPLIB, Drezner and Taillard "e" benchmark instances.
+// The lowest published costs that we found for the benchmark instances of QAPLIB, Drezner,
+// Taillard, Palubeckis, and de Carvalho and Rahmann.
 #pragma once
 
 #include <cstdint>

@@ -103,48 +103,16 @@ void require_same_group(const SparseInstance& instance, int facility, int locati
                    instance.facility_name(facility), instance.location_name(location));
 }
 
-SparseMatrix nonzeros(const Values& values) {
-  SparseMatrix result{rows(values), columns(values)};
-  const auto collect = [&](const auto& matrix) {
-    for (int i = 0; i < matrix.rows(); ++i) {
-      for (int j = 0; j < matrix.columns(); ++j) {
-        if (matrix(i, j) != 0) result.entries.push_back({i, j, static_cast<double>(matrix(i, j))});
-      }
-    }
-  };
-  std::visit(collect, values);
-  return result;
-}
-
-template <class To, class From>
-Matrix<To> converted(const Matrix<From>& matrix) {
-  Matrix<To> result(matrix.rows(), matrix.columns());
-  std::ranges::copy(matrix.values(), result.values().begin());
-  return result;
-}
-
-Values whole_where_possible(Matrix<double> reals) {
-  const auto fits = [](double x) { return is_whole_value(x) && std::abs(x) <= kLargestEntry; };
-  if (std::ranges::all_of(reals.values(), fits)) return converted<Cost>(reals);
-  return reals;
-}
-
-Values filled(const SparseMatrix& matrix) {
-  Matrix<double> result(matrix.rows, matrix.columns);
-  for (const auto [row, column, value] : matrix.entries) result(row, column) += value;
-  return whole_where_possible(std::move(result));
-}
-
 Values all_distances(const Distances& given) {
   if (const auto* places = std::get_if<Coordinates>(&given)) {
-    return distances(whole_where_possible(places->points), places->metric);
+    return distances(detail::whole_where_possible(places->points), places->metric);
   }
   const detail::DistanceFunction distance(given);
   Matrix<double> table(location_count(given), location_count(given));
   for (int from = 0; from < table.rows(); ++from) {
     for (int to = 0; to < table.rows(); ++to) table(from, to) = distance(from, to);
   }
-  return whole_where_possible(std::move(table));
+  return detail::whole_where_possible(std::move(table));
 }
 
 }  // namespace
@@ -247,10 +215,9 @@ std::uint64_t fingerprint(const SparseInstance& instance) {
 }
 
 SparseInstance to_sparse(const Instance& instance) {
-  const auto as_reals = [](const auto& matrix) { return converted<double>(matrix); };
-  return {.flow = nonzeros(instance.flow),
-          .distance = std::visit(as_reals, instance.distance),
-          .linear = nonzeros(instance.linear),
+  return {.flow = detail::nonzeros(instance.flow),
+          .distance = detail::as_reals(instance.distance),
+          .linear = detail::nonzeros(instance.linear),
           .facility_labels = instance.facility_labels,
           .location_labels = instance.location_labels,
           .pins = instance.pins,
@@ -261,9 +228,9 @@ SparseInstance to_sparse(const Instance& instance) {
 Instance to_dense(const SparseInstance& instance) {
   validate(instance);
   detail::validate_counts(instance, kMaxSize);
-  Instance dense{filled(instance.flow),
+  Instance dense{detail::filled(instance.flow),
                  all_distances(instance.distance),
-                 instance.linear.entries.empty() ? Values() : filled(instance.linear),
+                 instance.linear.entries.empty() ? Values() : detail::filled(instance.linear),
                  instance.facility_labels,
                  instance.location_labels,
                  instance.pins,

@@ -10,16 +10,6 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// `reference`, made worse by `percent` of its magnitude.
-Number loosened(const Number& reference, double percent, bool maximize) {
-  const double slack = std::abs(to_double(reference)) * percent / 100 * (maximize ? -1 : 1);
-  if (const auto* const whole = std::get_if<std::int64_t>(&reference)) {
-    constexpr auto kMost = static_cast<double>(2 * kMaxCost);
-    return *whole + static_cast<std::int64_t>(std::clamp(slack, -kMost, kMost));
-  }
-  return to_double(reference) + slack;
-}
-
 std::optional<Cost> find_bound(const Problem& problem, double seconds,
                                const std::function<bool()>& stopped) {
   const Region region("qapx::qap::bound");
@@ -29,6 +19,30 @@ std::optional<Cost> find_bound(const Problem& problem, double seconds,
 }
 
 }  // namespace
+
+Number loosened(const Number& reference, double percent, bool maximize) {
+  const double slack = std::abs(to_double(reference)) * percent / 100 * (maximize ? -1 : 1);
+  if (const auto* const whole = std::get_if<std::int64_t>(&reference)) {
+    constexpr auto kMost = static_cast<double>(2 * kMaxCost);
+    return *whole + static_cast<std::int64_t>(std::clamp(slack, -kMost, kMost));
+  }
+  return to_double(reference) + slack;
+}
+
+InputError no_reference_for_gap() {
+  return InputError("{} needs a best-known cost or a lower bound; raise {}, or give {}",
+                    option_name("gap"), option_name("bound_time"), option_name("target"));
+}
+
+std::uint64_t run_seed(std::uint64_t seed, std::int64_t run) {
+  return run == 0 ? seed : subkey(seed, run) >> 11;
+}
+
+double time_limit_of(const Options& options) {
+  constexpr double kLongestOpenRun = 60;
+  if (options.time_limit || options.iterations) return options.time_limit.value_or(kNoTimeLimit);
+  return kLongestOpenRun * std::max(1.0, options.effort);
+}
 
 Aim choose_aim(const Formulation& formulation, const Options& options, double bound_time,
                const std::function<bool()>& stopped) {
@@ -44,10 +58,7 @@ Aim choose_aim(const Formulation& formulation, const Options& options, double bo
   }
 
   if (options.gap) {
-    if (!known && !aim.lower_bound) {
-      throw InputError("{} needs a best-known cost or a lower bound; raise {}, or give {}",
-                       option_name("gap"), option_name("bound_time"), option_name("target"));
-    }
+    if (!known && !aim.lower_bound) throw no_reference_for_gap();
     if (!known) note(option_name("gap") + " counts from the bound, as no best cost is known");
     aim.target = loosened(known ? Number(known->cost) : formulation.to_bound(*aim.lower_bound),
                           *options.gap, formulation.instance().maximize);
@@ -71,7 +82,8 @@ bool Aim::proves_optimal(Cost cost) const {
          (best_known && best_known->proven_optimal && cost == best_known->cost);
 }
 
-std::optional<double> Aim::gap_percent(const Number& objective) const {
+std::optional<double> gap_from(const std::optional<BestKnown>& best_known,
+                               const Number& objective) {
   if (!best_known) return std::nullopt;
   const auto best = static_cast<double>(best_known->cost);
   if (to_double(objective) == best) return 0;

@@ -8,15 +8,31 @@
 
 namespace qapx::qap::detail {
 
+/// A run without limits gets its default effort, or this many times more if it has a target to
+/// reach. While it improves, its effort may grow by the same factor.
+inline constexpr std::int64_t kEffortFactor = 8;
+
+/// The first run has the job's seed, so any run can be repeated alone with its own. Later ones are
+/// hashed, so that jobs with neighbouring seeds share no run, and cut to what JSON readers keep.
+std::uint64_t run_seed(std::uint64_t seed, std::int64_t run);
+
+/// Of a run, in seconds. One without limits has one too.
+double time_limit_of(const Options& options);
+
+/// `reference`, made worse by `percent` of its magnitude.
+Number loosened(const Number& reference, double percent, bool maximize);
+
+/// How much worse than the best-known cost, in percent of it.
+std::optional<double> gap_from(const std::optional<BestKnown>& best_known, const Number& objective);
+
+InputError no_reference_for_gap();
+
 /// Costs here are the problem's.
 struct Aim {
   /// The cost at which a run stops: the target's, or one that is provably the least.
   [[nodiscard]] Cost stop_cost() const;
 
   [[nodiscard]] bool proves_optimal(Cost cost) const;
-
-  /// How much worse than the best-known cost, in percent of it.
-  [[nodiscard]] std::optional<double> gap_percent(const Number& objective) const;
 
   [[nodiscard]] RunRecord record(const Answer& answer, StopReason reason,
                                  std::uint64_t run_seed) const;

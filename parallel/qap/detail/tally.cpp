@@ -38,7 +38,7 @@ std::optional<Progress> Tally::progress(double seconds, Cost best) {
   if (best == kNoCost || (best == told_.cost && seconds < told_.seconds + kInterval)) return {};
   told_ = {seconds, best};
   const Number objective = aim_.formulation.to_objective(best);
-  return Progress{ended_runs_, seconds, objective, aim_.gap_percent(objective)};
+  return Progress{ended_runs_, seconds, objective, gap_from(aim_.best_known, objective)};
 }
 
 /// Whether a resumed run was over before it began, and so is in the log already.
@@ -58,7 +58,7 @@ void Tally::keep_if_best(const Answer& answer, const RunRecord& record) {
   result_.cost = record.cost;
   result_.reached_target = record.reached_target;
   result_.proven_optimal = aim_.proves_optimal(best_);
-  result_.gap_percent = aim_.gap_percent(record.cost);
+  result_.gap_percent = gap_from(aim_.best_known, record.cost);
   result_.stop_reason = record.stop_reason;
   result_.iterations = record.iterations;
 }

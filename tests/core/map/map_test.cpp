@@ -9,6 +9,8 @@
 #include "qapx/core/qap/model/formulation.hpp"
 #include "qapx/core/qap/search/exhaustive.hpp"
 
+#include "support/random_sparse.hpp"
+
 namespace qapx::map {
 namespace {
 
@@ -77,7 +79,7 @@ TEST(Machine, TheUsualPlacementsPassOverFullHosts) {
   const Machine machine({{"a", 0, 1, 1}, {"b", 0, 1, 3}, {"c", 0, 1, 2}});
   EXPECT_THAT(machine.block(5), ElementsAre(0, 1, 2, 3, 4));
   EXPECT_THAT(machine.round_robin(6), ElementsAre(0, 1, 4, 2, 5, 3));
-  EXPECT_THROW(cluster(qap::kMaxSize / 4 + 1, 4), InputError);
+  EXPECT_THROW(cluster(qap::kMaxSparseSize / 4096 + 1, 4096), InputError);
 }
 
 TEST(Domains, TheHierarchyComesBackFromTheDistances) {
@@ -131,6 +133,37 @@ TEST(Bisect, ALongGridIsCutAcrossItsMiddle) {
   const Bisection task{adjacency_of(weights), std::vector<double>(kCount), kCount / 2, kCount / 2};
   Random random(2);
   EXPECT_EQ(cost_of(task, bisect(task, 8, {}, random)), kWidth);
+}
+
+TEST(Domains, AHierarchysMeansAreThoseOfItsTable) {
+  for (const int kind : {2, 3}) {
+    Random random(kind);
+    const qap::Distances distances = testing::random_distances(kind, 40, random);
+    const Domains domains(distances);
+    const auto locations = [&](int domain) {
+      std::vector<int> all(domains.slots(domain));
+      int slot = domains.leaves()[domains[domain].first].first_slot;
+      for (int& location : all) location = domains.location(slot++);
+      return all;
+    };
+    ASSERT_TRUE(qap::is_permutation(locations(Domains::kRoot)));
+    for (int one = 0; one < domains.size(); ++one) {
+      for (int other = 0; other < domains.size(); ++other) {
+        // With a table, domains of several parts weigh those alike.
+        if (kind == 3 && !(domains[one].is_leaf() && domains[other].is_leaf())) continue;
+        double sum = 0;
+        for (const int a : locations(one)) {
+          for (const int b : locations(other)) {
+            sum += a == b ? 2
+                          : testing::plain_distance(distances, a, b) +
+                                testing::plain_distance(distances, b, a);
+          }
+        }
+        EXPECT_NEAR(domains.mean_distance(one, other),
+                    sum / domains.slots(one) / domains.slots(other), 1e-9);
+      }
+    }
+  }
 }
 
 TEST(Mapper, SmallJobsGetTheOptimumEvenWithSpareSlots) {

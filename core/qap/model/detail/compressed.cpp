@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "qapx/core/qap/problem.hpp"
+
 namespace qapx::qap::detail {
 
 Compressed::Compressed(const SparseMatrix& matrix, bool transposed)
@@ -43,6 +45,57 @@ double Compressed::operator()(int row, int column) const {
   return found != listed.end() && *found == column ? values(row)[found - listed.begin()] : 0;
 }
 
+SparseMatrix nonzeros(const Values& values) {
+  SparseMatrix result{rows(values), columns(values)};
+  const auto collect = [&](const auto& matrix) {
+    for (int i = 0; i < matrix.rows(); ++i) {
+      for (int j = 0; j < matrix.columns(); ++j) {
+        if (matrix(i, j) != 0) result.entries.push_back({i, j, static_cast<double>(matrix(i, j))});
+      }
+    }
+  };
+  std::visit(collect, values);
+  return result;
+}
+
+Values whole_where_possible(Matrix<double> reals) {
+  const auto fits = [](double x) { return x == std::rint(x) && std::abs(x) <= kMaxCost; };
+  if (!std::ranges::all_of(reals.values(), fits)) return reals;
+  Matrix<Cost> wholes(reals.rows(), reals.columns());
+  std::ranges::copy(reals.values(), wholes.values().begin());
+  return wholes;
+}
+
+Values filled(const SparseMatrix& matrix) {
+  Matrix<double> result(matrix.rows, matrix.columns);
+  for (const auto [row, column, value] : matrix.entries) result(row, column) += value;
+  return whole_where_possible(std::move(result));
+}
+
+Matrix<double> as_reals(const Values& values) {
+  Matrix<double> reals(rows(values), columns(values));
+  std::visit([&](const auto& given) { std::ranges::copy(given.values(), reals.values().begin()); },
+             values);
+  return reals;
+}
+
+SparseMatrix mirrored(SparseMatrix matrix) {
+  const std::size_t count = matrix.entries.size();
+  matrix.entries.reserve(2 * count);
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto [row, column, value] = matrix.entries[k];
+    if (row != column) matrix.entries.push_back({column, row, value});
+  }
+  return matrix;
+}
+
+SparseMatrix folded(SparseMatrix matrix) {
+  for (Entry& entry : matrix.entries) {
+    if (entry.row > entry.column) std::swap(entry.row, entry.column);
+  }
+  return matrix;
+}
+
 DistanceFunction::DistanceFunction(const Distances& distances) : distances_(distances) {
   if (const auto* graph = std::get_if<SparseMatrix>(&distances)) graph_ = Compressed(*graph);
 }
@@ -66,6 +119,15 @@ double DistanceFunction::operator()(int from, int to) const {
   }
   if (const auto* table = std::get_if<Matrix<double>>(&distances_)) return (*table)(from, to);
   return graph_(from, to);
+}
+
+std::vector<int> hierarchy_order(const Hierarchy& tree) {
+  std::vector<int> order(tree.parts.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](int a, int b) {
+    return std::ranges::lexicographical_compare(tree.parts.row(a), tree.parts.row(b));
+  });
+  return order;
 }
 
 }  // namespace qapx::qap::detail

@@ -1,4 +1,5 @@
-// A sparse matrix by rows, and the distances of a sparse instance without a table of them all.
+// A sparse matrix by rows and in other forms, and the distances of a sparse instance without a
+// table of them all.
 #pragma once
 
 #include <cstdint>
@@ -34,6 +35,17 @@ class Compressed {
   std::vector<double> values_;
 };
 
+SparseMatrix nonzeros(const Values& values);
+Values filled(const SparseMatrix& matrix);
+Values whole_where_possible(Matrix<double> reals);
+Matrix<double> as_reals(const Values& values);
+
+/// With a mirror image of each entry off the diagonal.
+SparseMatrix mirrored(SparseMatrix matrix);
+
+/// With each entry below the diagonal moved to its mirror image.
+SparseMatrix folded(SparseMatrix matrix);
+
 /// The distance from one location to another, in double precision.
 class DistanceFunction {
  public:
@@ -46,5 +58,8 @@ class DistanceFunction {
   const Distances& distances_;
   Compressed graph_;
 };
+
+/// The locations, part by part.
+std::vector<int> hierarchy_order(const Hierarchy& tree);
 
 }  // namespace qapx::qap::detail

@@ -1,0 +1,222 @@
+// Pivot MDS (Brandes and Pich, 2006) draws the flows from their hop distances, and the locations
+// too unless they have coordinates.
+#include "qapx/core/qap/sparse/detail/drawing.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <Eigen/Dense>
+
+#include "qapx/core/qap/sparse/detail/kd_tree.hpp"
+
+namespace qapx::qap::detail {
+namespace {
+
+using Turn = Eigen::Matrix3f;
+
+constexpr int kShapeSample = 1024;
+
+auto as_vector(Point& point) { return Eigen::Map<Eigen::Vector3f>(point.at); }
+auto as_vector(const Point& point) { return Eigen::Map<const Eigen::Vector3f>(point.at); }
+
+/// Hops from `source`. What it cannot reach is one hop beyond the farthest.
+void count_hops(const Rows& graph, int source, std::span<float> hops) {
+  std::ranges::fill(hops, -1);
+  std::vector<int> queue{source};
+  hops[source] = 0;
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    for (const int v : graph[queue[next]]) {
+      if (hops[v] >= 0) continue;
+      hops[v] = hops[queue[next]] + 1;
+      queue.push_back(v);
+    }
+  }
+  const float beyond = hops[queue.back()] + 1;
+  std::ranges::replace(hops, -1, beyond);
+}
+
+/// The end of a random arc, which is likely to lie in the largest connected part.
+int draw_vertex(const Rows& graph, Random& random) {
+  return graph.to[random.below(static_cast<int>(graph.to.size()))];
+}
+
+/// `measure(pivot, distances)` fills in the distances of `count` points. Each pivot is the point
+/// farthest from those before it, among those that the first one reaches.
+Cloud pivot_mds(int count, int pivot, const auto& measure, Meter& meter) {
+  const int pivots = std::clamp(2'000'000 / count, 10, 48);
+  Eigen::MatrixXf squares(count, pivots);
+  Eigen::ArrayXf nearest;
+  for (int k = 0; k < pivots; ++k) {
+    if (!meter.spend(60.0 * count)) return {};
+    measure(pivot, std::span(squares.col(k).data(), count));
+    const auto away = squares.col(k).array();
+    if (k == 0) nearest = (away < away.maxCoeff()).select(away, 0);
+    nearest = nearest.min(away);
+    nearest.maxCoeff(&pivot);
+  }
+  squares /= std::max(squares.maxCoeff(), 1e-30F);
+  squares = squares.cwiseAbs2();
+  const Eigen::RowVectorXf column_means = squares.colwise().mean();
+  squares.rowwise() -= column_means;
+  const Eigen::VectorXf row_means = squares.rowwise().mean();
+  squares.colwise() -= row_means;
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(squares.transpose() * squares);
+  Cloud cloud(count);
+  for (int axis = 0; axis < kAxes; ++axis) {
+    const Eigen::VectorXf along = squares * solver.eigenvectors().col(pivots - 1 - axis);
+    const float scale = 1 / std::sqrt(std::max(along.norm(), 1e-30F));
+    for (int v = 0; v < count; ++v) cloud[v].at[axis] = along[v] * scale;
+  }
+  return cloud;
+}
+
+Cloud draw_graph(const Rows& graph, int count, Random& random, Meter& meter) {
+  const auto measure = [&](int pivot, std::span<float> hops) { count_hops(graph, pivot, hops); };
+  return pivot_mds(count, draw_vertex(graph, random), measure, meter);
+}
+
+Cloud draw_locations(const Trial& trial) {
+  const SparseProblem& problem = trial.problem;
+  if (!problem.points.empty()) return problem.points;
+  if (problem.is_matching())
+    return draw_graph(problem.links, problem.size(), trial.random, trial.meter);
+  const auto measure = [&](int pivot, std::span<float> away) {
+    for (int l = 0; l < problem.size(); ++l) away[l] = l == pivot ? 0 : problem.distance(pivot, l);
+  };
+  return pivot_mds(problem.size(), trial.random.below(problem.size()), measure, trial.meter);
+}
+
+/// A cloud's centre, its principal axes from the longest, and its spread along each.
+struct Shape {
+  explicit Shape(const Cloud& cloud) {
+    Eigen::Vector3d sum = Eigen::Vector3d::Zero();
+    for (const Point& point : cloud) sum += as_vector(point).cast<double>();
+    centre = (sum / cloud.size()).cast<float>();
+    Eigen::Matrix3d moments = Eigen::Matrix3d::Zero();
+    for (const Point& point : cloud) {
+      const Eigen::Vector3d offset = (as_vector(point) - centre).cast<double>();
+      moments += offset * offset.transpose();
+    }
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(
+        (moments / cloud.size()).cast<float>());
+    axes = solver.eigenvectors().rowwise().reverse();
+    spreads = solver.eigenvalues().reverse().cwiseMax(0).cwiseSqrt();
+  }
+
+  /// The axes along which it spreads by more than `share` of the longest.
+  [[nodiscard]] int dimensions(float share) const {
+    return std::max(1, static_cast<int>((spreads.array() > share * spreads[0]).count()));
+  }
+
+  Eigen::Vector3f centre;
+  Turn axes;
+  Eigen::Vector3f spreads;
+};
+
+Cloud transformed(Cloud cloud, const Turn& turn, const Eigen::Vector3f& from) {
+  for (Point& point : cloud) as_vector(point) = turn * (as_vector(point) - from);
+  return cloud;
+}
+
+Cloud sample_of(const Cloud& cloud, Random& random) {
+  if (cloud.size() <= kShapeSample) return cloud;
+  Cloud sample(kShapeSample);
+  for (Point& point : sample) point = cloud[random.below(static_cast<int>(cloud.size()))];
+  return sample;
+}
+
+/// The rotation or reflection of the first `dimensions` axes that is nearest to `matrix`.
+Turn nearest_turn(const Turn& matrix, int dimensions) {
+  const Eigen::JacobiSVD<Eigen::MatrixXf> svd(matrix.topLeftCorner(dimensions, dimensions),
+                                              Eigen::ComputeFullU | Eigen::ComputeFullV);
+  Turn turn = Turn::Zero();
+  turn.topLeftCorner(dimensions, dimensions) = svd.matrixU() * svd.matrixV().transpose();
+  return turn;
+}
+
+/// Stretches and turns the drawing to cover the sites, which are centred. From several first turns,
+/// matching two samples takes turns with the Procrustes rotation for that matching.
+Cloud fit_drawing(Cloud drawing, const Cloud& sites, int dimensions, const Trial& trial) {
+  constexpr int kSteps = 6;
+  const Shape from(drawing);
+  const Shape to(sites);
+  const Turn whiten =
+      from.spreads.cwiseMax(1e-30F).cwiseInverse().asDiagonal() * from.axes.transpose();
+  const Turn stretch = to.axes * to.spreads.asDiagonal();
+  const Cloud white = transformed(sample_of(drawing, trial.random), whiten, from.centre);
+  const Cloud targets = sample_of(sites, trial.random);
+  const KdTree cells(targets);
+
+  Turn best = Turn::Zero();
+  float least = HUGE_VALF;
+  for (int attempt = 0; attempt < 4 * dimensions * dimensions; ++attempt) {
+    // Axes of unlike length belong together, so only those of like length are mixed at first.
+    Turn turn = Turn::NullaryExpr([&](Eigen::Index row, Eigen::Index column) {
+      const bool alike =
+          1.3F * to.spreads[std::max(row, column)] > to.spreads[std::min(row, column)];
+      return alike ? static_cast<float>(trial.random.unit()) - 0.5F : 0;
+    });
+    float misfit = 0;
+    for (int step = 0; step < kSteps; ++step) {
+      const Turn tried = nearest_turn(turn, dimensions);
+      const Cloud moved = transformed(white, stretch * tried, Eigen::Vector3f::Zero());
+      const std::vector<int> partners = cells.match(moved);
+      turn.setZero();
+      misfit = 0;
+      for (std::size_t k = 0; k < moved.size(); ++k) {
+        misfit += (as_vector(moved[k]) - as_vector(targets[partners[k]])).squaredNorm();
+        turn +=
+            stretch.transpose() * as_vector(targets[partners[k]]) * as_vector(white[k]).transpose();
+      }
+    }
+    if (misfit < least) best = nearest_turn(turn, dimensions);
+    least = std::min(least, misfit);
+    trial.meter.spend(150.0 * kSteps * static_cast<double>(white.size()));
+  }
+  return transformed(std::move(drawing), stretch * best * whiten, from.centre);
+}
+
+/// As many locations as there are facilities, around one that has many others near it.
+std::vector<int> choose_sites(const Cloud& places, int count) {
+  std::vector<int> sites(places.size());
+  std::iota(sites.begin(), sites.end(), 0);
+  const Eigen::Vector3f centre = Shape(places).centre;
+  const auto away = [&](int l) { return (as_vector(places[l]) - centre).squaredNorm(); };
+  std::ranges::nth_element(sites, sites.begin() + count - 1, {}, away);
+  sites.resize(count);
+  return sites;
+}
+
+}  // namespace
+
+bool is_mesh_like(const Rows& graph) {
+  if (graph.empty()) return false;
+  Random random(0);
+  std::vector<float> hops(graph.size());
+  count_hops(graph, draw_vertex(graph, random), hops);
+  const double degree = std::max(3.0, 1.0 * graph.to.size() / graph.size());
+  return std::ranges::max(hops) > 2 + 1.5 * std::log(graph.size()) / std::log(degree);
+}
+
+std::optional<Drawing> draw(const Trial& trial) {
+  const auto& [problem, effort, random, meter] = trial;
+  const int m = problem.facilities();
+  Cloud drawing = draw_graph(problem.flows, m, random, meter);
+  Cloud places = draw_locations(trial);
+  if (drawing.empty() || places.empty()) return std::nullopt;
+  std::vector<int> sites = choose_sites(places, m);
+  Cloud chosen(m);
+  std::ranges::transform(sites, chosen.begin(), [&](int l) { return places[l]; });
+  const Shape shape(chosen);
+  // MDS bends a flat grid of Manhattan distances a little into a further dimension.
+  const int dimensions = shape.dimensions(
+      problem.points.empty() ? 0.2F + 0.4F * static_cast<float>(random.unit()) : 1e-3F);
+  Turn flatten = Turn::Identity();
+  if (problem.points.empty())
+    flatten = shape.axes.leftCols(dimensions) * shape.axes.leftCols(dimensions).transpose();
+  places = transformed(std::move(chosen), flatten, shape.centre);
+  drawing = fit_drawing(std::move(drawing), places, dimensions, trial);
+  return Drawing{std::move(drawing), std::move(sites), std::move(places), dimensions};
+}
+
+}  // namespace qapx::qap::detail

@@ -1,0 +1,20 @@
+// The flows and the locations as clouds of points in one space.
+#pragma once
+
+#include "qapx/core/qap/sparse/detail/starts.hpp"
+
+namespace qapx::qap::detail {
+
+using Cloud = std::vector<Point>;
+
+struct Drawing {
+  Cloud facilities;        ///< Stretched and turned to cover the places.
+  std::vector<int> sites;  ///< As many locations as there are facilities.
+  Cloud places;            ///< Of those.
+  int dimensions;
+};
+
+/// Nothing if the meter runs out.
+std::optional<Drawing> draw(const Trial& trial);
+
+}  // namespace qapx::qap::detail
