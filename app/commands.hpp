@@ -8,6 +8,7 @@
 namespace qapx::app {
 
 extern const Command kSolve;
+extern const Command kMatch;
 extern const Command kEval;
 extern const Command kGenerate;
 extern const Command kStats;
@@ -21,8 +22,8 @@ extern const Command kInfo;
 
 /// The first is the default.
 inline constexpr std::array kCommands{
-    &kSolve, &kEval, &kGenerate, &kStats, &kReport, &kGraph,
-    &kTune,  &kMap,  &kTraffic,  &kSst,   &kInfo,
+    &kSolve, &kMatch, &kEval, &kGenerate, &kStats, &kReport,
+    &kGraph, &kTune,  &kMap,  &kTraffic,  &kSst,   &kInfo,
 };
 
 }  // namespace qapx::app

@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/detail/subject.hpp"
 #include "qapx/app/outputs.hpp"
-#include "qapx/app/qap_input.hpp"
 #include "qapx/core/error.hpp"
 
 namespace qapx::app {
@@ -39,21 +39,21 @@ Exit evaluate(const Invocation& call) {
   roles.release("the solution");
   roles.output("-o", output);
 
-  const LoadedInstance loaded =
-      load_instance(call, files.size() == 2 ? std::optional(files.front()) : std::nullopt);
+  const detail::Subject loaded = detail::load_subject(
+      call, files.size() == 2 ? std::optional(files.front()) : std::nullopt, detail::kLargestDense);
   const Stopwatch work;
-  const io::Solution solution = load_solution(call, loaded, files.back());
-  if (output) write_solution(*output, loaded, solution.assignment);
+  const io::Solution solution = loaded.read_solution(call, files.back());
+  if (output) loaded.write_solution(*output, solution.assignment);
 
   std::string text = fmt::format("cost {}\n", to_string(solution.objective));
   Json result{{"instance", loaded.name}};
-  add_assignment(result, loaded, solution.assignment);
+  loaded.add_to(result, solution.assignment);
   if (solution.stated) result["stated_cost"] = to_json(*solution.stated);
   result["misstated"] = solution.misstated;
   result["inverse"] = solution.inverse;
   result["zero_based"] = solution.zero_based;
-  if (loaded.best_known) {
-    compare_with_record(*loaded.best_known, to_double(solution.objective), text, result);
+  if (const auto known = loaded.best_known()) {
+    compare_with_record(*known, to_double(solution.objective), text, result);
   }
   call.print_result(text, std::move(result), work.seconds());
   return Exit::done;

@@ -7,13 +7,14 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
-#include "qapx/app/map/task.hpp"
+#include "qapx/app/map/detail/input.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/outputs.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/map/hosts.hpp"
 #include "qapx/io/output.hpp"
 #include "qapx/parallel/map/placer.hpp"
+#include "qapx/parallel/qap/detail/portfolio_job.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {
@@ -43,12 +44,12 @@ parallel::MapEffort effort_of(const Invocation& call) {
 /// Writes and prints the result, on rank 0.
 class Outcome {
  public:
-  Outcome(const Invocation& call, const MapTask& task, const parallel::MapEffort& effort,
+  Outcome(const Invocation& call, const detail::MapInput& task, const parallel::MapEffort& effort,
           const parallel::DeviceSet& devices)
       : call_(call), task_(task), job_(start_job(call, devices)) {
     job_.workload = "map";
     job_.instance = call.arguments.front();
-    job_.fingerprint = fmt::format("{:016x}", qap::fingerprint(task.formulation.problem()));
+    job_.fingerprint = fmt::format("{:016x}", qap::fingerprint(task.instance));
     job_.algorithm = "bisection";
     job_.time_limit = std::isfinite(effort.seconds) ? effort.seconds : 0;
     job_.iteration_limit = effort.iterations.value_or(0);
@@ -62,9 +63,9 @@ class Outcome {
     return cost(round_robin_) < cost(block_) ? round_robin_ : block_;
   }
 
-  void finish(const qap::Permutation& bisected, const qap::RunResult& result, double seconds,
+  void finish(const qap::Assignment& bisected, const qap::RunResult& result, double seconds,
               Progress& progress) {
-    const qap::Assignment found = task_.formulation.decode(result.best.permutation);
+    const qap::Assignment& found = result.best.permutation;
     // Real numbers were rounded for the search, which may then have misjudged a near tie.
     const qap::Assignment& placement = cost(baseline()) <= cost(found) ? baseline() : found;
     progress.clear();
@@ -83,14 +84,14 @@ class Outcome {
       log_->close();
     });
     Json summary = json(placement, run);
-    summary["bisection_cost"] = to_json(cost(task_.formulation.decode(bisected)));
+    summary["bisection_cost"] = to_json(cost(bisected));
     call_.print_result(text(placement, run), std::move(summary), seconds);
     writes.confirm();
   }
 
  private:
   [[nodiscard]] Number cost(const qap::Assignment& placement) const {
-    return task_.formulation.objective(placement);
+    return qap::objective(task_.instance, placement);
   }
 
   [[nodiscard]] RunRecord record(const qap::Assignment& placement, const qap::RunResult& result,
@@ -146,7 +147,7 @@ class Outcome {
   }
 
   const Invocation& call_;
-  const MapTask& task_;
+  const detail::MapInput& task_;
   JobRecord job_;
   std::optional<io::RunLog> log_;
   qap::Assignment block_ = task_.machine.block(task_.ranks());
@@ -158,8 +159,8 @@ Exit place(const Invocation& call) {
   const parallel::SignalTrap warning_signal{SIGUSR1};
   const parallel::MapEffort effort = effort_of(call);
   const std::vector<int> wanted = wanted_devices(call);
-  std::unique_ptr<MapTask> task;  // On rank 0, as is the outcome.
-  world.on_root([&] { task = std::make_unique<MapTask>(load_map_task(call)); });
+  std::unique_ptr<detail::MapInput> task;  // On rank 0, as is the outcome.
+  world.on_root([&] { task = std::make_unique<detail::MapInput>(detail::load_map_input(call)); });
 
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
   const parallel::DeviceSet devices = open_devices(world, wanted);
@@ -175,21 +176,18 @@ Exit place(const Invocation& call) {
                                 }};
 
   std::unique_ptr<Outcome> outcome;
-  qap::Problem problem;
-  qap::Permutation start;
-  int ranks = 0;
+  qap::Assignment start;
   world.on_root([&] {
     outcome = std::make_unique<Outcome>(call, *task, effort, devices);
-    problem = task->formulation.problem();
-    start = task->formulation.encode(outcome->baseline());
-    ranks = task->ranks();
+    start = outcome->baseline();
   });
-  parallel::broadcast(world, problem);
+  qap::SparseInstance copy;
+  const qap::SparseInstance& instance =
+      qap::detail::share(world, task ? &task->instance : nullptr, copy);
   world.broadcast_resized(start);
-  world.broadcast(ranks);
 
-  const qap::Permutation bisected = stages.bisect(problem, ranks, start);
-  const qap::RunResult result = stages.search(devices, std::move(problem), bisected);
+  const qap::Assignment bisected = stages.bisect(instance, start);
+  const qap::RunResult result = stages.search(devices, instance, bisected);
   world.on_root([&] { outcome->finish(bisected, result, stages.work.seconds(), progress); });
   return result.reason == qap::StopReason::signal ? Exit::signalled : Exit::done;
 }
@@ -197,10 +195,11 @@ Exit place(const Invocation& call) {
 }  // namespace
 
 const Command kMap{"map",
-                   "TRAFFIC",
+                   "TRAFFIC...",
                    "Place MPI ranks on a machine so that their traffic costs least.",
                    "  qapx map pagerank.h5 --hosts hosts.txt --sockets 2 --rankfile ranks.txt\n"
                    "  qapx map bytes.csv --nodes 16 --slots 4 --nodes-per-switch 4\n"
+                   "  qapx map monitored/ --hosts hosts.txt --slots 64 --rankfile ranks.txt\n"
                    "  qapx map bytes.csv --distance latency.csv --hostfile slurm.txt\n",
                    true,
                    add_map_options,

@@ -3,12 +3,13 @@
 #include <filesystem>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
+#include "qapx/app/detail/subject.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/qap/model/builtin.hpp"
-#include "qapx/io/output.hpp"
+#include "qapx/io/file.hpp"
 #include "qapx/io/qap/dat.hpp"
+#include "qapx/io/qap/detail/sparse_files.hpp"
 #include "qapx/io/qap/instance_tables.hpp"
 #include "qapx/io/qap/names.hpp"
 #include "qapx/io/text/text.hpp"
@@ -47,7 +48,8 @@ std::optional<qap::Metric> chosen_metric(const Invocation& call) {
 }
 
 /// The instance's matrices and labels.
-qap::Instance read_matrices(const Invocation& call, const std::optional<std::string>& source) {
+std::variant<qap::Instance, qap::SparseInstance> read_matrices(
+    const Invocation& call, const std::optional<std::string>& source, int largest_dense) {
   const auto flow = either(call, "flow", "edges");
   const auto distance = either(call, "distance", "coordinates");
   const auto metric = chosen_metric(call);
@@ -58,24 +60,35 @@ qap::Instance read_matrices(const Invocation& call, const std::optional<std::str
   if (distance && !flow) throw InputError("the distances need --flow or --edges too");
   if (metric && !distance) throw InputError("--metric needs --coordinates");
 
-  qap::Instance base;
-  if (!flow) base = source ? read_named(*source) : qap::builtin_instance(kDefaultInstance).value();
-  io::InstanceTables tables([&](std::string_view doubt) { call.warn(doubt); }, std::move(base));
-  const auto read = [&](const char* option) {
-    const auto path = call.get<std::string>(option);
+  const bool undirected = call.get<bool>("undirected").value_or(false);
+  if (undirected && !flow) throw InputError("--undirected needs --flow or --edges");
+
+  const io::Warn warn = [&](std::string_view doubt) { call.warn(doubt); };
+  const auto read_linear = [&] {
+    const auto path = call.get<std::string>("linear");
     return path ? std::optional(io::Table::read(*path)) : std::nullopt;
   };
-  if (const auto table = read("distance")) tables.add_distance(*table, metric);
-  if (const auto table = read("coordinates")) tables.add_coordinates(*table, metric);
-  if (const auto table = read("flow")) tables.add_flow(*table);
-  if (const auto table = read("edges")) tables.add_edges(*table);
-  if (const auto table = read("linear")) tables.add_linear(*table);
-  return std::move(tables).take();
+  if (!flow) {
+    io::InstanceTables tables(
+        warn, source ? read_named(*source) : qap::builtin_instance(kDefaultInstance).value());
+    if (const auto linear = read_linear()) tables.add_linear(*linear);
+    return std::move(tables).take();
+  }
+  const io::detail::InstanceFiles files{{*distance, call.options.count("coordinates") > 0},
+                                        {*flow, call.options.count("edges") > 0},
+                                        read_linear(),
+                                        metric,
+                                        undirected,
+                                        call.get<bool>("maximize").value_or(false),
+                                        warn};
+  if (files.is_sparse(largest_dense)) return files.read_sparse();
+  return files.read_dense();
 }
 
 /// The values of --fix or --forbid. Labels may hold '=' themselves, so every split is tried.
 std::vector<qap::Pairing> parse_pairings(const Invocation& call, const char* option,
-                                         const qap::Instance& instance) {
+                                         const auto& instance) {
+  if (call.options.count(option) == 0) return {};
   const io::Names facilities("facility", instance.facility_labels, instance.facilities());
   const io::Names locations("location", instance.location_labels, instance.locations());
   std::vector<qap::Pairing> pairings;
@@ -105,9 +118,10 @@ std::vector<qap::Pairing> parse_pairings(const Invocation& call, const char* opt
   return pairings;
 }
 
-qap::Formulation formulate(qap::Instance instance, std::string_view origin) {
+/// The result of `step`, whose errors are made to name the instance.
+auto from(std::string_view origin, const auto& step) {
   try {
-    return qap::Formulation(std::move(instance));
+    return step();
   } catch (const InputError& error) {
     throw InputError("{}: {}", origin, error.what());
   }
@@ -133,28 +147,39 @@ void add_instance_options(po::options_description& options) {
   const auto pairs = [] { return po::value<std::vector<std::string>>()->value_name("F=L"); };
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("flow", text("FILE"), "flows between facilities: a CSV or TSV matrix, or an edge list");
+  add("flow", text("FILE"), "flows between facilities: a matrix, an edge list or any graph file");
   add("edges", text("FILE"), "flows, known to be an edge list: from, to, flow");
-  add("distance", text("FILE"), "distances between locations: a matrix, or points x, y");
+  add("undirected", po::bool_switch(), "each listed edge stands for both directions");
+  add("distance", text("FILE"),
+      "distances between locations: a matrix, points x, y, or a graph file");
   add("coordinates", text("FILE"), "locations, known to be points: [label,] x, y [, z]");
   add("metric", text("NAME"), "distance between points: euclidean (default) or manhattan");
-  add("linear", text("FILE"), "cost of each facility (row) at each location (column)");
+  add("linear", text("FILE"), "cost of each facility (row) at each location (column), or a list");
   add("fix", pairs(), "pin facility F to location L, by label or number from 1 (repeatable)");
   add("forbid", pairs(), "keep facility F away from location L (repeatable)");
   add("maximize", po::bool_switch(), "seek the greatest cost, not the least");
 }
 
-LoadedInstance load_instance(const Invocation& call, const std::optional<std::string>& source) {
-  qap::Instance instance = read_matrices(call, source);
+detail::Subject detail::load_subject(const Invocation& call,
+                                     const std::optional<std::string>& source, int largest_dense) {
+  auto read = read_matrices(call, source, largest_dense);
   const auto flow = either(call, "flow", "edges");
-  const bool is_default = !source && !flow;
   const std::string origin = source.value_or(flow.value_or(kDefaultInstance));
-  instance.pins = parse_pairings(call, "fix", instance);
-  instance.bans = parse_pairings(call, "forbid", instance);
-  instance.maximize = call.get<bool>("maximize").value_or(false);
+  const std::string name = io::without_gz(origin).stem().string();
+  const auto constrain = [&](auto& instance) {
+    instance.pins = parse_pairings(call, "fix", instance);
+    instance.bans = parse_pairings(call, "forbid", instance);
+    instance.maximize = call.get<bool>("maximize").value_or(false);
+  };
+  std::visit(constrain, read);
+  if (auto* const sparse = std::get_if<qap::SparseInstance>(&read)) {
+    from(origin, [&] { qap::validate(*sparse); });
+    if (sparse->locations() > largest_dense) return {name, std::move(*sparse)};
+    read = qap::to_dense(*sparse);
+  }
 
-  LoadedInstance loaded{io::without_gz(origin).stem().string(),
-                        formulate(std::move(instance), origin), std::nullopt, is_default};
+  const auto formulate = [&] { return qap::Formulation(std::get<qap::Instance>(std::move(read))); };
+  LoadedInstance loaded{name, from(origin, formulate), std::nullopt, !source && !flow};
   report_rounding(call, loaded.formulation);
   const std::string benchmark = io::fold_name(loaded.name);
   loaded.best_known = qap::recognise(loaded.formulation, benchmark);
@@ -165,65 +190,14 @@ LoadedInstance load_instance(const Invocation& call, const std::optional<std::st
                               : "The options change the problem",
                           benchmark));
   }
-  return loaded;
+  return Subject(std::move(loaded));
 }
 
-io::Solution load_solution(const Invocation& call, const LoadedInstance& loaded,
-                           const std::string& path) {
-  io::Solution solution = io::parse_solution(io::read_text(path), path, loaded.formulation);
-  if (solution.zero_based) call.warn(fmt::format("{} is 0-based, and is read so", path));
-  if (solution.inverse) {
-    call.warn(
-        fmt::format("{} is inverse, and is read so: it has its stated cost only as the facility at "
-                    "each location",
-                    path));
-  }
-  if (solution.misstated) {
-    call.warn(fmt::format("{} misstates its cost: it says {}, but costs {}", path,
-                          to_string(solution.stated.value()), to_string(solution.objective)));
-  }
-  return solution;
-}
-
-qap::Permutation load_start(const Invocation& call, const LoadedInstance& loaded,
-                            const std::string& path) {
-  return loaded.formulation.encode(load_solution(call, loaded, path).assignment);
-}
-
-void write_solution(const std::string& path, const LoadedInstance& loaded,
-                    const qap::Assignment& assignment) {
-  io::write_file(path, io::format_solution(path, loaded.formulation, assignment));
-}
-
-std::string describe_assignment(const LoadedInstance& loaded, const qap::Assignment& assignment) {
-  const qap::Instance& instance = loaded.formulation.instance();
-  if (!instance.has_labels()) {
-    std::string line = "permutation";
-    for (const int location : assignment) line += fmt::format(" {}", location + 1);
-    return line + '\n';
-  }
-  std::size_t width = 0;
-  for (const std::string& label : instance.facility_labels) width = std::max(width, label.size());
-  std::string lines;
-  for (int facility = 0; facility < instance.facilities(); ++facility) {
-    lines += fmt::format("  {:<{}} -> {}\n", instance.facility_name(facility), width,
-                         instance.location_name(assignment[facility]));
-  }
-  return lines;
-}
-
-void add_assignment(Json& result, const LoadedInstance& loaded, const qap::Assignment& assignment) {
-  const qap::Instance& instance = loaded.formulation.instance();
-  result["n"] = instance.facilities();
-  if (instance.locations() > instance.facilities()) result["locations"] = instance.locations();
-  result["cost"] = to_json(loaded.formulation.objective(assignment));
-  result["permutation"] = Json::array();
-  for (const int location : assignment) result["permutation"].push_back(location + 1);
-  if (!instance.has_labels()) return;
-  for (int facility = 0; facility < instance.facilities(); ++facility) {
-    result["assignment"][instance.facility_name(facility)] =
-        instance.location_name(assignment[facility]);
-  }
+LoadedInstance load_instance(const Invocation& call, const std::optional<std::string>& source) {
+  detail::Subject subject = detail::load_subject(call, source, qap::kMaxSize);
+  if (subject.dense) return std::move(*subject.dense);
+  throw InputError("{} locations are beyond the limit of {}", subject.sparse.locations(),
+                   qap::kMaxSize);
 }
 
 }  // namespace qapx::app

@@ -19,10 +19,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import QapxError, figure, markdown_table, run_qapx
+from scipy.spatial import KDTree
 
 Traffic = dict[tuple[int, int], int]  # Each pair once, with the lower rank first.
 
-STRATEGIES = (["-cq"], ["-cq", "-b0"], ["-cbq", "-b0"], ["-cbqr", "-b0"])
+STRATEGIES = (["-cq", "-b0"], ["-cq"], ["-cbq", "-b0"], ["-cbqr", "-b0"])
 SOCKET_SLOTS, HOST_SLOTS, SWITCH_SLOTS = 4, 8, 32
 
 
@@ -51,7 +52,7 @@ def mesh(ranks: int) -> Traffic:
     draw = random.Random(ranks)
     points = [(draw.random(), draw.random()) for _ in range(ranks)]
     reach = math.sqrt(10 / (math.pi * ranks))
-    pairs = itertools.combinations(range(ranks), 2)
+    pairs = sorted(KDTree(points).query_pairs(reach))
     gaps = ((pair, math.dist(points[pair[0]], points[pair[1]]) / reach) for pair in pairs)
     return {pair: math.ceil(100 * (1 - gap)) for pair, gap in gaps if gap < 1}
 
@@ -60,7 +61,7 @@ def rmat(ranks: int) -> Traffic:
     """The cut edges of an R-MAT graph whose vertices are dealt out in ranges."""
     draw = random.Random(ranks)
     traffic: Counter[tuple[int, int]] = Counter()
-    scale = 16
+    scale = max(16, ranks.bit_length() + 2)
     for _ in range(32 * ranks):
         u = v = 0
         for quadrant in draw.choices(range(4), (57, 19, 19, 5), k=scale):
@@ -120,7 +121,9 @@ def cost(traffic: Traffic, machine: Machine, slots: Sequence[int]) -> int:
     return sum(size * machine.distance(slots[a], slots[b]) for (a, b), size in traffic.items())
 
 
-def run_scotch(gmap: Path, ranks: int, traffic: Traffic, machine: Machine, folder: Path) -> int:
+def run_scotch(
+    options: argparse.Namespace, ranks: int, traffic: Traffic, machine: Machine, folder: Path
+) -> int:
     """The least cost of a valid mapping, or 0 if there is none."""
     edges: list[list[str]] = [[] for _ in range(ranks)]
     for (a, b), size in traffic.items():
@@ -130,8 +133,14 @@ def run_scotch(gmap: Path, ranks: int, traffic: Traffic, machine: Machine, folde
     (folder / "traffic.grf").write_text(f"0\n{ranks} {2 * len(traffic)}\n0 010\n{lines}")
     (folder / "machine.tgt").write_text(machine.scotch + "\n")
     costs = []
-    for strategy in STRATEGIES:
-        words = [str(gmap), *strategy, "-Cd", f"{folder}/traffic.grf", f"{folder}/machine.tgt"]
+    for strategy in STRATEGIES[: options.strategies]:
+        words = [
+            str(options.gmap),
+            *strategy,
+            "-Cd",
+            f"{folder}/traffic.grf",
+            f"{folder}/machine.tgt",
+        ]
         output = subprocess.run(words, capture_output=True, text=True, check=True).stdout
         numbers = [int(word) for word in output.split()[1:]]
         slots = [slot for _, slot in sorted(zip(numbers[::2], numbers[1::2], strict=True))]
@@ -152,7 +161,7 @@ def compare(
     if sorted(slots) != list(range(ranks)) or own != result["cost"]:
         raise QapxError(f"qapx states the cost {result['cost']} for a placement that costs {own}")
     started = time.perf_counter()
-    peer = run_scotch(options.gmap, ranks, traffic, machine, folder)
+    peer = run_scotch(options, ranks, traffic, machine, folder)
     peer_seconds = time.perf_counter() - started
     costs = [result["block_cost"], result["round_robin_cost"], peer, result["bisection_cost"], own]
     return [
@@ -169,6 +178,8 @@ def main() -> None:
     parser.add_argument("gmap", type=Path, help="Scotch's gmap; scotch_gmap on Debian")
     parser.add_argument("--ranks", type=int, nargs="+", default=[64, 256, 576, 1024])
     parser.add_argument("--machines", nargs="+", choices=MACHINES, default=list(MACHINES))
+    parser.add_argument("--patterns", nargs="+", choices=PATTERNS, default=list(PATTERNS))
+    parser.add_argument("--strategies", type=int, default=4, help="how many Scotch gets (4)")
     parser.add_argument("--time-limit", type=float, default=10)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -179,8 +190,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for kind, ranks in itertools.product(options.machines, options.ranks):
             machine = MACHINES[kind](ranks, Path(name))
-            for pattern, make in PATTERNS.items():
-                cells = compare(options, ranks, make(ranks), machine, Path(name))
+            for pattern in options.patterns:
+                cells = compare(options, ranks, PATTERNS[pattern](ranks), machine, Path(name))
                 rows.append([f"{pattern}, {kind}", f"{ranks:,}", *cells])
     header = ["Traffic, machine", "Ranks", "Block", "Round-robin", "Scotch", "Bisection", "qapx"]
     print(markdown_table([*header, "qapx / Scotch", "Scotch, s", "qapx, s"], rows), end="")

@@ -21,6 +21,18 @@ qap::RunSpec spec_of(const SolveTask& task) {
 
 }  // namespace
 
+SolveTask::SolveTask(const Invocation& call, const SolveOptions& options)
+    : SolveInput(call, options,
+                 [&](FileRoles& files) {
+                   return detail::load_to_solve(call, options, files, qap::kMaxSize);
+                 }),
+      loaded(subject->dense
+                 ? *subject->dense
+                 : throw InputError("the instance is beyond the limit of {}", qap::kMaxSize)),
+      start(resume               ? resume->start
+            : warm_start.empty() ? loaded.formulation.feasible_start().value_or(qap::Permutation{})
+                                 : loaded.formulation.encode(warm_start)) {}
+
 void SolveTask::set_target(const Invocation& call, const SolveOptions& options) {
   qap::Options wanted = detail::library_options(options, options.solver, this);
   wanted.on.note = [&](std::string_view text) { call.note(text); };
@@ -36,7 +48,7 @@ qap::Cost SolveTask::stop_cost() const { return aim_of(*this).stop_cost(); }
 bool SolveTask::proves_optimal(qap::Cost cost) const { return aim_of(*this).proves_optimal(cost); }
 
 std::optional<double> SolveTask::gap_percent(const Number& objective) const {
-  return aim_of(*this).gap_percent(objective);
+  return qap::detail::gap_from(loaded.best_known, objective);
 }
 
 RunRecord SolveTask::record(const qap::Answer& answer, qap::StopReason reason,

@@ -97,6 +97,7 @@ nb::dict to_dict(const RunRecord& run);
 nb::list to_list(const std::vector<Placement>& placements);
 
 void bind_qap(nb::module_& module);
+void bind_sparse(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_sst(nb::module_& module);
 void bind_log(nb::module_& module);

@@ -50,6 +50,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = to_text(version());
   module.attr("backend") = to_text(backend());
   bind_qap(module);
+  bind_sparse(module);
   bind_graph(module);
   bind_sst(module);
   bind_log(module);

@@ -8,7 +8,9 @@
 #include "qapx/app/options.hpp"
 #include "qapx/app/profile.hpp"
 #include "qapx/app/qap_input.hpp"
+#include "qapx/app/solve/detail/search.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/core/qap/sparse/detail/members.hpp"
 
 namespace qapx::app {
 namespace {
@@ -49,20 +51,16 @@ parallel::SolverSetup solver_setup(const Invocation& call) {
     const std::string& name = parameter->long_name();
     if (const auto text = call.get<std::string>(name.c_str())) setup.settings[name] = *text;
   }
-  if (call.flag("no-restart")) setup.settings.emplace("restart-interval", "0");
+  if (given(call, "no-restart")) setup.settings.emplace("restart-interval", "0");
   setup.searches = count(call, "searches", 1e12).value_or(0);
   return setup;
 }
 
 }  // namespace
 
-void add_solve_options(po::options_description& options) {
+void detail::add_search_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("algorithm", text("NAME"), "auto (the default), ga, tabu, memetic or tempering");
-  add("target", text("COST"), "stop at this cost (default: a benchmark's best-known cost)");
-  add("gap", text("PERCENT"), "stop this close to the best-known cost, or else the lower bound");
-  add("no-target", po::bool_switch(), "go on past a benchmark's best-known cost");
   add("time-limit", text("S"),
       "seconds a run (default 10; 60 with a target; none with --iterations)");
   add("open-ended", po::bool_switch(), "no time limit, unless --time-limit gives one");
@@ -70,12 +68,24 @@ void add_solve_options(po::options_description& options) {
   add("searches", text("P"), "independent searches over the whole job (default: fill the devices)");
   add("threads", text("N"), "CPU threads that each rank searches with (its share of its cores)");
   add("runs", text("R"), "repeat the run R times, with different seeds");
-  add("sample", po::bool_switch(), "run each search to its own target, and log it as a run");
   add("start", text("FILE"), "a solution to start from; the answer is never worse");
   add("checkpoint", text("FILE"), "save the searches periodically, on a signal and at the end");
   add("checkpoint-interval", text("S"), "seconds between checkpoints (300)");
   add("resume", text("FILE"),
       "continue from a checkpoint, on any number of ranks; limits count from its start");
+  add("members", text("LIST"),
+      "the portfolio's members, such as softassign,reannealing (default: all)");
+}
+
+void add_solve_options(po::options_description& options) {
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  auto add = options.add_options();
+  add("algorithm", text("NAME"), "auto (the default), ga, tabu, memetic, tempering or portfolio");
+  add("target", text("COST"), "stop at this cost (default: a benchmark's best-known cost)");
+  add("gap", text("PERCENT"), "stop this close to the best-known cost, or else the lower bound");
+  add("no-target", po::bool_switch(), "go on past a benchmark's best-known cost");
+  detail::add_search_options(options);
+  add("sample", po::bool_switch(), "run each search to its own target, and log it as a run");
   add("bound-time", text("S"),
       "seconds that the lower bound may take (5% of the limit, at most 5)");
   detail::add_check_option(options);
@@ -91,7 +101,7 @@ SolveOptions::SolveOptions(const Invocation& call)
     : solver(solver_setup(call)),
       target(number(call, "target")),
       gap(amount(call, "gap", true)),
-      use_best_known(!call.flag("no-target")),
+      use_best_known(!given(call, "no-target")),
       runs(count(call, "runs", 1e7).value_or(1)),
       seed(call.seed()),
       start(call.get<std::string>("start")),
@@ -99,6 +109,11 @@ SolveOptions::SolveOptions(const Invocation& call)
       log(call.get<std::string>("log")),
       checkpoint(call.get<std::string>("checkpoint")),
       resume(call.get<std::string>("resume")) {
+  if (const auto list = call.get<std::string>("members")) {
+    for (const std::string_view name : list_items(*list)) {
+      qap::detail::parse_member(members.emplace_back(name));
+    }
+  }
   count(call, "threads", parallel::kMostThreads);
   if (call.arguments.size() > 1) {
     throw InputError(
@@ -132,9 +147,9 @@ SolveOptions::SolveOptions(const Invocation& call)
     spec.time_limit = has_explicit_target() ? kDefaultSecondsWithTarget : kDefaultSeconds;
   }
   spec.goal.iterations = iterations.value_or(qap::kForever);
-  spec.goal.race = call.flag("sample") ? qap::Race::none
-                   : iterations        ? qap::Race::earliest
-                                       : qap::Race::first;
+  spec.goal.race = given(call, "sample") ? qap::Race::none
+                   : iterations          ? qap::Race::earliest
+                                         : qap::Race::first;
   if (checkpoint) {
     spec.checkpoint_interval =
         amount(call, "checkpoint-interval").value_or(kDefaultCheckpointSeconds);

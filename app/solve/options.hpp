@@ -30,6 +30,7 @@ struct SolveOptions {
   std::optional<std::string> checkpoint;
   std::optional<std::string> resume;
   bool open_ended = false;  ///< Only a target or a signal ends a run.
+  std::vector<std::string> members;
 };
 
 void add_solve_options(po::options_description& options);

@@ -51,19 +51,20 @@ Reader named_reader(const std::string& format) {
   return found->second;
 }
 
-/// Goes by the content where that tells, and else by the name.
-void read_detected(TextShare& text, Part& part) {
-  const fs::path name = without_gz(part.source.path).filename();
+/// Goes by the content where that tells, and else by the name. Null for an edge list.
+Reader special_reader(const fs::path& path, std::string_view head) {
+  const fs::path name = without_gz(path).filename();
   const std::string extension = extension_of(name);
-  Reader read = read_list<ListKind::any>;
-  if (detail::is_our_list(text.head())) return read(text, part);
-  if (extension == ".graph" || extension == ".metis") read = detail::read_metis;
-  if (extension == ".adjlist" || name.string().ends_with("-input")) read = detail::read_adjacency;
-  if (extension == ".gr" || detail::is_dimacs(text.head())) read = detail::read_dimacs;
-  if (extension == ".mtx" || detail::is_matrix_market(text.head())) {
-    read = detail::read_matrix_market;
-  }
-  read(text, part);
+  if (detail::is_our_list(head)) return nullptr;
+  if (extension == ".mtx" || detail::is_matrix_market(head)) return detail::read_matrix_market;
+  if (extension == ".gr" || detail::is_dimacs(head)) return detail::read_dimacs;
+  if (extension == ".adjlist" || name.string().ends_with("-input")) return detail::read_adjacency;
+  return extension == ".graph" || extension == ".metis" ? detail::read_metis : nullptr;
+}
+
+void read_detected(TextShare& text, Part& part) {
+  const Reader special = special_reader(part.source.path, text.head());
+  (special != nullptr ? special : read_list<ListKind::any>)(text, part);
 }
 
 void read_share(const fs::path& path, Reader read, int index, int parts, Part& part) {
@@ -155,6 +156,18 @@ GraphSource paired(GraphSource source) {
     source.vertices = sibling(source.path, ".v");
   }
   return source;
+}
+
+bool has_graph_format(const fs::path& path) {
+  if (std::error_code unknown; !fs::is_regular_file(path, unknown) || is_pipe(path)) return false;
+  if (is_log(path) || paired({path}).vertices) return true;
+  try {
+    const TextShare text(path, 0, 1);
+    return special_reader(path, text.head()) != nullptr || detail::is_our_list(text.head()) ||
+           text.head().starts_with("% ");
+  } catch (const InputError&) {
+    return false;  // The reader of tables says what is wrong with it.
+  }
 }
 
 graph::EdgeList read_graph(const GraphSource& source, int part, int parts, PartSummary* summary) {

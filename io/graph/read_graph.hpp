@@ -41,6 +41,9 @@ struct GraphSource {
 /// `source`, with both files of a Graphalytics pair if it names one.
 GraphSource paired(GraphSource source);
 
+/// Whether a file has a format that only graphs have, so that it is no table. A pipe is not opened.
+bool has_graph_format(const std::filesystem::path& path);
+
 /// What the other parts must learn from a part. Trivially copyable; only `reconcile` looks inside.
 struct PartSummary {
   enum class Rule { none, comment, entries, metis, adjacency };

@@ -45,8 +45,8 @@ class Roster {
     for (char& c : key) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     const auto [found, is_new] = index_.try_emplace(key, hosts_.size());
     if (is_new) hosts_.emplace_back(usual_).name = row[column];
-    if (hosts_.size() > qap::kMaxSize) {
-      throw table_.error(row, fmt::format("more hosts than the limit of {}", qap::kMaxSize));
+    if (hosts_.size() > qap::kMaxSparseSize) {
+      throw table_.error(row, fmt::format("more hosts than the limit of {}", qap::kMaxSparseSize));
     }
     return {hosts_[found->second], is_new};
   }

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <ranges>
 
+#include "qapx/core/qap/model/detail/compressed.hpp"
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/graph/detail/readers.hpp"
 #include "qapx/io/log/run_log.hpp"
+#include "qapx/io/map/detail/monitoring.hpp"
+#include "qapx/io/qap/detail/labelled_graph.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/text.hpp"
@@ -26,9 +31,8 @@ InputError error_at(const Table& table, const std::function<bool(std::string_vie
   return InputError("{}: {}", table.name(), message);
 }
 
-void refuse_negative(const Table& table, const qap::Values& values, std::string_view what) {
-  const auto least = [](const auto& matrix) -> double { return std::ranges::min(matrix.values()); };
-  if (std::visit(least, values) >= 0) return;
+void refuse_negative(const Table& table, const auto& values, std::string_view what) {
+  if (std::ranges::none_of(values, [](double value) { return value < 0; })) return;
   const auto is_negative = [](std::string_view cell) {
     return to_double(parse_number(cell).value_or(0.0)) < 0;
   };
@@ -37,37 +41,58 @@ void refuse_negative(const Table& table, const qap::Values& values, std::string_
 
 std::optional<int> as_rank(std::string_view label) {
   const double value = to_double(parse_number(label).value_or(-1.0));
-  if (value < 0 || value >= qap::kMaxSize || value != std::floor(value)) return std::nullopt;
+  if (value < 0 || value >= qap::kMaxSparseSize || value != std::floor(value)) return std::nullopt;
   return static_cast<int>(value);
 }
 
-/// Bytes, and the rank that each row stands for.
-struct Traffic {
-  qap::Values bytes;
-  std::vector<int> ranks;
-};
+using Traffic = qap::SparseMatrix;
 
-Traffic in_order(qap::Values bytes, int first_rank) {
-  std::vector<int> ranks(qap::rows(bytes));
-  std::iota(ranks.begin(), ranks.end(), first_rank);
-  return {std::move(bytes), std::move(ranks)};
+/// With row and column k for the rank `rank_of(k)`.
+Traffic renumbered(Traffic bytes, const auto& rank_of) {
+  int ranks = 0;
+  for (int k = 0; k < bytes.rows; ++k) ranks = std::max(ranks, rank_of(k) + 1);
+  for (qap::Entry& entry : bytes.entries)
+    entry = {rank_of(entry.row), rank_of(entry.column), entry.value};
+  bytes.rows = bytes.columns = ranks;
+  return bytes;
+}
+
+std::string why_no_rank(std::string_view label) {
+  return fmt::format("{} is no rank from 0 to {}", excerpt(label), qap::kMaxSparseSize - 1);
 }
 
 Traffic from_edges(const Table& table, const Warn& warn) {
   std::vector<std::string> doubts;  // Moot if the ranks are refused.
-  SquareMatrix edges =
-      read_edges(table, qap::kMaxSize, [&](std::string_view doubt) { doubts.emplace_back(doubt); });
-  // The reader leaves no labels where it has counted from 1.
-  const bool from_one = edges.labels.empty();
-  if (from_one) edges.labels.push_back(std::to_string(qap::rows(edges.values)));
-  for (const std::string& label : edges.labels) {
-    if (as_rank(label)) continue;
-    throw error_at_label(
-        table, label, fmt::format("{} is no rank from 0 to {}", excerpt(label), qap::kMaxSize - 1));
+  const detail::ListedEdges list =
+      detail::list_edges(table, qap::kMaxSparseSize, qap::kMaxSparseSize,
+                         [&](std::string_view doubt) { doubts.emplace_back(doubt); });
+  for (const std::string& label :
+       list.base ? std::vector{std::to_string(list.facilities - 1 + *list.base)} : list.names) {
+    if (!as_rank(label)) throw error_at_label(table, label, why_no_rank(label));
   }
   std::ranges::for_each(doubts, warn);
-  if (from_one) warn(fmt::format("{}: ranks count from 0, and rank 0 has no edge", table.name()));
-  return in_order(std::move(edges.values), from_one ? 1 : 0);
+  if (list.base == 1)
+    warn(fmt::format("{}: ranks count from 0, and rank 0 has no edge", table.name()));
+  detail::LabelledGraph graph{list.matrix(), {}, false, true};
+  refuse_negative(table, graph.edges.entries | std::views::transform(&qap::Entry::value), "bytes");
+  if (const std::size_t merged = graph.merge_repeats(); merged > 0) {
+    warn(detail::repeats_message(table.name(), merged, false));
+  }
+  return renumbered(std::move(graph.edges), [&](int k) { return k + list.base.value_or(0); });
+}
+
+/// Formats whose vertices count from 1 have rank 0 as their first.
+Traffic from_graph(const std::filesystem::path& path, const Warn& warn) {
+  detail::LabelledGraph graph =
+      detail::read_labelled_graph({.path = path, .needs_weights = true, .warn = warn});
+  graph.make_directed();
+  if (graph.labels.empty()) return std::move(graph.edges);
+  std::vector<int> ranks;
+  for (const std::string& label : graph.labels) {
+    if (!as_rank(label)) throw InputError("{}: {}", path.string(), why_no_rank(label));
+    ranks.push_back(*as_rank(label));
+  }
+  return renumbered(std::move(graph.edges), [&](int k) { return ranks[k]; });
 }
 
 Traffic from_matrix(const Table& table, const Warn& warn) {
@@ -76,29 +101,24 @@ Traffic from_matrix(const Table& table, const Warn& warn) {
   if (n <= 3 && matrix.labels.empty() && to_double(entry(matrix.values, n - 1, n - 1)) != 0) {
     warn(fmt::format("{} is read as a {} x {} matrix; {}", table.name(), n, n, kEdgeHint));
   }
+  Traffic bytes = qap::detail::nonzeros(matrix.values);
+  refuse_negative(table, bytes.entries | std::views::transform(&qap::Entry::value), "bytes");
   std::vector<int> ranks;
   ranks.reserve(matrix.labels.size());
   for (const std::string& label : matrix.labels) ranks.push_back(as_rank(label).value_or(-1));
-  if (!ranks.empty() && qap::is_permutation(ranks)) return {std::move(matrix.values), ranks};
+  if (!ranks.empty() && qap::is_permutation(ranks)) {
+    return renumbered(std::move(bytes), [&](int k) { return ranks[k]; });
+  }
   if (!ranks.empty()) {
     warn(fmt::format("{}: the labels are not 0 to {}, so the rows are those ranks in order",
                      table.name(), n - 1));
   }
-  return in_order(std::move(matrix.values), 0);
-}
-
-Traffic from_table(const Table& table, const Warn& warn) {
-  const MatrixLayout layout = matrix_layout(table);
-  const bool is_edges = is_marked_as_edges(table) &&
-                        !(layout.labels_repeat && !is_word_column(table, layout.first_row, 1));
-  Traffic traffic = is_edges ? from_edges(table, warn) : from_matrix(table, warn);
-  refuse_negative(table, traffic.bytes, "bytes");
-  return traffic;
+  return bytes;
 }
 
 Traffic from_run(const std::string& file, int ranks, const Columns& table) {
-  if (ranks < 1 || ranks > qap::kMaxSize) {
-    throw InputError("{}: the job has {} ranks; the limit is {}", file, ranks, qap::kMaxSize);
+  if (ranks < 1 || ranks > qap::kMaxSparseSize) {
+    throw InputError("{}: the job has {} ranks; the limit is {}", file, ranks, qap::kMaxSparseSize);
   }
   const auto column = [&](const char* name) {
     const auto found = table.find(name);
@@ -110,16 +130,17 @@ Traffic from_run(const std::string& file, int ranks, const Columns& table) {
   const auto from = column("from");
   const auto to = column("to");
   const auto bytes = column("bytes");
-  Matrix<std::int64_t> matrix(ranks, ranks);
+  Traffic traffic{ranks, ranks};
   for (std::size_t k = 0; k < bytes.size(); ++k) {
     if (std::min({from[k], to[k], bytes[k]}) < 0 || std::max(from[k], to[k]) >= ranks ||
-        bytes[k] > qap::kMaxCost - matrix(from[k], to[k])) {
+        bytes[k] > qap::kMaxCost) {
       throw InputError("{}: row {} of the traffic, {} bytes from {} to {}, is out of range", file,
                        k + 1, bytes[k], from[k], to[k]);
     }
-    matrix(from[k], to[k]) += bytes[k];
+    traffic.entries.push_back(
+        {static_cast<int>(from[k]), static_cast<int>(to[k]), static_cast<double>(bytes[k])});
   }
-  return in_order(std::move(matrix), 0);
+  return traffic;
 }
 
 Traffic from_log(const std::filesystem::path& path) {
@@ -137,17 +158,60 @@ Traffic from_log(const std::filesystem::path& path) {
                    path.string());
 }
 
+Traffic from_files(std::span<const std::filesystem::path> files, const Warn& warn) {
+  const std::filesystem::path& first = files.front();
+  if (files.size() == 1 && has_graph_format(first)) {
+    return is_log(first) && !detail::is_graph_hdf5(first) ? from_log(first)
+                                                          : from_graph(first, warn);
+  }
+  Traffic monitored;
+  for (const std::filesystem::path& file : files) {
+    std::string text = read_text(file);
+    if (detail::is_monitoring(text)) {
+      detail::add_monitored(text, file, monitored);
+    } else if (files.size() > 1) {
+      throw InputError(
+          "{} is not from Open MPI's monitoring, so it must be the only file of traffic",
+          file.string());
+    } else {
+      const Table table(std::move(text), file.string());
+      return detail::is_edge_list(table, kEdgeHint, warn) ? from_edges(table, warn)
+                                                          : from_matrix(table, warn);
+    }
+  }
+  if (monitored.entries.empty()) throw InputError("{}: no rank sent anything", first.string());
+  if (first.extension() == ".prof" && std::ssize(files) < monitored.rows) {
+    warn(fmt::format(
+        "{} files are given for {} ranks; give their prefix or their folder to read all",
+        files.size(), monitored.rows));
+  }
+  return monitored;
+}
+
 }  // namespace
 
+qap::SparseMatrix read_sparse_traffic(std::span<const std::filesystem::path> paths, int ranks,
+                                      const Warn& warn) {
+  Traffic bytes = paths.size() == 1 ? from_files(detail::monitoring_files(paths.front()), warn)
+                                    : from_files(paths, warn);
+  std::erase_if(bytes.entries, [](const qap::Entry& entry) { return entry.row == entry.column; });
+  bytes.rows = bytes.columns = std::max(ranks, bytes.rows);
+  return bytes;
+}
+
 qap::Values read_traffic(const std::filesystem::path& path, int ranks, const Warn& warn) {
-  const Traffic traffic = is_log(path) ? from_log(path) : from_table(Table::read(path), warn);
-  return rearranged(traffic.bytes, traffic.ranks,
-                    std::max(ranks, std::ranges::max(traffic.ranks) + 1));
+  const Traffic bytes = read_sparse_traffic(std::span(&path, 1), ranks, warn);
+  if (bytes.rows > qap::kMaxSize) {
+    throw InputError("{}: {} ranks are beyond the limit of {} for a dense matrix", path.string(),
+                     bytes.rows, qap::kMaxSize);
+  }
+  return qap::detail::filled(bytes);
 }
 
 SquareMatrix read_distances(const Table& table) {
   SquareMatrix matrix = read_square_matrix(table, "give a row and a column for each host or slot");
-  refuse_negative(table, matrix.values, "a distance");
+  std::visit([&](const auto& given) { refuse_negative(table, given.values(), "a distance"); },
+             matrix.values);
   return matrix;
 }
 

@@ -4,12 +4,18 @@
 #include <filesystem>
 #include <span>
 
+#include "qapx/core/qap/model/sparse_instance.hpp"
 #include "qapx/io/qap/edge_table.hpp"
 
 namespace qapx::io {
 
-/// The bytes from each rank to each other, from the last run of a log that recorded them, a matrix
-/// or an edge list. Ranks count from 0. There are at least `ranks`; added ones are silent.
+/// The bytes from each rank to each other, from the last run of a log that recorded them, a matrix,
+/// a graph, or the files of Open MPI's monitoring. Only those can be several. Ranks count from 0.
+/// There are at least `ranks`; added ones are silent.
+qap::SparseMatrix read_sparse_traffic(std::span<const std::filesystem::path> paths, int ranks,
+                                      const Warn& warn);
+
+/// The same as a dense matrix.
 qap::Values read_traffic(const std::filesystem::path& path, int ranks, const Warn& warn);
 
 /// A square matrix without negative entries.

@@ -64,9 +64,9 @@ qap::Snapshot unpack(Checkpoint& file) {
 
 }  // namespace
 
-void write_qap_checkpoint(const std::filesystem::path& path, const qap::Problem& problem,
+void write_qap_checkpoint(const std::filesystem::path& path, std::uint64_t fingerprint,
                           const qap::Snapshot& snapshot) {
-  Checkpoint file{"qap", qap::fingerprint(problem), snapshot.settings, {}};
+  Checkpoint file{"qap", fingerprint, snapshot.settings, {}};
   file.settings["algorithm"] = qap::name_of(snapshot.algorithm);
   file.arrays = {{"layout", {kLayout}},
                  {"searches", {snapshot.searches}},
@@ -87,9 +87,9 @@ void write_qap_checkpoint(const std::filesystem::path& path, const qap::Problem&
   write_checkpoint(path, file);
 }
 
-qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, const qap::Problem& problem) {
+qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, std::uint64_t fingerprint) {
   Checkpoint file = read_checkpoint(path);
-  if (file.workload != "qap" || file.fingerprint != qap::fingerprint(problem)) {
+  if (file.workload != "qap" || file.fingerprint != fingerprint) {
     throw InputError(
         "{} is the checkpoint of another instance; give the instance, pins and bans "
         "that it was written for",
@@ -103,6 +103,19 @@ qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, const qap::
   } catch (const std::out_of_range&) {
     throw InputError("{} is damaged: a part of the searches' state is missing", path.string());
   }
+}
+
+void write_qap_checkpoint(const std::filesystem::path& path, const qap::Problem& problem,
+                          const qap::Snapshot& snapshot) {
+  write_qap_checkpoint(path, qap::fingerprint(problem), snapshot);
+}
+
+qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, const qap::Problem& problem) {
+  return read_qap_checkpoint(path, qap::fingerprint(problem));
+}
+
+bool is_portfolio_checkpoint(const std::filesystem::path& path) {
+  return read_checkpoint(path).settings["algorithm"] == qap::name_of(qap::Algorithm::portfolio);
 }
 
 }  // namespace qapx::io

@@ -1,9 +1,12 @@
 #include "qapx/io/qap/coordinate_table.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
+#include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
 namespace {
@@ -69,24 +72,34 @@ bool is_marked_as_coordinates(const Table& table) {
   return true;
 }
 
-SquareMatrix read_coordinates(const Table& table, qap::Metric metric) {
+LabelledMatrix detail::list_points(const Table& table, int most) {
   const Columns columns = find_columns(table);
   const std::size_t count = table.size() - columns.first_row;
-  if (count == 0 || count > qap::kMaxSize) {
-    throw InputError("{}: {} points; give from 1 to the limit of {}", table.name(), count,
-                     qap::kMaxSize);
+  if (count == 0 || count > static_cast<std::size_t>(most)) {
+    throw InputError("{}: {} points; give from 1 to the limit of {}", table.name(), count, most);
   }
   qap::Values points = zeros(static_cast<int>(count), static_cast<int>(columns.axes.size()));
   std::vector<std::string> labels;
+  labels.reserve(columns.label ? count : 0);  // So that the views below stay valid.
+  std::unordered_set<std::string_view> seen;
   for (int i = 0; i < qap::rows(points); ++i) {
     const Row row = table.row(columns.first_row + i);
     require_width(table, row, 0, columns.width);
-    if (columns.label) append_label(table, row, *columns.label, labels);
+    if (columns.label &&
+        !seen.insert(labels.emplace_back(label_in(table, row, *columns.label))).second) {
+      throw table.error(row, *columns.label,
+                        fmt::format("duplicate label {}", excerpt(labels.back())));
+    }
     for (int k = 0; k < qap::columns(points); ++k) {
       set_entry(points, i, k, table.number(row, columns.axes[k]));
     }
   }
-  return {qap::distances(points, metric), std::move(labels)};
+  return {std::move(points), std::move(labels), {}};
+}
+
+SquareMatrix read_coordinates(const Table& table, qap::Metric metric) {
+  LabelledMatrix points = detail::list_points(table, qap::kMaxSize);
+  return {qap::distances(points.values, metric), std::move(points.row_labels)};
 }
 
 }  // namespace qapx::io

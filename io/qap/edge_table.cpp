@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/text.hpp"
@@ -50,27 +51,29 @@ EdgeColumns find_edge_columns(const Table& table) {
   return columns;
 }
 
-/// The facilities' names in order of appearance, with the index that each will have.
-struct Facilities {
-  std::vector<std::string> names;
-  std::unordered_map<std::string, int> index;
-};
-
-Facilities collect_facilities(const Table& table, const EdgeColumns& columns) {
-  Facilities found;
+/// With the facilities numbered in order of appearance.
+detail::ListedEdges collect_edges(const Table& table, const EdgeColumns& columns, int most) {
+  detail::ListedEdges list;
+  list.first_row = columns.first_row;
+  list.edges.reserve(table.size() - columns.first_row);
+  std::unordered_map<std::string, int> numbers;
   for (std::size_t k = columns.first_row; k < table.size(); ++k) {
     const Row row = table.row(k);
     require_width(table, row, 0, columns.width);
-    for (const int column : {columns.from, columns.to}) {
+    const auto facility = [&](int column) {
       if (row[column].empty()) throw table.error(row, column, "a facility is missing");
-      if (!found.index.try_emplace(row.cells[column], found.names.size()).second) continue;
-      found.names.push_back(row.cells[column]);
-      if (found.names.size() > qap::kMaxSize) {
-        throw table.error(row, fmt::format("more facilities than the limit of {}", qap::kMaxSize));
+      const auto [found, is_new] = numbers.try_emplace(row.cells[column], list.facilities);
+      if (is_new) list.names.push_back(row.cells[column]);
+      if (is_new && ++list.facilities > most) {
+        throw table.error(row, fmt::format("more facilities than the limit of {}", most));
       }
-    }
+      return found->second;
+    };
+    list.edges.push_back(
+        {facility(columns.from), facility(columns.to),
+         columns.flow ? table.number(row, *columns.flow) : Number(std::int64_t{1})});
   }
-  return found;
+  return list;
 }
 
 /// The values of `names`, if all are numbers.
@@ -84,31 +87,28 @@ std::optional<std::vector<double>> as_numbers(const std::vector<std::string>& na
   return numbers;
 }
 
-/// Settles the facilities' indices, and returns a matrix without flows.
-SquareMatrix number_facilities(const Table& table, Facilities& facilities, int locations,
-                               const Warn& warn) {
-  if (const auto numbers = as_numbers(facilities.names)) {
+/// Renumbers facilities that are positions.
+void number_facilities(const Table& table, detail::ListedEdges& list, int locations,
+                       const Warn& warn) {
+  if (const auto numbers = as_numbers(list.names)) {
     const int base = std::ranges::count(*numbers, 0.0) > 0 ? 0 : 1;
     const auto outlier = std::ranges::find_if(*numbers, [&](double number) {
       return number < base || number >= base + locations || number != std::floor(number);
     });
     if (outlier == numbers->end()) {
-      for (std::size_t k = 0; k < numbers->size(); ++k) {
-        facilities.index[facilities.names[k]] = static_cast<int>((*numbers)[k]) - base;
+      for (auto& edge : list.edges) {
+        for (int* end : {&edge.from, &edge.to}) *end = static_cast<int>((*numbers)[*end]) - base;
       }
-      const int count = static_cast<int>(std::ranges::max(*numbers)) - base + 1;
-      SquareMatrix flows{zeros(count, count), {}};
-      for (int i = 0; base == 0 && i < count; ++i) flows.labels.push_back(std::to_string(i));
-      return flows;
+      list.facilities = static_cast<int>(std::ranges::max(*numbers)) - base + 1;
+      list.base = base;
+      list.names = std::vector<std::string>();
+      return;
     }
     warn(fmt::format(
         "{}: the facilities' numbers are read as labels, because {} is not from {} to {}",
         table.name(), *outlier, base, locations - 1 + base));
   }
-  const int count = static_cast<int>(facilities.names.size());
-  SquareMatrix flows{zeros(count, count), {}};
-  for (const std::string& name : facilities.names) flows.labels.emplace_back(unguarded(name));
-  return flows;
+  for (std::string& name : list.names) name = std::string(unguarded(name));
 }
 
 /// In an edge list, nothing else shows that a misspelt label has become one more facility.
@@ -144,23 +144,56 @@ bool is_marked_as_edges(const Table& table) {
   return top.width() <= 3 && is_word_column(table, body, 1) && !top[0].empty();
 }
 
+std::vector<std::string> detail::ListedEdges::labels() const {
+  std::vector<std::string> labels = names;
+  labels.reserve(base == 0 ? facilities : 0);
+  for (int i = 0; base == 0 && i < facilities; ++i) labels.push_back(std::to_string(i));
+  return labels;
+}
+
+qap::SparseMatrix detail::ListedEdges::matrix() const {
+  qap::SparseMatrix flows{facilities, facilities};
+  flows.entries.reserve(edges.size());
+  for (const auto& [from, to, flow] : edges) flows.entries.push_back({from, to, to_double(flow)});
+  return flows;
+}
+
+detail::ListedEdges detail::list_edges(const Table& table, int locations, int most,
+                                       const Warn& warn) {
+  ListedEdges list = collect_edges(table, find_edge_columns(table), most);
+  number_facilities(table, list, locations, warn);
+  warn_of_twins(table, list.names, warn);
+  return list;
+}
+
+bool detail::is_edge_list(const Table& table, std::string_view hint, const Warn& warn) {
+  constexpr std::size_t kTooLongForMatrix = 5;  // Three columns, even with a stray row.
+  const MatrixLayout layout = matrix_layout(table);
+  const bool is_labelled_matrix =
+      layout.labels_repeat && !is_word_column(table, layout.first_row, 1);
+  if (!is_labelled_matrix && is_marked_as_edges(table)) return true;
+  const bool narrow = layout.columns == 3 || (layout.columns == 2 && !layout.header);
+  if (!narrow || layout.has_row_labels || layout.rows < kTooLongForMatrix) return false;
+  warn(
+      fmt::format("{} is not square, and is read as edges; to confirm it, {}", table.name(), hint));
+  return true;
+}
+
 SquareMatrix read_edges(const Table& table, int locations, const Warn& warn) {
-  const EdgeColumns columns = find_edge_columns(table);
-  Facilities facilities = collect_facilities(table, columns);
-  SquareMatrix flows = number_facilities(table, facilities, locations, warn);
-  warn_of_twins(table, flows.labels, warn);
+  const detail::ListedEdges list = detail::list_edges(table, locations, qap::kMaxSize, warn);
+  SquareMatrix flows{zeros(list.facilities, list.facilities), list.labels()};
   bool repeats = false;
-  for (std::size_t k = columns.first_row; k < table.size(); ++k) {
-    const Row row = table.row(k);
-    const int from = facilities.index.at(row.cells[columns.from]);
-    const int to = facilities.index.at(row.cells[columns.to]);
+  for (std::size_t k = 0; k < list.edges.size(); ++k) {
+    const auto& [from, to, flow] = list.edges[k];
+    const auto error = [&](const char* message) {
+      return table.error(table.row(list.first_row + k), message);
+    };
     const Number earlier = entry(flows.values, from, to);
     if (to_double(earlier) != 0 && !std::exchange(repeats, true)) {
-      warn(table.error(row, "this pair came before; repeated pairs add up").what());
+      warn(error("this pair came before; repeated pairs add up").what());
     }
-    const auto sum =
-        add(earlier, columns.flow ? table.number(row, *columns.flow) : Number(std::int64_t{1}));
-    if (!sum) throw table.error(row, "the flows of this pair overflow a 64-bit integer in sum");
+    const auto sum = add(earlier, flow);
+    if (!sum) throw error("the flows of this pair overflow a 64-bit integer in sum");
     set_entry(flows.values, from, to, *sum);
   }
   return flows;

@@ -5,6 +5,7 @@
 
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/qap/coordinate_table.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/names.hpp"
 #include "qapx/io/qap/values.hpp"
 
@@ -97,17 +98,7 @@ void InstanceTables::add_coordinates(const Table& table, std::optional<qap::Metr
 void InstanceTables::add_flow(const Table& table) {
   constexpr std::string_view kHint =
       "give an edge list as --edges, or under a header from, to, flow";
-  constexpr std::size_t kTooLongForMatrix = 5;  // Three columns, even with a stray row.
-  const MatrixLayout layout = matrix_layout(table);
-  const bool is_labelled_matrix =
-      layout.labels_repeat && !is_word_column(table, layout.first_row, 1);
-  if (!is_labelled_matrix && is_marked_as_edges(table)) {
-    add_edges(table);
-    return;
-  }
-  if (layout.columns == 3 && !layout.has_row_labels && layout.rows >= kTooLongForMatrix) {
-    warn_(fmt::format("{} is not square, and is read as edges; to confirm it, {}", table.name(),
-                      kHint));
+  if (detail::is_edge_list(table, kHint, warn_)) {
     add_edges(table);
     return;
   }

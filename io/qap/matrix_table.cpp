@@ -4,6 +4,7 @@
 #include <array>
 
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/text.hpp"
@@ -113,17 +114,22 @@ MatrixLayout matrix_layout(const Table& table) {
   return layout;
 }
 
-void append_label(const Table& table, const Row& row, int column,
-                  std::vector<std::string>& labels) {
+std::string_view detail::label_in(const Table& table, const Row& row, int column) {
   const std::string_view label = unguarded(row[column]);
   if (label.empty()) throw table.error(row, column, "a label is missing");
-  if (std::ranges::find(labels, label) != labels.end()) {
-    throw table.error(row, column, fmt::format("duplicate label {}", excerpt(label)));
-  }
   // A row of sums looks like one more point, and with a column of sums a matrix stays square.
   if (row.index + 1 == table.size() &&
       row.column({"total", "totals", "grand_total", "sum"}) == column) {
     throw table.error(row, fmt::format("remove the row {} and any column of sums", excerpt(label)));
+  }
+  return label;
+}
+
+void append_label(const Table& table, const Row& row, int column,
+                  std::vector<std::string>& labels) {
+  const std::string_view label = detail::label_in(table, row, column);
+  if (std::ranges::find(labels, label) != labels.end()) {
+    throw table.error(row, column, fmt::format("duplicate label {}", excerpt(label)));
   }
   labels.emplace_back(label);
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "qapx/io/file.hpp"
-#include "qapx/io/qap/names.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/words.hpp"
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/table.hpp"
@@ -44,7 +44,7 @@ std::optional<Number> take_sln_header(Words& words, int facilities) {
   return last;
 }
 
-Solution parse_sln(std::string_view text, const std::string& name, const qap::Instance& instance) {
+Solution parse_sln(std::string_view text, const std::string& name, const auto& instance) {
   Words words(text, name, ",;[]");
   Solution solution;
   solution.stated = take_sln_header(words, instance.facilities());
@@ -55,6 +55,7 @@ Solution parse_sln(std::string_view text, const std::string& name, const qap::In
   for (Words rest = words; !rest.word().empty(); rest.advance()) {
     if (to_double(rest.number()) == 0) solution.zero_based = true;
   }
+  std::vector<bool> taken(instance.locations());
   const int base = solution.zero_based ? 0 : 1;
   for (; !words.word().empty(); words.advance()) {
     const double location = to_double(words.number()) - base;
@@ -62,32 +63,28 @@ Solution parse_sln(std::string_view text, const std::string& name, const qap::In
       throw words.error(fmt::format("{} is not a location from {} to {}", excerpt(words.word()),
                                     base, instance.locations() - 1 + base));
     }
-    if (std::ranges::count(solution.assignment, static_cast<int>(location)) > 0) {
+    if (taken[static_cast<int>(location)]) {
       throw words.error(fmt::format("not a permutation: {} is listed twice", words.word()));
     }
-    solution.assignment.push_back(static_cast<int>(location));
+    taken[solution.assignment.emplace_back(static_cast<int>(location))] = true;
   }
   return solution;
 }
 
 /// The rows from `first` on pair the facility in one column with the location in another.
 qap::Assignment parse_pairs(const Table& table, std::size_t first, int facility_column,
-                            int location_column, const qap::Instance& instance) {
+                            int location_column, const auto& instance) {
   const Names facilities("facility", instance.facility_labels, instance.facilities());
   const Names locations("location", instance.location_labels, instance.locations());
   qap::Assignment assignment(instance.facilities(), kUnplaced);
   for (std::size_t k = first; k < table.size(); ++k) {
     const Row row = table.row(k);
-    const auto find = [&](const Names& names, int column) {
-      if (const auto index = names.find(row[column])) return *index;
-      throw table.error(row, column, names.why_unknown(row[column]));
-    };
-    const int facility = find(facilities, facility_column);
+    const int facility = detail::find_name(table, row, facility_column, facilities);
     if (assignment[facility] != kUnplaced) {
       throw table.error(row,
                         fmt::format("facility {} is listed twice", excerpt(row[facility_column])));
     }
-    assignment[facility] = find(locations, location_column);
+    assignment[facility] = detail::find_name(table, row, location_column, locations);
   }
   for (int facility = 0; facility < instance.facilities(); ++facility) {
     if (assignment[facility] == kUnplaced) {
@@ -100,7 +97,7 @@ qap::Assignment parse_pairs(const Table& table, std::size_t first, int facility_
 
 /// Nothing if the file is no table of pairs.
 std::optional<qap::Assignment> parse_table(const Table& table, bool named_as_table,
-                                           const qap::Instance& instance) {
+                                           const auto& instance) {
   // The first such row is the header, for a facility may well be called "facility".
   for (std::size_t k = 0; k < table.size(); ++k) {
     const Row row = table.row(k);
@@ -125,14 +122,13 @@ bool agree(const Number& stated, const Number& objective) {
 }
 
 /// Several of QAPLIB's own solutions are inverse, and only their stated cost shows it.
-void evaluate(Solution& solution, const qap::Formulation& formulation) {
-  solution.objective = formulation.objective(solution.assignment);
+void evaluate(Solution& solution, int n, const auto& objective_of) {
+  solution.objective = objective_of(solution.assignment);
   if (!solution.stated || agree(*solution.stated, solution.objective)) return;
-  if (const int n = formulation.instance().locations(); std::ssize(solution.assignment) == n) {
+  if (std::ssize(solution.assignment) == n) {
     qap::Assignment inverse(n);
     for (int i = 0; i < n; ++i) inverse[solution.assignment[i]] = i;
-    if (const Number objective = formulation.objective(inverse);
-        agree(*solution.stated, objective)) {
+    if (const Number objective = objective_of(inverse); agree(*solution.stated, objective)) {
       solution.assignment = std::move(inverse);
       solution.objective = objective;
       solution.inverse = true;
@@ -141,11 +137,8 @@ void evaluate(Solution& solution, const qap::Formulation& formulation) {
   solution.misstated = !solution.inverse;
 }
 
-}  // namespace
-
-Solution parse_solution(const std::string& text, const std::filesystem::path& path,
-                        const qap::Formulation& formulation) {
-  const qap::Instance& instance = formulation.instance();
+Solution parse_either(const std::string& text, const std::filesystem::path& path,
+                      const auto& instance, const auto& objective_of) {
   const std::string name = path.string();
   Solution solution;
   if (auto pairs = parse_table(Table(text, name), table_separator(path).has_value(), instance)) {
@@ -154,12 +147,38 @@ Solution parse_solution(const std::string& text, const std::filesystem::path& pa
     solution = parse_sln(text, name, instance);
   }
   try {
-    evaluate(solution, formulation);
+    evaluate(solution, instance.locations(), objective_of);
     qap::require_feasible(instance, solution.assignment);
   } catch (const InputError& error) {
     throw InputError("{}: {}", name, error.what());
   }
   return solution;
+}
+
+std::string format_either(const std::filesystem::path& path, const auto& instance,
+                          std::span<const int> assignment, const Number& objective) {
+  const auto separator = table_separator(path);
+  if (!separator) return format_sln(assignment, objective);
+  std::string text = fmt::format("facility{}location\n", *separator);
+  for (int facility = 0; facility < instance.facilities(); ++facility) {
+    text += fmt::format("{}{}{}\n", label_cell(instance.facility_name(facility)), *separator,
+                        label_cell(instance.location_name(assignment[facility])));
+  }
+  return text;
+}
+
+}  // namespace
+
+Solution parse_solution(const std::string& text, const std::filesystem::path& path,
+                        const qap::Formulation& formulation) {
+  return parse_either(text, path, formulation.instance(),
+                      [&](const qap::Assignment& a) { return formulation.objective(a); });
+}
+
+Solution parse_solution(const std::string& text, const std::filesystem::path& path,
+                        const qap::SparseInstance& instance) {
+  return parse_either(text, path, instance,
+                      [&](const qap::Assignment& a) { return qap::objective(instance, a); });
 }
 
 std::string format_sln(std::span<const int> assignment, const Number& objective) {
@@ -171,15 +190,12 @@ std::string format_sln(std::span<const int> assignment, const Number& objective)
 
 std::string format_solution(const std::filesystem::path& path, const qap::Formulation& formulation,
                             std::span<const int> assignment) {
-  const auto separator = table_separator(path);
-  if (!separator) return format_sln(assignment, formulation.objective(assignment));
-  const qap::Instance& instance = formulation.instance();
-  std::string text = fmt::format("facility{}location\n", *separator);
-  for (int facility = 0; facility < instance.facilities(); ++facility) {
-    text += fmt::format("{}{}{}\n", label_cell(instance.facility_name(facility)), *separator,
-                        label_cell(instance.location_name(assignment[facility])));
-  }
-  return text;
+  return format_either(path, formulation.instance(), assignment, formulation.objective(assignment));
+}
+
+std::string format_solution(const std::filesystem::path& path, const qap::SparseInstance& instance,
+                            std::span<const int> assignment) {
+  return format_either(path, instance, assignment, qap::objective(instance, assignment));
 }
 
 }  // namespace qapx::io

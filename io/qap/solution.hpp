@@ -9,6 +9,7 @@
 
 #include "qapx/core/number.hpp"
 #include "qapx/core/qap/model/formulation.hpp"
+#include "qapx/core/qap/model/sparse_instance.hpp"
 
 namespace qapx::io {
 
@@ -25,11 +26,15 @@ struct Solution {
 /// Reads either format, and throws InputError unless it holds a feasible assignment.
 Solution parse_solution(const std::string& text, const std::filesystem::path& path,
                         const qap::Formulation& formulation);
+Solution parse_solution(const std::string& text, const std::filesystem::path& path,
+                        const qap::SparseInstance& instance);
 
 std::string format_sln(std::span<const int> assignment, const Number& objective);
 
 /// A table if `path` ends in .csv or .tsv, else a .sln.
 std::string format_solution(const std::filesystem::path& path, const qap::Formulation& formulation,
+                            std::span<const int> assignment);
+std::string format_solution(const std::filesystem::path& path, const qap::SparseInstance& instance,
                             std::span<const int> assignment);
 
 }  // namespace qapx::io

@@ -217,7 +217,12 @@ def test_a_signal_leaves_the_best_placement_so_far():
         ("--hosts", "host,slots\na,2\nA,2\n", "bad:3: a has a row already"),
         ("--hosts", "host,slots\na,2.5\n", "bad:2: column 2"),
         ("--hosts", "a slots=3\n", "4 ranks do not fit"),
-        ("--hosts", "a slots=4096\nb\n", "beyond the limit of 4096"),
+        pytest.param(
+            "--hosts",
+            "".join(f"h{k} slots=4096\n" for k in range(4097)),
+            "limit of 16777216",
+            id="slots",
+        ),
         ("--distance", ',a,"b\nc"\na,0,9\n"b\nc",9,0\n', "is no host name"),
         ("--distance", "0,9\n-9,0\n", "bad:2: column 1: a distance cannot be negative"),
         ("--distance", "0,9\n9,0\n", "needs the hosts' names"),
@@ -234,8 +239,45 @@ def test_a_bad_machine_is_refused_and_nothing_written(flag, text, message):
     [
         ("1,2,-4", "bad:5: column 3: bytes cannot be negative", 2),
         ("1,x,4", "bad:5: column 2", None),
-        ("4096,1,4", "no rank from 0 to 4095", None),
+        ("16777216,1,4", "no rank from 0 to 16777215", None),
     ],
 )
 def test_bad_traffic_names_its_line(row, message, ranks):
     assert message in error_of("map", save("bad", CROSSED + row), "--nodes", 2, ranks=ranks)
+
+
+def test_a_job_beyond_the_dense_limit_gets_its_groups_back():
+    # Rings of eight ranks, 750 apart, which each fit a host.
+    rows = "".join(f"{rank},{(rank + 750) % 6000},100\n" for rank in range(6000))
+    words = ["--nodes", 760, "--slots", 8, "--nodes-per-switch", 10, "--iterations", 300]
+    result = run_json("map", save("t.csv", "from,to,bytes\n" + rows), *words, ranks=2)
+    hosts = [place["host"] for place in result["placement"]]
+    assert all(hosts[rank] == hosts[rank % 750] for rank in range(6000))
+    assert (result["cost"], result["stop_reason"]) == (600_000, "optimal")
+
+
+def test_traffic_comes_in_any_graph_format():
+    banner = "%%MatrixMarket matrix coordinate integer general\n4 4 2\n"
+    for name, text in (
+        ("t.mtx", banner + "1 3 7\n4 2 5\n"),
+        ("t.txt", "0 2 7\n3 1 5\n" + "0 0 1\n" * 3),
+    ):
+        result = run_json("map", save(name, text), "--nodes", 2)
+        assert (result["n"], result["cost"], result["block_cost"]) == (4, 12, 120)
+
+
+def test_open_mpis_monitoring_is_read():
+    os.mkdir("seen")
+    monitoring = {"enable": "2", "enable_output": "3", "filename": "seen/job"}
+    settings = {f"OMPI_MCA_pml_monitoring_{key}": value for key, value in monitoring.items()}
+    run("tai12a", ranks=3, env={**os.environ, **settings})
+    files = sorted(f"seen/{name}" for name in os.listdir("seen"))
+    if not files:
+        pytest.skip("this MPI has no monitoring")
+    sent = [line.split() for name in files for line in lines(name) if line[:2] in ("E\t", "I\t")]
+    total = sum(int(row[3]) for row in sent if row[1] != row[2])
+    for traffic in ["seen"], ["seen/job"], files:
+        assert run_json("map", *traffic, "--nodes", 3)["cost"] == 10 * total > 0
+    assert "1 files are given for 3 ranks" in run("map", files[0], "--nodes", 3).stderr
+    cut = save("cut.0.prof", "# POINT TO POINT\nE\t0\t1\t12")
+    assert "cut.0.prof:2:" in error_of("map", cut, "--nodes", 3, ranks=2)

@@ -1,4 +1,4 @@
-#include "qapx/app/map/task.hpp"
+#include "qapx/app/map/detail/input.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -7,6 +7,7 @@
 
 #include "qapx/app/options.hpp"
 #include "qapx/app/outputs.hpp"
+#include "qapx/core/qap/model/detail/compressed.hpp"
 #include "qapx/io/map/hosts.hpp"
 #include "qapx/io/map/matrices.hpp"
 #include "qapx/io/text/text.hpp"
@@ -17,7 +18,7 @@ namespace {
 constexpr int kUnsaid = 0;
 
 int size_option(const Invocation& call, const char* name, int otherwise) {
-  return static_cast<int>(count(call, name, qap::kMaxSize).value_or(otherwise));
+  return static_cast<int>(count(call, name, qap::kMaxSparseSize).value_or(otherwise));
 }
 
 struct DistanceFile {
@@ -32,7 +33,7 @@ struct DistanceFile {
 
 void check_files(const Invocation& call) {
   FileRoles files(call);
-  files.input("the traffic", call.arguments.front());
+  for (const std::string& path : call.arguments) files.input("the traffic", path);
   for (const char* name : {"hosts", "distance"}) files.input_option(name);
   files.store("--log", call.get<std::string>("log"));
   for (const char* name : {"output", "rankfile", "hostfile"}) {
@@ -106,14 +107,14 @@ std::vector<int> places_of_rows(const DistanceFile& file, const map::Machine& ma
   return places;
 }
 
-qap::Values slot_distances(const Invocation& call, const map::Machine& machine,
-                           const std::optional<DistanceFile>& file) {
+qap::Distances slot_distances(const Invocation& call, const map::Machine& machine,
+                              const std::optional<DistanceFile>& file) {
   map::LinkCosts costs;
   costs.socket = amount(call, "cost-socket", true).value_or(costs.socket);
   costs.host = amount(call, "cost-node", true).value_or(costs.host);
   costs.network_switch = amount(call, "cost-switch", true).value_or(costs.network_switch);
   costs.network = amount(call, "cost-network", true).value_or(costs.network);
-  if (!file) return machine.distances(costs);
+  if (!file) return machine.hierarchy(costs);
 
   if (file->size() != machine.size() && file->size() != std::ssize(machine.hosts())) {
     throw InputError("{}: {} rows fit neither the machine's {} hosts nor its {} slots",
@@ -124,7 +125,7 @@ qap::Values slot_distances(const Invocation& call, const map::Machine& machine,
       io::rearranged(file->matrix.values, places_of_rows(*file, machine), file->size());
   if (file->size() == machine.size()) {
     call.warn_if_given("distances between slots", {"cost-socket", "cost-node"});
-    return given;
+    return qap::detail::as_reals(given);
   }
   const auto farthest = [](const auto& all) -> double { return std::ranges::max(all.values()); };
   const bool has_sockets = std::ranges::any_of(machine.slots(), &map::Slot::socket);
@@ -135,7 +136,7 @@ qap::Values slot_distances(const Invocation& call, const map::Machine& machine,
                     "--cost-socket and --cost-node in the matrix's unit",
                     file->table.name(), within));
   }
-  return machine.distances(costs, given);
+  return machine.hierarchy(costs, given);
 }
 
 }  // namespace
@@ -161,17 +162,19 @@ void add_map_task_options(po::options_description& options) {
   add("hostfile", "FILE", "write a host file for Slurm");
 }
 
-MapTask load_map_task(const Invocation& call) {
-  if (call.arguments.size() != 1) {
-    throw InputError("give one file of traffic: a log, a matrix or edges; see qapx map --help");
+detail::MapInput detail::load_map_input(const Invocation& call) {
+  if (call.arguments.empty()) {
+    throw InputError(
+        "give the traffic: a log, a matrix, a graph or monitoring files; see qapx map --help");
   }
   refuse_together(call, "hosts", "nodes");
   check_files(call);
   const io::Warn warn = [&](std::string_view doubt) { call.warn(doubt); };
 
-  qap::Instance instance;
+  qap::SparseInstance instance;
   const int stated = size_option(call, "ranks", kUnsaid);
-  instance.flow = io::read_traffic(call.arguments.front(), stated, warn);
+  const std::vector<std::filesystem::path> files(call.arguments.begin(), call.arguments.end());
+  instance.flow = io::read_sparse_traffic(files, stated, warn);
   if (stated != kUnsaid && stated < instance.facilities()) {
     throw InputError("--ranks {}: {} has {} ranks", stated, call.arguments.front(),
                      instance.facilities());
@@ -184,7 +187,8 @@ MapTask load_map_task(const Invocation& call) {
     throw InputError("--hostfile needs the hosts' names; give --hosts FILE");
   }
   instance.distance = slot_distances(call, machine, distances);
-  return {std::move(machine), qap::Formulation(std::move(instance))};
+  qap::validate(instance);
+  return {std::move(machine), std::move(instance)};
 }
 
 }  // namespace qapx::app

@@ -1,4 +1,4 @@
-"""Quadratic assignment, graph algorithms and change detection on CPUs, GPUs and MPI ranks.
+"""Quadratic assignment, graph matching and analysis, and change detection on CPUs, GPUs and MPI.
 
 >>> import qapx
 >>> qapx.solve(*qapx.read_instance("tai12a")).cost
@@ -18,6 +18,7 @@ comm
 from . import _core, graph
 from ._batch import BatchResult, solve_batch
 from ._files import read_instance, read_log
+from ._match import Matching, match
 from ._scipy import OptimizeResult, quadratic_assignment
 from ._solve import Progress, Result, solve
 from ._sst import Alarm, SstResult, sst
@@ -29,12 +30,14 @@ backend: str = _core.backend
 __all__ = [
     "Alarm",
     "BatchResult",
+    "Matching",
     "OptimizeResult",
     "Progress",
     "Result",
     "SstResult",
     "backend",
     "graph",
+    "match",
     "quadratic_assignment",
     "read_instance",
     "read_log",

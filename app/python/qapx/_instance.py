@@ -28,7 +28,8 @@ def require_size(size: int, name: str) -> None:
         raise ValueError(f"{name} has the size {size}, beyond the limit of {_core.most_locations}")
 
 
-def _require_all_pairs(edges: Edges, name: str) -> None:
+def require_all_pairs(edges: Edges, name: str) -> None:
+    require_size(edges.names.count, name)
     known = np.eye(edges.names.count, dtype=bool)
     known[edges.sources, edges.targets] = True
     if edges.undirected:
@@ -41,15 +42,18 @@ def _require_all_pairs(edges: Edges, name: str) -> None:
         )
 
 
-def _from_graph(graph: Any, name: str, kind: str, complete: bool) -> tuple[Array, Names]:
+def weighted_edges(graph: Any, name: str, kind: str) -> Edges:
     edges = as_edges(graph, name, kind, USUAL_WEIGHT)
     if len(edges.unused) > 1:
         raise ValueError(f"name one of {list(edges.unused)} of {name} 'weight'")
-    if edges.unused:
-        edges = as_edges(graph, name, kind, edges.unused[0])
+    return as_edges(graph, name, kind, edges.unused[0]) if edges.unused else edges
+
+
+def _from_graph(graph: Any, name: str, kind: str, complete: bool) -> tuple[Array, Names]:
+    edges = weighted_edges(graph, name, kind)
     require_size(edges.names.count, name)
     if complete:
-        _require_all_pairs(edges, name)
+        require_all_pairs(edges, name)
     weights = np.ones(len(edges.sources), np.int64) if edges.weights is None else edges.weights
     matrix = np.zeros((edges.names.count,) * 2, weights.dtype)
     np.add.at(matrix, (edges.sources, edges.targets), weights)
@@ -82,36 +86,41 @@ def _axes_of(table: Any) -> Any:
     if others and is_unlabelled(table.index):
         table = table.set_index(others.pop(0))
     if others:
-        warnings.warn(f"the columns {others} of coordinates are not used", stacklevel=6)
+        warnings.warn(f"the columns {others} of coordinates are not used", stacklevel=7)
     return table[axes]
 
 
-def distances_between(points: Any, metric: str) -> tuple[Array, Names]:
+def as_points(points: Any, metric: str) -> tuple[Array, Names]:
+    one_of(metric, "metric", ["euclidean", "manhattan"])
     if is_frame(points):
         points = _axes_of(points)
     places = as_finite(points, "coordinates")
     if places.ndim != 2:
         raise ValueError(f"coordinates must have a row for each location, not shape {places.shape}")
+    return places, Names("location", len(places), list(points.index) if is_frame(points) else None)
+
+
+def distances_between(points: Any, metric: str) -> tuple[Array, Names]:
+    places, names = as_points(points, metric)
     require_size(len(places), "coordinates")
-    names = Names("location", len(places), list(points.index) if is_frame(points) else None)
     steps = (np.abs(axis[:, None] - axis) for axis in places.T)
     zeros = np.zeros((len(places),) * 2, places.dtype)
-    if one_of(metric, "metric", ["euclidean", "manhattan"]) == "manhattan":
+    if metric == "manhattan":
         return sum(steps, zeros), names
     return np.sqrt(sum((step.astype(float) ** 2 for step in steps), zeros)), names
 
 
-def as_linear(value: Any, facilities: Names, locations: Names) -> Array:
+def as_linear(value: Any, facilities: Names, locations: Names, name: str = "linear") -> Array:
     shape = facilities.count, locations.count
     if is_sparse(value):
-        require_size(max(value.shape), "linear")
-    matrix = as_finite(value, "linear")
+        require_size(max(value.shape), name)
+    matrix = as_finite(value, name)
     if matrix.shape != shape:
-        raise ValueError(f"linear must have the shape {shape}, not {matrix.shape}")
+        raise ValueError(f"{name} must have the shape {shape}, not {matrix.shape}")
     if not is_frame(value):
         return matrix
-    rows = facilities.order_in(value.index, "the rows of linear")
-    return matrix[np.ix_(rows, locations.order_in(value.columns, "the columns of linear"))]
+    rows = facilities.order_in(value.index, f"the rows of {name}")
+    return matrix[np.ix_(rows, locations.order_in(value.columns, f"the columns of {name}"))]
 
 
 def as_pairs(pairs: Any, use: str, facilities: Names, locations: Names) -> list[tuple[int, int]]:

@@ -5,7 +5,6 @@ import time
 import warnings
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from . import _calls, _core
 from ._arrays import Array, Names, as_count, as_finite, as_path, resources
 from ._files import read_instance
 from ._instance import Pairs, as_linear, as_pairs, as_square, as_start, distances_between
+from ._sparse import sparse_arguments, stays_sparse
 
 File = str | os.PathLike[str]
 
@@ -56,6 +56,7 @@ class Result:
     iterations: int = field(repr=False)
     evaluations: int = field(repr=False)
     runs: list[dict[str, Any]] = field(repr=False)
+    members: list[dict[str, Any]] = field(repr=False, default_factory=list, kw_only=True)
     backend: str = field(repr=False)
     ranks: int = field(repr=False)
     devices: list[dict[str, Any]] = field(repr=False)
@@ -63,7 +64,7 @@ class Result:
     total_seconds: float = field(repr=False)
 
 
-def _files(
+def files_of(
     log: File | None, checkpoint: File | None, interval: float | None, resume: File | None
 ) -> dict[str, Any]:
     if checkpoint is None and interval is not None:
@@ -83,12 +84,29 @@ def _setting(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
+def _dense_arguments(
+    flow: Any, distance: Any, coordinates: Any, metric: str, linear: Any, maximize: bool
+) -> tuple[dict[str, Any], Names, Names]:
+    flows, facilities = as_square(flow, "flow", "facility")
+    if coordinates is None:
+        distances, locations = as_square(distance, "distance", "location", not maximize)
+    else:
+        distances, locations = distances_between(coordinates, metric)
+    costs = None if linear is None else as_linear(linear, facilities, locations)[None]
+    return (
+        {"flow": flows[None], "distance": distances[None], "linear": costs},
+        facilities,
+        locations,
+    )
+
+
 def solve(
     flow: Any,
     distance: Any = None,
     *,
     coordinates: Any = None,
     metric: str = "euclidean",
+    hierarchy: tuple[Any, Any] | None = None,
     linear: Any = None,
     fix: Pairs | None = None,
     forbid: Pairs | None = None,
@@ -103,6 +121,7 @@ def solve(
     bound_time: float | None = None,
     seed: int | None = None,
     algorithm: str = "auto",
+    members: Sequence[str] | None = None,
     searches: int | None = None,
     runs: int = 1,
     sample: bool = False,
@@ -130,9 +149,13 @@ def solve(
     flow, distance
         Square matrices: arrays, SciPy sparse matrices, DataFrames with labels, DataFrames with
         the columns source, target and a weight, or NetworkX graphs. There may be more locations
-        than facilities. `flow` alone may name a QAPLIB file or a built-in instance.
+        than facilities. `flow` alone may name a QAPLIB file or a built-in instance. Large
+        sparse flows stay sparse, for up to 16 million locations.
     coordinates, metric
         In the place of `distance`: a row for each location, and "euclidean" or "manhattan".
+    hierarchy
+        In the place of `distance`: a row for each location with its part at each level, outermost
+        first, and the distances of locations that first differ at each level, and at none.
     linear
         The cost of each facility (row) at each location (column).
     fix, forbid
@@ -149,7 +172,10 @@ def solve(
     seed, searches
         With the same of both and no `time_limit`, the answer is the same on any threads and ranks.
     algorithm, **parameters
-        "auto", "tabu", "memetic", "tempering" or "ga", and its settings, such as `population`.
+        "auto", "tabu", "memetic", "tempering", "ga" or "portfolio", and its settings, such as
+        `population`.
+    members
+        The names of those members that the portfolio may use.
     runs, sample, log
         Repeat the run, count each search as a run, and append the runs to an HDF5 log.
     checkpoint, checkpoint_interval, resume
@@ -164,23 +190,26 @@ def solve(
         name, flows, distances = "arrays", flow, distance
         if isinstance(flow, str | os.PathLike) and distance is None:
             name, (flows, distances) = Path(flow).stem, read_instance(flow)
-        if (distances is None) == (coordinates is None):
-            raise ValueError("give either distance or coordinates")
+        places = [given for given in (distances, coordinates, hierarchy) if given is not None]
+        if len(places) != 1:
+            raise ValueError("give either distance or coordinates, or else a hierarchy")
         if resume is not None and start is not None:
             raise ValueError("give start or resume, not both")
         if checkpoint is not None and (sample or runs != 1):
             raise ValueError("a checkpoint holds one run, so it goes with neither runs nor sample")
-        flows, facilities = as_square(flows, "flow", "facility")
-        if coordinates is None:
-            distances, locations = as_square(distances, "distance", "location", not maximize)
+        dense_wanted = algorithm not in ("auto", "portfolio") or bool(parameters) or sample
+        if hierarchy is not None or stays_sparse(flows, places[0], dense_wanted, resume):
+            matrices, facilities, locations = sparse_arguments(
+                flows, distances, coordinates, hierarchy, metric, linear, bool(maximize)
+            )
         else:
-            distances, locations = distances_between(coordinates, metric)
+            matrices, facilities, locations = _dense_arguments(
+                flows, distances, coordinates, metric, linear, bool(maximize)
+            )
         settings = {"restart_interval": 0, **parameters} if no_restart else parameters
         arguments = {
             "name": name,
-            "flow": flows[None],
-            "distance": distances[None],
-            "linear": None if linear is None else as_linear(linear, facilities, locations)[None],
+            **matrices,
             "fix": as_pairs(fix, "fix", facilities, locations),
             "forbid": as_pairs(forbid, "forbid", facilities, locations),
             "start": None if start is None else as_start(start, facilities, locations),
@@ -194,12 +223,13 @@ def solve(
             "bound_time": bound_time,
             "seed": as_count(seed, "seed", 0),
             "algorithm": algorithm,
+            "members": members,
             "parameters": {k.replace("_", "-"): _setting(v) for k, v in settings.items()},
             "searches": as_count(searches, "searches"),
             "runs": as_count(runs, "runs"),
             "sample": bool(sample),
             "migration_interval": migration_interval,
-            **_files(log, checkpoint, checkpoint_interval, resume),
+            **files_of(log, checkpoint, checkpoint_interval, resume),
             **resources(threads, devices),
         }
         if arguments["fix"] or arguments["forbid"] or start is not None:  # For messages.
@@ -208,7 +238,13 @@ def solve(
         return arguments, (facilities, locations, name)
 
     progress = _calls.watcher(callback, Progress)
-    found, (facilities, locations, name) = _calls.run(partial(_core.solve, progress), prepare, comm)
+
+    def native(arguments: dict[str, Any], *rest: Any) -> dict[str, Any]:
+        return (_core.solve if "flow" in arguments else _core.solve_sparse)(
+            progress, arguments, *rest
+        )
+
+    found, (facilities, locations, name) = _calls.run(native, prepare, comm)
     for text in found.pop("warnings"):
         warnings.warn(text, stacklevel=2)
     for record in found, *found["runs"]:

@@ -12,36 +12,40 @@ namespace qapx::app::detail {
 namespace {
 
 /// Refuses outputs that cannot be written, or that would overwrite an input or one another.
-void check_outputs(const Invocation& call, const SolveOptions& options) {
-  FileRoles files(call);
-  files.input("the instance", options.instance);
-  for (const char* name : kTableOptions) files.input_option(name);
-  files.input_option("profile");
+void check_outputs(const Invocation& call, const SolveOptions& options, FileRoles& files) {
   files.input("--start", options.start);
   files.store("--log", options.log);
   files.store("--checkpoint", options.checkpoint);
   files.input("--resume", options.resume);
   files.release("--start");
   files.output("-o", options.output);
+  files.output("--support", call.get<std::string>("support"));
   if (options.checkpoint && io::is_log(*options.checkpoint))
     throw InputError("--checkpoint {} would replace an HDF5 file", *options.checkpoint);
 }
 
 }  // namespace
 
-SolveInput::SolveInput(const Invocation& call, const SolveOptions& options)
-    : loaded(load_instance(call, options.instance)),
-      start(loaded.formulation.feasible_start().value_or(qap::Permutation{})),
-      seed(options.seed.value_or(std::random_device{}())),
-      time_limit(options.spec.time_limit) {
-  check_outputs(call, options);
-  if (options.start) start = load_start(call, loaded, *options.start);
+std::unique_ptr<Subject> load_to_solve(const Invocation& call, const SolveOptions& options,
+                                       FileRoles& files, int largest_dense) {
+  auto subject = std::make_unique<Subject>(load_subject(call, options.instance, largest_dense));
+  files.input("the instance", options.instance);
+  for (const char* name : kTableOptions) files.input_option(name);
+  files.input_option("profile");
+  return subject;
+}
+
+SolveInput::SolveInput(const Invocation& call, const SolveOptions& options, const Load& load)
+    : seed(options.seed.value_or(std::random_device{}())), time_limit(options.spec.time_limit) {
+  FileRoles files(call);
+  subject = load(files);
+  check_outputs(call, options, files);
+  if (options.start) warm_start = subject->read_start(call, *options.start);
   if (options.resume) {
-    resume = io::read_qap_checkpoint(*options.resume, loaded.formulation.problem());
+    resume = io::read_qap_checkpoint(*options.resume, subject->fingerprint());
     qap::detail::require_same_course(*options.resume,
                                      library_options(options, options.solver, nullptr), *resume);
     seed = resume->seed;
-    start = resume->start;
     if (options.default_time_limit) time_limit += resume->seconds;
     if (resume->seconds >= time_limit) {
       call.warn(fmt::format("{} has run for {:.3g} s already; raise --time-limit to go on",
@@ -63,14 +67,15 @@ qap::Options library_options(const SolveOptions& options, const parallel::Solver
                       .runs = options.runs,
                       .sample = spec.goal.race == qap::Race::none,
                       .bound_time = options.bound_time,
-                      .tuning = {setup.load, setup.launch, setup.teams}};
+                      .tuning = {setup.load, setup.launch, setup.teams},
+                      .members = options.members};
   wanted.time_limit = input != nullptr ? input->time_limit : spec.time_limit;
   if (spec.goal.iterations != qap::kForever) wanted.iterations = spec.goal.iterations;
   if (options.checkpoint) wanted.checkpoint_interval = spec.checkpoint_interval;
   if (std::isfinite(spec.migration_interval)) wanted.migration_interval = spec.migration_interval;
   if (input == nullptr) return wanted;
   wanted.seed = input->seed;
-  if (options.start) wanted.start = input->loaded.formulation.decode(input->start);
+  wanted.start = input->warm_start;
   if (input->resume) wanted.resume = &*input->resume;
   return wanted;
 }

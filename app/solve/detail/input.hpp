@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "qapx/app/qap_input.hpp"
+#include "qapx/app/solve/detail/search.hpp"
 #include "qapx/app/solve/options.hpp"
 #include "qapx/qap.hpp"
 
@@ -11,14 +11,18 @@ namespace qapx::app::detail {
 
 struct SolveInput {
   /// Reads the input files, and checks that the output files can be written.
-  SolveInput(const Invocation& call, const SolveOptions& options);
+  SolveInput(const Invocation& call, const SolveOptions& options, const Load& load);
 
-  LoadedInstance loaded;
+  std::shared_ptr<const Subject> subject;
   std::optional<qap::Snapshot> resume;
-  qap::Permutation start;
+  qap::Assignment warm_start;
   std::uint64_t seed = 0;
   double time_limit;
 };
+
+/// The instance of `solve`, which is sparse if it lists more than `largest_dense` locations.
+std::unique_ptr<Subject> load_to_solve(const Invocation& call, const SolveOptions& options,
+                                       FileRoles& files, int largest_dense);
 
 /// `setup` has the profile's values. `input` is null on all ranks but the first.
 qap::Options library_options(const SolveOptions& options, const parallel::SolverSetup& setup,

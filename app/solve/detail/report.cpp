@@ -22,7 +22,7 @@ SolveReport::SolveReport(const Invocation& call, const SolveOptions& options,
     : call_(call),
       options_(options),
       input_(input),
-      loaded_(input.loaded),
+      subject_(*input.subject),
       job_(start_job(call, devices)),
       progress_(call),
       writes_(call, progress_) {}
@@ -33,8 +33,8 @@ qap::Callbacks SolveReport::callbacks() {
           std::bind_front(&SolveReport::add, this),
           [this](const qap::Snapshot& snapshot) {
             writes_.attempt([&] {
-              io::write_qap_checkpoint(options_.checkpoint.value_or(""),
-                                       loaded_.formulation.problem(), snapshot);
+              io::write_qap_checkpoint(options_.checkpoint.value_or(""), subject_.fingerprint(),
+                                       snapshot);
             });
           },
           [this](std::string_view text) { call_.note(text); },
@@ -45,9 +45,7 @@ qap::Callbacks SolveReport::callbacks() {
 }
 
 void SolveReport::begin(const qap::Plan& plan) {
-  qap::describe(job_, loaded_.formulation, library_options(options_, options_.solver, &input_),
-                plan);
-  job_.instance = loaded_.name;
+  subject_.describe(job_, library_options(options_, options_.solver, &input_), plan);
   if (options_.start) job_.parameters["start"] = *options_.start;
   if (options_.log) log_.emplace(*options_.log, job_);
   std::string line = fmt::format("{}: {} with {} search{} of {:.3g} MB, seed {}", job_.instance,
@@ -80,14 +78,11 @@ void SolveReport::show(const qap::Progress& progress) {
 void SolveReport::add(const qap::Result& result, std::span<const RunRecord> records) {
   if (log_ && !records.empty()) writes_.attempt([&] { log_->append(records); });
   const bool last = ++ended_runs_ == options_.runs || result.stopped;
-  if (options_.output && last) {
-    writes_.attempt([&] { write_solution(*options_.output, loaded_, result.assignment); });
-  }
+  if (last) subject_.write(call_, result.assignment, writes_);
 }
 
 std::string SolveReport::text(const qap::Result& result) const {
-  std::string text = fmt::format("{}: cost {}{}\n", job_.instance, to_string(result.cost),
-                                 result.proven_optimal ? " (optimal)" : "");
+  std::string text = subject_.headline(result) + (result.proven_optimal ? " (optimal)\n" : "\n");
   if (result.best_known) {
     text +=
         fmt::format("best known: {}{}\n", *result.best_known,
@@ -97,7 +92,12 @@ std::string SolveReport::text(const qap::Result& result) const {
     text +=
         fmt::format("{} bound: {}\n", job_.maximize ? "upper" : "lower", to_string(*result.bound));
   }
-  text += describe_assignment(loaded_, result.assignment);
+  if (subject_.dense || !options_.output) text += subject_.lines(result.assignment);
+  std::vector<std::string> members;
+  for (const qap::MemberRecord& member : result.members) {
+    if (member.cost) members.push_back(fmt::format("{} {}", member.name, to_string(*member.cost)));
+  }
+  if (!members.empty()) text += fmt::format("best of each member: {}\n", fmt::join(members, ", "));
   const std::vector<RunRecord>& runs = result.runs;
   const auto evaluations = static_cast<double>(result.evaluations);
   if (runs.size() == 1) {
@@ -114,7 +114,7 @@ std::string SolveReport::text(const qap::Result& result) const {
 
 Json SolveReport::json(const qap::Result& result) const {
   Json json{{"instance", job_.instance}};
-  add_assignment(json, loaded_, result.assignment);
+  subject_.add_to(json, result.assignment);
   json["reached_target"] = result.reached_target;
   json["target"] = number_or_null(result.target);
   json["best_known"] = number_or_null(result.best_known);
@@ -128,6 +128,10 @@ Json SolveReport::json(const qap::Result& result) const {
   json["bytes_per_search"] = result.bytes_per_search;
   json["evaluations"] = result.evaluations;
   json["vote_seconds"] = result.vote_seconds;
+  for (const auto& [name, trials, seconds, cost] : result.members) {
+    json["members"].push_back(
+        {{"name", name}, {"trials", trials}, {"seconds", seconds}, {"cost", number_or_null(cost)}});
+  }
   json["devices"] = to_json(job_.hardware);
   for (std::size_t i = 0; i < result.runs.size(); ++i) {
     const RunRecord& run = result.runs[i];
@@ -148,21 +152,23 @@ Json SolveReport::json(const qap::Result& result) const {
 
 Exit SolveReport::finish(const qap::Result& result) {
   progress_.clear();
-  if (const auto& known = loaded_.best_known) {
-    const qap::Formulation& formulation = loaded_.formulation;
+  if (const auto known = subject_.best_known()) {
+    const qap::Formulation& formulation = subject_.dense->formulation;
     const qap::Cost cost = qap::cost(formulation.problem(), formulation.encode(result.assignment));
     if (cost < known->cost) {
       const std::string path = fmt::format("{}-{}.sln", known->name, cost);
-      writes_.attempt([&] { write_solution(path, loaded_, result.assignment); });
+      writes_.attempt([&] { subject_.write_solution(path, result.assignment); });
       call_.warn(
           fmt::format("this beats the best-known cost of {}; the permutation, checked on the "
                       "host, is kept in {}",
                       known->name, path));
     }
   }
-  call_.print_result(text(result), call_.flag("json") ? json(result) : Json(), result.seconds);
+  const bool as_json = call_.flag("json");
+  call_.print_result(as_json && !call_.prints_file ? "" : text(result),
+                     as_json ? json(result) : Json(), result.seconds);
   if (log_) writes_.attempt([&] { log_->close(); });
-  if (loaded_.is_default) {
+  if (subject_.dense && subject_.dense->is_default) {
     call_.note("That was a built-in example. qapx --help shows how to solve your own.");
   }
   writes_.confirm();

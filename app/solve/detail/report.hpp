@@ -31,7 +31,7 @@ class SolveReport {
   const Invocation& call_;
   const SolveOptions& options_;
   const SolveInput& input_;
-  const LoadedInstance& loaded_;
+  const Subject& subject_;
   JobRecord job_;
   std::optional<io::RunLog> log_;
   Progress progress_;

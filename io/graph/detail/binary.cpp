@@ -186,6 +186,12 @@ class BinaryInput {
 
 }  // namespace
 
+bool is_graph_hdf5(const fs::path& path) try {
+  return Group::open_file(path).has_child(kSources);
+} catch (const hdf5::Error&) {
+  return false;
+}
+
 void read_hdf5(int index, int parts, Part& part) {
   const fs::path& path = part.source.path;
   if (::access(path.c_str(), R_OK) != 0) {

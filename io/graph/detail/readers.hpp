@@ -21,6 +21,7 @@ void read_dimacs(TextShare& text, Part& part);
 void read_metis(TextShare& text, Part& part);
 void read_adjacency(TextShare& text, Part& part);
 
+bool is_graph_hdf5(const std::filesystem::path& path);
 void read_hdf5(int index, int parts, Part& part);
 
 }  // namespace qapx::io::detail

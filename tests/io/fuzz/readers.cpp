@@ -14,6 +14,8 @@
 #include "qapx/io/map/hosts.hpp"
 #include "qapx/io/map/matrices.hpp"
 #include "qapx/io/qap/dat.hpp"
+#include "qapx/io/qap/detail/match_files.hpp"
+#include "qapx/io/qap/detail/sparse_files.hpp"
 #include "qapx/io/qap/instance_tables.hpp"
 #include "qapx/io/qap/solution.hpp"
 #include "qapx/io/sst/series.hpp"
@@ -72,6 +74,8 @@ void read_series(const Path& path) {
   }
 }
 
+Names three() { return {"vertex", {}, 3}; }
+
 NamedNetwork triangle() {
   return numbered({3, 0, 1, {{0, 1, 5}, {1, 2, 5}, {2, 0, 5}}, {{0, 0}, {1, 0}, {0, 1}}});
 }
@@ -81,6 +85,20 @@ const std::map<std::string_view, void (*)(const Path&)> kReaders{
     {"distance", [](const Path& p) { InstanceTables(ignore).add_distance(Table::read(p), {}); }},
     {"flow", [](const Path& p) { read_as_instance(p, false, &InstanceTables::add_flow); }},
     {"linear", [](const Path& p) { read_as_instance(p, true, &InstanceTables::add_linear); }},
+    {"sparse",
+     [](const Path& p) {
+       qap::validate(io::detail::InstanceFiles{{p, false}, {p, false}, {}, {}, true, true, ignore}
+                         .read_sparse());
+     }},
+    {"pairs",
+     [](const Path& p) { io::detail::read_vertex_pairs(Table::read(p), three(), three()); }},
+    {"alike",
+     [](const Path& p) { io::detail::read_similarities(Table::read(p), three(), three()); }},
+    {"groups",
+     [](const Path& p) {
+       std::map<std::string, int> numbers;
+       io::detail::read_groups(Table::read(p), three(), {}, 3, {}, numbers);
+     }},
     {"solution",
      [](const Path& p) {
        parse_solution(read_text(p), p,

@@ -1,8 +1,7 @@
-// What rank 0 knows before the search: the traffic, the machine, and the QAP that they make.
+// Release 0.1's dense form of what `qapx map` reads.
 #pragma once
 
-#include "qapx/app/command.hpp"
-#include "qapx/core/map/machine.hpp"
+#include "qapx/app/map/detail/input.hpp"
 #include "qapx/core/qap/model/formulation.hpp"
 
 namespace qapx::app {
@@ -14,9 +13,10 @@ struct MapTask {
   [[nodiscard]] int ranks() const { return formulation.instance().facilities(); }
 };
 
-void add_map_task_options(po::options_description& options);
-
 /// Reads the input files, and checks that the output files can be written.
-MapTask load_map_task(const Invocation& call);
+inline MapTask load_map_task(const Invocation& call) {
+  detail::MapInput input = detail::load_map_input(call);
+  return {std::move(input.machine), qap::Formulation(qap::to_dense(input.instance))};
+}
 
 }  // namespace qapx::app

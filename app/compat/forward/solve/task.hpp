@@ -12,7 +12,7 @@ namespace qapx::app {
 
 struct SolveTask : detail::SolveInput {
   /// Reads the input files, and checks that the output files can be written.
-  SolveTask(const Invocation& call, const SolveOptions& options) : SolveInput(call, options) {}
+  SolveTask(const Invocation& call, const SolveOptions& options);
 
   /// Computes the lower bound, and from it and the options the target.
   void set_target(const Invocation& call, const SolveOptions& options);
@@ -28,6 +28,8 @@ struct SolveTask : detail::SolveInput {
   [[nodiscard]] RunRecord record(const qap::Answer& answer, qap::StopReason reason,
                                  std::uint64_t run_seed) const;
 
+  LoadedInstance loaded;
+  qap::Permutation start;
   std::optional<qap::Cost> lower_bound;
   std::optional<Number> target;
   qap::Cost target_cost = qap::kNoTarget;  ///< The problem's greatest cost that reaches it.

@@ -1,0 +1,21 @@
+// The course of `solve` and `match`: rank 0 reads, all ranks search, rank 0 writes.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "qapx/app/detail/subject.hpp"
+#include "qapx/app/solve/options.hpp"
+
+namespace qapx::app::detail {
+
+/// The options that say how long and by which means the portfolio searches.
+void add_search_options(po::options_description& options);
+
+/// Reads the subject on rank 0, and names its files to the roles.
+using Load = std::function<std::unique_ptr<Subject>(FileRoles&)>;
+
+/// Collective.
+Exit search(const Invocation& call, const SolveOptions& options, const Load& load);
+
+}  // namespace qapx::app::detail

@@ -1,0 +1,97 @@
+#include "qapx/io/qap/detail/labelled_graph.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "qapx/core/error.hpp"
+#include "qapx/core/qap/model/detail/compressed.hpp"
+
+namespace qapx::io::detail {
+namespace {
+
+/// The ids that occur or are declared, rising.
+std::vector<graph::Id> distinct_ids(const graph::EdgeList& list) {
+  std::vector<graph::Id> ids(list.declared);
+  std::iota(ids.begin(), ids.end(), list.first_declared);
+  for (const auto* more : {&list.vertices, &list.sources, &list.targets}) {
+    const auto old = std::ssize(ids);
+    std::ranges::copy_if(*more, std::back_inserter(ids),
+                         [&](graph::Id id) { return id - list.first_declared >= list.declared; });
+    std::sort(ids.begin() + old, ids.end());
+    std::inplace_merge(ids.begin(), ids.begin() + old, ids.end());
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::size_t LabelledGraph::merge_repeats() {
+  const auto ends = [&](const qap::Entry& edge) {
+    const bool turned = undirected && edge.row > edge.column;
+    return turned ? std::pair(edge.column, edge.row) : std::pair(edge.row, edge.column);
+  };
+  std::vector<qap::Entry>& all = edges.entries;
+  std::ranges::stable_sort(all, {}, ends);
+  auto kept = all.begin();
+  for (auto next = all.begin(); next != all.end();) {
+    const auto [from, to] = ends(*next);
+    double sums[2]{};  // Of the rows in this order, and of those in the other.
+    for (; next != all.end() && ends(*next) == std::pair(from, to); ++next) {
+      sums[next->row == from ? 0 : 1] += next->value;
+    }
+    *kept++ = {from, to, !weighted ? 1 : sums[0] == sums[1] ? sums[0] : sums[0] + sums[1]};
+  }
+  const std::size_t merged = all.end() - kept;
+  all.erase(kept, all.end());
+  return merged;
+}
+
+void LabelledGraph::make_directed() {
+  if (undirected) edges = qap::detail::mirrored(std::move(edges));
+  undirected = false;
+}
+
+std::string repeats_message(std::string_view file, std::size_t count, bool undirected) {
+  return fmt::format("{}: {} pairs came before; repeated pairs add up{}", file, count,
+                     undirected ? ", unless both directions are listed alike" : "");
+}
+
+LabelledGraph read_labelled_graph(const GraphSource& source) {
+  const std::string name = source.path.string();
+  const graph::EdgeList list = read_graph(source, 0, 1);
+  const auto require_at_most = [&](std::uint64_t count, std::uint64_t most, const char* what) {
+    if (count > most)
+      throw InputError("{}: {} {} are beyond the limit of {}", name, count, what, most);
+  };
+  require_at_most(list.declared, qap::kMaxSparseSize, "vertices");
+  require_at_most(list.sources.size(), qap::kMaxEntries / 2, "edges");
+  const std::vector<graph::Id> ids = distinct_ids(list);
+  require_at_most(ids.size(), qap::kMaxSparseSize, "vertices");
+
+  const auto n = static_cast<int>(ids.size());
+  const bool gapless = ids.back() - ids.front() + 1 == ids.size();
+  const auto number = [&](graph::Id id) {
+    return static_cast<int>(gapless ? id - ids.front()
+                                    : std::ranges::lower_bound(ids, id) - ids.begin());
+  };
+  LabelledGraph graph{{n, n}, {}, list.undirected, list.weighted};
+  graph.edges.entries.reserve(list.sources.size());
+  for (std::size_t k = 0; k < list.sources.size(); ++k) {
+    graph.edges.entries.push_back(
+        {number(list.sources[k]), number(list.targets[k]), list.weighted ? list.weights[k] : 1});
+  }
+  if (!list.labels.empty() || !gapless || ids.front() != 1) {
+    graph.labels.reserve(n);
+    for (const graph::Id id : ids) {
+      graph.labels.push_back(list.labels.empty() ? std::to_string(id) : list.labels[id]);
+    }
+  }
+  if (const std::size_t merged = graph.merge_repeats();
+      merged > 0 && graph.weighted && source.warn) {
+    source.warn(repeats_message(name, merged, graph.undirected));
+  }
+  return graph;
+}
+
+}  // namespace qapx::io::detail

@@ -1,0 +1,29 @@
+// A whole graph file as a sparse matrix.
+#pragma once
+
+#include "qapx/core/qap/model/sparse_instance.hpp"
+#include "qapx/io/graph/read_graph.hpp"
+
+namespace qapx::io::detail {
+
+struct LabelledGraph {
+  /// Makes repeated edges one. Their weights add up, but an unweighted edge counts once, and so
+  /// does an undirected one that is listed both ways alike. Returns how many rows went.
+  std::size_t merge_repeats();
+
+  /// Turns each undirected edge into two arcs.
+  void make_directed();
+
+  qap::SparseMatrix edges;
+  /// The ids, which rise if they are numbers. There are none if they are 1 to n.
+  std::vector<std::string> labels;
+  bool undirected = false;
+  bool weighted = false;
+};
+
+std::string repeats_message(std::string_view file, std::size_t count, bool undirected);
+
+/// With its repeats merged, which goes to the source's `warn` where it adds weights up.
+LabelledGraph read_labelled_graph(const GraphSource& source);
+
+}  // namespace qapx::io::detail

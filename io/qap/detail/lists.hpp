@@ -1,0 +1,49 @@
+// The tables that list edges or points, read in memory that follows their rows.
+#pragma once
+
+#include <optional>
+
+#include "qapx/core/qap/model/sparse_instance.hpp"
+#include "qapx/io/qap/edge_table.hpp"
+#include "qapx/io/qap/names.hpp"
+
+namespace qapx::io::detail {
+
+struct ListedEdges {
+  struct Edge {
+    int from;
+    int to;
+    Number flow;
+  };
+
+  /// As `read_edges` gives them: none for positions from 1.
+  [[nodiscard]] std::vector<std::string> labels() const;
+  [[nodiscard]] qap::SparseMatrix matrix() const;
+
+  std::size_t first_row = 0;
+  std::vector<Edge> edges;  ///< One for each row from there.
+  int facilities = 0;
+  std::optional<int> base;         ///< 0 or 1, if the facilities are positions.
+  std::vector<std::string> names;  ///< If they are not.
+};
+
+/// `read_edges`, for at most `most` facilities.
+ListedEdges list_edges(const Table& table, int locations, int most, const Warn& warn);
+
+/// Whether a table that may also be a matrix is an edge list. If only its shape says so, that goes
+/// to `warn` with the `hint`.
+bool is_edge_list(const Table& table, std::string_view hint, const Warn& warn);
+
+/// The label in a cell. Throws if it is empty, or that of a final total.
+std::string_view label_in(const Table& table, const Row& row, int column);
+
+/// The facility or location that a cell names. Throws if there is none.
+inline int find_name(const Table& table, const Row& row, int column, const Names& names) {
+  if (const auto index = names.find(row[column])) return *index;
+  throw table.error(row, column, names.why_unknown(row[column]));
+}
+
+/// At most `most` points, a row for each.
+LabelledMatrix list_points(const Table& table, int most);
+
+}  // namespace qapx::io::detail
