@@ -77,6 +77,17 @@ TEST(Portfolio, EachStartLaysAMeshNearlyFlat) {
   }
 }
 
+TEST(Portfolio, ADamagedMeshFindsItsGridInATableOfDistances) {
+  for (const std::vector<int>& sides : {std::vector{20, 20}, {5, 8, 9}}) {
+    Random random(7);
+    SparseInstance instance = testing::shuffled_grid(sides, random);
+    std::erase_if(instance.flow.entries, [&](const Entry&) { return random.below(20) == 0; });
+    Options options = by_members({"spectral"}, 100'000);
+    options.target = 1.02 * static_cast<double>(instance.flow.entries.size());
+    EXPECT_TRUE(solve(all_ranks(), to_dense(instance), options).reached_target) << sides[0];
+  }
+}
+
 /// A random graph, and a copy under the names `truth` in which every `moved`-th edge is elsewhere.
 GraphPair noisy_pair(int n, int edges, bool undirected, int moved, std::vector<int>& truth) {
   Random random(n);

@@ -70,20 +70,60 @@ Cloud pivot_mds(int count, int pivot, const auto& measure, Meter& meter) {
   return cloud;
 }
 
-Cloud draw_graph(const Rows& graph, int count, Random& random, Meter& meter) {
-  const auto measure = [&](int pivot, std::span<float> hops) { count_hops(graph, pivot, hops); };
-  return pivot_mds(count, draw_vertex(graph, random), measure, meter);
+/// The points of a box whose Manhattan distances `measure` gives, or none if there is no such box.
+/// A corner's nearest points lie on its axes, and distances to the axes' far ends give coordinates.
+Cloud box_points(int count, const auto& measure, Random& random) {
+  constexpr int kChecks = 3;
+  const auto row = [&](int pivot) {
+    Eigen::ArrayXf away(count);
+    measure(pivot, std::span(away.data(), count));
+    return away;
+  };
+  int corner = 0;
+  row(random.below(count)).maxCoeff(&corner);
+  const Eigen::ArrayXf home = row(corner);
+  const float tolerance = 1e-4F * home.maxCoeff();
+  Cloud points(count);
+  Eigen::ArrayXf rest = home;  // What the axes so far leave of each distance to the corner.
+  for (int axis = 0; axis < kAxes && rest.maxCoeff() > tolerance; ++axis) {
+    int step = 0;
+    (rest > tolerance).select(home, HUGE_VALF).minCoeff(&step);
+    // The points that do not lie beyond that step form a face of the box, whose far corner is the
+    // farthest from the axis's far end.
+    const Eigen::Array<bool, Eigen::Dynamic, 1> beyond = row(step) < home - home[step] + tolerance;
+    int face = 0;
+    beyond.select(0, home).maxCoeff(&face);
+    int end = 0;
+    beyond.select(row(face) - home / 2, -HUGE_VALF).maxCoeff(&end);
+    const Eigen::ArrayXf along = (home + home[end] - row(end)) / 2;
+    for (int l = 0; l < count; ++l) points[l].at[axis] = along[l];
+    rest -= along;
+  }
+  for (int check = 0; check < kChecks; ++check) {
+    const int from = random.below(count);
+    const Eigen::ArrayXf away = row(from);
+    for (int l = 0; l < count; ++l) {
+      if (!(std::abs((as_vector(points[l]) - as_vector(points[from])).lpNorm<1>() - away[l]) <=
+            tolerance))
+        return {};
+    }
+  }
+  return points;
 }
 
-Cloud draw_locations(const Trial& trial) {
+/// `exact` tells whether they are true coordinates.
+Cloud draw_locations(const Trial& trial, bool& exact) {
   const SparseProblem& problem = trial.problem;
-  if (!problem.points.empty()) return problem.points;
-  if (problem.is_matching())
-    return draw_graph(problem.links, problem.size(), trial.random, trial.meter);
   const auto measure = [&](int pivot, std::span<float> away) {
+    if (problem.is_matching()) return count_hops(problem.links, pivot, away);
     for (int l = 0; l < problem.size(); ++l) away[l] = l == pivot ? 0 : problem.distance(pivot, l);
   };
-  return pivot_mds(problem.size(), trial.random.below(problem.size()), measure, trial.meter);
+  Cloud points =
+      problem.points.empty() ? box_points(problem.size(), measure, trial.random) : problem.points;
+  exact = !points.empty();
+  if (exact) return points;
+  const int pivot = problem.is_matching() ? draw_vertex(problem.links, trial.random) : 0;
+  return pivot_mds(problem.size(), pivot, measure, trial.meter);
 }
 
 /// A cloud's centre, its principal axes from the longest, and its spread along each.
@@ -201,18 +241,22 @@ bool is_mesh_like(const Rows& graph) {
 std::optional<Drawing> draw(const Trial& trial) {
   const auto& [problem, effort, random, meter] = trial;
   const int m = problem.facilities();
-  Cloud drawing = draw_graph(problem.flows, m, random, meter);
-  Cloud places = draw_locations(trial);
+  const auto hops = [&](int pivot, std::span<float> away) {
+    count_hops(trial.problem.flows, pivot, away);
+  };
+  Cloud drawing = pivot_mds(m, draw_vertex(problem.flows, random), hops, meter);
+  bool exact = false;
+  Cloud places = draw_locations(trial, exact);
   if (drawing.empty() || places.empty()) return std::nullopt;
   std::vector<int> sites = choose_sites(places, m);
   Cloud chosen(m);
   std::ranges::transform(sites, chosen.begin(), [&](int l) { return places[l]; });
   const Shape shape(chosen);
   // MDS bends a flat grid of Manhattan distances a little into a further dimension.
-  const int dimensions = shape.dimensions(
-      problem.points.empty() ? 0.2F + 0.4F * static_cast<float>(random.unit()) : 1e-3F);
+  const int dimensions =
+      shape.dimensions(!exact ? 0.2F + 0.4F * static_cast<float>(random.unit()) : 1e-3F);
   Turn flatten = Turn::Identity();
-  if (problem.points.empty())
+  if (!exact)
     flatten = shape.axes.leftCols(dimensions) * shape.axes.leftCols(dimensions).transpose();
   places = transformed(std::move(chosen), flatten, shape.centre);
   drawing = fit_drawing(std::move(drawing), places, dimensions, trial);

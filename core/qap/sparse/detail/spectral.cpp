@@ -102,7 +102,7 @@ std::optional<Partial> place_spectrally(const Trial& trial) {
     meter.spend(400.0 * m);
   };
   const double hops = std::pow(m, 1.0 / std::max(2, dimensions));
-  const auto steps = dimensions > 1 && !problem.points.empty() ? grid_steps(places) : std::nullopt;
+  const auto steps = dimensions > 1 ? grid_steps(places) : std::nullopt;
   const Schedule schedule(meter, 6 * std::sqrt(effort), steps ? 0.4 : 0.9);
   std::vector<float> strengths(problem.flows.to.size());
   for (std::uint32_t arc = 0; arc < strengths.size(); ++arc)
