@@ -49,25 +49,27 @@ class Outcome {
       : call_(call), task_(task), job_(start_job(call, devices)) {
     job_.workload = "map";
     job_.instance = call.arguments.front();
-    job_.fingerprint = fmt::format("{:016x}", qap::fingerprint(task.instance));
     job_.algorithm = "bisection";
     job_.time_limit = std::isfinite(effort.seconds) ? effort.seconds : 0;
     job_.iteration_limit = effort.iterations.value_or(0);
     job_.searches = effort.searches.value_or(call.world.size());
     job_.seed = effort.seed;
-    if (const auto path = call.get<std::string>("log")) log_.emplace(*path, job_);
+    if (!given(call, "log")) return;
+    job_.fingerprint = fmt::format("{:016x}", qap::fingerprint(task.instance));
+    log_.emplace(*call.get<std::string>("log"), job_);
   }
 
   /// The better of block and round-robin placement.
   [[nodiscard]] const qap::Assignment& baseline() const {
-    return cost(round_robin_) < cost(block_) ? round_robin_ : block_;
+    return round_robin_cost_ < block_cost_ ? round_robin_ : block_;
   }
 
   void finish(const qap::Assignment& bisected, const qap::RunResult& result, double seconds,
               Progress& progress) {
     const qap::Assignment& found = result.best.permutation;
     // Real numbers were rounded for the search, which may then have misjudged a near tie.
-    const qap::Assignment& placement = cost(baseline()) <= cost(found) ? baseline() : found;
+    const qap::Assignment& placement =
+        std::min(block_cost_, round_robin_cost_) <= cost(found) ? baseline() : found;
     progress.clear();
     Writes writes(call_, progress);
     const auto write = [&](const char* option, const auto& format) {
@@ -120,8 +122,8 @@ class Outcome {
       text += fmt::format("{}: cost {}, of which {:.1f}% is saved\n", name, to_string(other),
                           100 * saved);
     };
-    compare("block", cost(block_));
-    compare("round-robin", cost(round_robin_));
+    compare("block", block_cost_);
+    compare("round-robin", round_robin_cost_);
     text += fmt::format("stopped by: {}, after {:.3g} s\n", run.stop_reason, run.seconds);
     if (given(call_, "rankfile") || given(call_, "hostfile") || given(call_, "output")) return text;
     return text + io::format_rankfile(task_.machine, placement);
@@ -138,8 +140,8 @@ class Outcome {
     return {{"n", task_.ranks()},
             {"slots", task_.machine.size()},
             {"cost", to_json(run.cost)},
-            {"block_cost", to_json(cost(block_))},
-            {"round_robin_cost", to_json(cost(round_robin_))},
+            {"block_cost", to_json(block_cost_)},
+            {"round_robin_cost", to_json(round_robin_cost_)},
             {"permutation", run.permutation},
             {"placement", std::move(rows)},
             {"stop_reason", run.stop_reason},
@@ -152,6 +154,8 @@ class Outcome {
   std::optional<io::RunLog> log_;
   qap::Assignment block_ = task_.machine.block(task_.ranks());
   qap::Assignment round_robin_ = task_.machine.round_robin(task_.ranks());
+  Number block_cost_ = cost(block_);
+  Number round_robin_cost_ = cost(round_robin_);
 };
 
 Exit place(const Invocation& call) {

@@ -45,7 +45,7 @@ void add_match_options(po::options_description& options) {
 }
 
 LabelledGraph read_side(const Invocation& call, const std::string& path, const char* vertices) {
-  LabelledGraph graph = io::detail::read_labelled_graph(
+  LabelledGraph graph = io::detail::read_graph_or_matrix(
       {.path = path,
        .vertices = call.get<std::string>(vertices),
        .format = call.get<std::string>("format"),
@@ -69,7 +69,7 @@ LabelledGraph read_side(const Invocation& call, const std::string& path, const c
 
 io::Names names_in(std::string_view kind, const std::vector<std::string>& labels,
                    const qap::SparseMatrix& graph) {
-  return {kind, labels, graph.rows};
+  return {kind, labels, graph.rows, labels.empty()};
 }
 
 qap::GraphPair read_pair(const Invocation& call) {
@@ -88,7 +88,8 @@ qap::GraphPair read_pair(const Invocation& call) {
   const io::Names of_a = names_in("vertex of A", pair.a_labels, pair.a);
   const io::Names of_b = names_in("vertex of B", pair.b_labels, pair.b);
   if (const auto path = call.get<std::string>("seeds")) {
-    pair.seeds = io::detail::read_vertex_pairs(io::Table::read(*path), of_a, of_b);
+    pair.seeds = io::detail::read_vertex_pairs(io::Table::read(*path), of_a, of_b,
+                                               [&](std::string_view doubt) { call.warn(doubt); });
   }
   if (const auto path = call.get<std::string>("similarity")) {
     pair.similarity = {pair.a.rows, pair.b.rows,
@@ -120,9 +121,9 @@ class MatchSubject final : public detail::Subject {
   [[nodiscard]] qap::Assignment read_start(const Invocation&,
                                            const std::string& path) const override {
     return qap::complete_matching(
-        sparse, io::detail::read_vertex_pairs(io::Table::read(path),
-                                              names_in("vertex of A", pair_.a_labels, pair_.a),
-                                              names_in("vertex of B", pair_.b_labels, pair_.b)));
+        sparse, io::detail::read_vertex_pairs(
+                    io::Table::read(path), names_in("vertex of A", pair_.a_labels, pair_.a),
+                    names_in("vertex of B", pair_.b_labels, pair_.b), {}));
   }
 
   void describe(JobRecord& job, const qap::Options& options, const qap::Plan& plan) const override {

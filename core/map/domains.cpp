@@ -14,6 +14,7 @@ using Lengths = Matrix<float>;  ///< The sums of both directions.
 /// Links whose lengths differ by less than this factor are of one level, as measured ones are.
 constexpr double kSameLevel = 1.25;
 constexpr int kTries = 8;
+constexpr int kMostSlotsForTries = 1024;  // A larger machine would take seconds over them.
 
 template <class Value>
 Lengths lengths_of(const Matrix<Value>& distance) {
@@ -121,7 +122,8 @@ Sides halve(const Lengths& length, const std::vector<Leaf>& leaves, const Cluste
     return length(leaves[clusters.members[one][0]].first_slot,
                   leaves[clusters.members[other][0]].first_slot);
   };
-  return bisect(task, kTries, part_at_first(task.graph, between), random);
+  return bisect(task, length.rows() <= kMostSlotsForTries ? kTries : 1,
+                part_at_first(task.graph, between), random);
 }
 
 }  // namespace

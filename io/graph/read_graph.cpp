@@ -1,5 +1,7 @@
 #include "qapx/io/graph/read_graph.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <new>
 
@@ -159,12 +161,14 @@ GraphSource paired(GraphSource source) {
 }
 
 bool has_graph_format(const fs::path& path) {
+  constexpr std::array kKonectMarks{"% sym ", "% asym ", "% bip "};
   if (std::error_code unknown; !fs::is_regular_file(path, unknown) || is_pipe(path)) return false;
   if (is_log(path) || paired({path}).vertices) return true;
   try {
     const TextShare text(path, 0, 1);
     return special_reader(path, text.head()) != nullptr || detail::is_our_list(text.head()) ||
-           text.head().starts_with("% ");
+           std::ranges::any_of(
+               kKonectMarks, [&](std::string_view mark) { return text.head().starts_with(mark); });
   } catch (const InputError&) {
     return false;  // The reader of tables says what is wrong with it.
   }

@@ -9,8 +9,9 @@
 
 namespace qapx::io {
 
-Names::Names(std::string_view kind, std::span<const std::string> labels, int count)
-    : kind_(kind), labels_(labels), count_(count) {
+Names::Names(std::string_view kind, std::span<const std::string> labels, int count,
+             bool takes_numbers)
+    : kind_(kind), labels_(labels), count_(count), takes_numbers_(takes_numbers) {
   for (int k = 0; k < std::ssize(labels); ++k) {
     by_label_.emplace(labels[k], k);
     if (as_position(labels[k])) takes_numbers_ = false;

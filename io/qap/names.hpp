@@ -12,8 +12,10 @@ namespace qapx::io {
 /// such a number, only labels count, so that no name has two meanings.
 class Names {
  public:
-  /// `kind` is "facility" or "location". `labels` is empty or has `count` entries.
-  Names(std::string_view kind, std::span<const std::string> labels, int count);
+  /// `kind` is "facility" or "location". `labels` is empty or has `count` entries. Labels alone
+  /// count unless it `takes_numbers`.
+  Names(std::string_view kind, std::span<const std::string> labels, int count,
+        bool takes_numbers = true);
 
   [[nodiscard]] std::optional<int> find(std::string_view name) const;
 

@@ -129,12 +129,19 @@ Result conclude(const Communicator& ranks, Result result, const Call& call, cons
   return result;
 }
 
-/// With `iterations` or `searches`, a dense instance keeps to the searches that they count.
 bool takes_portfolio(const Formulation& formulation, const Options& options) {
+  constexpr std::int64_t kMostSearches = 16;
   if (options.resume != nullptr) return options.resume->algorithm == Algorithm::portfolio;
   if (options.algorithm || !options.members.empty()) return detail::allow_portfolio(options);
-  return !options.iterations && options.searches == 0 && detail::allow_portfolio(options) &&
-         detail::prefers_portfolio(formulation);
+  if (!detail::allow_portfolio(options) || !detail::prefers_portfolio(formulation)) return false;
+  // Iterations, and more searches than that, are meant for the dense searches.
+  if (!options.iterations && options.searches <= kMostSearches) return true;
+  if (options.on.note) {
+    options.on.note(fmt::format(
+        "{} keeps to the dense searches; {} portfolio suits this problem better",
+        option_name(options.iterations ? "iterations" : "searches"), option_name("algorithm")));
+  }
+  return false;
 }
 
 Result solve_as_sparse(const Executor& executor, const Formulation* formulation,
@@ -196,7 +203,8 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
   const Communicator& ranks = executor.ranks();
   const Stopwatch work;
   ranks.agree([&] { check(options); });
-  bool portfolio = ranks.is_root() && takes_portfolio(*formulation, options);
+  bool portfolio = false;
+  ranks.on_root([&] { portfolio = takes_portfolio(*formulation, options); });
   ranks.broadcast(portfolio);
   if (portfolio) {
     return conclude(ranks, solve_as_sparse(executor, formulation, options, call, work), call, work);

@@ -11,6 +11,17 @@ namespace {
 
 constexpr double kBisectionShare = 0.75;  // Of the time, at most.
 constexpr int kLargestDense = 248;        // Slots. Up to here the dense searches polish best.
+// Seconds for each pair of ranks with traffic.
+constexpr double kBisectionSetUp = 1.5e-7;
+constexpr double kSearchSetUp = 3e-7;
+
+/// Whether a stage would at least get beyond setting up, which cannot be interrupted. Collective.
+bool has_time_for(const Placer& placer, const qap::SparseInstance& instance,
+                  double seconds_per_pair) {
+  double left = placer.effort.seconds - placer.work.seconds();
+  placer.world.broadcast(left);
+  return left > seconds_per_pair * static_cast<double>(instance.flow.entries.size());
+}
 
 qap::Permutation inverse(const qap::Permutation& permutation) {
   qap::Permutation result(permutation.size());
@@ -71,6 +82,10 @@ qap::Permutation Placer::bisect(const qap::Problem& problem, int ranks,
 
 qap::Assignment Placer::bisect(const qap::SparseInstance& instance,
                                const qap::Assignment& start) const {
+  if (!has_time_for(*this, instance, kBisectionSetUp)) {
+    no_time_left();
+    return start;
+  }
   return bisect_on_ranks(
       *this, [&] { return map::Mapper(instance); },
       [&](const qap::Assignment& a) { return to_double(qap::objective(instance, a)); }, start);
@@ -85,8 +100,11 @@ qap::RunResult Placer::search(const DeviceSet& devices, const qap::SparseInstanc
     result.best.permutation = dense->decode(result.best.permutation);
     return result;
   }
-  double left = effort.seconds - work.seconds();
-  world.broadcast(left);
+  qap::RunResult result;
+  result.best.permutation = start;
+  result.reason = qap::StopReason::time_limit;
+  if (!has_time_for(*this, instance, kSearchSetUp)) return result;
+  const double left = effort.seconds - work.seconds();
   const qap::Result found = qap::solve(
       Executor(world, devices), instance,
       {.time_limit = std::max(left, 1e-6),
@@ -96,7 +114,6 @@ qap::RunResult Placer::search(const DeviceSet& devices, const qap::SparseInstanc
        .start = start,
        .on = {.progress = [&](const qap::Progress&) { progress("searching", work.seconds()); }},
        .members = {"embedding", "spectral", "reannealing"}});
-  qap::RunResult result;
   result.best.permutation = found.assignment;
   result.best.finding.iterations = found.iterations;
   result.best.finding.evaluations = found.evaluations;

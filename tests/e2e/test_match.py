@@ -175,3 +175,24 @@ def test_the_noisy_yeast_network_is_matched():
     words = ["--undirected", "--target", 8240, "--iterations", 100_000, "--seed", 1]
     result = run_json("match", MATCHING / "yeast0_Y2H1.txt", shuffled, *words)
     assert 8240 <= result["overlap"] <= result["upper_bound"] == 8323
+
+
+def test_a_square_table_is_an_adjacency_matrix():
+    rows = [("x", 0, 3, 0, 1), ("y", 0, 0, 2, 0), ("z", 0, 0, 0, 8), ("w", 0, 0, 0, 0)]
+    labelled = save("labelled.csv", rows, ",x,y,z,w\n", ",")
+    done = run("match", labelled, save("plain.txt", [row[1:] for row in rows]), "-o", "m.csv")
+    assert "overlap 78," in done.stdout
+    assert "plain.txt is square" in done.stderr
+    assert pairs_in("m.csv") == {"x": "1", "y": "2", "z": "3", "w": "4"}
+
+
+def test_only_the_files_own_ids_name_vertices():
+    a, b = save("a.txt", [(101, 102), (102, 103)]), save("b.txt", [(1, 2), (2, 3)])
+    assert "no vertex of A '2'" in error_of("match", a, b, "--seeds", save("s", [(2, 2)]))
+    groups = save("g", zip([101, 102, 103, 1, 2, 3], "xyzzyx", strict=True))
+    run("match", a, b, "--groups", groups, "-o", "m.csv")
+    assert pairs_in("m.csv") == {"101": "3", "102": "2", "103": "1"}
+    path = save("p.txt", ["ab", "bc"])
+    assert (
+        "read as the header" in run("match", path, path, "--seeds", save("s", ["ab", "cc"])).stderr
+    )

@@ -120,3 +120,10 @@ def test_the_harder_instances_are_recognised():
 def test_the_benchmark_checks_its_answers():
     table = job_script("benchmark_sparse.py", DATA, "isomorphic-300", "grid-32", "dre90").stdout
     assert table.count("| 1.0000 |") == 3
+
+
+def test_a_title_makes_no_graph_and_a_gap_no_location():
+    Path("flow.csv").write_text("% of trips\n,x,y,z\nx,0,3,0\ny,0,0,1\nz,0,0,0\n")
+    Path("pairs.csv").write_text("from,to,weight\n1,2,5\n1,5,7\n2,5,9\n")
+    result = run_json("--flow", "flow.csv", "--distance", "pairs.csv", "--undirected")
+    assert (result["cost"], result["assignment"]) == (22, {"x": "2", "y": "1", "z": "5"})

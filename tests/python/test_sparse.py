@@ -99,3 +99,25 @@ def test_a_hierarchy_keeps_cliques_together():
     assert result.cost == flow.sum()
     sockets = result.permutation // 4
     assert (flow[sockets[:, None] != sockets] == 0).all()
+
+
+def test_dense_arrays_of_graphs_are_matched_however_they_are_posed():
+    graph = nx.gnm_random_graph(200, 1000, seed=2)
+    a, b = (nx.to_numpy_array(g, dtype=int) for g in (graph, relabelled(graph)[0]))
+    assert qapx.quadratic_assignment(a, b, options={"maximize": True}).fun == 2000
+    assert qapx.solve(a, 1 - b - np.eye(200, dtype=int)).cost == 0
+
+
+def test_hubs_spoil_neither_a_match_nor_a_mesh():
+    graph = nx.complete_bipartite_graph(3, 5000)
+    assert (
+        qapx.match(graph, relabelled(graph)[0], members=["embedding"], iterations=100).overlap
+        == 15000
+    )
+    mesh = nx.grid_2d_graph(40, 40)
+    mesh.add_weighted_edges_from(
+        (((20, 20), v, 1e-6) for v in list(mesh) if not mesh.has_edge(v, (20, 20)))
+    )
+    points = np.indices((40, 40)).reshape(2, -1).T / 10
+    result = qapx.solve(relabelled(mesh)[0], coordinates=points, members=["spectral"], seed=1)
+    assert result.cost < 1.03 * 2 * 3120 / 10

@@ -34,7 +34,8 @@ bool all_distance_values(const Distances& distances, Predicate holds) {
   return all(std::get<Matrix<double>>(distances).values());
 }
 
-bool is_whole_value(double value) { return value == std::rint(value); }
+/// For a value within kLargestEntry.
+bool is_whole_value(double value) { return value == static_cast<double>(static_cast<Cost>(value)); }
 
 bool has_whole_distances(const Distances& distances) {
   const auto* places = std::get_if<Coordinates>(&distances);

@@ -5,6 +5,9 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/core/qap/model/detail/compressed.hpp"
+#include "qapx/core/qap/problem.hpp"
+#include "qapx/io/file.hpp"
+#include "qapx/io/qap/edge_table.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -22,6 +25,23 @@ std::vector<graph::Id> distinct_ids(const graph::EdgeList& list) {
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   }
   return ids;
+}
+
+/// A pipe cannot be looked at beforehand, and up to three columns of numbers are edges.
+std::optional<Table> square_table(const std::filesystem::path& path) try {
+  constexpr std::uintmax_t kMostBytes = std::uintmax_t{16} * qap::kMaxSize * qap::kMaxSize;
+  std::error_code unknown;
+  if (is_pipe(path) || has_graph_format(path) ||
+      std::filesystem::file_size(path, unknown) > kMostBytes)
+    return std::nullopt;
+  Table table = Table::read(path);
+  const MatrixLayout layout = matrix_layout(table);
+  const bool labelled = layout.labels_repeat && !is_word_column(table, layout.first_row, 1);
+  if (layout.is_square() && (labelled || (layout.columns > 3 && !is_marked_as_edges(table))))
+    return table;
+  return std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;  // The reader of graphs says what is wrong with it.
 }
 
 }  // namespace
@@ -91,6 +111,21 @@ LabelledGraph read_labelled_graph(const GraphSource& source) {
       merged > 0 && graph.weighted && source.warn) {
     source.warn(repeats_message(name, merged, graph.undirected));
   }
+  return graph;
+}
+
+LabelledGraph read_graph_or_matrix(const GraphSource& source) {
+  const std::optional<Table> table =
+      source.format || source.vertices ? std::nullopt : square_table(source.path);
+  if (!table) return read_labelled_graph(source);
+  SquareMatrix matrix = read_square_matrix(*table, "");
+  if (matrix.labels.empty() && source.warn) {
+    source.warn(table->name() +
+                " is square, and is read as a matrix; --format snap reads it as edges");
+  }
+  LabelledGraph graph{qap::detail::nonzeros(matrix.values), std::move(matrix.labels),
+                      source.undirected, source.needs_weights || source.weight};
+  graph.merge_repeats();
   return graph;
 }
 

@@ -26,4 +26,8 @@ std::string repeats_message(std::string_view file, std::size_t count, bool undir
 /// With its repeats merged, which goes to the source's `warn` where it adds weights up.
 LabelledGraph read_labelled_graph(const GraphSource& source);
 
+/// The same, but a square table is an adjacency matrix, unless the source names a format. That goes
+/// to `warn` if the table has no labels.
+LabelledGraph read_graph_or_matrix(const GraphSource& source);
+
 }  // namespace qapx::io::detail

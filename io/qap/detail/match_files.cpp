@@ -27,8 +27,14 @@ PairColumns find_pair_columns(const Table& table, const Names& a, const Names& b
 
 }  // namespace
 
-std::vector<qap::Pairing> read_vertex_pairs(const Table& table, const Names& a, const Names& b) {
+std::vector<qap::Pairing> read_vertex_pairs(const Table& table, const Names& a, const Names& b,
+                                            const Warn& warn) {
   const PairColumns columns = find_pair_columns(table, a, b);
+  const Row top = table.row(table.start());
+  if (warn && columns.first_row > top.index && a.find(top[0]) && b.find(top[1])) {
+    warn(table.error(top, "this row is read as the header; to make it a pair, put a,b above it")
+             .what());
+  }
   std::vector<qap::Pairing> pairs;
   std::map<int, int> partners[2];
   for (std::size_t k = columns.first_row; k < table.size(); ++k) {

@@ -12,8 +12,9 @@
 namespace qapx::io::detail {
 
 /// Rows of a vertex of A and one of B, each vertex at most once. A row without the second is
-/// skipped. There may be a header.
-std::vector<qap::Pairing> read_vertex_pairs(const Table& table, const Names& a, const Names& b);
+/// skipped. There may be a header; `warn`, if set, hears of one that could be a pair.
+std::vector<qap::Pairing> read_vertex_pairs(const Table& table, const Names& a, const Names& b,
+                                            const Warn& warn);
 
 /// Rows of a vertex of A, one of B, and a number.
 std::vector<qap::Entry> read_similarities(const Table& table, const Names& a, const Names& b);

@@ -1,5 +1,7 @@
 #include "qapx/io/qap/detail/sparse_files.hpp"
 
+#include <algorithm>
+
 #include "qapx/core/qap/model/detail/compressed.hpp"
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/qap/coordinate_table.hpp"
@@ -46,11 +48,30 @@ std::optional<Row> list_header(const Table& linear) {
   return std::nullopt;
 }
 
+void drop_gaps(ListedEdges& list) {
+  std::vector<int> used;
+  for (const auto& edge : list.edges) used.insert(used.end(), {edge.from, edge.to});
+  std::ranges::sort(used);
+  used.erase(std::unique(used.begin(), used.end()), used.end());
+  if (std::ssize(used) == list.facilities) return;
+  for (auto& edge : list.edges) {
+    for (int* end : {&edge.from, &edge.to})
+      *end = static_cast<int>(std::ranges::lower_bound(used, *end) - used.begin());
+  }
+  for (const int position : used) list.names.push_back(std::to_string(position + *list.base));
+  list.facilities = static_cast<int>(used.size());
+  list.base.reset();
+}
+
 /// Numbers up to `positions` in a table count from 0 or 1, whether all of them occur or not.
-LabelledGraph read_edge_file(const InstanceFiles& files, const MatrixFile& file, int positions) {
+/// Without `positions`, only those that occur count.
+LabelledGraph read_edge_file(const InstanceFiles& files, const MatrixFile& file,
+                             std::optional<int> positions) {
   LabelledGraph graph;
   if (file.table) {
-    const ListedEdges list = list_edges(*file.table, positions, qap::kMaxSparseSize, files.warn);
+    ListedEdges list = list_edges(*file.table, positions.value_or(qap::kMaxSparseSize),
+                                  qap::kMaxSparseSize, files.warn);
+    if (!positions) drop_gaps(list);
     graph = {list.matrix(), list.labels(), files.undirected, true};
     if (const std::size_t merged = graph.merge_repeats(); merged > 0) {
       files.warn(repeats_message(file.table->name(), merged, graph.undirected));
@@ -83,9 +104,7 @@ void add_distances(const InstanceFiles& files, qap::SparseInstance& instance) {
     return;
   }
   if (files.metric) throw InputError("{}: --metric needs coordinates", file.path.string());
-  const std::size_t ends = file.table ? 2 * file.table->size() : 0;
-  LabelledGraph graph = read_edge_file(
-      files, file, static_cast<int>(std::min<std::size_t>(ends, qap::kMaxSparseSize)));
+  LabelledGraph graph = read_edge_file(files, file, std::nullopt);
   const auto n = static_cast<std::size_t>(graph.edges.rows);
   if (!files.maximize && graph.edges.entries.size() < n * (n - 1)) {
     files.warn(fmt::format("{} has {} of the {} ordered pairs; the others are at a distance of 0{}",

@@ -14,7 +14,7 @@ namespace qapx::qap::detail {
 namespace {
 
 /// Costs that differ by less than this share are equal but for rounding.
-constexpr double kRounding = 1e-14;
+constexpr double kRounding = 1e-12;
 /// A search without limits lasts for at least so many sweeps, or so many seconds' worth of work.
 constexpr double kPatientSweeps = 20'000;
 constexpr double kPatientSeconds = 2;

@@ -1,14 +1,15 @@
 // Which problems go to the portfolio, and in what form.
 #include <algorithm>
 
+#include "qapx/core/qap/sparse/detail/dense_search.hpp"
 #include "qapx/parallel/qap/detail/portfolio_job.hpp"
 
 namespace qapx::qap::detail {
 namespace {
 
-// Between these sizes, the dense searches win unless a matrix is sparse or graphs are matched.
 constexpr int kAlwaysDense = 63;
-constexpr int kLargestDense = 248;
+constexpr int kLargestDenseMatching = 2048;   // Beyond it, the sparse form takes too long to build.
+constexpr int kLargestWithoutClusters = 248;  // Up to here the dense searches move clusters too.
 constexpr double kSparseShare = 0.1;
 
 double filled_share(const Values& values) {
@@ -55,8 +56,9 @@ bool prefers_portfolio(const Formulation& formulation) {
   const Instance& instance = formulation.instance();
   const int n = formulation.problem().size();
   if (n <= kAlwaysDense) return false;
-  return n > kLargestDense || instance.maximize ||
-         std::min(filled_share(instance.flow), filled_share(instance.distance)) <= kSparseShare;
+  return std::min(filled_share(instance.flow), filled_share(instance.distance)) <= kSparseShare ||
+         (instance.maximize && n <= kLargestDenseMatching) ||
+         (n > kLargestWithoutClusters && Clustering::is_likely(formulation.problem()));
 }
 
 SparseInstance sparse_form(const Instance& instance, bool& inverted) {

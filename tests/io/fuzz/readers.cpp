@@ -91,7 +91,9 @@ const std::map<std::string_view, void (*)(const Path&)> kReaders{
                          .read_sparse());
      }},
     {"pairs",
-     [](const Path& p) { io::detail::read_vertex_pairs(Table::read(p), three(), three()); }},
+     [](const Path& p) {
+       io::detail::read_vertex_pairs(Table::read(p), three(), three(), ignore);
+     }},
     {"alike",
      [](const Path& p) { io::detail::read_similarities(Table::read(p), three(), three()); }},
     {"groups",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "qapx/core/qap/problem.hpp"
 
@@ -14,7 +15,7 @@ Compressed::Compressed(const SparseMatrix& matrix, bool transposed)
       values_(matrix.entries.size()) {
   for (const Entry& entry : matrix.entries) ++starts_[transposed ? entry.column : entry.row];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (const Entry& entry : matrix.entries) {
+  for (const Entry& entry : matrix.entries | std::views::reverse) {
     const std::uint32_t at = --starts_[transposed ? entry.column : entry.row];
     columns_[at] = transposed ? entry.row : entry.column;
     values_[at] = entry.value;
@@ -25,7 +26,10 @@ Compressed::Compressed(const SparseMatrix& matrix, bool transposed)
   for (std::size_t i = 0; i + 1 < starts_.size(); ++i) {
     row.clear();
     for (auto k = starts_[i]; k < starts_[i + 1]; ++k) row.emplace_back(columns_[k], values_[k]);
-    std::ranges::sort(row);
+    // The rows of a table come in order, and those of a mirrored one in two such runs.
+    const auto rest = std::ranges::is_sorted_until(row);
+    if (!std::is_sorted(rest, row.end())) std::sort(rest, row.end());
+    std::ranges::inplace_merge(row, rest);
     starts_[i] = kept;
     for (auto next = row.begin(); next != row.end();) {
       columns_[kept] = next->first;

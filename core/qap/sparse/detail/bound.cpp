@@ -40,20 +40,20 @@ struct Supply {
 
 Supply point_distances(const SparseProblem& problem, const Matrix<double>& points) {
   Supply supply{0, 0};
-  bool on_lattice = true;
   for (int axis = 0; axis < points.columns(); ++axis) {
     Supply extent;
-    for (int l = 0; l < points.rows(); ++l) {
-      extent.widen(points(l, axis));
-      on_lattice = on_lattice && points(l, axis) == std::rint(points(l, axis));
-    }
+    for (int l = 0; l < points.rows(); ++l) extent.widen(points(l, axis));
     supply.high += extent.high - extent.low;
   }
-  // The nearest neighbours were found in single precision, which keeps only such points exact.
-  if (!on_lattice || supply.high > 0x1p24 || problem.near.empty()) return supply;
+  if (problem.near.empty()) return supply;
+  // The nearest were found in single precision, so one that is not listed may be a little nearer
+  // than the last that is.
+  const double rounding = 1e-6 * supply.high;
   supply.low = supply.high;
   for (int l = 0; l < points.rows(); ++l) {
     for (const int other : problem.near[l]) supply.widen(problem.exact_distance(l, other));
+    if (problem.near.degree(l) + 1 == points.rows()) continue;
+    supply.widen(std::max(0.0, problem.exact_distance(l, problem.near[l].back()) - rounding));
   }
   return supply;
 }

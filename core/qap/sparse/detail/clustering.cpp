@@ -15,14 +15,16 @@ constexpr float kGap = 1.15F;
 constexpr double kFlowLevels = 255;
 constexpr double kDistanceLevels = 1023;
 
+/// Its columns are the rows of a Matrix.
+using Costs = Eigen::Matrix<Cost, Eigen::Dynamic, Eigen::Dynamic>;
+
 /// Single linkage of a matrix's rows, by their Euclidean distances.
 class Linkage {
  public:
   /// Prim's algorithm finishes a cluster before it leaves it, so each is a run in its order.
   explicit Linkage(const Matrix<Cost>& matrix) {
     const int n = matrix.rows();
-    using Given = Eigen::Matrix<Cost, Eigen::Dynamic, Eigen::Dynamic>;
-    Eigen::MatrixXf rows = Eigen::Map<const Given>(matrix.values().data(), n, n).cast<float>();
+    Eigen::MatrixXf rows = Eigen::Map<const Costs>(matrix.values().data(), n, n).cast<float>();
     rows /= std::max(1.0F, rows.cwiseAbs().maxCoeff());
     Eigen::MatrixXf products = Eigen::MatrixXf::Zero(n, n);
     products.selfadjointView<Eigen::Lower>().rankUpdate(rows.transpose());
@@ -86,11 +88,34 @@ double round_to(Matrix<double>& matrix, double most) {
   return factor;
 }
 
+/// Whether most rows of a sample are far nearer to some other row than to the mean one.
+bool has_near_twins(const Matrix<Cost>& matrix) {
+  constexpr int kSamples = 7;
+  constexpr double kNear = 0.1;  // Of the squared distance.
+  const int n = matrix.rows();
+  const Eigen::Map<const Costs> rows(matrix.values().data(), n, n);
+  int twins = 0;
+  for (int sample = 0; sample < kSamples; ++sample) {
+    const int row = sample * n / kSamples;
+    Eigen::VectorXd away(n);
+    for (int k = 0; k < n; ++k)
+      away[k] = (rows.col(k) - rows.col(row)).cast<double>().squaredNorm();
+    away[row] = away.mean();
+    if (away.minCoeff() < kNear * away[row]) ++twins;
+  }
+  return 2 * twins > kSamples;
+}
+
 }  // namespace
+
+bool Clustering::is_likely(const Problem& problem) {
+  return problem.size() >= 2 * kFewestClusters && problem.size() <= kLargestProblem &&
+         has_near_twins(problem.flow) && has_near_twins(problem.distance);
+}
 
 std::optional<Clustering> Clustering::find(const Problem& problem) {
   const int n = problem.size();
-  if (n < 2 * kFewestClusters) return std::nullopt;
+  if (!is_likely(problem)) return std::nullopt;
   const Linkage flows(problem.flow);
   const Linkage distances(problem.distance);
   for (int count = std::min(kMostClusters, n / 2); count >= kFewestClusters; --count) {

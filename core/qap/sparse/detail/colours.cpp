@@ -77,7 +77,12 @@ std::optional<Colouring> refine_colours(const SparseProblem& problem, Meter& met
     std::ranges::transform(problem.location_classes, colours.locations.begin(), mix);
   }
   std::size_t count = stabilise(problem, colours, meter);
-  if (count > 0 && count * count <= colours.facilities.size()) {
+  // The balls around a hub's neighbours are too large to count.
+  const auto is_hub = [&](int v) {
+    return problem.flows.degree(v) > 16 + 4.0 * problem.flows.to.size() / problem.size();
+  };
+  if (count > 0 && count * count <= colours.facilities.size() &&
+      std::ranges::none_of(std::views::iota(0, problem.size()), is_hub)) {
     add_ball_sizes(problem.flows, colours.facilities, meter);
     add_ball_sizes(problem.links, colours.locations, meter);
     count = stabilise(problem, colours, meter);

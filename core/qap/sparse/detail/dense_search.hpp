@@ -48,6 +48,11 @@ class DenseSearch {
 /// but a search of the coarse problem can.
 class Clustering {
  public:
+  static constexpr int kLargestProblem = 1200;
+
+  /// Whether a sample of rows has near twins in both matrices. It takes O(n^2) time.
+  static bool is_likely(const Problem& problem);
+
   /// The finest that there is, in O(n^3) time.
   static std::optional<Clustering> find(const Problem& problem);
 

@@ -19,12 +19,19 @@ constexpr int kShapeSample = 1024;
 auto as_vector(Point& point) { return Eigen::Map<Eigen::Vector3f>(point.at); }
 auto as_vector(const Point& point) { return Eigen::Map<const Eigen::Vector3f>(point.at); }
 
-/// Hops from `source`. What it cannot reach is one hop beyond the farthest.
+/// A vertex with links to much of a mesh, as rank 0 has in a gather, would hide the mesh's shape.
+bool is_hub(const Rows& graph, int vertex) {
+  return static_cast<std::size_t>(graph.degree(vertex)) > 16 + 8 * graph.to.size() / graph.size();
+}
+
+/// Hops from `source`, through no hubs. What it cannot reach is one hop beyond the farthest, and a
+/// hub is half as far.
 void count_hops(const Rows& graph, int source, std::span<float> hops) {
   std::ranges::fill(hops, -1);
   std::vector<int> queue{source};
   hops[source] = 0;
   for (std::size_t next = 0; next < queue.size(); ++next) {
+    if (next > 0 && is_hub(graph, queue[next])) continue;
     for (const int v : graph[queue[next]]) {
       if (hops[v] >= 0) continue;
       hops[v] = hops[queue[next]] + 1;
@@ -33,11 +40,15 @@ void count_hops(const Rows& graph, int source, std::span<float> hops) {
   }
   const float beyond = hops[queue.back()] + 1;
   std::ranges::replace(hops, -1, beyond);
+  for (int v = 0; v < graph.size() && v < std::ssize(hops); ++v) {
+    if (v != source && is_hub(graph, v)) hops[v] = beyond / 2;
+  }
 }
 
 /// The end of a random arc, which is likely to lie in the largest connected part.
 int draw_vertex(const Rows& graph, Random& random) {
-  return graph.to[random.below(static_cast<int>(graph.to.size()))];
+  const int end = graph.to[random.below(static_cast<int>(graph.to.size()))];
+  return is_hub(graph, end) ? graph[end][random.below(graph.degree(end))] : end;
 }
 
 /// `measure(pivot, distances)` fills in the distances of `count` points. Each pivot is the point

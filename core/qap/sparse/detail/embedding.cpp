@@ -105,9 +105,13 @@ class Backtracking {
       const int i = order_[depth];
       if (p_[i] != kNobody) taken_[std::exchange(p_[i], kNobody)] = 0;
       const std::span<const int> options = options_of(i);
+      // Twins that all began at the front would each pass over those before them.
+      const std::size_t first =
+          options.size() > kFewOptions && (colours_ || is_anchored(i)) ? depth : 0;
       const std::uint32_t before = tried[depth];
       while (p_[i] == kNobody && tried[depth] < options.size()) {
-        if (const int l = options[tried[depth]++]; fits(i, l)) taken_[p_[i] = l] = 1;
+        if (const int l = options[(first + tried[depth]++) % options.size()]; fits(i, l))
+          taken_[p_[i] = l] = 1;
       }
       const double work = 1 + tried[depth] - before + problem_.flows.degree(i);
       steps -= work;
@@ -122,6 +126,12 @@ class Backtracking {
   }
 
  private:
+  static constexpr std::size_t kFewOptions = 32;
+
+  [[nodiscard]] bool is_anchored(int i) const {
+    return std::ranges::any_of(problem_.flows[i], [&](int j) { return p_[j] != kNobody; });
+  }
+
   [[nodiscard]] std::uint64_t kind_of_location(int l) const {
     return colours_ ? colours_->locations[l] : best_.degrees()[l];
   }

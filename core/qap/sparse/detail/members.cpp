@@ -14,7 +14,6 @@ namespace {
 // Sizes up to which a member can get going within seconds.
 constexpr int kLargestForTabu = 400;
 constexpr int kLargestDenseForTabu = 2048;
-constexpr int kLargestForClusters = 1200;
 constexpr int kLargestForBisection = 300'000;
 constexpr double kDenseShare = 0.05;  ///< Of the pairs of facilities, with a flow.
 
@@ -28,6 +27,21 @@ constexpr double kFewestSoftIterations = 15;
 
 double log_uniform(Random& random, double low, double high) {
   return low * std::pow(high / low, random.unit());
+}
+
+bool suits_mapper(const SparseInstance& instance) {
+  const auto none_negative = [](const auto& values) {
+    return std::ranges::none_of(values, [](double value) { return value < 0; });
+  };
+  if (instance.maximize ||
+      !none_negative(instance.flow.entries | std::views::transform(&Entry::value)))
+    return false;
+  if (const auto* table = std::get_if<Matrix<double>>(&instance.distance))
+    return none_negative(table->values());
+  if (const auto* tree = std::get_if<Hierarchy>(&instance.distance)) {
+    return none_negative(tree->costs) && none_negative(tree->between.values());
+  }
+  return std::holds_alternative<Coordinates>(instance.distance);
 }
 
 }  // namespace
@@ -58,7 +72,6 @@ bool Portfolio::suits(Member member) const {
   const bool in_tree = problem.geometry == Geometry::hierarchy;
   // A dense form has a ban for each facility and each location of another group.
   const bool has_dense_form = problem.instance.facility_groups.empty() || n <= kLargestForTabu;
-  const auto negative = [](float value) { return value < 0; };
   switch (member) {
     case Member::embedding:
       return may_embed(problem);
@@ -69,13 +82,10 @@ bool Portfolio::suits(Member member) const {
       if (problem.is_matching()) return is_mesh_like(problem.flows) && is_mesh_like(problem.links);
       return has_flows && problem.is_placement() && !in_tree && !dense;
     case Member::bisection:
-      return has_flows && problem.is_placement() && !problem.instance.maximize &&
-             (in_tree || (n <= kLargestForBisection && !dense)) &&
-             std::ranges::none_of(problem.instance.flow.entries, negative, &Entry::value) &&
-             std::ranges::none_of(problem.table, negative) &&
-             std::ranges::none_of(problem.level_costs, negative);
+      return has_flows && suits_mapper(problem.instance) &&
+             (in_tree || (n <= kLargestForBisection && !dense));
     case Member::clusters:
-      return has_dense_form && dense && n <= kLargestForClusters;
+      return has_dense_form && dense && n <= Clustering::kLargestProblem;
     case Member::tabu:
       return has_dense_form && n <= (dense ? kLargestDenseForTabu : kLargestForTabu);
     default:

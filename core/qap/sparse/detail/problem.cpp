@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <optional>
 
 #include "qapx/core/qap/sparse/detail/kd_tree.hpp"
 
@@ -64,6 +65,26 @@ bool is_symmetric_table(const Matrix<double>& matrix) {
   return true;
 }
 
+/// If most distances are one number and the others are better, by how much those are. The usual
+/// one adds the same to every cost, so the rest is a graph to match.
+std::optional<SparseMatrix> better_than_usual(const Matrix<double>& matrix, float factor) {
+  const int n = matrix.rows();
+  const auto by_cost = [factor](double distance) { return factor * distance; };
+  if (n < 2) return std::nullopt;
+  const double usual = std::ranges::max(matrix.row(0).subspan(1), {}, by_cost);
+  SparseMatrix graph{n, n};
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n; ++j) {
+      if (i == j || matrix(i, j) == usual) continue;
+      if (by_cost(matrix(i, j)) > by_cost(usual) ||
+          4 * graph.entries.size() > matrix.values().size())
+        return std::nullopt;
+      graph.entries.push_back({i, j, matrix(i, j) - usual});
+    }
+  }
+  return graph;
+}
+
 }  // namespace
 
 SparseProblem::SparseProblem(const SparseInstance& given)
@@ -104,8 +125,9 @@ bool SparseProblem::take_distances() {
   if (const auto* graph = std::get_if<SparseMatrix>(&instance.distance)) return take_graph(*graph);
   const auto& matrix = std::get<Matrix<double>>(instance.distance);
   const std::span<const double> values = matrix.values();
-  const bool rewards = factor * std::reduce(values.begin(), values.end()) < 0;
-  return rewards ? take_graph(nonzeros(matrix)) : take_table(matrix);
+  if (factor * std::reduce(values.begin(), values.end()) < 0) return take_graph(nonzeros(matrix));
+  const std::optional<SparseMatrix> exceptions = better_than_usual(matrix, factor);
+  return exceptions ? take_graph(*exceptions) : take_table(matrix);
 }
 
 bool SparseProblem::take_graph(const SparseMatrix& graph) {
