@@ -1,6 +1,7 @@
 """The sections of benchmark.py that measure one device."""
 
 import re
+import tempfile
 from argparse import Namespace
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -19,6 +20,7 @@ RATE_INSTANCES = (
     *("tai50a", "tai50b", "tai64c", "tai80a", "tai100a", "tai100b", "tho150"),
     *("tai256c", "tai343e01"),
 )
+RATE_SIZES = (256, 500, 1000)
 FAMILIES = ("tai80a", "tai100b", "sko100a", "tho150", "dre90", "tai125e01")
 SCIPY_STARTS = 10
 
@@ -70,10 +72,15 @@ def nine(options: Namespace) -> str:
 def rates(options: Namespace) -> str:
     """Swap evaluations a second, within one phase and with the defaults."""
     rows = []
-    for name in RATE_INSTANCES:
-        timed = ["--no-target", "--time-limit", options.time_limit / 20]
-        default = solve(options, name, *timed)
-        steady = solve(options, name, *timed, "--algorithm", "tabu", "--phase", 1_000_000)
+    for name in (*RATE_INSTANCES, *RATE_SIZES):
+        timed = ["--no-target", "--time-limit", options.time_limit / 20, "--seed", 1]
+        with tempfile.TemporaryDirectory() as folder:
+            path = options.qaplib / f"{name}.dat"
+            if isinstance(name, int):
+                path = Path(folder) / "generated.dat"
+                run_qapx(options.qapx, "generate", "qap", name, "-o", path)
+            default = run_qapx(options.qapx, path, *timed)
+            steady = run_qapx(options.qapx, path, *timed, "--algorithm=tabu", "--phase", 1_000_000)
         memory = figure(steady["bytes_per_search"] / 1e3)
         rows.append(
             [name, steady["searches"], memory, f"{rate(steady):.2e}", f"{rate(default):.2e}"]
