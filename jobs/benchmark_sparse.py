@@ -22,7 +22,6 @@ import numpy as np
 from harness import QapxError, Result, figure, markdown_table
 from sparse_cases import CASES, Array, Mesh, Pair
 
-
 # A child's peak memory counts what it held before it became qapx, so a small process starts it.
 PEAK = """
 import pathlib, resource, subprocess, sys

@@ -33,7 +33,7 @@ void read_constraints(const Request& request, AnyInstance& instance) {
 
 /// One solve. `prepare` runs on rank 0 without the GIL, and fills in one of the two instances.
 struct Search {
-  Search(Request& request, const std::optional<nb::callable>& progress);
+  Search(Request& given, const std::optional<nb::callable>& progress);
 
   /// `result` is set, and the returned dict holds it.
   nb::dict run(bool is_dense, bool maximize, const std::function<void()>& prepare);

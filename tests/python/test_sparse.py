@@ -116,7 +116,7 @@ def test_hubs_spoil_neither_a_match_nor_a_mesh():
     )
     mesh = nx.grid_2d_graph(40, 40)
     mesh.add_weighted_edges_from(
-        (((20, 20), v, 1e-6) for v in list(mesh) if not mesh.has_edge(v, (20, 20)))
+        ((20, 20), v, 1e-6) for v in list(mesh) if not mesh.has_edge(v, (20, 20))
     )
     points = np.indices((40, 40)).reshape(2, -1).T / 10
     result = qapx.solve(relabelled(mesh)[0], coordinates=points, members=["spectral"], seed=1)

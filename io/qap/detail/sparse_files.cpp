@@ -43,7 +43,7 @@ bool distance_is_graph(const InstanceFiles& files, const Warn& warn) {
 }
 
 std::optional<Row> list_header(const Table& linear) {
-  const Row top = linear.row(linear.start());
+  Row top = linear.row(linear.start());
   if (top.width() == 3 && top.column({"facility"}) && top.column({"location"})) return top;
   return std::nullopt;
 }

@@ -130,7 +130,7 @@ class PortfolioJob {
 
     SearchPlan& plan = spec_.plan;
     plan.seed = result_.seed + std::bit_cast<std::uint64_t>(earlier_.seconds);
-    plan.shares = options_.time_limit < HUGE_VAL && options_.time_limit && !options_.iterations;
+    plan.shares = options_.time_limit && !options_.iterations;
     spec_.time_limit = time_limit_of(options_) - earlier_.seconds;
     plan.end = spec_.time_limit;
     if (options_.iterations) {

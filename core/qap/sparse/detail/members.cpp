@@ -155,7 +155,7 @@ std::optional<Partial> Members::search_densely(const Trial& trial, const Permuta
   }
   const std::optional<Permutation> found = dense_->run(trial.effort, trial.meter);
   if (!found) return std::nullopt;
-  const Assignment assignment = formulation.decode(*found);
+  Assignment assignment = formulation.decode(*found);
   dense_cost_ = std::min(dense_cost_, problem.cost(assignment));
   return assignment;
 }
@@ -172,7 +172,7 @@ std::optional<Partial> Members::search_clusters(const Trial& trial) {
   // The coarse costs are means, so the facilities of each cluster still have to be put in order.
   if (!dense_) dense_.emplace(device_, *portfolio_.dense());
   dense_->restart(trial.random.bits(), start);
-  const Assignment assignment =
+  Assignment assignment =
       fine.decode(dense_->run(std::sqrt(trial.effort), trial.meter).value_or(start));
   dense_cost_ = trial.problem.cost(assignment);
   return assignment;

@@ -44,7 +44,7 @@ struct Rows {
 class SparseProblem {
  public:
   /// The instance has passed `validate`, and outlives the problem.
-  explicit SparseProblem(const SparseInstance& instance);
+  explicit SparseProblem(const SparseInstance& given);
   SparseProblem(const SparseProblem&) = delete;
   SparseProblem& operator=(const SparseProblem&) = delete;
 

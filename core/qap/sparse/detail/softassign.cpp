@@ -84,7 +84,8 @@ std::optional<Partial> softassign(const Trial& trial, const Device& device,
 
   SoftMatrix matrix(device, problem, view, effort > 1 ? 0.5F : 0.02F, random.bits());
   const Schedule schedule(meter, kIterations * std::sqrt(effort), 0.9);
-  for (double done = 0, progress = 0; progress < 1; progress = schedule.progress(++done)) {
+  for (int done = 0; schedule.progress(done) < 1; ++done) {
+    const double progress = schedule.progress(done);
     matrix.iterate(static_cast<float>(warm * std::pow(cold / warm, progress)), 0.5F, meter);
   }
   return round_shares(matrix, problem.size(), meter);

@@ -108,7 +108,8 @@ std::optional<Partial> place_spectrally(const Trial& trial) {
   for (std::uint32_t arc = 0; arc < strengths.size(); ++arc)
     strengths[arc] = problem.flows.strength(arc);
   settle(drawing);
-  for (double done = 0, progress = 0; progress < 1; progress = schedule.progress(++done)) {
+  for (int done = 0; schedule.progress(done) < 1; ++done) {
+    const double progress = schedule.progress(done);
     smooth(problem.flows, strengths, drawing, {},
            static_cast<int>(4 * std::pow(hops / 4, 1 - progress)), meter);
     settle(drawing);
