@@ -1,5 +1,6 @@
 """qapx solve as users run it: on several rank counts, with limits, signals and checkpoints."""
 
+import gzip
 import json
 import os
 import shutil
@@ -293,7 +294,9 @@ def test_resuming_a_finished_run_says_so_and_logs_it_once(tmp_path):
 @pytest.mark.parametrize("record", sorted((ROOT / "docs" / "records").glob("*.sln")))
 def test_a_kept_record_costs_what_it_says(record):
     n, stated, *permutation = map(int, record.read_text().split())
-    entries = (QAPLIB / f"{record.stem}.dat").read_text().split()[1:]
+    path = next(QAPLIB.parent.glob(f"qap*/{record.stem}.dat*"))
+    text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    entries = text.decode().split()[1:]
     flow, distance = np.array(entries, dtype=np.int64).reshape(2, n, n)
     p = np.array(permutation) - 1
     assert sorted(p) == list(range(n))

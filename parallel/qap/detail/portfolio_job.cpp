@@ -85,7 +85,11 @@ class PortfolioJob {
   }
 
   [[nodiscard]] double sweep_seconds() const {
-    return swap_operations(*problem_) * instance_.facilities() * Meter::kSecondsPerOperation;
+    constexpr double kLeastOnGpu =
+        2e-5;  // A small problem has many replicas, and the same latency.
+    const double on_core =
+        swap_operations(*problem_) * instance_.facilities() * Meter::kSecondsPerOperation;
+    return std::max(on_core, backend_is_gpu() ? kLeastOnGpu : 0);
   }
 
   /// Finds the start, the bound and the target.

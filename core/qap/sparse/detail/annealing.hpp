@@ -20,8 +20,6 @@ class Annealer {
   Permutation anneal(const Permutation& start, double heat, double sweeps, Random& random,
                      Meter& meter);
 
-  /// What the meter counts for a sweep of all replicas.
-  [[nodiscard]] double sweep_operations() const { return try_operations_ * problem_.facilities(); }
   [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
 
  private:
