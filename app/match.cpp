@@ -202,7 +202,7 @@ Exit match_graphs(const Invocation& call) {
   }
   Invocation flags = call;
   flags.arguments.clear();
-  return detail::search(call, SolveOptions(flags), [&](FileRoles& files) {
+  return detail::search(call, SolveOptions(flags), [&](FileRoles& files, const auto&) {
     files.input("graph A", call.arguments[0]);
     files.input("graph B", call.arguments[1]);
     for (const char* name : kMatchInputs) files.input_option(name);

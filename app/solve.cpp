@@ -9,10 +9,10 @@ namespace {
 
 Exit solve(const Invocation& call) {
   const SolveOptions options(call);
-  return detail::search(call, options, [&](FileRoles& files) {
-    const bool portfolio = options.resume ? io::is_portfolio_checkpoint(*options.resume)
-                                          : qap::detail::allow_portfolio(detail::library_options(
-                                                options, options.solver, nullptr));
+  return detail::search(call, options, [&](FileRoles& files, const auto& saved) {
+    const bool portfolio = saved ? io::is_portfolio_checkpoint(*saved)
+                                 : qap::detail::allow_portfolio(
+                                       detail::library_options(options, options.solver, nullptr));
     return detail::load_to_solve(call, options, files,
                                  portfolio ? detail::kLargestDense : qap::kMaxSize);
   });

@@ -23,7 +23,7 @@ qap::RunSpec spec_of(const SolveTask& task) {
 
 SolveTask::SolveTask(const Invocation& call, const SolveOptions& options)
     : SolveInput(call, options,
-                 [&](FileRoles& files) {
+                 [&](FileRoles& files, const auto&) {
                    return detail::load_to_solve(call, options, files, qap::kMaxSize);
                  }),
       loaded(subject->dense

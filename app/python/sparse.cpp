@@ -93,8 +93,9 @@ void bind_sparse(nb::module_& module) {
   module.attr("most_sparse_locations") = qap::kMaxSparseSize;
   module.def("solve_sparse", solve_sparse, nb::arg().none(), nb::arg(), nb::arg().none(),
              nb::arg());
-  module.def("is_portfolio_checkpoint",
-             [](const std::string& path) { return io::is_portfolio_checkpoint(path); });
+  module.def("is_portfolio_checkpoint", [](const std::string& path) {
+    return io::is_portfolio_checkpoint(io::read_checkpoint(path));
+  });
   module.def("match", match, nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg());
 }
 

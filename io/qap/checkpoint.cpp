@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "qapx/core/error.hpp"
-#include "qapx/io/log/checkpoint.hpp"
 
 namespace qapx::io {
 namespace {
@@ -87,8 +86,8 @@ void write_qap_checkpoint(const std::filesystem::path& path, std::uint64_t finge
   write_checkpoint(path, file);
 }
 
-qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, std::uint64_t fingerprint) {
-  Checkpoint file = read_checkpoint(path);
+qap::Snapshot unpack_qap_checkpoint(Checkpoint file, const std::filesystem::path& path,
+                                    std::uint64_t fingerprint) {
   if (file.workload != "qap" || file.fingerprint != fingerprint) {
     throw InputError(
         "{} is the checkpoint of another instance; give the instance, pins and bans "
@@ -105,6 +104,10 @@ qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, std::uint64
   }
 }
 
+qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, std::uint64_t fingerprint) {
+  return unpack_qap_checkpoint(read_checkpoint(path), path, fingerprint);
+}
+
 void write_qap_checkpoint(const std::filesystem::path& path, const qap::Problem& problem,
                           const qap::Snapshot& snapshot) {
   write_qap_checkpoint(path, qap::fingerprint(problem), snapshot);
@@ -114,8 +117,9 @@ qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, const qap::
   return read_qap_checkpoint(path, qap::fingerprint(problem));
 }
 
-bool is_portfolio_checkpoint(const std::filesystem::path& path) {
-  return read_checkpoint(path).settings["algorithm"] == qap::name_of(qap::Algorithm::portfolio);
+bool is_portfolio_checkpoint(const Checkpoint& file) {
+  const auto found = file.settings.find("algorithm");
+  return found != file.settings.end() && found->second == qap::name_of(qap::Algorithm::portfolio);
 }
 
 }  // namespace qapx::io

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "qapx/core/qap/search/run.hpp"
+#include "qapx/io/log/checkpoint.hpp"
 
 namespace qapx::io {
 
@@ -18,6 +19,9 @@ void write_qap_checkpoint(const std::filesystem::path& path, std::uint64_t finge
                           const qap::Snapshot& snapshot);
 qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, std::uint64_t fingerprint);
 
-bool is_portfolio_checkpoint(const std::filesystem::path& path);
+// For a checkpoint that is read before its instance, whose form it decides. `path` is for messages.
+bool is_portfolio_checkpoint(const Checkpoint& file);
+qap::Snapshot unpack_qap_checkpoint(Checkpoint file, const std::filesystem::path& path,
+                                    std::uint64_t fingerprint);
 
 }  // namespace qapx::io

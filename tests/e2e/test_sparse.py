@@ -1,6 +1,7 @@
 """qapx solve and eval on large and sparse problems."""
 
 import random
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,15 @@ def test_the_dense_searches_and_their_checkpoints_still_take_such_files():
     first = run_json(*flags, "--algorithm", "tabu", "--iterations", 20, "--checkpoint", "c")
     again = run_json(*flags, "--resume", "c", "--iterations", 20)
     assert (again["algorithm"], again["cost"]) == ("tabu", first["cost"])
+
+
+@pytest.mark.parametrize("algorithm", ["tabu", "portfolio"])
+def test_a_checkpoint_may_come_through_a_pipe(algorithm):
+    words = [*mesh(20, 15)[0], "--iterations", 20]
+    first = run_json(*words, "--algorithm", algorithm, "--checkpoint", "c")
+    with subprocess.Popen(["cat", "c"], stdout=subprocess.PIPE) as source:
+        again = run_json(*words, "--resume", "/dev/stdin", stdin=source.stdout)
+    assert (again["algorithm"], again["cost"]) == (algorithm, first["cost"])
 
 
 def test_a_checkpoint_of_the_portfolio_keeps_its_format():

@@ -38,11 +38,13 @@ std::unique_ptr<Subject> load_to_solve(const Invocation& call, const SolveOption
 SolveInput::SolveInput(const Invocation& call, const SolveOptions& options, const Load& load)
     : seed(options.seed.value_or(std::random_device{}())), time_limit(options.spec.time_limit) {
   FileRoles files(call);
-  subject = load(files);
+  std::optional<io::Checkpoint> saved;  // It is read only once, since it may be a pipe.
+  if (options.resume) saved = io::read_checkpoint(*options.resume);
+  subject = load(files, saved);
   check_outputs(call, options, files);
   if (options.start) warm_start = subject->read_start(call, *options.start);
-  if (options.resume) {
-    resume = io::read_qap_checkpoint(*options.resume, subject->fingerprint());
+  if (options.resume && saved) {
+    resume = io::unpack_qap_checkpoint(std::move(*saved), *options.resume, subject->fingerprint());
     qap::detail::require_same_course(*options.resume,
                                      library_options(options, options.solver, nullptr), *resume);
     seed = resume->seed;

@@ -6,14 +6,16 @@
 
 #include "qapx/app/detail/subject.hpp"
 #include "qapx/app/solve/options.hpp"
+#include "qapx/io/log/checkpoint.hpp"
 
 namespace qapx::app::detail {
 
 /// The options that say how long and by which means the portfolio searches.
 void add_search_options(po::options_description& options);
 
-/// Reads the subject on rank 0, and names its files to the roles.
-using Load = std::function<std::unique_ptr<Subject>(FileRoles&)>;
+/// Reads the subject on rank 0, and names its files to the roles. It is given what --resume holds.
+using Load =
+    std::function<std::unique_ptr<Subject>(FileRoles&, const std::optional<io::Checkpoint>&)>;
 
 /// Collective.
 Exit search(const Invocation& call, const SolveOptions& options, const Load& load);
