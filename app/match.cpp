@@ -10,6 +10,7 @@
 #include "qapx/app/options.hpp"
 #include "qapx/app/solve/detail/search.hpp"
 #include "qapx/core/qap/model/detail/compressed.hpp"
+#include "qapx/core/qap/model/detail/labels.hpp"
 #include "qapx/io/output.hpp"
 #include "qapx/io/qap/detail/labelled_graph.hpp"
 #include "qapx/io/qap/detail/match_files.hpp"
@@ -19,6 +20,7 @@ namespace qapx::app {
 namespace {
 
 using io::detail::LabelledGraph;
+using qap::detail::label_of;
 
 constexpr std::array kMatchInputs{"seeds",    "similarity", "groups",    "groups-a",
                                   "groups-b", "vertices-a", "vertices-b"};
@@ -107,10 +109,6 @@ qap::GraphPair read_pair(const Invocation& call) {
         io::detail::read_groups(table, of_b, pair.b_labels, pair.b.rows, column, numbers);
   }
   return pair;
-}
-
-std::string label_of(const std::vector<std::string>& labels, int vertex) {
-  return labels.empty() ? std::to_string(vertex + 1) : labels[vertex];
 }
 
 class MatchSubject final : public detail::Subject {

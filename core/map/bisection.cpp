@@ -11,8 +11,8 @@ namespace {
 constexpr int kCoarsest = 16;    // Vertices.
 constexpr int kCoarseTries = 3;  // Splits of the coarsest graph.
 constexpr int kMaxPasses = 8;    // On one level.
-constexpr int kLongestClimb =
-    64;  // Moves without a gain that end a pass, unless the graph is large.
+// Moves without a gain that end a pass, unless the graph is large.
+constexpr int kLongestClimb = 64;
 
 /// A bisection whose vertices each stand for `sizes` of the original's.
 struct Level {

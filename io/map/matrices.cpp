@@ -75,9 +75,7 @@ Traffic from_edges(const Table& table, const Warn& warn) {
     warn(fmt::format("{}: ranks count from 0, and rank 0 has no edge", table.name()));
   detail::LabelledGraph graph{list.matrix(), {}, false, true};
   refuse_negative(table, graph.edges.entries | std::views::transform(&qap::Entry::value), "bytes");
-  if (const std::size_t merged = graph.merge_repeats(); merged > 0) {
-    warn(detail::repeats_message(table.name(), merged, false));
-  }
+  graph.merge_repeats(table.name(), warn);
   return renumbered(std::move(graph.edges), [&](int k) { return k + list.base.value_or(0); });
 }
 

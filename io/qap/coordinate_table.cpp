@@ -72,6 +72,10 @@ bool is_marked_as_coordinates(const Table& table) {
   return true;
 }
 
+bool detail::is_point_list(const Table& table) {
+  return !matrix_layout(table).labels_repeat && is_marked_as_coordinates(table);
+}
+
 LabelledMatrix detail::list_points(const Table& table, int most) {
   const Columns columns = find_columns(table);
   const std::size_t count = table.size() - columns.first_row;

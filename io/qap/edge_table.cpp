@@ -169,9 +169,7 @@ detail::ListedEdges detail::list_edges(const Table& table, int locations, int mo
 bool detail::is_edge_list(const Table& table, std::string_view hint, const Warn& warn) {
   constexpr std::size_t kTooLongForMatrix = 5;  // Three columns, even with a stray row.
   const MatrixLayout layout = matrix_layout(table);
-  const bool is_labelled_matrix =
-      layout.labels_repeat && !is_word_column(table, layout.first_row, 1);
-  if (!is_labelled_matrix && is_marked_as_edges(table)) return true;
+  if (!is_labelled_matrix(table, layout) && is_marked_as_edges(table)) return true;
   const bool narrow = layout.columns == 3 || (layout.columns == 2 && !layout.header);
   if (!narrow || layout.has_row_labels || layout.rows < kTooLongForMatrix) return false;
   warn(

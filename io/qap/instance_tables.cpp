@@ -77,7 +77,7 @@ qap::Values scatter(const qap::Values& values, const std::vector<int>& rows,
 }  // namespace
 
 void InstanceTables::add_distance(const Table& table, std::optional<qap::Metric> metric) {
-  if (!matrix_layout(table).labels_repeat && is_marked_as_coordinates(table)) {
+  if (detail::is_point_list(table)) {
     add_coordinates(table, metric);
     return;
   }
@@ -96,14 +96,12 @@ void InstanceTables::add_coordinates(const Table& table, std::optional<qap::Metr
 }
 
 void InstanceTables::add_flow(const Table& table) {
-  constexpr std::string_view kHint =
-      "give an edge list as --edges, or under a header from, to, flow";
-  if (detail::is_edge_list(table, kHint, warn_)) {
+  if (detail::is_edge_list(table, detail::kEdgeListHint, warn_)) {
     add_edges(table);
     return;
   }
-  SquareMatrix flow = read_square_matrix(table, kHint);
-  warn_if_list_like(table, flow, kHint, warn_);
+  SquareMatrix flow = read_square_matrix(table, detail::kEdgeListHint);
+  warn_if_list_like(table, flow, detail::kEdgeListHint, warn_);
   instance_.flow = std::move(flow.values);
   instance_.facility_labels = std::move(flow.labels);
 }

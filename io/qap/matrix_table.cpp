@@ -114,6 +114,10 @@ MatrixLayout matrix_layout(const Table& table) {
   return layout;
 }
 
+bool detail::is_labelled_matrix(const Table& table, const MatrixLayout& layout) {
+  return layout.labels_repeat && !is_word_column(table, layout.first_row, 1);
+}
+
 std::string_view detail::label_in(const Table& table, const Row& row, int column) {
   const std::string_view label = unguarded(row[column]);
   if (label.empty()) throw table.error(row, column, "a label is missing");

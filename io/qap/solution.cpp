@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "qapx/core/qap/model/detail/inverse.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/words.hpp"
@@ -126,8 +127,7 @@ void evaluate(Solution& solution, int n, const auto& objective_of) {
   solution.objective = objective_of(solution.assignment);
   if (!solution.stated || agree(*solution.stated, solution.objective)) return;
   if (std::ssize(solution.assignment) == n) {
-    qap::Assignment inverse(n);
-    for (int i = 0; i < n; ++i) inverse[solution.assignment[i]] = i;
+    qap::Assignment inverse = qap::detail::inverse(solution.assignment);
     if (const Number objective = objective_of(inverse); agree(*solution.stated, objective)) {
       solution.assignment = std::move(inverse);
       solution.objective = objective;

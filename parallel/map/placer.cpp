@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "qapx/core/map/mapper.hpp"
+#include "qapx/core/qap/model/detail/inverse.hpp"
 #include "qapx/core/qap/search/exhaustive.hpp"
 #include "qapx/parallel/signals.hpp"
 
@@ -21,12 +22,6 @@ bool has_time_for(const Placer& placer, const qap::SparseInstance& instance,
   double left = placer.effort.seconds - placer.work.seconds();
   placer.world.broadcast(left);
   return left > seconds_per_pair * static_cast<double>(instance.flow.entries.size());
-}
-
-qap::Permutation inverse(const qap::Permutation& permutation) {
-  qap::Permutation result(permutation.size());
-  for (int k = 0; k < std::ssize(permutation); ++k) result[permutation[k]] = k;
-  return result;
 }
 
 /// The best of all ranks' searches with the mapper that `make_mapper` returns.
@@ -132,7 +127,7 @@ qap::RunResult Placer::search(const DeviceSet& devices, qap::Problem problem,
   QapSolver solver(world, devices, problem, {{}, {}, effort.searches.value_or(0)});
   qap::RunSpec spec;
   spec.goal.seed = effort.seed;
-  spec.goal.start = inverse(start);
+  spec.goal.start = qap::detail::inverse(start);
   spec.goal.iterations = effort.iterations.value_or(qap::kForever);
   spec.goal.race = effort.iterations ? qap::Race::earliest : qap::Race::first;
   spec.goal.target =
@@ -141,7 +136,7 @@ qap::RunResult Placer::search(const DeviceSet& devices, qap::Problem problem,
   RunCallbacks callbacks;
   callbacks.progress = [&](double, qap::Cost) { progress("searching", work.seconds()); };
   qap::RunResult result = solver.run(spec, callbacks);
-  result.best.permutation = inverse(result.best.permutation);
+  result.best.permutation = qap::detail::inverse(result.best.permutation);
   return result;
 }
 

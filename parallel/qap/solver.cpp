@@ -9,6 +9,7 @@
 #include "qapx/core/option_name.hpp"
 #include "qapx/core/qap/search/defaults.hpp"
 #include "qapx/core/qap/search/detail/trivial.hpp"
+#include "qapx/parallel/detail/broadcast_matrix.hpp"
 #include "qapx/parallel/qap/detail/pool_threads.hpp"
 #include "qapx/parallel/qap/results.hpp"
 #include "qapx/parallel/signals.hpp"
@@ -45,12 +46,7 @@ void announce(const Communicator& ranks, const RunCallbacks& callbacks,
 
 void broadcast(const Communicator& ranks, qap::Problem& problem) {
   for (Matrix<Cost>* matrix : {&problem.flow, &problem.distance, &problem.linear}) {
-    int n = matrix->rows();
-    ranks.broadcast(n);
-    ranks.agree([&] {
-      if (!ranks.is_root()) *matrix = Matrix<Cost>(n, n);
-    });
-    ranks.broadcast_span(matrix->values());
+    detail::broadcast(ranks, *matrix);
   }
   ranks.broadcast(problem.constant);
 }

@@ -14,10 +14,7 @@ from harness import DATA, command, error_of, needs_data, run, run_json, signal_o
 
 MATCHING = DATA / "matching"
 
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def save(name, rows, head="", separator=" "):

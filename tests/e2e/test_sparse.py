@@ -9,10 +9,7 @@ from harness import DATA, QAPLIB, ROOT, error_of, job_script, needs_data, run, r
 
 FIXTURES = ROOT / "tests" / "fixtures"
 
-
-@pytest.fixture(autouse=True)
-def in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_scratch_folder")
 
 
 def mesh(width, height):

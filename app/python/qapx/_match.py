@@ -12,7 +12,7 @@ from . import _calls, _core
 from ._arrays import Array, Names, as_count, as_finite, is_series, is_sparse, resources
 from ._edges import USUAL_WEIGHT, Edges, as_edges
 from ._instance import Pairs, as_linear, as_pairs
-from ._solve import File, Progress, files_of
+from ._solve import File, Progress, conclude, files_of
 from ._sparse import as_entries, both_ways, sparse_entries
 
 
@@ -165,13 +165,12 @@ def match(
 
     progress = _calls.watcher(callback, Progress)
     found, (of_a, of_b) = _calls.run(partial(_core.match, progress), prepare, comm)
-    for text in found["warnings"]:
-        warnings.warn(text, stacklevel=2)
+    conclude(found)
     partners = found["partners"]
     return Matching(
         mapping={of_a[v]: of_b[k] for v, k in enumerate(partners.tolist()) if k >= 0},
         score=found["cost"],
-        stop_reason="callback" if found["stop_reason"] == "signal" else found["stop_reason"],
+        stop_reason=found["stop_reason"],
         **{key: found[key] for key in ("overlap", "partners", "support", "edges", "matched_edges")},
         **{key: found[key] for key in ("proven_optimal", "seconds", "seed", "members")},
     )

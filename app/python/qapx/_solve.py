@@ -80,6 +80,15 @@ def files_of(
     return files
 
 
+def conclude(found: dict[str, Any]) -> None:
+    """Issues a search's warnings. The library calls a stop by the callback a signal."""
+    for text in found.pop("warnings"):
+        warnings.warn(text, stacklevel=3)
+    for record in found, *found["runs"]:
+        if record["stop_reason"] == "signal":
+            record["stop_reason"] = "callback"
+
+
 def _setting(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
@@ -245,11 +254,7 @@ def solve(
         )
 
     found, (facilities, locations, name) = _calls.run(native, prepare, comm)
-    for text in found.pop("warnings"):
-        warnings.warn(text, stacklevel=2)
-    for record in found, *found["runs"]:
-        if record["stop_reason"] == "signal":
-            record["stop_reason"] = "callback"
+    conclude(found)
     return Result(
         **found,
         assignment={

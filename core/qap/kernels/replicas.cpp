@@ -9,6 +9,7 @@
 #include "qapx/core/portable/detail/whole_warps.hpp"
 #include "qapx/core/portable/loops.hpp"
 #include "qapx/core/qap/kernels/detail/launch.hpp"
+#include "qapx/core/qap/model/detail/inverse.hpp"
 
 namespace qapx::qap::detail {
 namespace {
@@ -212,10 +213,8 @@ Replicas::Replicas(const Device& device, const SparseView& view, ReplicaLayout l
       claims_(device, "qapx::qap::claims", partners_.size()) {}
 
 void Replicas::load(const Permutation& permutation) {
-  std::vector<int> holders(permutation.size());
-  for (int i = 0; i < view_.size; ++i) holders[permutation[i]] = i;
   locations_.write(permutation);
-  holders_.write(holders);
+  holders_.write(inverse(permutation));
   gains_.zero();
   if (claims_.size() > 0) claims_.write(std::vector(claims_.size(), ~std::uint64_t{0}));
   adopt(std::vector(layout_.count, 0));

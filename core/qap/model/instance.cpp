@@ -5,6 +5,7 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/core/qap/model/detail/checks.hpp"
+#include "qapx/core/qap/model/detail/labels.hpp"
 
 namespace qapx::qap {
 namespace {
@@ -28,11 +29,11 @@ void validate_matrix(const Values& values, const char* name, int height, int wid
 }  // namespace
 
 std::string Instance::facility_name(int facility) const {
-  return facility_labels.empty() ? std::to_string(facility + 1) : facility_labels[facility];
+  return detail::label_of(facility_labels, facility);
 }
 
 std::string Instance::location_name(int location) const {
-  return location_labels.empty() ? std::to_string(location + 1) : location_labels[location];
+  return detail::label_of(location_labels, location);
 }
 
 void validate(const Instance& instance) {

@@ -8,6 +8,7 @@
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/qap/model/detail/checks.hpp"
 #include "qapx/core/qap/model/detail/compressed.hpp"
+#include "qapx/core/qap/model/detail/labels.hpp"
 
 namespace qapx::qap {
 namespace {
@@ -126,11 +127,11 @@ int location_count(const Distances& distances) {
 }
 
 std::string SparseInstance::facility_name(int facility) const {
-  return facility_labels.empty() ? std::to_string(facility + 1) : facility_labels[facility];
+  return detail::label_of(facility_labels, facility);
 }
 
 std::string SparseInstance::location_name(int location) const {
-  return location_labels.empty() ? std::to_string(location + 1) : location_labels[location];
+  return detail::label_of(location_labels, location);
 }
 
 void validate(const SparseInstance& instance) {

@@ -6,18 +6,10 @@
 #include <limits>
 
 #include "qapx/core/portable/random.hpp"
+#include "qapx/core/qap/model/detail/symmetry.hpp"
 
 namespace qapx::qap {
 namespace {
-
-bool is_symmetric(const Matrix<Cost>& m) {
-  for (int i = 0; i < m.rows(); ++i) {
-    for (int j = 0; j < i; ++j) {
-      if (m(i, j) != m(j, i)) return false;
-    }
-  }
-  return true;
-}
 
 void add_transpose(Matrix<Cost>& m) {
   for (int i = 0; i < m.rows(); ++i) {
@@ -46,8 +38,8 @@ void fold_diagonals(Model& model) {
 }
 
 void choose_terms(Model& model) {
-  const bool flow_symmetric = is_symmetric(model.flow);
-  const bool distance_symmetric = is_symmetric(model.distance);
+  const bool flow_symmetric = detail::is_symmetric(model.flow);
+  const bool distance_symmetric = detail::is_symmetric(model.distance);
   model.features.symmetric = flow_symmetric && distance_symmetric;
   if (model.features.symmetric && model.linear.empty()) {
     model.unit = 2;

@@ -7,7 +7,7 @@
 #include "qapx/core/qap/model/detail/compressed.hpp"
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/file.hpp"
-#include "qapx/io/qap/edge_table.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -36,7 +36,7 @@ std::optional<Table> square_table(const std::filesystem::path& path) try {
     return std::nullopt;
   Table table = Table::read(path);
   const MatrixLayout layout = matrix_layout(table);
-  const bool labelled = layout.labels_repeat && !is_word_column(table, layout.first_row, 1);
+  const bool labelled = is_labelled_matrix(table, layout);
   if (layout.is_square() && (labelled || (layout.columns > 3 && !is_marked_as_edges(table))))
     return table;
   return std::nullopt;
@@ -46,7 +46,7 @@ std::optional<Table> square_table(const std::filesystem::path& path) try {
 
 }  // namespace
 
-std::size_t LabelledGraph::merge_repeats() {
+void LabelledGraph::merge_repeats(std::string_view file, const decltype(GraphSource::warn)& warn) {
   const auto ends = [&](const qap::Entry& edge) {
     const bool turned = undirected && edge.row > edge.column;
     return turned ? std::pair(edge.column, edge.row) : std::pair(edge.row, edge.column);
@@ -62,19 +62,16 @@ std::size_t LabelledGraph::merge_repeats() {
     }
     *kept++ = {from, to, !weighted ? 1 : sums[0] == sums[1] ? sums[0] : sums[0] + sums[1]};
   }
-  const std::size_t merged = all.end() - kept;
+  if (kept != all.end() && weighted && warn) {
+    warn(fmt::format("{}: {} pairs came before; repeated pairs add up{}", file, all.end() - kept,
+                     undirected ? ", unless both directions are listed alike" : ""));
+  }
   all.erase(kept, all.end());
-  return merged;
 }
 
 void LabelledGraph::make_directed() {
   if (undirected) edges = qap::detail::mirrored(std::move(edges));
   undirected = false;
-}
-
-std::string repeats_message(std::string_view file, std::size_t count, bool undirected) {
-  return fmt::format("{}: {} pairs came before; repeated pairs add up{}", file, count,
-                     undirected ? ", unless both directions are listed alike" : "");
 }
 
 LabelledGraph read_labelled_graph(const GraphSource& source) {
@@ -107,10 +104,7 @@ LabelledGraph read_labelled_graph(const GraphSource& source) {
       graph.labels.push_back(list.labels.empty() ? std::to_string(id) : list.labels[id]);
     }
   }
-  if (const std::size_t merged = graph.merge_repeats();
-      merged > 0 && graph.weighted && source.warn) {
-    source.warn(repeats_message(name, merged, graph.undirected));
-  }
+  graph.merge_repeats(name, source.warn);
   return graph;
 }
 
@@ -125,7 +119,7 @@ LabelledGraph read_graph_or_matrix(const GraphSource& source) {
   }
   LabelledGraph graph{qap::detail::nonzeros(matrix.values), std::move(matrix.labels),
                       source.undirected, source.needs_weights || source.weight};
-  graph.merge_repeats();
+  graph.merge_repeats(table->name(), {});
   return graph;
 }
 

@@ -8,8 +8,9 @@ namespace qapx::io::detail {
 
 struct LabelledGraph {
   /// Makes repeated edges one. Their weights add up, but an unweighted edge counts once, and so
-  /// does an undirected one that is listed both ways alike. Returns how many rows went.
-  std::size_t merge_repeats();
+  /// does an undirected one that is listed both ways alike. `warn`, if set, hears that the `file`
+  /// had weights to add up.
+  void merge_repeats(std::string_view file, const decltype(GraphSource::warn)& warn);
 
   /// Turns each undirected edge into two arcs.
   void make_directed();
@@ -20,8 +21,6 @@ struct LabelledGraph {
   bool undirected = false;
   bool weighted = false;
 };
-
-std::string repeats_message(std::string_view file, std::size_t count, bool undirected);
 
 /// With its repeats merged, which goes to the source's `warn` where it adds weights up.
 LabelledGraph read_labelled_graph(const GraphSource& source);

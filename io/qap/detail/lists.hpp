@@ -30,6 +30,15 @@ struct ListedEdges {
 /// `read_edges`, for at most `most` facilities.
 ListedEdges list_edges(const Table& table, int locations, int most, const Warn& warn);
 
+inline constexpr std::string_view kEdgeListHint =
+    "give an edge list as --edges, or under a header from, to, flow";
+
+/// Whether its rows have the labels of its columns, and numbers beside them.
+bool is_labelled_matrix(const Table& table, const MatrixLayout& layout);
+
+/// Whether a table that may also be a matrix lists points.
+bool is_point_list(const Table& table);
+
 /// Whether a table that may also be a matrix is an edge list. If only its shape says so, that goes
 /// to `warn` with the `hint`.
 bool is_edge_list(const Table& table, std::string_view hint, const Warn& warn);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "qapx/core/qap/model/detail/labels.hpp"
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/text/text.hpp"
@@ -96,7 +97,7 @@ std::vector<int> read_groups(const Table& table, const Names& vertices,
   }
   if (const auto k = std::ranges::find(groups, qap::kNobody) - groups.begin(); k < count) {
     throw InputError("{}: vertex {} has no row; every vertex needs a group", table.name(),
-                     excerpt(labels.empty() ? std::to_string(k + 1) : labels[k]));
+                     excerpt(qap::detail::label_of(labels, static_cast<int>(k))));
   }
   return groups;
 }

@@ -4,7 +4,6 @@
 
 #include "qapx/core/qap/model/detail/compressed.hpp"
 #include "qapx/core/qap/problem.hpp"
-#include "qapx/io/qap/coordinate_table.hpp"
 #include "qapx/io/qap/detail/labelled_graph.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/instance_tables.hpp"
@@ -17,15 +16,11 @@ namespace {
 void ignore(std::string_view) {}
 
 bool holds_points(const MatrixFile& file) {
-  if (!file.table) return false;
-  return file.listed ||
-         (!matrix_layout(*file.table).labels_repeat && is_marked_as_coordinates(*file.table));
+  return file.table && (file.listed || is_point_list(*file.table));
 }
 
 bool holds_edges(const MatrixFile& file, const Warn& warn) {
-  constexpr std::string_view kHint =
-      "give an edge list as --edges, or under a header from, to, flow";
-  return !file.table || file.listed || is_edge_list(*file.table, kHint, warn);
+  return !file.table || file.listed || is_edge_list(*file.table, kEdgeListHint, warn);
 }
 
 /// Columns of numbers without a header may be points too, which nobody would want far apart.
@@ -73,9 +68,7 @@ LabelledGraph read_edge_file(const InstanceFiles& files, const MatrixFile& file,
                                   qap::kMaxSparseSize, files.warn);
     if (!positions) drop_gaps(list);
     graph = {list.matrix(), list.labels(), files.undirected, true};
-    if (const std::size_t merged = graph.merge_repeats(); merged > 0) {
-      files.warn(repeats_message(file.table->name(), merged, graph.undirected));
-    }
+    graph.merge_repeats(file.table->name(), files.warn);
   } else {
     graph = read_labelled_graph({.path = file.path,
                                  .needs_weights = true,

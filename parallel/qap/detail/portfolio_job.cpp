@@ -6,9 +6,11 @@
 
 #include <fmt/format.h>
 
+#include "qapx/core/qap/model/detail/inverse.hpp"
 #include "qapx/parallel/qap/detail/aim.hpp"
 #include "qapx/parallel/qap/detail/portfolio_run.hpp"
 #include "qapx/parallel/qap/detail/resume.hpp"
+#include "qapx/parallel/qap/detail/tally.hpp"
 
 namespace qapx::qap::detail {
 namespace {
@@ -79,14 +81,13 @@ class PortfolioJob {
 
   /// Between the caller's terms and the instance's, either way.
   [[nodiscard]] Assignment turned(std::span<const int> given) const {
-    Assignment result(given.begin(), given.begin() + instance_.facilities());
-    for (int k = 0; input_.inverted && k < std::ssize(given); ++k) result[given[k]] = k;
-    return result;
+    if (input_.inverted) return inverse(given);
+    return {given.begin(), given.begin() + instance_.facilities()};
   }
 
   [[nodiscard]] double sweep_seconds() const {
-    constexpr double kLeastOnGpu =
-        2e-5;  // A small problem has many replicas, and the same latency.
+    // A small problem has many replicas, and the same latency.
+    constexpr double kLeastOnGpu = 2e-5;
     const double on_core =
         swap_operations(*problem_) * instance_.facilities() * Meter::kSecondsPerOperation;
     return std::max(on_core, backend_is_gpu() ? kLeastOnGpu : 0);
@@ -169,8 +170,7 @@ class PortfolioJob {
   }
 
   void show(double seconds, double cost) {
-    constexpr double kInterval = 0.1;
-    if (cost == told_.cost && seconds < told_.seconds + kInterval) return;
+    if (cost == told_.cost && seconds < told_.seconds + kProgressInterval) return;
     told_ = {seconds, cost};
     const Number objective = to_objective(cost);
     call_.tell(options_.on.progress, Progress{std::ssize(result_.runs), earlier_.seconds + seconds,
@@ -239,9 +239,7 @@ class PortfolioJob {
       result_.iterations = run.iterations;
     }
     result_.evaluations += run.evaluations;
-    RunRecord& brief = result_.runs.emplace_back(run);
-    brief.permutation = std::vector<int>();
-    brief.trace = std::vector<TracePoint>();
+    result_.runs.push_back(brief(run));
     result_.stop_latencies.push_back(
         cost <= spec_.plan.target ? state.seconds - state.trace.back().seconds : 0);
     result_.stopped = state.signalled;
@@ -261,8 +259,7 @@ class PortfolioJob {
     if (options_.on.run_ended) options_.on.run_ended(result_, std::span(&run, repeats ? 0 : 1));
     if (result_.runs.size() == 1 && !repeats && run.stop_reason == "time_limit" &&
         state.trace.front().cost == cost && run.evaluations == 0 && options_.on.warning) {
-      options_.on.warning("the time ran out before the searches had got going; raise " +
-                          option_name("time_limit"));
+      options_.on.warning(too_little_time());
     }
   }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "qapx/core/qap/sparse/detail/dense_search.hpp"
+#include "qapx/parallel/detail/broadcast_matrix.hpp"
 #include "qapx/parallel/qap/detail/portfolio_job.hpp"
 
 namespace qapx::qap::detail {
@@ -20,13 +21,7 @@ double filled_share(const Values& values) {
   return std::visit(share, values);
 }
 
-template <class T>
-void broadcast(const parallel::Communicator& ranks, Matrix<T>& matrix) {
-  std::array shape{matrix.rows(), matrix.columns()};
-  ranks.broadcast(shape);
-  if (!ranks.is_root()) matrix = Matrix<T>(shape[0], shape[1]);
-  ranks.broadcast_span(matrix.values());
-}
+using parallel::detail::broadcast;
 
 void broadcast(const parallel::Communicator& ranks, SparseMatrix& matrix) {
   ranks.broadcast(matrix.rows);

@@ -13,6 +13,16 @@ void add_saturating(std::int64_t& total, std::int64_t more) {
 
 }  // namespace
 
+RunRecord brief(RunRecord record) {
+  record.permutation = std::vector<int>();
+  record.trace = std::vector<TracePoint>();
+  return record;
+}
+
+std::string too_little_time() {
+  return "the time ran out before the searches had got going; raise " + option_name("time_limit");
+}
+
 Tally::Tally(const Aim& aim, const parallel::QapSolver& solver, const RunSpec& spec,
              const Callbacks& callbacks, const Snapshot* resume)
     : aim_(aim),
@@ -33,9 +43,9 @@ Tally::Tally(const Aim& aim, const parallel::QapSolver& solver, const RunSpec& s
 }
 
 std::optional<Progress> Tally::progress(double seconds, Cost best) {
-  constexpr double kInterval = 0.1;
   best = std::min(best, start_cost_);
-  if (best == kNoCost || (best == told_.cost && seconds < told_.seconds + kInterval)) return {};
+  if (best == kNoCost || (best == told_.cost && seconds < told_.seconds + kProgressInterval))
+    return {};
   told_ = {seconds, best};
   const Number objective = aim_.formulation.to_objective(best);
   return Progress{ended_runs_, seconds, objective, gap_from(aim_.best_known, objective)};
@@ -81,9 +91,7 @@ void Tally::add(const RunResult& run, std::uint64_t seed) {
   }
   for (const RunRecord& record : records) {
     add_saturating(result_.evaluations, record.evaluations);
-    RunRecord& brief = result_.runs.emplace_back(record);
-    brief.permutation = std::vector<int>();
-    brief.trace = std::vector<TracePoint>();
+    result_.runs.push_back(brief(record));
   }
   result_.stop_latencies.resize(result_.runs.size(), run.stop_latency);
   result_.vote_seconds += run.vote_seconds;
@@ -94,8 +102,7 @@ void Tally::add(const RunResult& run, std::uint64_t seed) {
   if (callbacks_.run_ended) callbacks_.run_ended(result_, records);
   if (++ended_runs_ == 1 && run.reason == StopReason::time_limit &&
       run.best.finding.iterations <= 1 && callbacks_.warning) {
-    callbacks_.warning("the time ran out before the searches had got going; raise " +
-                       option_name("time_limit"));
+    callbacks_.warning(too_little_time());
   }
 }
 

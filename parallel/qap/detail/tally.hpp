@@ -7,6 +7,14 @@
 
 namespace qapx::qap::detail {
 
+/// Seconds before an unchanged best cost is told again.
+inline constexpr double kProgressInterval = 0.1;
+
+/// As a result holds it: without the permutation and the trace.
+RunRecord brief(RunRecord record);
+
+std::string too_little_time();
+
 class Tally {
  public:
   /// `spec` is that of the first run. The callbacks and the snapshot must outlive the tally.

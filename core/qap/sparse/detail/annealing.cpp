@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "qapx/core/qap/model/detail/inverse.hpp"
+
 namespace qapx::qap::detail {
 namespace {
 
@@ -16,8 +18,7 @@ std::vector<float> sample_rises(const SparseProblem& problem, const Permutation&
                                 Meter& meter) {
   const double each = swap_operations(problem);
   const int count = std::clamp(static_cast<int>(2e6 / each), 256, 2048);
-  std::vector<int> holders(p.size());
-  for (int i = 0; i < problem.size(); ++i) holders[p[i]] = i;
+  const Permutation holders = inverse(p);
   std::vector<float> rises;
   with_geometry(problem.geometry, [&]<class Tag>(Tag) {
     for (int sample = 0; sample < count; ++sample) {

@@ -5,6 +5,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/qap/model/detail/inverse.hpp"
 #include "qapx/core/qap/sparse/detail/problem.hpp"
 
 namespace qapx::qap::detail {
@@ -116,8 +117,7 @@ Permutation complete(const SparseProblem& problem, Partial partial, Random& rand
 Permutation recombine(const SparseProblem& problem, Permutation one, const Permutation& other) {
   const int n = problem.size();
   const auto differs = [&](int i) { return one[i] != other[i]; };
-  std::vector<int> holders(n);
-  for (int i = 0; i < n; ++i) holders[one[i]] = i;
+  const Permutation holders = inverse(one);
   boost::disjoint_sets_with_storage<> pieces(n);
   for (int i = 0; i < n; ++i) {
     if (!differs(i)) continue;

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <optional>
 
+#include "qapx/core/qap/model/detail/symmetry.hpp"
 #include "qapx/core/qap/sparse/detail/kd_tree.hpp"
 
 namespace qapx::qap::detail {
@@ -56,15 +57,6 @@ void drop_direction(Rows& rows) {
   rows.in = std::vector<float>();
 }
 
-bool is_symmetric_table(const Matrix<double>& matrix) {
-  for (int i = 0; i < matrix.rows(); ++i) {
-    for (int j = 0; j < i; ++j) {
-      if (matrix(i, j) != matrix(j, i)) return false;
-    }
-  }
-  return true;
-}
-
 /// If most distances are one number and the others are better, by how much those are. The usual
 /// one adds the same to every cost, so the rest is a graph to match.
 std::optional<SparseMatrix> better_than_usual(const Matrix<double>& matrix, float factor) {
@@ -110,7 +102,7 @@ bool SparseProblem::take_distances() {
   const auto take_table = [&](const Matrix<double>& matrix) {
     table.assign(matrix.values().begin(), matrix.values().end());
     table_size_ = matrix.rows();
-    return !is_symmetric_table(matrix);
+    return !is_symmetric(matrix);
   };
   if (const auto* places = std::get_if<Coordinates>(&instance.distance)) {
     geometry = places->metric == Metric::manhattan ? Geometry::manhattan : Geometry::euclidean;

@@ -6,8 +6,8 @@ namespace qapx::qap::detail {
 namespace {
 
 constexpr double kGrowth = 2;  ///< Of a member's effort, from trial to trial.
-constexpr double kRankDiscount =
-    0.3;  ///< Of its weight, for each construction that has done better.
+/// Of its weight, for each construction that has done better.
+constexpr double kRankDiscount = 0.3;
 constexpr double kFailureDiscount = 0.7;
 constexpr int kMostFailures = 8;  ///< That are held against it.
 
