@@ -46,6 +46,13 @@ void add_match_options(po::options_description& options) {
   detail::add_search_options(options);
 }
 
+bool has_mutual_edge(const qap::SparseMatrix& graph) {
+  const qap::detail::Compressed arcs(graph);
+  return std::ranges::any_of(graph.entries, [&](const qap::Entry& arc) {
+    return arc.row != arc.column && arcs(arc.column, arc.row) != 0;
+  });
+}
+
 LabelledGraph read_side(const Invocation& call, const std::string& path, const char* vertices) {
   LabelledGraph graph = io::detail::read_graph_or_matrix(
       {.path = path,
@@ -58,11 +65,7 @@ LabelledGraph read_side(const Invocation& call, const std::string& path, const c
   call.note(fmt::format("{}: {} vertices and {} {}directed edges, {}", path, graph.edges.rows,
                         graph.edges.entries.size(), graph.undirected ? "un" : "",
                         graph.weighted ? "with weights (--unweighted)" : "without weights"));
-  const qap::detail::Compressed arcs(graph.edges);
-  const auto has_reverse = [&](const qap::Entry& arc) {
-    return arc.row != arc.column && arcs(arc.column, arc.row) != 0;
-  };
-  if (!graph.undirected && std::ranges::none_of(graph.edges.entries, has_reverse)) {
+  if (!graph.undirected && !has_mutual_edge(graph.edges)) {
     call.note(
         fmt::format("no edge of {} has its reverse; if it is undirected, add --undirected", path));
   }
@@ -138,7 +141,7 @@ class MatchSubject final : public detail::Subject {
   }
 
   [[nodiscard]] std::string headline(const qap::Result& result) const override {
-    const qap::Matching found = qap::read_matching(pair_, result.assignment);
+    const qap::Matching& found = matching(result.assignment);
     std::string line = fmt::format("{}: overlap {}, with {} of {} edges matched", name,
                                    to_string(found.overlap), found.matched_edges, found.edges);
     if (!pair_.similarity.entries.empty())
@@ -151,7 +154,7 @@ class MatchSubject final : public detail::Subject {
   }
 
   void add_to(Json& result, const qap::Assignment& assignment) const override {
-    const qap::Matching found = qap::read_matching(pair_, assignment);
+    const qap::Matching& found = matching(assignment);
     result["overlap"] = to_json(found.overlap);
     result["cost"] = to_json(qap::objective(sparse, assignment));
     result["vertices"] = {pair_.a.rows, pair_.b.rows};
@@ -171,9 +174,15 @@ class MatchSubject final : public detail::Subject {
   }
 
  private:
+  /// The files and the summary show the same answer, and reading it takes a pass over both graphs.
+  [[nodiscard]] const qap::Matching& matching(const qap::Assignment& assignment) const {
+    if (assignment != shown_) matching_ = qap::read_matching(pair_, shown_ = assignment);
+    return matching_;
+  }
+
   /// A row for each pair.
   [[nodiscard]] std::string table(const qap::Assignment& assignment, bool support) const {
-    const qap::Matching found = qap::read_matching(pair_, assignment);
+    const qap::Matching& found = matching(assignment);
     std::string text = support ? "a,b,edges,matched,overlap\n" : "a,b\n";
     for (int v = 0; v < pair_.a.rows; ++v) {
       if (found.partners[v] == qap::kNobody) continue;
@@ -186,6 +195,8 @@ class MatchSubject final : public detail::Subject {
   }
 
   qap::GraphPair pair_;
+  mutable qap::Assignment shown_;
+  mutable qap::Matching matching_;
 };
 
 Exit match_graphs(const Invocation& call) {
