@@ -4,6 +4,7 @@
 
 #include "qapx/core/portable/warp.hpp"
 #include "qapx/core/qap/kernels/detail/launch.hpp"
+#include "qapx/core/qap/problem.hpp"
 
 namespace qapx::qap::detail {
 namespace {
@@ -249,14 +250,6 @@ struct Choose {
 }  // namespace
 
 std::size_t SoftMatrix::bytes(int size) { return 3 * sizeof(float) * size * pitch_of(size); }
-
-double SoftMatrix::operations(const DeviceTraits& device, const SparseProblem& problem) {
-  constexpr double kCoresPerUnit = 1.5;  // What a multiprocessor does of this work.
-  const double n = problem.size();
-  const auto arcs = static_cast<double>(problem.flows.to.size() + problem.links.to.size());
-  const double cores = device.units * (device.is_gpu() ? kCoresPerUnit : 1);
-  return n * (0.15 * arcs + 6 * n) / cores + (device.is_gpu() ? 2e5 : 0);
-}
 
 SoftMatrix::SoftMatrix(const Device& device, const SparseProblem& problem, const SparseView& view,
                        float noise, std::uint64_t key)

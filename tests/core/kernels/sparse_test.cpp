@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/qap/sparse/detail/problem.hpp"
 #include "qapx/core/qap/sparse/detail/replicas.hpp"
 #include "qapx/core/qap/sparse/detail/soft_matrix.hpp"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qapx/core/qap/sparse/detail/meter.hpp"
+#include "qapx/core/qap/sparse/detail/problem.hpp"
 #include "qapx/core/qap/sparse/detail/replicas.hpp"
 
 namespace qapx::qap::detail {

@@ -1,7 +1,9 @@
 // Permutations on a device, which make random swaps by the Metropolis rule.
 #pragma once
 
-#include "qapx/core/qap/sparse/detail/problem.hpp"
+#include "qapx/core/portable/device.hpp"
+#include "qapx/core/qap/problem.hpp"
+#include "qapx/core/qap/sparse/detail/view.hpp"
 
 namespace qapx::qap::detail {
 

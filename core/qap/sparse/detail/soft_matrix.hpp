@@ -1,10 +1,13 @@
 // A doubly stochastic matrix on a device: a facility's row holds its share of each location.
 #pragma once
 
+#include "qapx/core/portable/device.hpp"
 #include "qapx/core/qap/sparse/detail/meter.hpp"
-#include "qapx/core/qap/sparse/detail/problem.hpp"
+#include "qapx/core/qap/sparse/detail/view.hpp"
 
 namespace qapx::qap::detail {
+
+class SparseProblem;  // Its header has ranges that hipcc 5.2 cannot compile.
 
 class SoftMatrix {
  public:

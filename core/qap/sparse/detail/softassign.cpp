@@ -68,6 +68,14 @@ Partial round_shares(const SoftMatrix& matrix, int size, Meter& meter) {
 
 }  // namespace
 
+double SoftMatrix::operations(const DeviceTraits& device, const SparseProblem& problem) {
+  constexpr double kCoresPerUnit = 1.5;  // What a multiprocessor does of this work.
+  const double n = problem.size();
+  const auto arcs = static_cast<double>(problem.flows.to.size() + problem.links.to.size());
+  const double cores = device.units * (device.is_gpu() ? kCoresPerUnit : 1);
+  return n * (0.15 * arcs + 6 * n) / cores + (device.is_gpu() ? 2e5 : 0);
+}
+
 std::optional<Partial> softassign(const Trial& trial, const Device& device,
                                   const SparseView& view) {
   const auto& [problem, effort, random, meter] = trial;
