@@ -8,6 +8,7 @@
 namespace qapx::app {
 
 extern const Command kSolve;
+extern const Command kBound;
 extern const Command kMatch;
 extern const Command kEval;
 extern const Command kGenerate;
@@ -22,7 +23,7 @@ extern const Command kInfo;
 
 /// The first is the default.
 inline constexpr std::array kCommands{
-    &kSolve, &kMatch, &kEval, &kGenerate, &kStats, &kReport,
+    &kSolve, &kBound, &kMatch, &kEval, &kGenerate, &kStats, &kReport,
     &kGraph, &kTune,  &kMap,  &kTraffic,  &kSst,   &kInfo,
 };
 

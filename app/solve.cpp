@@ -14,7 +14,7 @@ Exit solve(const Invocation& call) {
                                  : qap::detail::allow_portfolio(
                                        detail::library_options(options, options.solver, nullptr));
     return detail::load_to_solve(call, options, files,
-                                 portfolio ? detail::kLargestDense : qap::kMaxSize);
+                                 portfolio && !options.exact ? detail::kLargestDense : qap::kMaxSize);
   });
 }
 
@@ -24,6 +24,7 @@ const Command kSolve{"solve",
                      "[INSTANCE]",
                      "Solve a quadratic assignment problem.",
                      "  mpirun -n 8 qapx tai50a --time-limit 30 -o tai50a.sln\n"
+                     "  qapx nug30.dat --exact --checkpoint nug30.ckpt\n"
                      "  qapx nug30.dat --runs 30 --log runs.h5\n"
                      "  qapx solve --flow flow.csv --distance distance.csv --fix Entrance=A1\n",
                      true,

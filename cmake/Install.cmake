@@ -39,7 +39,7 @@ libraries, install the suggested packages too.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenblas0-pthread")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS cmake g++ make libboost-program-options-dev libbz2-dev
        libcpp-httplib-dev libexpat1-dev libfmt-dev libhdf5-dev libopenmpi-dev

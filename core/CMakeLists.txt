@@ -1,5 +1,6 @@
 qapx_add_layer(core EXCLUDE "/(kernels|portable|simd)/[^/]+$")
-target_link_libraries(qapx_core PUBLIC fmt::fmt Threads::Threads PRIVATE $<BUILD_INTERFACE:Boost::headers>
+target_link_libraries(qapx_core PUBLIC fmt::fmt Threads::Threads PRIVATE ${CMAKE_DL_LIBS}
+                                                        $<BUILD_INTERFACE:Boost::headers>
                                                         $<BUILD_INTERFACE:Eigen3::Eigen>)
 # Its hidden state has members of private types, which GCC accepts only in a main file.
 set_source_files_properties(tune/gaussian_process.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -77,39 +77,37 @@ void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
             [&](std::byte* data, int count) { MPI_Bcast(data, count, MPI_BYTE, root, handle_); });
 }
 
+void Communicator::send_bytes(int to, std::span<const std::byte> bytes) const {
+  in_pieces(bytes, [&](const std::byte* data, int count) {
+    MPI_Send(data, count, MPI_BYTE, to, 0, handle_);
+  });
+}
+
+void Communicator::receive_bytes(int from, std::span<std::byte> bytes) const {
+  in_pieces(bytes, [&](std::byte* data, int count) {
+    MPI_Recv(data, count, MPI_BYTE, from, 0, handle_, MPI_STATUS_IGNORE);
+  });
+}
+
 void Communicator::gather_bytes(std::span<const std::byte> mine,
                                 const std::vector<std::size_t>& sizes,
                                 std::span<std::byte> joined) const {
-  if (!is_root()) {
-    in_pieces(mine, [&](const std::byte* data, int count) {
-      MPI_Send(data, count, MPI_BYTE, 0, 0, handle_);
-    });
-    return;
-  }
+  if (!is_root()) return send_bytes(0, mine);
   std::ranges::copy(mine, joined.begin());
   for (int source = 1; source < size_; ++source) {
     joined = joined.subspan(sizes[source - 1]);
-    in_pieces(joined.first(sizes[source]), [&](std::byte* data, int count) {
-      MPI_Recv(data, count, MPI_BYTE, source, 0, handle_, MPI_STATUS_IGNORE);
-    });
+    receive_bytes(source, joined.first(sizes[source]));
   }
 }
 
 void Communicator::scatter_bytes(std::span<const std::byte> joined,
                                  const std::vector<std::size_t>& sizes,
                                  std::span<std::byte> mine) const {
-  if (!is_root()) {
-    in_pieces(mine, [&](std::byte* data, int count) {
-      MPI_Recv(data, count, MPI_BYTE, 0, 0, handle_, MPI_STATUS_IGNORE);
-    });
-    return;
-  }
+  if (!is_root()) return receive_bytes(0, mine);
   std::ranges::copy(joined.first(mine.size()), mine.begin());
   for (int destination = 1; destination < size_; ++destination) {
     joined = joined.subspan(sizes[destination - 1]);
-    in_pieces(joined.first(sizes[destination]), [&](const std::byte* data, int count) {
-      MPI_Send(data, count, MPI_BYTE, destination, 0, handle_);
-    });
+    send_bytes(destination, joined.first(sizes[destination]));
   }
 }
 

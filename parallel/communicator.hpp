@@ -27,7 +27,8 @@ void in_pieces(std::span<Byte> bytes, Transfer transfer) {
   }
 }
 
-/// A private duplicate of an MPI communicator. All members but the accessors are collective.
+/// A private duplicate of an MPI communicator. All members but the accessors, `send` and `receive`
+/// are collective.
 class Communicator {
  public:
   /// MPI_COMM_NULL gives this process alone, which never calls MPI and so needs no MPI_Init.
@@ -109,10 +110,30 @@ class Communicator {
     return mine;
   }
 
+  /// A message between two different ranks, which alone take part. Each blocks until the other calls.
+  template <class T>
+  void send(int to, const std::vector<T>& values) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    const std::size_t count = values.size();
+    send_bytes(to, std::as_bytes(std::span(&count, 1)));
+    send_bytes(to, std::as_bytes(std::span(values)));
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> receive(int from) const {
+    std::size_t count = 0;
+    receive_bytes(from, std::as_writable_bytes(std::span(&count, 1)));
+    std::vector<T> values(count);
+    receive_bytes(from, std::as_writable_bytes(std::span(values)));
+    return values;
+  }
+
  private:
   struct Adopt {};
   Communicator(Adopt, MPI_Comm owned);
 
+  void send_bytes(int to, std::span<const std::byte> bytes) const;
+  void receive_bytes(int from, std::span<std::byte> bytes) const;
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
   void gather_bytes(std::span<const std::byte> mine, const std::vector<std::size_t>& sizes,
                     std::span<std::byte> joined) const;

@@ -84,6 +84,8 @@ void add_solve_options(po::options_description& options) {
   add("target", text("COST"), "stop at this cost (default: a benchmark's best-known cost)");
   add("gap", text("PERCENT"), "stop this close to the best-known cost, or else the lower bound");
   add("no-target", po::bool_switch(), "go on past a benchmark's best-known cost");
+  add("exact", po::bool_switch(), "go on until the answer is proved optimal; no time limit by default");
+  add("proof-memory", text("MB"), "memory for each rank's open nodes (8000 with a GPU; 1000 a core)");
   detail::add_search_options(options);
   add("sample", po::bool_switch(), "run each search to its own target, and log it as a run");
   add("bound-time", text("S"),
@@ -108,7 +110,10 @@ SolveOptions::SolveOptions(const Invocation& call)
       output(call.get<std::string>("output")),
       log(call.get<std::string>("log")),
       checkpoint(call.get<std::string>("checkpoint")),
-      resume(call.get<std::string>("resume")) {
+      resume(call.get<std::string>("resume")),
+      exact(given(call, "exact")),
+      default_bound_time(!given(call, "bound-time")) {
+  if (const auto megabytes = count(call, "proof-memory", 1e9)) proof_memory = *megabytes * 1'000'000;
   if (const auto list = call.get<std::string>("members")) {
     for (const std::string_view name : list_items(*list)) {
       qap::detail::parse_member(members.emplace_back(name));
@@ -121,6 +126,8 @@ SolveOptions::SolveOptions(const Invocation& call)
         call.arguments[0], call.arguments[1]);
   }
   if (!call.arguments.empty()) instance = call.arguments.front();
+  for (const char* aim : {"target", "gap", "sample"}) refuse_together(call, "exact", aim);
+  if (runs > 1) refuse_together(call, "exact", "runs");
   refuse_together(call, "target", "gap");
   refuse_together(call, "target", "no-target");
   refuse_together(call, "gap", "no-target");
@@ -140,8 +147,8 @@ SolveOptions::SolveOptions(const Invocation& call)
 
   const std::optional<std::int64_t> iterations = count(call, "iterations", 1e18);
   const std::optional<double> time_limit = amount(call, "time-limit");
-  open_ended = !time_limit && !iterations && call.flag("open-ended");
-  default_time_limit = !time_limit && !iterations && !open_ended;
+  open_ended = !time_limit && !iterations && !exact && call.flag("open-ended");
+  default_time_limit = !time_limit && !iterations && !exact && !open_ended;
   if (time_limit) spec.time_limit = *time_limit;
   if (default_time_limit) {
     spec.time_limit = has_explicit_target() ? kDefaultSecondsWithTarget : kDefaultSeconds;

@@ -31,6 +31,9 @@ struct SolveOptions {
   std::optional<std::string> resume;
   bool open_ended = false;  ///< Only a target or a signal ends a run.
   std::vector<std::string> members;
+  bool exact = false;
+  bool default_bound_time = false;
+  std::optional<std::size_t> proof_memory;
 };
 
 void add_solve_options(po::options_description& options);

@@ -10,7 +10,9 @@ namespace {
 
 using qap::Walker;
 
-constexpr std::int64_t kLayout = 1;
+// A search has the first layout, so that older releases can still resume it.
+constexpr std::int64_t kSearchLayout = 1;
+constexpr std::int64_t kProofLayout = 2;
 constexpr double kTicksPerSecond = 1e9;
 
 struct Counter {
@@ -35,6 +37,36 @@ constexpr std::array kCounters{
 std::int64_t to_ticks(double seconds) { return std::llround(seconds * kTicksPerSecond); }
 double to_seconds(std::int64_t ticks) { return static_cast<double>(ticks) / kTicksPerSecond; }
 
+constexpr std::array kTallyMembers{&qap::DepthTally::nodes,      &qap::DepthTally::children,
+                                   &qap::DepthTally::enumerated, &qap::DepthTally::relaxed,
+                                   &qap::DepthTally::iterations, &qap::DepthTally::nanoseconds};
+
+void pack_proof(const qap::ProofState& proof, Checkpoint& file) {
+  file.arrays["layout"] = {kProofLayout};
+  file.arrays["proof_open"] = proof.open;
+  file.arrays["proof_covered"] = {proof.covered};
+  std::vector<std::int64_t>& depths = file.arrays["proof_depths"];
+  for (const qap::DepthTally& depth : proof.depths) {
+    for (const auto member : kTallyMembers) depths.push_back(depth.*member);
+  }
+  std::vector<std::int64_t>& trace = file.arrays["proof_trace"];
+  for (const auto [seconds, bound, cost, nodes] : proof.trace)
+    trace.insert(trace.end(), {to_ticks(seconds), bound, cost, nodes});
+}
+
+qap::ProofState unpack_proof(const Checkpoint& file) {
+  qap::ProofState proof{file.arrays.at("proof_open"), file.arrays.at("proof_covered").at(0), {}, {}};
+  const std::vector<std::int64_t>& depths = file.arrays.at("proof_depths");
+  for (std::size_t k = 0; k < depths.size();) {
+    qap::DepthTally& depth = proof.depths.emplace_back();
+    for (const auto member : kTallyMembers) depth.*member = depths.at(k++);
+  }
+  const std::vector<std::int64_t>& trace = file.arrays.at("proof_trace");
+  for (std::size_t k = 0; k < trace.size(); k += 4)
+    proof.trace.push_back({to_seconds(trace[k]), trace.at(k + 1), trace.at(k + 2), trace.at(k + 3)});
+  return proof;
+}
+
 /// Throws std::out_of_range where something is missing.
 qap::Snapshot unpack(Checkpoint& file) {
   const auto scalar = [&](const char* name) { return file.arrays.at(name).at(0); };
@@ -58,6 +90,7 @@ qap::Snapshot unpack(Checkpoint& file) {
       snapshot.state.walkers[w].*counter.member = values.at(w);
     }
   }
+  if (scalar("layout") == kProofLayout) snapshot.proof = unpack_proof(file);
   return snapshot;
 }
 
@@ -67,7 +100,7 @@ void write_qap_checkpoint(const std::filesystem::path& path, std::uint64_t finge
                           const qap::Snapshot& snapshot) {
   Checkpoint file{"qap", fingerprint, snapshot.settings, {}};
   file.settings["algorithm"] = qap::name_of(snapshot.algorithm);
-  file.arrays = {{"layout", {kLayout}},
+  file.arrays = {{"layout", {kSearchLayout}},
                  {"searches", {snapshot.searches}},
                  {"seed", {static_cast<std::int64_t>(snapshot.seed)}},
                  {"nanoseconds", {to_ticks(snapshot.seconds)}},
@@ -83,6 +116,7 @@ void write_qap_checkpoint(const std::filesystem::path& path, std::uint64_t finge
     std::vector<std::int64_t>& values = file.arrays[counter.name];
     for (const Walker& walker : snapshot.state.walkers) values.push_back(walker.*counter.member);
   }
+  if (snapshot.proof) pack_proof(*snapshot.proof, file);
   write_checkpoint(path, file);
 }
 
@@ -95,7 +129,7 @@ qap::Snapshot unpack_qap_checkpoint(Checkpoint file, const std::filesystem::path
         path.string());
   }
   try {
-    if (file.arrays.at("layout").at(0) > kLayout) {
+    if (file.arrays.at("layout").at(0) > kProofLayout) {
       throw InputError("{} was written by a newer qapx; resume it with that one", path.string());
     }
     return unpack(file);
@@ -119,7 +153,8 @@ qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, const qap::
 
 bool is_portfolio_checkpoint(const Checkpoint& file) {
   const auto found = file.settings.find("algorithm");
-  return found != file.settings.end() && found->second == qap::name_of(qap::Algorithm::portfolio);
+  return found != file.settings.end() && found->second == qap::name_of(qap::Algorithm::portfolio) &&
+ !file.arrays.contains("proof_open");
 }
 
 }  // namespace qapx::io

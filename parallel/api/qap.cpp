@@ -10,6 +10,7 @@
 #include "qapx/core/qap/search/exhaustive.hpp"
 #include "qapx/parallel/detail/call.hpp"
 #include "qapx/parallel/qap/detail/portfolio_job.hpp"
+#include "qapx/parallel/qap/detail/proof_job.hpp"
 #include "qapx/parallel/qap/detail/resume.hpp"
 #include "qapx/parallel/qap/detail/tally.hpp"
 
@@ -51,6 +52,10 @@ void check(const Options& options) {
   apart(options.sample && options.migration_interval, "sample", "migration_interval");
   apart(options.sample && options.resume != nullptr, "sample", "resume");
   apart(options.runs > 1 && options.resume != nullptr, "runs", "resume");
+  apart(options.exact && options.target, "exact", "target");
+  apart(options.exact && options.gap, "exact", "gap");
+  apart(options.exact && options.sample, "exact", "sample");
+  apart(options.exact && options.runs > 1, "exact", "runs");
   const bool portfolio = options.algorithm == Algorithm::portfolio || !options.members.empty();
   if (portfolio && !detail::allow_portfolio(options)) {
     throw InputError(
@@ -121,7 +126,7 @@ Result conclude(const Communicator& ranks, Result result, const Call& call, cons
   const auto share = [&](auto&... values) { (ranks.broadcast(values), ...); };
   Plan plan = result;  // A copy, as later members may lie in its padding.
   share(plan, result.cost, result.reached_target, result.proven_optimal, result.gap_percent,
-        result.stopped, result.iterations, result.evaluations, result.seconds, result.vote_seconds);
+        result.stopped, result.iterations, result.evaluations, result.seconds, result.vote_seconds, result.proof);
   static_cast<Plan&>(result) = plan;
   ranks.broadcast_resized(result.assignment);
   ranks.broadcast_resized(result.stop_reason);
@@ -168,6 +173,7 @@ Result solve_as_sparse(const Executor& executor, const Formulation* formulation,
 
 /// Small problems are the dense searches' own, which also prove the smallest optimal.
 bool needs_dense_form(const SparseInstance& instance, const Options& options) {
+  if (options.exact || (options.resume != nullptr && options.resume->proof)) return true;
   if (options.resume != nullptr) return options.resume->algorithm != Algorithm::portfolio;
   if (!detail::allow_portfolio(options) || options.frank_wolfe) return true;
   return instance.locations() <= kMaxExhaustiveSize && !options.algorithm &&
@@ -180,6 +186,8 @@ void describe_run(JobRecord& job, std::uint64_t content, bool maximize, const Op
   job.fingerprint = fmt::format("{:016x}", content);
   job.algorithm = name_of(plan.params.algorithm);
   job.parameters = to_settings(plan.params);
+  if (options.exact || (options.resume != nullptr && options.resume->proof))
+    job.parameters["exact"] = "true";
   if (!options.start.empty()) job.parameters["start"] = "given";
   if (!options.members.empty())
     job.parameters["members"] = fmt::format("{}", fmt::join(options.members, ","));
@@ -203,6 +211,13 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
   const Communicator& ranks = executor.ranks();
   const Stopwatch work;
   ranks.agree([&] { check(options); });
+  bool proves = false;
+  ranks.on_root([&] { proves = detail::wants_proof(executor, *formulation, options); });
+  ranks.broadcast(proves);
+  if (proves) {
+    return conclude(ranks, detail::solve_with_proof(executor, formulation, options, call, work),
+                    call, work);
+  }
   bool portfolio = false;
   ranks.on_root([&] { portfolio = takes_portfolio(*formulation, options); });
   ranks.broadcast(portfolio);
@@ -283,6 +298,7 @@ Result solve(const Executor& executor, const SparseInstance& instance, const Opt
     if (!options.start.empty()) require_feasible(instance, options.start);
     if (!needs_dense_form(instance, options)) return;
     if (instance.locations() > kMaxSize) {
+      if (options.exact) throw detail::too_large_to_prove(instance.locations());
       throw InputError("{} locations are beyond the limit of {} for any {} but the portfolio",
                        instance.locations(), kMaxSize, option_name("algorithm"));
     }

@@ -13,6 +13,7 @@
 #include <string_view>
 #include <vector>
 
+#include "qapx/core/qap/exact/certificate.hpp"
 #include "qapx/core/qap/model/formulation.hpp"
 #include "qapx/core/qap/model/frank_wolfe.hpp"
 #include "qapx/core/qap/model/sparse_instance.hpp"
@@ -42,6 +43,20 @@ struct MemberRecord {
   std::optional<Number> cost;  ///< The best that it found, if any.
 };
 
+/// How far branch and bound has come, with all earlier jobs of a resumed proof.
+struct ProofProgress {
+  Number bound;
+  std::int64_t nodes = 0;
+  std::int64_t dnn_nodes = 0;  ///< Those of them that took the DNN bound.
+  std::int64_t dnn_iterations = 0;
+  std::int64_t open_nodes = 0;
+  /// Whether a sample has reached the bottom of the tree. Until then the rest is too low.
+  bool is_sampled = false;
+  double seconds_left = 0;  ///< On this job's devices.
+  double device_hours = 0;  ///< Of the whole proof, on one GPU or one core.
+  double expected_nodes = 0;
+};
+
 struct Result : Plan {
   Number cost;
   Assignment assignment;        ///< The location of each facility.
@@ -59,6 +74,7 @@ struct Result : Plan {
   std::vector<RunRecord> runs;
   std::vector<double> stop_latencies;
   std::vector<MemberRecord> members{};  ///< If the portfolio ran.
+  std::optional<ProofProgress> proof{};  ///< If one was attempted. This is on all ranks.
 };
 
 struct Progress {
@@ -66,6 +82,7 @@ struct Progress {
   double seconds = 0;  ///< Of this run.
   Number cost;         ///< Its best so far.
   std::optional<double> gap_percent;
+  std::optional<ProofProgress> proof{};  ///< While one is under way.
 };
 
 /// All are called on rank 0's calling thread. An exception from `progress` or `checkpoint` stops
@@ -117,6 +134,10 @@ struct Options {
   std::function<bool()> stop{};
   /// The members that the portfolio may use, by name. By default all that suit the problem.
   std::vector<std::string> members{};
+  /// Goes on until the answer is proved optimal, or until `time_limit`. The other options then
+  /// shape the search for the first answer. To `resume` a proof's checkpoint implies it.
+  bool exact = false;
+  std::optional<std::size_t> proof_memory{};  ///< Bytes of host memory for each rank's open nodes.
 };
 
 /// Solves rank 0's instance. All ranks get the result.
@@ -144,6 +165,46 @@ inline Result solve(const SparseInstance& instance, const Options& options = {})
 
 void describe(JobRecord& job, const SparseInstance& instance, const Options& options,
               const Plan& plan);
+
+struct BoundProgress {
+  Number bound;
+  double seconds = 0;
+  std::int64_t iterations = 0;
+};
+
+struct BoundOptions {
+  double time_limit = 10;
+  std::optional<Number> target{};  ///< A bound at which to stop.
+  bool certificate = false;
+  std::function<void(const BoundProgress&)> progress{};
+  std::function<bool()> stop{};
+};
+
+struct BoundResult {
+  Number bound;             ///< Lower, or upper when maximizing.
+  std::string method;       ///< dnn, projection or gilmore-lawler.
+  std::string obstacle;     ///< Why the DNN bound was not tried, if it was not.
+  std::string stop_reason;  ///< converged, target, time_limit, or signal for a `stop`.
+  bool reached_target = false;
+  bool stopped = false;
+  std::int64_t iterations = 0;
+  double seconds = 0;
+  // These are on rank 0 alone.
+  std::vector<TracePoint> trace;
+  std::optional<Certificate> certificate;
+};
+
+/// A cost that no solution of rank 0's instance can beat, whenever it is stopped. Only that rank's
+/// first device works, and only its options are read. All ranks get the result.
+BoundResult bound(const Executor& executor, const Instance& instance,
+                  const BoundOptions& options = {});
+
+BoundResult bound(const Executor& executor, const Formulation* formulation,
+                  const BoundOptions& options = {});
+
+inline BoundResult bound(const Instance& instance, const BoundOptions& options = {}) {
+  return bound(Executor(), instance, options);
+}
 
 struct BatchOptions {
   /// Of each search. By default they follow the size, unless there is a time limit.

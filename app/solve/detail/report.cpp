@@ -15,6 +15,30 @@ Json number_or_null(const std::optional<Number>& number) {
   return number ? to_json(*number) : Json();
 }
 
+std::string duration_text(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.3g} h", seconds / 3600);
+}
+
+/// How far the bound is from the cost, as a share of the cost.
+std::string gap_text(const Number& cost, const Number& bound) {
+  if (to_double(cost) == 0) return "";
+  return fmt::format(", gap {:.3f}%", 100 * std::abs(1 - to_double(bound) / to_double(cost)));
+}
+
+std::string time_left_text(const qap::ProofProgress& proof) {
+  return (proof.is_sampled ? "about " : "at least ") + duration_text(proof.seconds_left);
+}
+
+void add_proof(Json& json, const std::optional<qap::ProofProgress>& proof) {
+  json["nodes"] = proof ? proof->nodes : 0;
+  if (!proof) return;
+  json["proof"] = {{"dnn_nodes", proof->dnn_nodes},       {"dnn_iterations", proof->dnn_iterations},
+                   {"open_nodes", proof->open_nodes},     {"sampled", proof->is_sampled},
+                   {"seconds_left", proof->seconds_left}, {"device_hours", proof->device_hours},
+                   {"expected_nodes", proof->expected_nodes}};
+}
+
 }  // namespace
 
 SolveReport::SolveReport(const Invocation& call, const SolveOptions& options,
@@ -52,10 +76,10 @@ void SolveReport::begin(const qap::Plan& plan) {
                                  job_.algorithm, job_.searches, job_.searches == 1 ? "" : "es",
                                  static_cast<double>(plan.bytes_per_search) / 1e6, job_.seed);
   if (plan.target) line += fmt::format(", target {}", to_string(*plan.target));
-  if (options_.default_time_limit)
+  if (options_.default_time_limit && job_.time_limit > 0)
     line += fmt::format(", at most {:g} s (--time-limit)", job_.time_limit);
   call_.note(line);
-  if (options_.checkpoint && plan.searches == 0) {
+  if (options_.checkpoint && plan.searches == 0 && !insists()) {
     call_.note("this problem needs no search, so there is no checkpoint to write");
   }
   if (plan.idle_devices > 0) {
@@ -67,6 +91,13 @@ void SolveReport::begin(const qap::Plan& plan) {
 void SolveReport::show(const qap::Progress& progress) {
   if (!progress_.due()) return;
   std::string status = fmt::format("{:.1f} s, best {}", progress.seconds, to_string(progress.cost));
+  if (const auto& proof = progress.proof) {
+    status += fmt::format(", bound {}{}, {} nodes", to_string(proof->bound),
+                          gap_text(progress.cost, proof->bound), proof->nodes);
+    if (proof->nodes > 0) status += fmt::format(", {} left", time_left_text(*proof));
+    const double total = std::min(input_.time_limit, progress.seconds + proof->seconds_left);
+    return progress_.show(proof->is_sampled ? progress.seconds / total : -1, status);
+  }
   if (progress.gap_percent) status += fmt::format(", gap {:.3f}%", *progress.gap_percent);
   if (options_.runs > 1) status += fmt::format(", run {} of {}", progress.run + 1, options_.runs);
   const double done = static_cast<double>(progress.run) + progress.seconds / input_.time_limit;
@@ -91,6 +122,12 @@ std::string SolveReport::text(const qap::Result& result) const {
   if (result.bound) {
     text +=
         fmt::format("{} bound: {}\n", job_.maximize ? "upper" : "lower", to_string(*result.bound));
+  }
+  if (result.proof && result.proof->open_nodes == 0) {
+    text += fmt::format("proof: complete, in {} nodes\n", result.proof->nodes);
+  } else if (result.proof && !result.proven_optimal && result.proof->nodes > 0) {
+    text += fmt::format("proof: {} nodes done{}; --exact needs {} more\n", result.proof->nodes,
+                        gap_text(result.cost, result.proof->bound), time_left_text(*result.proof));
   }
   if (subject_.dense || !options_.output) text += subject_.lines(result.assignment);
   std::vector<std::string> members;
@@ -121,6 +158,7 @@ Json SolveReport::json(const qap::Result& result) const {
   json["gap_percent"] = number_or_null(result.gap_percent);
   json[job_.maximize ? "upper_bound" : "lower_bound"] = number_or_null(result.bound);
   json["proven_optimal"] = result.proven_optimal;
+  add_proof(json, result.proof);
   json["algorithm"] = job_.algorithm;
   json["parameters"] = job_.parameters;
   json["seed"] = job_.seed;
@@ -173,7 +211,7 @@ Exit SolveReport::finish(const qap::Result& result) {
   }
   writes_.confirm();
   if (result.stopped) return Exit::signalled;
-  const bool missed = options_.has_explicit_target() && !result.reached_target;
+  const bool missed = (options_.has_explicit_target() || insists()) && !result.reached_target;
   return missed ? Exit::target_missed : Exit::done;
 }
 

@@ -48,7 +48,7 @@ Exit search(const Invocation& call, const SolveOptions& options, const Load& loa
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
   // With --iterations the answer must not follow the host's cores, so only other flags add threads.
   const bool repeatable = given(call, "iterations") && !given(call, "searches") &&
-                          !given(call, "threads") && !options.resume;
+                          !given(call, "threads") && !options.resume && !options.exact;
   const parallel::DeviceSet devices =
       repeatable ? open_devices(world, wanted) : open_search_devices(call, wanted);
   announce_devices(call, devices);

@@ -4,11 +4,10 @@
 #include <utility>
 
 #include "qapx/core/qap/model/bans.hpp"
+#include "qapx/core/qap/model/detail/subproblem.hpp"
 
 namespace qapx::qap {
 namespace {
-
-constexpr int kFree = -1;
 
 /// The scaled entries in the top left corner of a `size` x `size` matrix of zeros.
 Matrix<Cost> scaled(const Values& values, const Factor& factor, int size) {
@@ -23,32 +22,16 @@ Matrix<Cost> scaled(const Values& values, const Factor& factor, int size) {
   return result;
 }
 
-Matrix<Cost> submatrix(const Matrix<Cost>& matrix, std::span<const int> rows,
-                       std::span<const int> columns) {
-  Matrix<Cost> result(static_cast<int>(rows.size()), static_cast<int>(columns.size()));
-  for (int i = 0; i < result.rows(); ++i) {
-    for (int j = 0; j < result.columns(); ++j) result(i, j) = matrix(rows[i], columns[j]);
-  }
-  return result;
-}
-
-/// The indices below `count` that are not among `taken`.
-std::vector<int> others(std::span<const int> taken, int count) {
-  std::vector<bool> is_taken(count);
-  for (const int index : taken) {
-    if (index != kFree) is_taken[index] = true;
-  }
-  std::vector<int> rest;
-  for (int index = 0; index < count; ++index) {
-    if (!is_taken[index]) rest.push_back(index);
-  }
-  return rest;
+std::vector<int> pinned_facilities(const Instance& instance) {
+  std::vector<int> facilities;
+  for (const Pairing& pin : instance.pins) facilities.push_back(pin.facility);
+  return facilities;
 }
 
 int position(const std::vector<int>& ascending, int value) {
   const auto found = std::ranges::lower_bound(ascending, value);
   return found != ascending.end() && *found == value ? static_cast<int>(found - ascending.begin())
-                                                     : kFree;
+                                                     : kNobody;
 }
 
 /// The objective's definition, with each entry passed through its matrix's function.
@@ -78,16 +61,14 @@ Formulation::Formulation(Instance instance) : instance_(std::move(instance)) {
   validate(instance_);
   scaling_ = choose_scaling(instance_, penalty_headroom(instance_));
 
-  pinned_.assign(instance_.facilities(), kFree);
+  pinned_.assign(instance_.facilities(), kNobody);
   for (const auto [facility, location] : instance_.pins) pinned_[facility] = location;
-  locations_ = others(pinned_, instance_.locations());
-  for (int i = 0; i < instance_.locations(); ++i) {
-    if (i >= instance_.facilities() || pinned_[i] == kFree) facilities_.push_back(i);
-  }
+  facilities_ = detail::others(pinned_facilities(instance_), instance_.locations());
+  locations_ = detail::others(pinned_, instance_.locations());
 
   problem_ = scaled_problem();
   if (!instance_.pins.empty()) {
-    problem_ = without_pins(problem_);
+    problem_ = detail::subproblem(problem_, instance_.pins).problem;
     validate(problem_);
   }
   if (!instance_.bans.empty()) {
@@ -109,41 +90,11 @@ Problem Formulation::scaled_problem() const {
   return problem;
 }
 
-Problem Formulation::without_pins(const Problem& whole) const {
-  const int n = static_cast<int>(locations_.size());
-  const bool has_linear = !whole.linear.empty();
-  Problem rest{submatrix(whole.flow, facilities_, facilities_),
-               submatrix(whole.distance, locations_, locations_),
-               has_linear ? submatrix(whole.linear, facilities_, locations_) : Matrix<Cost>(n, n)};
-  std::vector<Cost> to_pin(n);
-  std::vector<Cost> from_pin(n);
-  for (int pin = 0; pin < instance_.facilities(); ++pin) {
-    const int site = pinned_[pin];
-    if (site == kFree) continue;
-    if (has_linear) rest.constant += whole.linear(pin, site);
-    for (int j = 0; j < instance_.facilities(); ++j) {
-      if (pinned_[j] == kFree) continue;
-      rest.constant += whole.flow(pin, j) * whole.distance(site, pinned_[j]);
-    }
-    for (int k = 0; k < n; ++k) {
-      to_pin[k] = whole.distance(locations_[k], site);
-      from_pin[k] = whole.distance(site, locations_[k]);
-    }
-    for (int i = 0; i < n; ++i) {
-      const Cost sent = whole.flow(facilities_[i], pin);
-      const Cost received = whole.flow(pin, facilities_[i]);
-      if (sent == 0 && received == 0) continue;
-      for (int k = 0; k < n; ++k) rest.linear(i, k) += sent * to_pin[k] + received * from_pin[k];
-    }
-  }
-  return rest;
-}
-
 std::vector<Pairing> Formulation::bans_of_problem() const {
   std::vector<Pairing> bans;
   for (const auto [facility, location] : instance_.bans) {
     const Pairing ban{position(facilities_, facility), position(locations_, location)};
-    if (ban.facility != kFree && ban.location != kFree) bans.push_back(ban);
+    if (ban.facility != kNobody && ban.location != kNobody) bans.push_back(ban);
   }
   return bans;
 }
@@ -160,10 +111,10 @@ Permutation Formulation::encode(std::span<const int> assignment) const {
   require_feasible(instance_, assignment);
   Permutation permutation;
   for (int facility = 0; facility < instance_.facilities(); ++facility) {
-    if (pinned_[facility] == kFree)
+    if (pinned_[facility] == kNobody)
       permutation.push_back(position(locations_, assignment[facility]));
   }
-  for (const int spare : others(permutation, problem_.size())) permutation.push_back(spare);
+  for (const int spare : detail::others(permutation, problem_.size())) permutation.push_back(spare);
   return permutation;
 }
 

@@ -56,7 +56,6 @@ class Formulation {
  private:
   [[nodiscard]] int sign() const { return instance_.maximize ? -1 : 1; }
   [[nodiscard]] Problem scaled_problem() const;
-  [[nodiscard]] Problem without_pins(const Problem& whole) const;
   [[nodiscard]] std::vector<Pairing> bans_of_problem() const;
 
   Instance instance_;

@@ -19,8 +19,8 @@ std::vector<Cost> sorted_row(const Matrix<Cost>& matrix, int index, Order order)
 
 }  // namespace
 
-std::optional<Cost> gilmore_lawler_bound(const Problem& problem,
-                                         const std::function<bool()>& give_up) {
+std::optional<Matrix<Cost>> gilmore_lawler_costs(const Problem& problem,
+                                                 const std::function<bool()>& give_up) {
   const int n = problem.size();
   std::vector<std::vector<Cost>> distances;
   for (int k = 0; k < n; ++k) {
@@ -42,8 +42,14 @@ std::optional<Cost> gilmore_lawler_bound(const Problem& problem,
                                             far_first + (positives - flows.begin()), Cost{0});
     }
   }
+  return estimates;
+}
 
-  const std::optional<Cost> least = linear_assignment_cost(estimates, give_up);
+std::optional<Cost> gilmore_lawler_bound(const Problem& problem,
+                                         const std::function<bool()>& give_up) {
+  const std::optional<Matrix<Cost>> estimates = gilmore_lawler_costs(problem, give_up);
+  if (!estimates) return std::nullopt;
+  const std::optional<Cost> least = linear_assignment_cost(*estimates, give_up);
   if (!least) return std::nullopt;
   return problem.constant + *least;
 }

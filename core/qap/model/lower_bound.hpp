@@ -15,4 +15,8 @@ namespace qapx::qap {
 std::optional<Cost> gilmore_lawler_bound(
     const Problem& problem, const std::function<bool()>& give_up = [] { return false; });
 
+/// The estimates themselves, of each facility at each location.
+std::optional<Matrix<Cost>> gilmore_lawler_costs(const Problem& problem,
+                                                 const std::function<bool()>& give_up);
+
 }  // namespace qapx::qap

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "qapx/core/qap/exact/proof_state.hpp"
 #include "qapx/core/qap/search/pool.hpp"
 
 namespace qapx::qap {
@@ -26,6 +28,8 @@ struct Snapshot {
   Permutation start;
   std::vector<Improvement> trace;
   SearchState state;
+  /// If the run is a proof. `start` is then its best, and it has no searches.
+  std::optional<ProofState> proof{};
 };
 
 /// Throws InputError unless the state has the shape that `footprint` describes, for size `n`.

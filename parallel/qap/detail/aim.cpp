@@ -4,18 +4,24 @@
 #include <cmath>
 
 #include "qapx/core/option_name.hpp"
+#include "qapx/core/qap/exact/detail/projection_bound.hpp"
+#include "qapx/core/qap/exact/detail/root_bound.hpp"
 #include "qapx/core/qap/model/lower_bound.hpp"
 #include "qapx/core/qap/search/exhaustive.hpp"
 
 namespace qapx::qap::detail {
 namespace {
 
-std::optional<Cost> find_bound(const Problem& problem, double seconds,
+std::optional<Cost> find_bound(const Problem& problem, double seconds, bool has_room,
                                const std::function<bool()>& stopped) {
   const Region region("qapx::qap::bound");
   if (problem.size() <= kMaxExhaustiveSize) return exhaustive_minimum(problem);
   const Stopwatch watch;
-  return gilmore_lawler_bound(problem, [&] { return watch.seconds() > seconds || stopped(); });
+  const GiveUp give_up = [&] { return watch.seconds() > seconds || stopped(); };
+  if (!has_room || projection_seconds(problem.size()) > seconds)
+    return gilmore_lawler_bound(problem, give_up);
+  const std::optional<Certificate> best = cheap_bound(Root(problem), seconds, give_up);
+  return best ? std::optional(best->bound) : std::nullopt;
 }
 
 }  // namespace
@@ -44,6 +50,11 @@ double time_limit_of(const Options& options) {
   return kLongestOpenRun * std::max(1.0, options.effort);
 }
 
+bool leaves_room_for_bounds(const Formulation& formulation, const Options& options) {
+  return !options.iterations && !options.target && !options.gap && !options.sample &&
+         !(options.stop_at_best_known && recognise(formulation));
+}
+
 Aim choose_aim(const Formulation& formulation, const Options& options, double bound_time,
                const std::function<bool()>& stopped) {
   const auto note = [&](const std::string& text) {
@@ -51,7 +62,7 @@ Aim choose_aim(const Formulation& formulation, const Options& options, double bo
   };
   Aim aim{formulation, recognise(formulation), {}, options.target};
   const std::optional<BestKnown>& known = aim.best_known;
-  if (bound_time > 0) aim.lower_bound = find_bound(formulation.problem(), bound_time, stopped);
+  if (bound_time > 0) { aim.lower_bound = find_bound(formulation.problem(), bound_time, leaves_room_for_bounds(formulation, options), stopped); }
   if (bound_time > 0 && !aim.lower_bound) {
     note(fmt::format("no lower bound within {:g} s; {} allows more", bound_time,
                      option_name("bound_time")));

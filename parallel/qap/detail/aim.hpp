@@ -44,6 +44,10 @@ struct Aim {
   Cost target_cost = kNoTarget;  ///< The greatest that reaches it.
 };
 
+/// Whether the run has neither a target nor a number of iterations. If it has, its speed is what
+/// counts, and it gets no bound but Gilmore and Lawler's.
+bool leaves_room_for_bounds(const Formulation& formulation, const Options& options);
+
 /// Computes the bound, and from it and the options the target.
 Aim choose_aim(const Formulation& formulation, const Options& options, double bound_time,
                const std::function<bool()>& stopped);

@@ -1,0 +1,41 @@
+// A rank's workers on a proof, each on a thread of its own.
+#pragma once
+
+#include <future>
+
+#include "qapx/core/qap/exact/detail/worker.hpp"
+#include "qapx/parallel/device_set.hpp"
+
+namespace qapx::qap::detail {
+
+/// The threads that a slot has on a CPU.
+int cores_of(const parallel::DeviceSlot& slot);
+
+/// Why this rank's first device cannot have the DNN bound within `seconds`, or nothing if it can.
+std::optional<std::string> dnn_obstacle(const parallel::DeviceSet& devices, int size,
+                                        double seconds);
+
+/// One for each core, and a few for each GPU, whose kernels overlap. They take half the memory at most.
+std::vector<WorkerSetup> plan_workers(const parallel::DeviceSet& devices, const Root& root,
+                                      bool with_dnn);
+
+/// They work from its construction until `stop`.
+class Workforce {
+ public:
+  Workforce(const Root& root, Frontier& frontier, const std::vector<WorkerSetup>& setups);
+  Workforce(const Workforce&) = delete;
+  Workforce& operator=(const Workforce&) = delete;
+  ~Workforce() { stopping_ = true; }
+
+  [[nodiscard]] bool has_failed() const { return failed_; }
+
+  /// Waits for them, and throws what any has thrown. Returns a worker's handicap, if there was one.
+  std::string stop();
+
+ private:
+  std::atomic<bool> stopping_ = false;
+  std::atomic<bool> failed_ = false;
+  std::vector<std::future<std::string>> threads_;  // Last, so that they end before the rest goes.
+};
+
+}  // namespace qapx::qap::detail
