@@ -74,6 +74,7 @@ struct Result : Plan {
   std::vector<RunRecord> runs;
   std::vector<double> stop_latencies;
   std::vector<MemberRecord> members{};  ///< If the portfolio ran.
+  std::vector<DepthTally> proof_depths{};
   std::optional<ProofProgress> proof{};  ///< If one was attempted. This is on all ranks.
 };
 

@@ -30,13 +30,17 @@ std::string time_left_text(const qap::ProofProgress& proof) {
   return (proof.is_sampled ? "about " : "at least ") + duration_text(proof.seconds_left);
 }
 
-void add_proof(Json& json, const std::optional<qap::ProofProgress>& proof) {
+void add_proof(Json& json, const qap::Result& result) {
+  const std::optional<qap::ProofProgress>& proof = result.proof;
   json["nodes"] = proof ? proof->nodes : 0;
   if (!proof) return;
   json["proof"] = {{"dnn_nodes", proof->dnn_nodes},       {"dnn_iterations", proof->dnn_iterations},
                    {"open_nodes", proof->open_nodes},     {"sampled", proof->is_sampled},
                    {"seconds_left", proof->seconds_left}, {"device_hours", proof->device_hours},
-                   {"expected_nodes", proof->expected_nodes}};
+                   {"expected_nodes", proof->expected_nodes}, {"depths", Json::array()}};
+  for (const qap::DepthTally& depth : result.proof_depths) {
+    json["proof"]["depths"].push_back({{"nodes", depth.nodes}, {"dnn_nodes", depth.relaxed}, {"dnn_iterations", depth.iterations}, {"device_seconds", 1e-9 * static_cast<double>(depth.nanoseconds)}});
+  }
 }
 
 }  // namespace
@@ -158,7 +162,7 @@ Json SolveReport::json(const qap::Result& result) const {
   json["gap_percent"] = number_or_null(result.gap_percent);
   json[job_.maximize ? "upper_bound" : "lower_bound"] = number_or_null(result.bound);
   json["proven_optimal"] = result.proven_optimal;
-  add_proof(json, result.proof);
+  add_proof(json, result);
   json["algorithm"] = job_.algorithm;
   json["parameters"] = job_.parameters;
   json["seed"] = job_.seed;

@@ -39,7 +39,7 @@ struct LiftCosts {
         rebate += 2.0 / 3 * sums.at[3];
         for (const float sum : sums.at) mass += sum;
       };
-      if (i != k) each_triple_of(shape, node.multiplier_sum, least(i, k), i + k - least(i, k), region, add);
+      if (i != k) each_triple_of(shape, node.multiplier_sum, i, k, region, add);
       tolls[region] = toll;
     });
     rebate = warp_fold<kWarpSize>(team, rebate, qapx::Plus());
@@ -237,9 +237,9 @@ void factor_duals(const LiftedBatch& batch, const double* shifts) {
   const FaceMatrices<double> residual(batch, arena);
   const Reflection<double> reflection(batch, arena);
   const LiftedShape& shape = batch.shape;
-  sum_squares<double>(batch, NodeMatrices{batch.nodes, &LiftedNode::dual_sum, shape.pairings},
-                      batch.sums);
-  carry_onto_face(batch, &LiftedNode::dual_sum, reflection, StoreShifted{factor, residual, shifts});
+  const NodeMatrices duals{batch.nodes, true, shape.pairings};
+  sum_squares<double>(batch, duals, batch.sums);
+  carry_onto_face(batch, duals, reflection, StoreShifted{factor, residual, shifts});
   batch.algebra.cholesky(shape.order, batch.count, factor.values);
   launch_over<4>(batch.device, "qapx::dnn::keep_triangle", batch.count, shape.order,
  KeepTriangle{factor});

@@ -6,6 +6,7 @@
 // In the polytope Y is not negative, is 0 where two pairings exclude each other, has a diagonal
 // that sums to 1 for each facility, and obeys the cuts. For those, one sweep of Hildreth's method
 // moves the multipliers of the last iteration. All triangles are swept, so none need be separated.
+#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/kernels/detail/tolls.hpp"
 
 namespace qapx::qap::detail {
@@ -101,6 +102,7 @@ struct SweepTriangles {
   const Triple* triples;
   int count;
   int size;
+  bool is_last;
 
   /// By how much inequality `which` fails.
   static QAPX_INLINE float excess(float first, float second, float third, int which) {
@@ -152,33 +154,38 @@ struct SweepTriangles {
       active |= static_cast<std::uint32_t>(warp_ballot(moves)) << own;
     }
     if (active == 0) return;
-    for (; active != 0; active &= active - 1) {
-      const int region = lowest_bit(active);
+
+    // The regions take turns, since a step in one changes the chances in all.
+    Pack<float, 3> changes[kOwn] = {};
+    for (std::uint32_t left = active; left != 0; left &= left - 1) {
+      const int region = lowest_bit(left);
       const int mine = kWideTeams ? 0 : region;
-      const float* const overlaps = node.overlaps + region * Regions;
-      Pack<float, 3> changes{};
-      if (lane + mine == region && overlaps[region] > 0) {
-        changes = step(multipliers[mine], {{chances[0][mine], chances[1][mine], chances[2][mine]}},
-                       overlaps[region]);
-        node.multipliers[at + mine] = multipliers[mine];
-        Multipliers sum = node.multiplier_sum[at + mine];
-        QAPX_UNROLL
-        for (int which = 0; which < 4; ++which) sum.at[which] += multipliers[mine].at[which];
-        node.multiplier_sum[at + mine] = sum;
-        QAPX_UNROLL
-        for (int side = 0; side < 3; ++side) node.tolls[pairs[side] + mine] += changes.at[side];
+      const float* const overlaps = node.overlaps + region * Regions + lane % Regions;
+      if (lane + mine == region && overlaps[mine] > 0) {
+        changes[mine] = step(multipliers[mine], {{chances[0][mine], chances[1][mine], chances[2][mine]}},
+                       overlaps[mine]);
       }
-      changes = warp_read(changes, region);
+      const Pack<float, 3> change = warp_read(changes[mine], region);
       QAPX_UNROLL
       for (int side = 0; side < 3; ++side) {
-        for (int own = 0; own < kOwn && lane < Regions; ++own)
-          chances[side][own] -= changes.at[side] * overlaps[lane + own];
+        for (int own = 0; own < kOwn; ++own) chances[side][own] -= change.at[side] * overlaps[own];
       }
     }
-    QAPX_UNROLL
-    for (int side = 0; side < 3; ++side) {
-      for (int own = 0; own < kOwn && lane < Regions; ++own)
-        node.crossings[pairs[side] + own] = chances[side][own];
+
+    for (int own = 0; own < kOwn && lane < Regions; ++own) {
+      QAPX_UNROLL
+      for (int side = 0; side < 3; ++side) node.crossings[pairs[side] + own] = chances[side][own];
+      if ((active >> (lane + own) & 1) == 0) continue;
+      Multipliers sum = node.multiplier_sum[at + own];
+      float tolls[3];
+      QAPX_UNROLL
+      for (int side = 0; side < 3; ++side) tolls[side] = node.tolls[pairs[side] + own];
+      QAPX_UNROLL
+      for (int side = 0; side < 3; ++side) node.tolls[pairs[side] + own] = tolls[side] + changes[own].at[side];
+      QAPX_UNROLL
+      for (int which = 0; which < 4; ++which) sum.at[which] += multipliers[own].at[which];
+      node.multipliers[at + own] = multipliers[own];
+      if (is_last) node.multiplier_sum[at + own] = sum;
     }
   }
 
@@ -214,6 +221,7 @@ struct UpdateState {
   int regions;
   bool first;
   bool last;
+  float theta;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team& team, int node, int index, std::byte* scratch) const {
@@ -223,7 +231,7 @@ struct UpdateState {
       const LiftedNode& arrays = block.node;
       const std::size_t mirror = static_cast<std::size_t>(block.k * m + b) * m * m + block.i * m + a;
       const float duals = (first ? 0 : arrays.dual_sum[entry.at]) + (entry.state - entry.projected);
-      arrays.state[entry.at] = arrays.state[mirror] = entry.state + 2 * (primal - entry.projected);
+      arrays.state[entry.at] = arrays.state[mirror] = entry.state + theta * (primal - entry.projected);
       arrays.dual_sum[entry.at] = duals;
       if (!last) return;
       arrays.dual_sum[mirror] = duals;
@@ -253,24 +261,25 @@ struct UpdateState {
 
 }  // namespace
 
-void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, bool first, bool last) {
+void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, int sweeps, bool first, bool last) {
   Arena arena(batch.work);
   const Projection projection(batch, arena);
   const int m = batch.shape.size;
   with_regions(batch.shape, [&]<int Regions>(std::integral_constant<int, Regions>) {
+    if (sweeps == 0) return;
     using Sweep = SweepTriangles<Regions>;
     launch_over<1>(batch.device, "qapx::dnn::measure_crossings", batch.count, Block::count(m),
                    MeasureCrossings<Regions>{batch.nodes, projection}, TollTable<float>::kBytes);
-    int begin = 0;
-    for (const int end : rounds.ends) {
+    for (int left = sweeps; left > 0; --left)
+    for (int begin = 0; const int end : rounds.ends) {
       launch_over<Sweep::kWarps>(batch.device, "qapx::dnn::sweep_triangles", batch.count,
                                  divide_up(end - begin, Sweep::kTriples),
-                                 Sweep{batch.nodes, rounds.triples + begin, end - begin, m});
+                                 Sweep{batch.nodes, rounds.triples + begin, end - begin, m, left == 1});
       begin = end;
     }
   });
   launch_over<2>(batch.device, "qapx::dnn::update_state", batch.count, Block::count(m),
-                 UpdateState{batch.nodes, projection, batch.shape.regions, first, last},
+                 UpdateState{batch.nodes, projection, batch.shape.regions, first, last, float(KNOB(THETA, 2))},
                  TollTable<float>::kBytes + m * sizeof(float));
 }
 

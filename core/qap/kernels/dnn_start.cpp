@@ -20,6 +20,39 @@ struct StartCold {
   }
 };
 
+/// A triangle with a fixed facility says no more than that entries are not negative, so the child
+/// drops it. Its tolls towards that facility were linear, and must move into the block of the other
+/// two for the costs there to stay as they were. This finds what moves from (i, a) to each k, and
+/// puts minus their sum at k = i.
+struct DropTriangles {
+  LiftedNode node;
+  Descent from;
+  int m;
+  float* moved;
+
+  template <class Team>
+  KOKKOS_FUNCTION void operator()(Team& team, int i, int a, std::byte*) const {
+    float total = 0;
+    team.each(m, [&](int k) {
+      if (k == i) return;
+      float sum = 0;
+      for (int f = 0; f < from.fixed_count; ++f) {
+        const Corner corner(from.shape, from.facilities[i], from.fixed[2 * f], from.facilities[k]);
+        const std::uint32_t borders = node.regions_of[a] ^ from.fixed[2 * f + 1];
+        for (int r = 0; r < from.shape.regions; ++r) {
+          const Multipliers multipliers = from.multipliers[corner.first + r];
+          sum += (borders >> r & 1) != 0 ? toll_on_side<float>(multipliers, corner.side) : 0;
+          sum -= multipliers.at[3];
+        }
+      }
+      moved[(i * m + k) * m + a] = sum;
+      total += sum;
+    });
+    total = warp_fold<kWarpSize>(team, total, qapx::Plus());
+    if (team.leads()) moved[(i * m + i) * m + a] = -total;
+  }
+};
+
 /// The ancestor's dual is a quadratic form, in which the fixed pairings make a linear term. That
 /// term goes to the entries of pairings with one facility or one location, where it has the same
 /// values on the face. So the child starts with a dual that is as good as its ancestor's.
@@ -27,6 +60,7 @@ struct StartWarm {
   LiftedNode node;
   Descent from;
   int m;
+  const float* moved;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team& team, int i, int a, std::byte*) const {
@@ -40,7 +74,7 @@ struct StartWarm {
       const float before = from.primal[old_row + old(k, b)];
       const auto lines = static_cast<float>((i == k ? 1 : 0) + (a == b ? 1 : 0));
       const float dual =
-          from.state[old_row + old(k, b)] - before + lines * (from.pull[p] + from.pull[q]) / 2;
+          from.state[old_row + old(k, b)] - before + lines * (from.pull[p] + from.pull[q]) / 2 - (moved[(i * m + k) * m + a] + moved[(k * m + i) * m + b]);
       const float primal = before * (from.weight[p] * from.weight[q]);
       node.primal[static_cast<std::size_t>(p) * m * m + q] = primal;
       node.state[static_cast<std::size_t>(p) * m * m + q] = primal + dual;
@@ -86,7 +120,7 @@ struct Rescale {
     const std::size_t end = shape.multipliers() * (row + 1) / shape.pairings;
     team.each(static_cast<int>(end - begin), [&](int index) {
       Multipliers multipliers = node.multipliers[begin + index];
-      for (float& multiplier : multipliers.at) multiplier *= factor;
+      for (float& multiplier : multipliers.at) multiplier *= factor * node.shrink;
       node.multipliers[begin + index] = multipliers;
       node.multiplier_sum[begin + index] = {};
     });
@@ -122,8 +156,10 @@ void start_cold(const Device& device, const LiftedShape& shape, const LiftedNode
 
 void start_warm(const Device& device, const LiftedShape& shape, const LiftedNode& node,
                 const Descent& descent, const Rounds& rounds) {
+  float* const moved = node.dual_sum;  // It is free until the first iteration.
+  launch_over<1>(device, "qapx::dnn::drop_triangles", shape.size, shape.size, DropTriangles{node, descent, shape.size, moved});
   launch_over<4>(device, "qapx::dnn::start_warm", shape.size, shape.size,
-                 StartWarm{node, descent, shape.size});
+                 StartWarm{node, descent, shape.size, moved});
   if (shape.regions == 0) return;
   launch_over<4>(device, "qapx::dnn::inherit_multipliers", 1,
                  divide_up(shape.triples, kTriplesOfTeam),

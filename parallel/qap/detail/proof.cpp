@@ -81,7 +81,7 @@ class Proof {
         throw std::logic_error("the proof has lost a subtree");
       if (saves) callbacks_.checkpoint(status_, best, state);
     });
-    return {status_, best, verdict.signalled && status_.bound < status_.cost, before_.trace};
+    return {status_, best, verdict.signalled && status_.bound < status_.cost, state};
   }
 
  private:

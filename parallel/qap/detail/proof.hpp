@@ -47,7 +47,7 @@ struct ProofResult {
   ProofStatus status;  ///< Its bound is its cost if the proof is complete.
   Permutation best;
   bool stopped = false;
-  std::vector<ProofPoint> trace;
+  ProofState state;  ///< On rank 0.
 };
 
 /// Collective, with the same problem and spec on all ranks. Only rank 0's `start` and `resume` are

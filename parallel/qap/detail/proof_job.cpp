@@ -245,6 +245,8 @@ class ProofJob {
     result.iterations = record_.iterations;
     result.evaluations = record_.evaluations;
     result.proof = proof_progress(proof.status);
+    result.proof_depths = proof.state.depths;
+    while (!result.proof_depths.empty() && result.proof_depths.back().nodes == 0) result.proof_depths.pop_back();
 
     record_.seed = result.seed;
     record_.seconds = seconds();
@@ -256,7 +258,7 @@ class ProofJob {
     for (const int location : result.assignment) record_.permutation.push_back(location + 1);
     result.runs = {brief(record_)};
     result.stop_latencies = {0};
-    record_.tables["proof"] = proof_table(proof.trace);
+    record_.tables["proof"] = proof_table(proof.state.trace);
     // A proof that was complete before this job began is in the log already.
     const bool is_news = resumed_ == nullptr || !resumed_->open.empty();
     if (options_.on.run_ended) options_.on.run_ended(result, {&record_, is_news ? 1U : 0U});

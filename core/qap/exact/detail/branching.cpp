@@ -36,7 +36,7 @@ Line Branching::choose(std::span<const PairingBound> pairings) const {
   const int fewest = std::min(count_orbits(facility_orbits_), count_orbits(location_orbits_));
   Line chosen;
   double best = -HUGE_VAL;
-  const int rule = KNOB(RULE, 0);
+  const int rule = KNOB(RULE, 4);
   for (const Side side : {Side::facilities, Side::locations}) {
     if (count_orbits(orbits_across(side)) > KNOB(SYM, 1.5) * fewest) continue;
     if (count_orbits(orbits_across(side)) == fewest && count_orbits(facility_orbits_) != count_orbits(location_orbits_)) {} else

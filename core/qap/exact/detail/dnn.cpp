@@ -29,17 +29,14 @@ double root_mean_square(const Matrix<Cost>& matrix) {
   return std::sqrt(sum) / matrix.rows();
 }
 
-/// The linear term without what its rows and columns have in common, which floats would not hold.
-void write_reduced(const Matrix<Cost>& linear, float* to) {
-  const int m = linear.rows();
-  std::vector<Cost> of_row(m);
-  for (int i = 0; i < m; ++i) of_row[i] = std::ranges::min(linear.row(i));
-  for (int a = 0; a < m; ++a) {
-    Cost of_column = linear(0, a) - of_row[0];
-    for (int i = 1; i < m; ++i) of_column = std::min(of_column, linear(i, a) - of_row[i]);
-    for (int i = 0; i < m; ++i)
-      to[i * m + a] = static_cast<float>(linear(i, a) - of_row[i] - of_column);
+/// What all facilities pay at each location, beyond the least that each pays anywhere.
+std::vector<Cost> location_charges(const Matrix<Cost>& linear) {
+  std::vector<Cost> charges(linear.rows(), 2 * kMaxCost);
+  for (int i = 0; i < linear.rows(); ++i) {
+    const Cost cheapest = std::ranges::min(linear.row(i));
+    for (int a = 0; a < linear.rows(); ++a) charges[a] = std::min(charges[a], linear(i, a) - cheapest);
   }
+  return charges;
 }
 
 std::vector<int> positions(const std::vector<int>& some, const std::vector<int>& all) {
@@ -57,9 +54,9 @@ double total(const std::vector<double>& sums, std::size_t first, std::size_t cou
 /// A large penalty makes a dual quickly, and a small one refines it. So the penalty starts high,
 /// and then moves until the dual outweighs the primal by a fixed factor.
 double adapted_penalty(const Relaxation& relaxation, double state_squares, double primal_squares) {
-  const double kDualOverPrimal = KNOB(RATIO, 5);
+  const double kDualOverPrimal = KNOB(RATIO, 4);
   const double ratio = std::sqrt(std::max(0.0, state_squares / primal_squares - 1));
-  const double factor = std::clamp(std::sqrt(ratio / kDualOverPrimal), KNOB(FALL, 0.65), 1.25);
+  const double factor = std::clamp(std::sqrt(ratio / kDualOverPrimal), KNOB(FALL, 0.7), 1.25);
   return std::max(relaxation.least_penalty, relaxation.node.penalty * factor);
 }
 
@@ -86,6 +83,7 @@ DnnSolver::DnnSolver(const Device& device, const Root& root, int capacity, int t
     : device_(device),
       root_(root),
       capacity_(capacity),
+      charges_(location_charges(root.problem().linear)),
       algebra_(device, threads),
       nodes_(device, "qapx::dnn::nodes", capacity),
       work_(device, "qapx::dnn::work", capacity * work_bytes({root.size(), 0})),
@@ -136,7 +134,14 @@ void DnnSolver::write_costs(const Relaxation& relaxation) const {
   std::ranges::copy(problem.flow.values(), staged(node.flow));
   std::ranges::copy(problem.distance.values(), staged(node.distance));
   std::ranges::copy(problem.distance.values(), staged(node.rough_distance));
-  write_reduced(problem.linear, staged(node.rough_linear));
+  // Floats would not hold what whole rows and columns have in common. The columns lose the same in
+  // every node, since a warm start's dual has adapted to that.
+  std::vector<Cost> row(m);
+  for (int i = 0; i < m; ++i) {
+    for (int a = 0; a < m; ++a) row[a] = problem.linear(i, a) - charges_[locations[a]];
+    const Cost cheapest = std::ranges::min(row);
+    for (int a = 0; a < m; ++a) staged(node.rough_linear)[i * m + a] = static_cast<float>(row[a] - cheapest);
+  }
   for (int a = 0; a < m; ++a) {
     staged(node.regions_of)[a] = root_.regions().of_location[locations[a]];
     for (int b = 0; b < m; ++b)
@@ -148,7 +153,7 @@ void DnnSolver::write_costs(const Relaxation& relaxation) const {
       for (const std::uint32_t bits : std::span(staged(node.regions_of), m))
         ++in[(bits >> r & 1) * 2 + (bits >> s & 1)];
       staged(node.overlaps)[r * regions + s] = staged(node.overlaps)[s * regions + r] =
-          static_cast<float>(2 * (in[0] * in[3] + in[1] * in[2]));
+          static_cast<float>(KNOB(KS, 1.4) * (in[0] * in[3] + in[1] * in[2]));
     }
   }
   relaxation.block.write(bytes);
@@ -184,6 +189,10 @@ void DnnSolver::descend(Relaxation& relaxation, const std::shared_ptr<const Warm
 
   std::vector<int> indices = positions(part.facilities, from->facilities);
   std::ranges::copy(positions(part.locations, from->locations), std::back_inserter(indices));
+  for (const int f : fixed) {
+    const std::uint32_t regions = root_.regions().of_location[from->locations[f % old.size]];
+    indices.insert(indices.end(), {f / old.size, static_cast<int>(regions)});
+  }
   std::vector<float> terms(2 * m * m, 1);
   for (int p = 0; p < m * m; ++p) {
     const int was = indices[p / m] * old.size + indices[m + p % m];
@@ -202,7 +211,7 @@ void DnnSolver::descend(Relaxation& relaxation, const std::shared_ptr<const Warm
   start_warm(device_, relaxation.shape, relaxation.node,
              {old, arrays, arrays + matrix_floats(old),
               reinterpret_cast<const Multipliers*>(arrays + 2 * matrix_floats(old)),
-              index_array.data(), index_array.data() + m, term_array.data(),
+              index_array.data(), index_array.data() + m, index_array.data() + 2 * m, static_cast<int>(KNOB(CARRY, 1) * fixed.size()), term_array.data(),
               term_array.data() + m * m},
              rounds(m));
   relaxation.node.penalty = from->penalty;
@@ -222,8 +231,8 @@ Relaxation DnnSolver::start(Subproblem part, const std::shared_ptr<const WarmSta
 
   const Problem& problem = relaxation.part.problem;
   const double first =
-      KNOB(BETA, 4) * shape.size * root_mean_square(problem.flow) * root_mean_square(problem.distance);
-  relaxation.least_penalty = 1e-4 * first;
+      KNOB(BETA, 16) * shape.size * root_mean_square(problem.flow) * root_mean_square(problem.distance);
+  relaxation.least_penalty = 2e-5 * first;
   if (from) {
     descend(relaxation, from);
   } else {
@@ -246,18 +255,21 @@ bool DnnSolver::iterate(std::span<Relaxation* const> batch, int window, int step
   for (Relaxation* const relaxation : batch) {
     relaxation->node.rescale = relaxation->node.penalty / relaxation->next_penalty;
     relaxation->node.penalty = relaxation->next_penalty;
+ relaxation->node.shrink = KNOB(SHRINK, 1);
   }
   const LiftedBatch lifted = upload(batch);
   const LiftedShape& shape = lifted.shape;
   const Rounds schedule = rounds(shape.size);
   // The queue would otherwise hold seconds of work when the time is up.
   const bool is_long = iteration_seconds(device_.traits(), shape.size) * lifted.count > 0.01;
+  const bool are_young = std::ranges::all_of(batch, [](const Relaxation* r) { return !r->is_warm && r->iterations < KNOB(FIRST, 0); });
+  const int sweeps = are_young ? 0 : KNOB(SWEEPS, 2);
   open_window(lifted);
   for (int iteration = 1; iteration <= window; ++iteration) {
     if (is_long) device_.fence();
     if (give_up()) return false;
     project_on_cone(lifted, steps, iteration == window);
-    project_on_polytope(lifted, schedule, iteration == 1, iteration == window);
+    project_on_polytope(lifted, schedule, sweeps, iteration == 1, iteration == window);
   }
   bound_pairings(lifted, window, pairings_.data(), nullptr);
 

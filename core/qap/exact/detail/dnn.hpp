@@ -93,6 +93,7 @@ class DnnSolver {
   Device device_;
   const Root& root_;
   int capacity_;
+  std::vector<Cost> charges_;
   qapx::detail::DenseAlgebra algebra_;
   Buffer<LiftedNode> nodes_;
   Buffer<std::byte> work_;

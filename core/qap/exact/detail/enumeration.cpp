@@ -83,6 +83,8 @@ class Enumeration {
         give_up_(give_up),
         facility_twins_(twins(problem, Side::facilities)),
         location_twins_(twins(problem, Side::locations)),
+        facility_orbits_(orbits(problem, Side::facilities)),
+        location_orbits_(orbits(problem, Side::locations)),
         levels_(problem.size() + 1),
         placed_(problem.size()) {}
 
@@ -185,7 +187,8 @@ class Enumeration {
     for (const Side side : {Side::facilities, Side::locations}) {
       const bool rows = side == Side::facilities;
       const std::vector<int>& others = rows ? node.distances.ids : node.flows.ids;
-      const std::vector<int>& twin = rows ? location_twins_ : facility_twins_;
+      // Below the top, only symmetries that exchange two are sure to hold.
+      const std::vector<int>& twin = size == problem_.size() ? (rows ? location_orbits_ : facility_orbits_) : (rows ? location_twins_ : facility_twins_);
       distinct_.clear();
       for (int k = 0; k < size; ++k) {
         const auto same = [&](int j) { return twin[others[j]] == twin[others[k]]; };
@@ -240,6 +243,8 @@ class Enumeration {
   const GiveUp& give_up_;
   std::vector<int> facility_twins_;
   std::vector<int> location_twins_;
+  std::vector<int> facility_orbits_;
+  std::vector<int> location_orbits_;
   std::vector<std::unique_ptr<Level>> levels_;  ///< By the number of free facilities.
   Permutation placed_;
   std::vector<int> distinct_;

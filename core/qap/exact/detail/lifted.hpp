@@ -93,6 +93,7 @@ struct LiftedNode {
   float* crossings;  ///< and the chance that it does.
 
   double penalty = 1;
+ float shrink = 1;
   double rescale = 1;  ///< The penalty of the last window over that of this one.
 };
 
@@ -121,6 +122,8 @@ struct Descent {
   const Multipliers* multipliers;
   const int* facilities;  ///< The ancestor's index of each.
   const int* locations;
+  const int* fixed;  ///< For each facility fixed since, its index and the regions of its location.
+  int fixed_count;
   const float* pull;    ///< The dual entries between each pairing and those fixed since.
   const float* weight;  ///< How much likelier each pairing has become, as a square root.
 };
@@ -153,7 +156,7 @@ void open_window(const LiftedBatch& batch);
 void project_on_cone(const LiftedBatch& batch, int steps, bool measure);
 
 /// Projects onto the linear constraints and the cuts, and so ends an iteration.
-void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, bool first, bool last);
+void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, int sweeps, bool first, bool last);
 
 /// Solves each row's assignment problem under the means of a `window` of iterations. `prices`, if
 /// given, gets the price of each facility in each of them.

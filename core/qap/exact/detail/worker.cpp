@@ -23,7 +23,7 @@ void Worker::step(const GiveUp& give_up) {
 
 /// About what the DNN bound would take in its place. Less of it is risked where it keeps failing.
 Effort Worker::effort_at(int depth) const {
-  const double kIterations = KNOB(ENUM, 100);
+  const double kIterations = KNOB(ENUM, 30);
   constexpr double kWithoutDnn = 0.02;
   constexpr double kGpuLaunches = 3e-5;
   constexpr double kGpuStart = 0.5;  // Loading its libraries.
@@ -31,7 +31,7 @@ Effort Worker::effort_at(int depth) const {
   const DeviceTraits& device = setup_.device.traits();
   double seconds = kIterations * (DnnSolver::iteration_seconds(device, root_.size() - depth) +
                                   (device.is_gpu() ? kGpuLaunches : 0));
-  if (depth == 0) seconds = KNOB(ENUM0, 5) * seconds + (device.is_gpu() ? kGpuStart : 0);
+  if (depth == 0) seconds = KNOB(ENUM0, 10) * seconds + (device.is_gpu() ? kGpuStart : 0);
   seconds *= setup_.effort;
   return {seconds, seconds / (depth == 0 ? 64 : std::min(128, 4 << std::min(misses_[depth], 8)))};
 }

@@ -109,14 +109,14 @@ struct Reflection {
   Real last;
 };
 
-/// One of the matrices of each node.
+/// The state of each node, or its dual sum.
 struct NodeMatrices {
   static constexpr bool kOnFace = false;
   const LiftedNode* nodes;
-  float* LiftedNode::*member;
+  bool are_duals;
   int pitch;
 
-  [[nodiscard]] QAPX_INLINE const float* operator[](int node) const { return nodes[node].*member; }
+  [[nodiscard]] QAPX_INLINE const float* operator[](int node) const { return are_duals ? nodes[node].dual_sum : nodes[node].state; }
 };
 
 template <class T>
@@ -260,9 +260,8 @@ struct OntoFace {
 };
 
 template <class Real, class Store>
-void carry_onto_face(const LiftedBatch& batch, float* LiftedNode::*member,
+void carry_onto_face(const LiftedBatch& batch, const NodeMatrices& source,
                      const Reflection<Real>& reflection, const Store& store) {
-  const NodeMatrices source{batch.nodes, member, batch.shape.pairings};
   reflect(batch, source, reflection);
   launch_over<4>(batch.device, "qapx::dnn::onto_face", batch.count, batch.shape.order,
                  OntoFace<Real, Store>{source, reflection, batch.shape, store});

@@ -17,18 +17,30 @@ QAPX_INLINE Real toll_on_side(const Multipliers& multipliers, int side) {
   return Real{all} + 2 * own - (Real{first} + second + third);
 }
 
-/// Calls visit(multipliers, side) for each triple with the facilities i < k, in one region.
+/// The multipliers of the triple of i, k and a third facility, and the side that i and k make in it.
+struct Corner {
+  QAPX_INLINE Corner(const LiftedShape& shape, int i, int k, int third) {
+    using Byte = std::uint8_t;
+    const int low = least(least(i, k), third);
+    const int high = Greatest()(Greatest()(i, k), third);
+    const Triple triple{Byte(low), Byte(i + k + third - low - high), Byte(high)};
+    first = static_cast<std::size_t>(triple.rank()) * shape.regions;
+    side = third == high ? 0 : third == low ? 2 : 1;
+  }
+
+  std::size_t first;  ///< The index of those of region 0.
+  int side;
+};
+
+/// Calls visit(multipliers, side) for each triple with two different facilities, in one region.
 template <class Visit>
 QAPX_INLINE void each_triple_of(const LiftedShape& shape, const Multipliers* multipliers, int i,
                                 int k, int region, const Visit& visit) {
-  using Byte = std::uint8_t;
   QAPX_UNROLL_BY(4)
   for (int third = 0; third < shape.size; ++third) {
     if (third == i || third == k) continue;
-    const int side = third > k ? 0 : third > i ? 1 : 2;
-    const Triple triple{Byte(side == 2 ? third : i), Byte(side == 0 ? k : side == 1 ? third : i),
-                        Byte(side == 0 ? third : k)};
-    visit(multipliers[static_cast<std::size_t>(triple.rank()) * shape.regions + region], side);
+    const Corner corner(shape, i, k, third);
+    visit(multipliers[corner.first + region], corner.side);
   }
 }
 
