@@ -60,9 +60,9 @@ void log_bound(const std::string& path, JobRecord job, const LoadedInstance& loa
 void print_bound(const Invocation& call, const LoadedInstance& loaded,
                  const qap::BoundResult& result, Writes& writes) {
   const qap::Instance& instance = loaded.formulation.instance();
-  std::string text = fmt::format("{}: {} bound {} ({})\n", loaded.name,
-                                 instance.maximize ? "upper" : "lower", to_string(result.bound),
-                                 result.method);
+  std::string text =
+      fmt::format("{}: {} bound {} ({})\n", loaded.name, instance.maximize ? "upper" : "lower",
+                  to_string(result.bound), result.method);
   Json json{{"instance", loaded.name},
             {"n", instance.facilities()},
             {instance.maximize ? "upper_bound" : "lower_bound", to_json(result.bound)},
@@ -72,7 +72,8 @@ void print_bound(const Invocation& call, const LoadedInstance& loaded,
             {"best_known", nullptr},
             {"gap_percent", nullptr}};
   if (loaded.best_known && loaded.best_known->cost != 0) {
-    const double gap = 100 * (1 - to_double(result.bound) / static_cast<double>(loaded.best_known->cost));
+    const double gap =
+        100 * (1 - to_double(result.bound) / static_cast<double>(loaded.best_known->cost));
     json["best_known"] = loaded.best_known->cost;
     json["gap_percent"] = gap;
     text += fmt::format("best known: {}, gap {:.3f}%\n", loaded.best_known->cost, gap);
@@ -89,7 +90,8 @@ Exit find_bound(const Invocation& call) {
   call.warn_if_given("bound", {"seed"});
   count(call, "threads", parallel::kMostThreads);
   const auto certificate = call.get<std::string>("certificate");
-  qap::BoundOptions options{.target = number(call, "target"), .certificate = certificate.has_value()};
+  qap::BoundOptions options{.target = number(call, "target"),
+                            .certificate = certificate.has_value()};
   options.time_limit = amount(call, "time-limit").value_or(options.time_limit);
   const std::vector<int> wanted = wanted_devices(call);
   std::optional<LoadedInstance> loaded;
@@ -116,7 +118,8 @@ Exit find_bound(const Invocation& call) {
     Writes writes(call, progress);
     if (certificate) {
       writes.attempt([&] {
-        io::detail::write_certificate(*certificate, loaded->formulation, result.certificate.value());
+        io::detail::write_certificate(*certificate, loaded->formulation,
+                                      result.certificate.value());
       });
     }
     if (const auto log = call.get<std::string>("log"))

@@ -23,8 +23,8 @@ extern const Command kInfo;
 
 /// The first is the default.
 inline constexpr std::array kCommands{
-    &kSolve, &kBound, &kMatch, &kEval, &kGenerate, &kStats, &kReport,
-    &kGraph, &kTune,  &kMap,  &kTraffic,  &kSst,   &kInfo,
+    &kSolve, &kBound, &kMatch, &kEval,    &kGenerate, &kStats, &kReport,
+    &kGraph, &kTune,  &kMap,   &kTraffic, &kSst,      &kInfo,
 };
 
 }  // namespace qapx::app

@@ -9,6 +9,7 @@
 #include "qapx/core/error.hpp"
 #include "qapx/core/version.hpp"
 #include "qapx/io/output.hpp"
+#include "qapx/io/qap/detail/proof_views.hpp"
 #include "qapx/io/sst/trace.hpp"
 #include "qapx/io/stats/views.hpp"
 #include "qapx/io/traffic/views.hpp"
@@ -52,6 +53,7 @@ Exit run_report(const Invocation& call) {
       groups.empty() ? stats::Analysis{} : analyse(call, std::move(groups));
   io::Page page = group_count == 0 ? io::Page(title, fmt::format("qapx {}", version()))
                                    : io::analysis_page(analysis, title);
+  io::detail::add_proofs(page, analysis.groups);
   io::add_traffic(page, analysis.groups);
   for (const io::LoggedSearch& search : io::logged_searches(others)) io::add_search(page, search);
   for (const LoggedJob& job : others) {

@@ -13,8 +13,8 @@ Exit solve(const Invocation& call) {
     const bool portfolio = saved ? io::is_portfolio_checkpoint(*saved)
                                  : qap::detail::allow_portfolio(
                                        detail::library_options(options, options.solver, nullptr));
-    return detail::load_to_solve(call, options, files,
-                                 portfolio && !options.exact ? detail::kLargestDense : qap::kMaxSize);
+    return detail::load_to_solve(
+        call, options, files, portfolio && !options.exact ? detail::kLargestDense : qap::kMaxSize);
   });
 }
 

@@ -9,6 +9,8 @@ of physical cores share them, and add no core to the count. Under --launcher it 
 
 Without --launcher a last line gives the machine's own limit: the rate of as many separate
 processes, which exchange nothing.
+
+With --exact the one series is the instance's proof, and the speed-up is that of its whole time.
 """
 
 import argparse
@@ -93,12 +95,29 @@ class Study:
         header = ["Ranks", f"{unit.capitalize()}s counted", "Searches", "Seconds"]
         return markdown_table([*header, "Evaluations/s", f"Per {unit}", "Efficiency"], rows)
 
+    def proofs(self, counts: list[int], *options: object) -> str:
+        rows = []
+        base = None
+        for ranks in counts:
+            words = ["solve", *self.problem, "--seed", 1, *options]
+            result = run_qapx(self.qapx, *words, launcher=self.start(ranks))
+            if not result["proven_optimal"]:
+                raise QapxError(f"the proof on {ranks} ranks ended by {result['stop_reason']}")
+            base = base or result["seconds"]
+            gain = base / result["seconds"]
+            work = [f"{result['proof'][key]:,}" for key in ("dnn_nodes", "dnn_iterations")]
+            times = [figure(result["seconds"]), figure(gain), f"{gain / self.units(ranks):.1%}"]
+            rows.append([ranks, *work, *times])
+        header = ["Ranks", "DNN nodes", "DNN iterations", "Seconds", "Speed-up", "Efficiency"]
+        return markdown_table(header, rows)
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("instance", nargs="?", default="tai100a", help="a file or a built-in name (%(default)s)")
     add("--algorithm", default="tabu", help="(%(default)s)")
+    add("--exact", action="store_true", help="time the proof of the instance instead")
     built = Path(__file__).resolve().parents[1] / "build" / "qapx"
     add("--qapx", default=str(built) if built.exists() else "qapx", help="(%(default)s)")
     add(
@@ -110,7 +129,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--searches-per-rank", type=int, default=8, help="at the most ranks (%(default)s)")
     add("--seconds", type=float, default=1.5, help="of a run of the weak series (%(default)s)")
     add("--launcher", help="start ranks with `LAUNCHER RANKS PROGRAM...` instead of mpirun")
-    add("--log", action="append", help="append the weak and strong runs, for `qapx report`")
+    add("--log", action="append", help="append all but the timed runs, for `qapx report`")
     add("--check-options", action="store_true", help="only check the command line")
     arguments = parser.parse_args()
     if arguments.check_options and len(arguments.log or []) > 1:
@@ -123,16 +142,21 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     problem = [arguments.instance, "--algorithm", arguments.algorithm]
+    if arguments.exact:
+        problem.append("--exact")
     if arguments.check_options:
         os.execvp(arguments.qapx, [arguments.qapx, "solve", *problem, "--check-options"])
     study = Study(arguments.qapx, problem, arguments.launcher)
     per_rank, most = arguments.searches_per_rank, arguments.max_ranks
     counts = doubling_up_to(most)
+    log = ["--log", arguments.log[-1]] if arguments.log else []
+    if arguments.exact:
+        print(f"Proof: {' '.join(problem)}\n\n{study.proofs(counts, *log)}")
+        return
     budget = study.iterations_a_second(per_rank) * arguments.seconds
 
     weak = {ranks: per_rank * ranks for ranks in counts}
     strong = dict.fromkeys(counts, per_rank * most)
-    log = ["--log", arguments.log[-1]] if arguments.log else []
     for name, searches, iterations in (
         ("Weak", weak, max(1, round(budget))),
         ("Strong", strong, max(1, round(budget * STRONG_STRETCH / most))),

@@ -110,7 +110,8 @@ class Communicator {
     return mine;
   }
 
-  /// A message between two different ranks, which alone take part. Each blocks until the other calls.
+  /// A message between two different ranks, which alone take part. Each blocks until the other
+  /// calls.
   template <class T>
   void send(int to, const std::vector<T>& values) const {
     static_assert(std::is_trivially_copyable_v<T>);

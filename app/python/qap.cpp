@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include "qapx/core/qap/model/builtin.hpp"
+#include "qapx/io/file.hpp"
 #include "qapx/io/qap/dat.hpp"
+#include "qapx/io/qap/detail/certificate.hpp"
 #include "qapx/io/text/text.hpp"
 
 #include "search.hpp"
@@ -56,6 +58,40 @@ nb::dict solve(const std::optional<nb::callable>& progress, nb::dict arguments,
   });
 }
 
+nb::dict bound(const std::optional<nb::callable>& progress, nb::dict arguments,
+               std::optional<MPI_Fint> comm, nb::callable poll) {
+  Request request(std::move(arguments), comm, std::move(poll));
+  const Instances instances(request);
+  const auto certificate = request.get<std::string>("certificate");
+  qap::BoundOptions options{.certificate = !certificate.empty(),
+                            .stop = [&] { return request.should_stop(); }};
+  request.read("time_limit", options.time_limit);
+  request.read("target", options.target);
+  options.progress = [&](const qap::BoundProgress& news) {
+    if (progress) request.tell(*progress, news.bound, news.seconds, news.iterations);
+  };
+  const qap::BoundResult result = request.run([&](const Executor& executor) {
+    std::optional<qap::Formulation> formulation;
+    executor.ranks().on_root([&] {
+      formulation.emplace(instances(0));
+      if (options.certificate) io::require_writable(certificate);
+    });
+    qap::BoundResult found = qap::bound(executor, formulation ? &*formulation : nullptr, options);
+    if (formulation && found.certificate)
+      io::detail::write_certificate(certificate, *formulation, *found.certificate);
+    return found;
+  });
+  nb::dict dict;
+  dict["lower_bound"] = dict["upper_bound"] = nb::none();
+  dict[instances.common.maximize ? "upper_bound" : "lower_bound"] = result.bound;
+  dict["method"] = result.method;
+  dict["obstacle"] = result.obstacle;
+  dict["stop_reason"] = result.stop_reason == "signal" ? "callback" : result.stop_reason;
+  dict["iterations"] = result.iterations;
+  dict["seconds"] = result.seconds;
+  return dict;
+}
+
 nb::dict solve_batch(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable poll) {
   Request request(std::move(arguments), comm, std::move(poll));
   const Instances instances(request);
@@ -97,6 +133,7 @@ nb::tuple read_instance(const std::string& source) {
 void bind_qap(nb::module_& module) {
   module.attr("most_locations") = qap::kMaxSize;
   module.def("solve", solve, nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("bound", bound, nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("solve_batch", solve_batch, nb::arg(), nb::arg().none(), nb::arg());
   module.def("read_instance", read_instance);
 }

@@ -17,6 +17,9 @@ qap::Options solve_options(const Request& request) {
   request.read("target", options.target);
   request.read("gap", options.gap);
   options.stop_at_best_known = !request.get<bool>("no_target");
+  request.read("exact", options.exact);
+  if (const auto megabytes = request.get<std::size_t>("proof_memory"); megabytes > 0)
+    options.proof_memory = std::min<std::size_t>(megabytes, 1'000'000'000) * 1'000'000;
   request.read("seed", options.seed);
   const auto algorithm = request.get<std::string>("algorithm", "auto");
   if (algorithm != "auto") options.algorithm = qap::parse_algorithm(algorithm);
@@ -35,6 +38,18 @@ qap::Options solve_options(const Request& request) {
       options.frank_wolfe->initial = matrix_of<double>(initial, 0);
   }
   return options;
+}
+
+nb::dict proof_dict(const qap::ProofProgress& proof) {
+  nb::dict dict;
+  dict["dnn_nodes"] = proof.dnn_nodes;
+  dict["dnn_iterations"] = proof.dnn_iterations;
+  dict["open_nodes"] = proof.open_nodes;
+  dict["sampled"] = proof.is_sampled;
+  dict["seconds_left"] = proof.seconds_left;
+  dict["device_hours"] = proof.device_hours;
+  dict["expected_nodes"] = proof.expected_nodes;
+  return dict;
 }
 
 nb::dict result_dict(const qap::Result& result, bool maximize) {
@@ -76,6 +91,10 @@ nb::dict result_dict(const qap::Result& result, bool maximize) {
     members.append(row);
   }
   dict["members"] = members;
+  if (result.proof) {
+    dict["nodes"] = result.proof->nodes;
+    dict["proof"] = proof_dict(*result.proof);
+  }
   return dict;
 }
 

@@ -84,8 +84,10 @@ void add_solve_options(po::options_description& options) {
   add("target", text("COST"), "stop at this cost (default: a benchmark's best-known cost)");
   add("gap", text("PERCENT"), "stop this close to the best-known cost, or else the lower bound");
   add("no-target", po::bool_switch(), "go on past a benchmark's best-known cost");
-  add("exact", po::bool_switch(), "go on until the answer is proved optimal; no time limit by default");
-  add("proof-memory", text("MB"), "memory for each rank's open nodes (8000 with a GPU; 1000 a core)");
+  add("exact", po::bool_switch(),
+      "go on until the answer is proved optimal; no time limit by default");
+  add("proof-memory", text("MB"),
+      "memory for each rank's open nodes (8000 with a GPU; 1000 a core)");
   detail::add_search_options(options);
   add("sample", po::bool_switch(), "run each search to its own target, and log it as a run");
   add("bound-time", text("S"),
@@ -113,7 +115,8 @@ SolveOptions::SolveOptions(const Invocation& call)
       resume(call.get<std::string>("resume")),
       exact(given(call, "exact")),
       default_bound_time(!given(call, "bound-time")) {
-  if (const auto megabytes = count(call, "proof-memory", 1e9)) proof_memory = *megabytes * 1'000'000;
+  if (const auto megabytes = count(call, "proof-memory", 1e9))
+    proof_memory = *megabytes * 1'000'000;
   if (const auto list = call.get<std::string>("members")) {
     for (const std::string_view name : list_items(*list)) {
       qap::detail::parse_member(members.emplace_back(name));

@@ -78,14 +78,14 @@ void DenseAlgebra::multiply(int order, int count, const Product& p) const {
   const float narrow[] = {static_cast<float>(p.factor), static_cast<float>(p.keep)};
   const Stride stride = Stride{order} * order;
   session_->device.make_current();
-  check(session_->call.gemm(session_->blas, p.transpose_left, p.transpose_right, order, order,
-                            order, full ? static_cast<const void*>(&p.factor) : &narrow[0],
-                            p.left.values, type_of(p.left), order, stride, p.right.values,
-                            type_of(p.right), order, stride,
-                            full ? static_cast<const void*>(&p.keep) : &narrow[1], p.result.values,
-                            type_of(p.result), order, stride, count,
-                            full ? kSumsInDouble : kSumsInSingle, kAnyAlgorithm),
-        "cublasGemmStridedBatchedEx");
+  check(
+      session_->call.gemm(session_->blas, p.transpose_left, p.transpose_right, order, order, order,
+                          full ? static_cast<const void*>(&p.factor) : &narrow[0], p.left.values,
+                          type_of(p.left), order, stride, p.right.values, type_of(p.right), order,
+                          stride, full ? static_cast<const void*>(&p.keep) : &narrow[1],
+                          p.result.values, type_of(p.result), order, stride, count,
+                          full ? kSumsInDouble : kSumsInSingle, kAnyAlgorithm),
+      "cublasGemmStridedBatchedEx");
 }
 
 void DenseAlgebra::cholesky(int order, int count, double* matrices) const {

@@ -11,7 +11,12 @@
 namespace qapx::stats {
 namespace {
 
-auto study_key(const JobRecord& job) {
+auto study_key(JobRecord job) {
+  // A proof's first search follows the hardware, and hardly bears on its time.
+  if (job.parameters.contains("exact")) {
+    job.algorithm.clear();
+    job.parameters = {{"exact", ""}};
+  }
   // The content identifies an instance; the name serves only where no fingerprint was logged.
   return std::tuple(job.workload, job.fingerprint, job.fingerprint.empty() ? job.instance : "",
                     job.algorithm, job.parameters, job.target, job.maximize, job.version,

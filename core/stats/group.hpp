@@ -26,8 +26,12 @@ struct Group {
   /// Whether the ranks share one computation, whose work does not depend on luck or on their
   /// number.
   [[nodiscard]] bool is_computation() const {
-    return job.workload == "graph" || job.workload == "traffic";
+    return job.workload == "graph" || job.workload == "traffic" || job.workload == "bound" ||
+           is_proof();
   }
+
+  /// Whether its runs insisted on a proof of optimality.
+  [[nodiscard]] bool is_proof() const { return job.parameters.contains("exact"); }
 
   /// Whether a run ends by finding something, rather than by doing a set amount of work.
   [[nodiscard]] bool has_goal() const;

@@ -12,9 +12,10 @@ namespace {
 auto series_key(const Group& group, bool strong) {
   const JobRecord& job = group.job;
   const auto per_rank = [&](auto total) { return static_cast<double>(total) / job.ranks; };
+  const double searches = strong ? static_cast<double>(job.searches) : per_rank(job.searches);
   return std::tuple(!strong, group.study, job.time_limit, job.iteration_limit,
                     per_rank(group.devices), per_rank(group.threads),
-                    strong ? static_cast<double>(job.searches) : per_rank(job.searches));
+                    group.is_proof() ? 0 : searches);
 }
 
 ScalingPoint measure(const Group& group, std::size_t index) {
@@ -25,7 +26,9 @@ ScalingPoint measure(const Group& group, std::size_t index) {
     evaluations += static_cast<double>(run.evaluations);
   }
   const auto runs = static_cast<double>(group.runs.size());
-  const double work = evaluations > 0 ? evaluations : runs * static_cast<double>(group.racers());
+  const double work = group.is_proof()  ? runs
+                      : evaluations > 0 ? evaluations
+                                        : runs * static_cast<double>(group.racers());
   return {index, group.job.ranks, seconds / runs, work / seconds};
 }
 
@@ -35,9 +38,12 @@ std::vector<Scaling> find_scaling(std::span<const Group> groups) {
   std::map<decltype(series_key({}, true)), Scaling> candidates;
   for (std::size_t i = 0; i < groups.size(); ++i) {
     // A sampled run is one search's, so it shows nothing of the whole job's rate.
-    if (groups[i].job.sampled) continue;
+    if (groups[i].job.sampled || groups[i].job.workload == "bound") continue;
+    const auto is_complete = [](const RunRecord& run) { return run.stop_reason == "optimal"; };
     for (const bool strong : {true, false}) {
       if (strong && groups[i].job.iteration_limit == 0 && !groups[i].is_computation()) continue;
+      if (groups[i].is_proof() && !(strong && std::ranges::all_of(groups[i].runs, is_complete)))
+        continue;
       Scaling& series = candidates[series_key(groups[i], strong)];
       series.strong = strong;
       series.points.push_back(measure(groups[i], i));

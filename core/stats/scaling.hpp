@@ -13,7 +13,7 @@ struct ScalingPoint {
   std::size_t group = 0;  ///< An index into the groups.
   int ranks = 1;
   double seconds = 0;  ///< The mean of a run.
-  /// Evaluations a second; searches a second for a workload that counts no evaluations.
+  /// Evaluations a second; proofs a second; searches a second for a workload that has neither.
   double rate = 0;
   double speedup = 1;     ///< The rate over that of the fewest ranks.
   double efficiency = 1;  ///< The speed-up over the growth in ranks.

@@ -55,7 +55,8 @@ void pack_proof(const qap::ProofState& proof, Checkpoint& file) {
 }
 
 qap::ProofState unpack_proof(const Checkpoint& file) {
-  qap::ProofState proof{file.arrays.at("proof_open"), file.arrays.at("proof_covered").at(0), {}, {}};
+  qap::ProofState proof{
+      file.arrays.at("proof_open"), file.arrays.at("proof_covered").at(0), {}, {}};
   const std::vector<std::int64_t>& depths = file.arrays.at("proof_depths");
   for (std::size_t k = 0; k < depths.size();) {
     qap::DepthTally& depth = proof.depths.emplace_back();
@@ -63,7 +64,8 @@ qap::ProofState unpack_proof(const Checkpoint& file) {
   }
   const std::vector<std::int64_t>& trace = file.arrays.at("proof_trace");
   for (std::size_t k = 0; k < trace.size(); k += 4)
-    proof.trace.push_back({to_seconds(trace[k]), trace.at(k + 1), trace.at(k + 2), trace.at(k + 3)});
+    proof.trace.push_back(
+        {to_seconds(trace[k]), trace.at(k + 1), trace.at(k + 2), trace.at(k + 3)});
   return proof;
 }
 
@@ -154,7 +156,7 @@ qap::Snapshot read_qap_checkpoint(const std::filesystem::path& path, const qap::
 bool is_portfolio_checkpoint(const Checkpoint& file) {
   const auto found = file.settings.find("algorithm");
   return found != file.settings.end() && found->second == qap::name_of(qap::Algorithm::portfolio) &&
- !file.arrays.contains("proof_open");
+         !file.arrays.contains("proof_open");
 }
 
 }  // namespace qapx::io

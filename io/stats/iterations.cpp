@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "qapx/io/stats/detail/column.hpp"
 #include "qapx/io/stats/wording.hpp"
 
 namespace qapx::io {
@@ -13,10 +14,7 @@ namespace {
 constexpr std::size_t kMostIterationsDrawn = 500;
 
 std::span<const double> column(const RunRecord& run, const char* name) {
-  const auto table = run.tables.find("iterations");
-  if (table == run.tables.end() || !table->second.contains(name)) return {};
-  const auto* const values = std::get_if<std::vector<double>>(&table->second.at(name));
-  return values != nullptr ? *values : std::span<const double>();
+  return detail::column(run, "iterations", name);
 }
 
 double total(const stats::Group& group, const char* name) {

@@ -157,8 +157,10 @@ DataTable scaling_table(const Analysis& analysis, const stats::Scaling& scaling)
   DataTable table{
       fmt::format("{} scaling of {}", scaling.strong ? "Strong" : "Weak", study_name(first)),
       {"#", "Ranks", "Searches", "Time (s)",
-       first.runs.front().evaluations > 0 ? "Evaluations/s" : "Searches/s", "Speed-up",
-       "Efficiency (%)"},
+       first.is_proof()                     ? "Proofs/s"
+       : first.runs.front().evaluations > 0 ? "Evaluations/s"
+                                            : "Searches/s",
+       "Speed-up", "Efficiency (%)"},
       {}};
   for (const stats::ScalingPoint& point : scaling.points) {
     table.rows.push_back({number_of(point.group), std::int64_t{point.ranks},

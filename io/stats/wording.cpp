@@ -13,6 +13,7 @@ std::string percent(double share) { return fmt::format("{:g}%", 100 * share); }
 
 std::string study_name(const stats::Group& group) {
   const JobRecord& job = group.job;
+  if (group.is_proof()) return job.instance + " proof";
   return job.algorithm.empty() ? job.instance : job.instance + ' ' + job.algorithm;
 }
 

@@ -7,22 +7,16 @@
 
 #include <fmt/core.h>
 
+#include "qapx/io/stats/detail/column.hpp"
 #include "qapx/io/stats/wording.hpp"
 
 namespace qapx::io {
 namespace {
 
+using detail::column;
+
 constexpr std::size_t kMostPoints = 400;
 constexpr std::size_t kBusiestLinks = 15;
-
-/// Empty if the run has no such column.
-template <class T = double>
-std::span<const T> column(const RunRecord& run, const char* table, const char* name) {
-  const auto found = run.tables.find(table);
-  if (found == run.tables.end() || !found->second.contains(name)) return {};
-  const auto* const values = std::get_if<std::vector<T>>(&found->second.at(name));
-  return values != nullptr ? *values : std::span<const T>();
-}
 
 Series over_time(const RunRecord& run, const char* name, std::string label, int colour) {
   const std::span<const double> times = column(run, "timeline", "time");

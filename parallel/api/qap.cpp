@@ -126,7 +126,8 @@ Result conclude(const Communicator& ranks, Result result, const Call& call, cons
   const auto share = [&](auto&... values) { (ranks.broadcast(values), ...); };
   Plan plan = result;  // A copy, as later members may lie in its padding.
   share(plan, result.cost, result.reached_target, result.proven_optimal, result.gap_percent,
-        result.stopped, result.iterations, result.evaluations, result.seconds, result.vote_seconds, result.proof);
+        result.stopped, result.iterations, result.evaluations, result.seconds, result.vote_seconds,
+        result.proof);
   static_cast<Plan&>(result) = plan;
   ranks.broadcast_resized(result.assignment);
   ranks.broadcast_resized(result.stop_reason);

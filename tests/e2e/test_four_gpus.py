@@ -108,6 +108,13 @@ def test_four_cards_give_the_result_of_one(workload, inputs, tmp_path):
         assert cells == pytest.approx(expected, rel=1e-7, nan_ok=True), layout
 
 
+def test_a_proof_runs_on_four_cards():
+    for result in at_once(
+        lambda layout: run_in(layout, "tai17a", "--exact"), ["peers", "ranks"]
+    ).values():
+        assert result["lower_bound"] == 491812 and result["proof"]["dnn_nodes"] > 4
+
+
 def test_tuning_runs_on_four_cards(tmp_path):
     """Tuning a graph takes one device for each rank."""
 

@@ -27,6 +27,7 @@ FILES = {
 }
 WRITERS = [
     "solve tai12a",
+    "bound small.dat",
     "generate qap 9",
     "generate roads 4",
     "stats runs.csv",

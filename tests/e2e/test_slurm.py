@@ -107,6 +107,21 @@ def test_a_long_job_resumes_after_its_time_limit(slurm, submit, tmp_path):
     assert stated_cost(tmp_path / f"qapx-long-{job_id}.sln") <= first["cost"][0]
 
 
+def test_a_long_proof_requeues_and_goes_on(slurm, submit, tmp_path):
+    words = ["--nodes=2", "--", "tai30a", "--exact"]
+    job_id = submit("long", *words, QAPX_CHECKPOINT_SECONDS=0.2, **ONE_CPU_A_NODE)
+    saved = tmp_path / f"qapx-long-{job_id}.ckpt"
+    wait_for(saved.exists)
+    slurm("scancel", "--batch", "--signal=USR1", job_id)
+    wait_for(lambda: slurm.job(job_id)["Restarts"] == "1")
+    before = saved.read_bytes()
+    wait_for(lambda: saved.read_bytes() != before)
+    slurm("scancel", "--signal=TERM", job_id)
+    assert slurm.wait(job_id)["ExitCode"] == "4:0"
+    first, second = (job["runs"] for job in read_jobs(tmp_path / f"qapx-long-{job_id}.h5"))
+    assert second["seconds"] > first["seconds"] and second["cost"] <= first["cost"]
+
+
 def test_a_long_graph_job_requeues_on_the_warning(slurm, submit, tmp_path):
     endless = ["graph", "pagerank", "grid:300", "--iterations", 10**9]
     job_id = submit("long", "--", *endless, QAPX_CHECKPOINT_SECONDS=0.2, **ONE_CPU_A_NODE)

@@ -37,6 +37,7 @@ def test_a_callback_watches_stops_and_may_raise_or_solve():
     [
         "qapx.solve(*rng.random((2, 30, 30)), time_limit=np.inf)",
         "qapx.solve(*rng.random((2, 600, 600)), time_limit=np.inf)",
+        "qapx.solve(*rng.random((2, 30, 30)), exact=True)",
         "qapx.solve([[0, 1], [2, 0]], [[0, 1], [3, 0]], runs=1e15)",
         "qapx.solve_batch(*rng.random((2, 9, 20, 20)), iterations=1e15)",
         "qapx.graph.pagerank(rng.random((300, 300)), iterations=10**15)",
@@ -160,6 +161,8 @@ def test_ranks_share_rank_zeros_job_its_result_and_its_faults():
         limits = {"seed": 1, "searches": 4, "iterations": 99}
         calls = [
             lambda x, **where: qapx.solve(x[0], x[1], **limits, **where).permutation,
+            lambda x, **where: qapx.solve(x[0], x[1], exact=True, **where).lower_bound,
+            lambda x, **where: qapx.bound(x[0], x[1], target=1, **where).lower_bound,
             lambda x, **where: qapx.solve_batch(x, x[0], **limits, **where).permutations,
             lambda x, **where: qapx.graph.sssp(x[0], [0, 5], **where),
             lambda x, **where: qapx.sst(np.ravel(x), 9, **where).scores,

@@ -12,7 +12,8 @@ file(GLOB kernels CONFIGURE_DEPENDS ${core}/portable/*.cpp ${core}/qap/kernels/*
 file(GLOB tests CONFIGURE_DEPENDS *.cpp)
 
 # This folder's tests, and those of core/kernels that are short enough on fibres.
-set(suites Warps Teams Emulation Pull Router TeamScorer Digest BatchedSvd Batch Ga Tabu SparseTeams)
+set(suites Warps Teams Emulation Pull Router TeamScorer Digest BatchedSvd Batch Ga Tabu SparseTeams
+           DnnTeams)
 list(TRANSFORM suites APPEND ".*")
 list(APPEND suites "*NoChoiceOfTeams*/tabu" "*DependsOnItsNumber*/memetic"
      "*DependsOnItsNumber*/tempering")

@@ -17,6 +17,7 @@ comm
 
 from . import _core, graph
 from ._batch import BatchResult, solve_batch
+from ._bound import Bound, BoundProgress, bound
 from ._files import read_instance, read_log
 from ._match import Matching, match
 from ._scipy import OptimizeResult, quadratic_assignment
@@ -30,12 +31,15 @@ backend: str = _core.backend
 __all__ = [
     "Alarm",
     "BatchResult",
+    "Bound",
+    "BoundProgress",
     "Matching",
     "OptimizeResult",
     "Progress",
     "Result",
     "SstResult",
     "backend",
+    "bound",
     "graph",
     "match",
     "quadratic_assignment",

@@ -17,6 +17,9 @@ def solve(
 def solve_sparse(
     progress: _Progress, arguments: dict[str, Any], comm: int | None, poll: _Poll, /
 ) -> dict[str, Any]: ...
+def bound(
+    progress: _Progress, arguments: dict[str, Any], comm: int | None, poll: _Poll, /
+) -> dict[str, Any]: ...
 def match(
     progress: _Progress, arguments: dict[str, Any], comm: int | None, poll: _Poll, /
 ) -> dict[str, Any]: ...

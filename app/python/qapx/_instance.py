@@ -143,3 +143,33 @@ def as_start(start: Any, facilities: Names, locations: Names) -> list[int]:
     if len(placed) != facilities.count:
         raise ValueError(f"start places {len(placed)} facilities, but there are {facilities.count}")
     return [placed[k] for k in range(facilities.count)]
+
+
+def dense_arguments(
+    flow: Any, distance: Any, coordinates: Any, metric: str, linear: Any, maximize: bool
+) -> tuple[dict[str, Any], Names, Names]:
+    flows, facilities = as_square(flow, "flow", "facility")
+    if coordinates is None:
+        distances, locations = as_square(distance, "distance", "location", not maximize)
+    else:
+        distances, locations = distances_between(coordinates, metric)
+    costs = None if linear is None else as_linear(linear, facilities, locations)[None]
+    return (
+        {"flow": flows[None], "distance": distances[None], "linear": costs},
+        facilities,
+        locations,
+    )
+
+
+def constraint_arguments(
+    fix: Pairs | None, forbid: Pairs | None, start: Any, facilities: Names, locations: Names
+) -> dict[str, Any]:
+    arguments: dict[str, Any] = {
+        "fix": as_pairs(fix, "fix", facilities, locations),
+        "forbid": as_pairs(forbid, "forbid", facilities, locations),
+        "start": None if start is None else as_start(start, facilities, locations),
+    }
+    if any(arguments.values()):  # For messages.
+        for key, names in ("facility_names", facilities), ("location_names", locations):
+            arguments[key] = [repr(names[k]) for k in range(names.count)]
+    return arguments

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from . import _calls, _core
 from ._arrays import Array, Names, as_count, as_finite, as_path, resources
 from ._files import read_instance
-from ._instance import Pairs, as_linear, as_pairs, as_square, as_start, distances_between
+from ._instance import Pairs, constraint_arguments, dense_arguments
 from ._sparse import sparse_arguments, stays_sparse
 
 File = str | os.PathLike[str]
@@ -57,6 +57,9 @@ class Result:
     evaluations: int = field(repr=False)
     runs: list[dict[str, Any]] = field(repr=False)
     members: list[dict[str, Any]] = field(repr=False, default_factory=list, kw_only=True)
+    nodes: int = field(repr=False, default=0, kw_only=True)
+    proof: dict[str, Any] | None = field(repr=False, default=None, kw_only=True)
+    """How far branch and bound has come, and the estimate of the rest, if it was tried."""
     backend: str = field(repr=False)
     ranks: int = field(repr=False)
     devices: list[dict[str, Any]] = field(repr=False)
@@ -93,22 +96,6 @@ def _setting(value: object) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _dense_arguments(
-    flow: Any, distance: Any, coordinates: Any, metric: str, linear: Any, maximize: bool
-) -> tuple[dict[str, Any], Names, Names]:
-    flows, facilities = as_square(flow, "flow", "facility")
-    if coordinates is None:
-        distances, locations = as_square(distance, "distance", "location", not maximize)
-    else:
-        distances, locations = distances_between(coordinates, metric)
-    costs = None if linear is None else as_linear(linear, facilities, locations)[None]
-    return (
-        {"flow": flows[None], "distance": distances[None], "linear": costs},
-        facilities,
-        locations,
-    )
-
-
 def solve(
     flow: Any,
     distance: Any = None,
@@ -127,6 +114,8 @@ def solve(
     target: float | None = None,
     gap: float | None = None,
     no_target: bool = False,
+    exact: bool = False,
+    proof_memory: float | None = None,
     bound_time: float | None = None,
     seed: int | None = None,
     algorithm: str = "auto",
@@ -178,6 +167,9 @@ def solve(
     target, gap, no_target
         Stop at this cost, or within so many percent of the best-known cost or else of the bound. A
         published benchmark stops at its best-known cost unless `no_target` is set.
+    exact, proof_memory
+        Go on until the answer is proved optimal, with so many MB for each rank's open nodes. A
+        `time_limit` alone lets a small problem be proved if that fits.
     seed, searches
         With the same of both and no `time_limit`, the answer is the same on any threads and ranks.
     algorithm, **parameters
@@ -188,7 +180,7 @@ def solve(
     runs, sample, log
         Repeat the run, count each search as a run, and append the runs to an HDF5 log.
     checkpoint, checkpoint_interval, resume
-        Save the searches every 300 s and at the end, and go on from such a file.
+        Save the searches or the proof every 300 s and at the end, and go on from such a file.
     callback
         Gets a `Progress` after each improvement and ten times a second. A true answer ends the
         search. For a large problem it is called on another thread.
@@ -212,16 +204,14 @@ def solve(
                 flows, distances, coordinates, hierarchy, metric, linear, bool(maximize)
             )
         else:
-            matrices, facilities, locations = _dense_arguments(
+            matrices, facilities, locations = dense_arguments(
                 flows, distances, coordinates, metric, linear, bool(maximize)
             )
         settings = {"restart_interval": 0, **parameters} if no_restart else parameters
         arguments = {
             "name": name,
             **matrices,
-            "fix": as_pairs(fix, "fix", facilities, locations),
-            "forbid": as_pairs(forbid, "forbid", facilities, locations),
-            "start": None if start is None else as_start(start, facilities, locations),
+            **constraint_arguments(fix, forbid, start, facilities, locations),
             "maximize": bool(maximize),
             "time_limit": time_limit,
             "iterations": as_count(iterations, "iterations"),
@@ -229,6 +219,8 @@ def solve(
             "effort": effort,
             "gap": gap,
             "no_target": bool(no_target),
+            "exact": bool(exact),
+            "proof_memory": as_count(proof_memory, "proof_memory"),
             "bound_time": bound_time,
             "seed": as_count(seed, "seed", 0),
             "algorithm": algorithm,
@@ -241,9 +233,6 @@ def solve(
             **files_of(log, checkpoint, checkpoint_interval, resume),
             **resources(threads, devices),
         }
-        if arguments["fix"] or arguments["forbid"] or start is not None:  # For messages.
-            for key, names in ("facility_names", facilities), ("location_names", locations):
-                arguments[key] = [repr(names[k]) for k in range(names.count)]
         return arguments, (facilities, locations, name)
 
     progress = _calls.watcher(callback, Progress)

@@ -48,7 +48,8 @@ SolveInput::SolveInput(const Invocation& call, const SolveOptions& options, cons
     qap::detail::require_same_course(*options.resume,
                                      library_options(options, options.solver, nullptr), *resume);
     seed = resume->seed;
-    if (options.default_time_limit) time_limit += resume->proof ? qap::kNoTimeLimit : resume->seconds;
+    if (options.default_time_limit)
+      time_limit += resume->proof ? qap::kNoTimeLimit : resume->seconds;
     if (resume->seconds >= time_limit) {
       call.warn(fmt::format("{} has run for {:.3g} s already; raise --time-limit to go on",
                             *options.resume, resume->seconds));
@@ -70,8 +71,8 @@ qap::Options library_options(const SolveOptions& options, const parallel::Solver
                       .sample = spec.goal.race == qap::Race::none,
                       .tuning = {setup.load, setup.launch, setup.teams},
                       .members = options.members,
-.exact = options.exact,
-.proof_memory = options.proof_memory};
+                      .exact = options.exact,
+                      .proof_memory = options.proof_memory};
   if (!options.default_bound_time) wanted.bound_time = options.bound_time;
   wanted.time_limit = input != nullptr ? input->time_limit : spec.time_limit;
   if (spec.goal.iterations != qap::kForever) wanted.iterations = spec.goal.iterations;

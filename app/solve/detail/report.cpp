@@ -17,7 +17,8 @@ Json number_or_null(const std::optional<Number>& number) {
 
 std::string duration_text(double seconds) {
   if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
-  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.3g} h", seconds / 3600);
+  return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
+                        : fmt::format("{:.3g} h", seconds / 3600);
 }
 
 /// How far the bound is from the cost, as a share of the cost.
@@ -34,12 +35,17 @@ void add_proof(Json& json, const qap::Result& result) {
   const std::optional<qap::ProofProgress>& proof = result.proof;
   json["nodes"] = proof ? proof->nodes : 0;
   if (!proof) return;
-  json["proof"] = {{"dnn_nodes", proof->dnn_nodes},       {"dnn_iterations", proof->dnn_iterations},
-                   {"open_nodes", proof->open_nodes},     {"sampled", proof->is_sampled},
-                   {"seconds_left", proof->seconds_left}, {"device_hours", proof->device_hours},
-                   {"expected_nodes", proof->expected_nodes}, {"depths", Json::array()}};
+  json["proof"] = {
+      {"dnn_nodes", proof->dnn_nodes},           {"dnn_iterations", proof->dnn_iterations},
+      {"open_nodes", proof->open_nodes},         {"sampled", proof->is_sampled},
+      {"seconds_left", proof->seconds_left},     {"device_hours", proof->device_hours},
+      {"expected_nodes", proof->expected_nodes}, {"depths", Json::array()}};
   for (const qap::DepthTally& depth : result.proof_depths) {
-    json["proof"]["depths"].push_back({{"nodes", depth.nodes}, {"dnn_nodes", depth.relaxed}, {"dnn_iterations", depth.iterations}, {"device_seconds", 1e-9 * static_cast<double>(depth.nanoseconds)}});
+    json["proof"]["depths"].push_back(
+        {{"nodes", depth.nodes},
+         {"dnn_nodes", depth.relaxed},
+         {"dnn_iterations", depth.iterations},
+         {"device_seconds", 1e-9 * static_cast<double>(depth.nanoseconds)}});
   }
 }
 

@@ -26,7 +26,9 @@ class SolveReport {
   void add(const qap::Result& result, std::span<const RunRecord> records);
   void show(const qap::Progress& progress);
   /// On a proof.
-  [[nodiscard]] bool insists() const { return options_.exact || (input_.resume && input_.resume->proof); }
+  [[nodiscard]] bool insists() const {
+    return options_.exact || (input_.resume && input_.resume->proof);
+  }
   [[nodiscard]] std::string text(const qap::Result& result) const;
   [[nodiscard]] Json json(const qap::Result& result) const;
 

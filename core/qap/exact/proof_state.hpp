@@ -12,9 +12,9 @@ namespace qapx::qap {
 struct DepthTally {
   std::int64_t nodes = 0;
   std::int64_t children = 0;
-  std::int64_t enumerated = 0;  ///< Further nodes, in the subtrees that enumeration finished.
-  std::int64_t relaxed = 0;     ///< The nodes that took the DNN bound.
-  std::int64_t iterations = 0;  ///< Of that bound.
+  std::int64_t enumerated = 0;   ///< Further nodes, in the subtrees that enumeration finished.
+  std::int64_t relaxed = 0;      ///< The nodes that took the DNN bound.
+  std::int64_t iterations = 0;   ///< Of that bound.
   std::int64_t nanoseconds = 0;  ///< Of one GPU or one core.
 };
 
@@ -26,7 +26,8 @@ struct ProofPoint {
 };
 
 struct ProofState {
-  /// For each open node its depth, bound and copies, and then a facility and a location for each pin.
+  /// For each open node its depth, bound and copies, and then a facility and a location for each
+  /// pin.
   std::vector<std::int64_t> open;
   std::int64_t covered = 0;  ///< The permutations under closed nodes, modulo 2^61 - 1.
   std::vector<DepthTally> depths;

@@ -108,15 +108,6 @@ class RowAssignment {
     return warp_fold<kWarpSize>(team, sum, qapx::Plus()) + (own - error * magnitude(own));
   }
 
-  template <class Team>
-  QAPX_INLINE double pressure(Team& team, const PairingBound* bounds) {
-    double sum = 0;
-    each_cell(team, m_, m_, [&](int k, int b) {
-      if (k != i_ && b != a_) sum += (cost(k, b) - row_price_[k] - price_[b]) * bounds[k * m_ + b].chance;
-    });
-    return warp_fold<kWarpSize>(team, sum, qapx::Plus());
-  }
-
   [[nodiscard]] QAPX_INLINE double row_price(int k) const { return row_price_[k]; }
 
  private:
@@ -191,10 +182,9 @@ struct BoundPairing {
     const std::size_t row = static_cast<std::size_t>(node) * shape.pairings + pairing;
     RowAssignment assignment(costs + row * shape.pairings, m, pairing / m, pairing % m, scratch);
     const double bound = assignment.bound(team);
-    const double pressure = assignment.pressure(team, bounds + node * shape.pairings);
     if (team.leads()) bounds[row].cost = bound;
-    if (team.leads()) bounds[row].pressure = pressure;
-    if (prices != nullptr) team.each(m, [&](int k) { prices[row * m + k] = assignment.row_price(k); });
+    if (prices != nullptr)
+      team.each(m, [&](int k) { prices[row * m + k] = assignment.row_price(k); });
   }
 };
 
@@ -242,7 +232,7 @@ void factor_duals(const LiftedBatch& batch, const double* shifts) {
   carry_onto_face(batch, duals, reflection, StoreShifted{factor, residual, shifts});
   batch.algebra.cholesky(shape.order, batch.count, factor.values);
   launch_over<4>(batch.device, "qapx::dnn::keep_triangle", batch.count, shape.order,
- KeepTriangle{factor});
+                 KeepTriangle{factor});
   const qapx::detail::Squares factors{factor.values, Precision::full};
   batch.algebra.multiply(
       shape.order, batch.count,

@@ -98,8 +98,8 @@ struct NormaliseSquare {
       Half* const entries = row_of(square, node, row);
       QAPX_UNROLL_BY(4)
       for (int column = team.rank(); column < order; column += team.size()) {
-        entries[column] = factor * static_cast<float>(entries[column]) +
-                          (column == row ? step.linear / norm : 0);
+        entries[column] =
+            factor * static_cast<float>(entries[column]) + (column == row ? step.linear / norm : 0);
       }
     }
   }
@@ -161,7 +161,8 @@ void project_on_cone(const LiftedBatch& batch, int steps, bool measure) {
   const Projection projection(batch, arena);
   const auto& [on_face, reflection] = projection;
   const FaceMatrices<Half> state(batch, arena);
-  carry_onto_face(batch, {batch.nodes, false, batch.shape.pairings}, reflection, StoreBoth{on_face, state, steps > 0});
+  carry_onto_face(batch, {batch.nodes, false, batch.shape.pairings}, reflection,
+                  StoreBoth{on_face, state, steps > 0});
   if (measure) sum_squares<float>(batch, on_face, batch.sums);
   if (steps > 0) remove_negative_part(batch, steps, on_face, state, arena);
   for (int node = 0; steps == 0 && node < batch.count; ++node) {

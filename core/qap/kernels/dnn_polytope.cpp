@@ -4,9 +4,8 @@
 //   Y = the projection of 2 R - W - L onto the polytope,   W <- W + 2 (Y - R).
 //
 // In the polytope Y is not negative, is 0 where two pairings exclude each other, has a diagonal
-// that sums to 1 for each facility, and obeys the cuts. For those, one sweep of Hildreth's method
+// that sums to 1 for each facility, and obeys the cuts. For those, Hildreth's method
 // moves the multipliers of the last iteration. All triangles are swept, so none need be separated.
-#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/kernels/detail/tolls.hpp"
 
 namespace qapx::qap::detail {
@@ -162,8 +161,9 @@ struct SweepTriangles {
       const int mine = kWideTeams ? 0 : region;
       const float* const overlaps = node.overlaps + region * Regions + lane % Regions;
       if (lane + mine == region && overlaps[mine] > 0) {
-        changes[mine] = step(multipliers[mine], {{chances[0][mine], chances[1][mine], chances[2][mine]}},
-                       overlaps[mine]);
+        changes[mine] =
+            step(multipliers[mine], {{chances[0][mine], chances[1][mine], chances[2][mine]}},
+                 overlaps[mine]);
       }
       const Pack<float, 3> change = warp_read(changes[mine], region);
       QAPX_UNROLL
@@ -181,7 +181,8 @@ struct SweepTriangles {
       QAPX_UNROLL
       for (int side = 0; side < 3; ++side) tolls[side] = node.tolls[pairs[side] + own];
       QAPX_UNROLL
-      for (int side = 0; side < 3; ++side) node.tolls[pairs[side] + own] = tolls[side] + changes[own].at[side];
+      for (int side = 0; side < 3; ++side)
+        node.tolls[pairs[side] + own] = tolls[side] + changes[own].at[side];
       QAPX_UNROLL
       for (int which = 0; which < 4; ++which) sum.at[which] += multipliers[own].at[which];
       node.multipliers[at + own] = multipliers[own];
@@ -221,7 +222,6 @@ struct UpdateState {
   int regions;
   bool first;
   bool last;
-  float theta;
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team& team, int node, int index, std::byte* scratch) const {
@@ -229,9 +229,10 @@ struct UpdateState {
     const int m = block.m;
     const auto update = [&](int a, int b, const Block::Entry& entry, float primal) {
       const LiftedNode& arrays = block.node;
-      const std::size_t mirror = static_cast<std::size_t>(block.k * m + b) * m * m + block.i * m + a;
+      const std::size_t mirror =
+          static_cast<std::size_t>(block.k * m + b) * m * m + block.i * m + a;
       const float duals = (first ? 0 : arrays.dual_sum[entry.at]) + (entry.state - entry.projected);
-      arrays.state[entry.at] = arrays.state[mirror] = entry.state + theta * (primal - entry.projected);
+      arrays.state[entry.at] = arrays.state[mirror] = entry.state + 2 * (primal - entry.projected);
       arrays.dual_sum[entry.at] = duals;
       if (!last) return;
       arrays.dual_sum[mirror] = duals;
@@ -261,25 +262,27 @@ struct UpdateState {
 
 }  // namespace
 
-void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, int sweeps, bool first, bool last) {
+void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, int sweeps, bool first,
+                         bool last) {
   Arena arena(batch.work);
   const Projection projection(batch, arena);
   const int m = batch.shape.size;
   with_regions(batch.shape, [&]<int Regions>(std::integral_constant<int, Regions>) {
-    if (sweeps == 0) return;
     using Sweep = SweepTriangles<Regions>;
     launch_over<1>(batch.device, "qapx::dnn::measure_crossings", batch.count, Block::count(m),
                    MeasureCrossings<Regions>{batch.nodes, projection}, TollTable<float>::kBytes);
-    for (int left = sweeps; left > 0; --left)
-    for (int begin = 0; const int end : rounds.ends) {
-      launch_over<Sweep::kWarps>(batch.device, "qapx::dnn::sweep_triangles", batch.count,
-                                 divide_up(end - begin, Sweep::kTriples),
-                                 Sweep{batch.nodes, rounds.triples + begin, end - begin, m, left == 1});
-      begin = end;
+    for (int left = sweeps; left > 0; --left) {
+      for (int begin = 0; const int end : rounds.ends) {
+        launch_over<Sweep::kWarps>(
+            batch.device, "qapx::dnn::sweep_triangles", batch.count,
+            divide_up(end - begin, Sweep::kTriples),
+            Sweep{batch.nodes, rounds.triples + begin, end - begin, m, left == 1});
+        begin = end;
+      }
     }
   });
   launch_over<2>(batch.device, "qapx::dnn::update_state", batch.count, Block::count(m),
-                 UpdateState{batch.nodes, projection, batch.shape.regions, first, last, float(KNOB(THETA, 2))},
+                 UpdateState{batch.nodes, projection, batch.shape.regions, first, last},
                  TollTable<float>::kBytes + m * sizeof(float));
 }
 

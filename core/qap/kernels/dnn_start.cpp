@@ -73,8 +73,9 @@ struct StartWarm {
       const int q = k * m + b;
       const float before = from.primal[old_row + old(k, b)];
       const auto lines = static_cast<float>((i == k ? 1 : 0) + (a == b ? 1 : 0));
-      const float dual =
-          from.state[old_row + old(k, b)] - before + lines * (from.pull[p] + from.pull[q]) / 2 - (moved[(i * m + k) * m + a] + moved[(k * m + i) * m + b]);
+      const float dual = from.state[old_row + old(k, b)] - before +
+                         lines * (from.pull[p] + from.pull[q]) / 2 -
+                         (moved[(i * m + k) * m + a] + moved[(k * m + i) * m + b]);
       const float primal = before * (from.weight[p] * from.weight[q]);
       node.primal[static_cast<std::size_t>(p) * m * m + q] = primal;
       node.state[static_cast<std::size_t>(p) * m * m + q] = primal + dual;
@@ -120,7 +121,7 @@ struct Rescale {
     const std::size_t end = shape.multipliers() * (row + 1) / shape.pairings;
     team.each(static_cast<int>(end - begin), [&](int index) {
       Multipliers multipliers = node.multipliers[begin + index];
-      for (float& multiplier : multipliers.at) multiplier *= factor * node.shrink;
+      for (float& multiplier : multipliers.at) multiplier *= factor;
       node.multipliers[begin + index] = multipliers;
       node.multiplier_sum[begin + index] = {};
     });
@@ -157,7 +158,8 @@ void start_cold(const Device& device, const LiftedShape& shape, const LiftedNode
 void start_warm(const Device& device, const LiftedShape& shape, const LiftedNode& node,
                 const Descent& descent, const Rounds& rounds) {
   float* const moved = node.dual_sum;  // It is free until the first iteration.
-  launch_over<1>(device, "qapx::dnn::drop_triangles", shape.size, shape.size, DropTriangles{node, descent, shape.size, moved});
+  launch_over<1>(device, "qapx::dnn::drop_triangles", shape.size, shape.size,
+                 DropTriangles{node, descent, shape.size, moved});
   launch_over<4>(device, "qapx::dnn::start_warm", shape.size, shape.size,
                  StartWarm{node, descent, shape.size, moved});
   if (shape.regions == 0) return;

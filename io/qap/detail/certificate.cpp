@@ -17,10 +17,9 @@ template <class Values>
 void write_array(Output& output, const Values& values) {
   using T = std::ranges::range_value_t<Values>;
   const char kind = std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
-  std::string header =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},)}}",
-                  std::endian::native == std::endian::little ? '<' : '>', kind, sizeof(T),
-                  std::size(values));
+  std::string header = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({},)}}",
+                                   std::endian::native == std::endian::little ? '<' : '>', kind,
+                                   sizeof(T), std::size(values));
   constexpr std::string_view kPreamble("\x93NUMPY\1\0\x76\0", 10);  // 0x76 bytes follow.
   header.resize(0x75, ' ');
   output.write(std::string(kPreamble) + header + '\n');
@@ -39,10 +38,10 @@ void write_certificate(const std::filesystem::path& path, const qap::Formulation
                                                   certificate.transposed ? 1 : 0, problem.constant,
                                                   certificate.bound});
   write_array(output, certificate.method);
-  write_array(output, std::array{sign * static_cast<double>(scaling.numerator),
-                                 static_cast<double>(scaling.denominator),
-                                 formulation.exact() ? 0 : sign * scaling.error,
-                                 certificate.dnn.unit});
+  write_array(output,
+              std::array{sign * static_cast<double>(scaling.numerator),
+                         static_cast<double>(scaling.denominator),
+                         formulation.exact() ? 0 : sign * scaling.error, certificate.dnn.unit});
   for (const auto* matrix : {&problem.flow, &problem.distance, &problem.linear})
     write_array(output, matrix->values());
   write_array(output, certificate.prices);

@@ -62,7 +62,10 @@ Aim choose_aim(const Formulation& formulation, const Options& options, double bo
   };
   Aim aim{formulation, recognise(formulation), {}, options.target};
   const std::optional<BestKnown>& known = aim.best_known;
-  if (bound_time > 0) { aim.lower_bound = find_bound(formulation.problem(), bound_time, leaves_room_for_bounds(formulation, options), stopped); }
+  if (bound_time > 0) {
+    aim.lower_bound = find_bound(formulation.problem(), bound_time,
+                                 leaves_room_for_bounds(formulation, options), stopped);
+  }
   if (bound_time > 0 && !aim.lower_bound) {
     note(fmt::format("no lower bound within {:g} s; {} allows more", bound_time,
                      option_name("bound_time")));

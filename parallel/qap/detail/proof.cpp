@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/exact/detail/root_bound.hpp"
 #include "qapx/core/qap/model/lower_bound.hpp"
 #include "qapx/parallel/qap/detail/stealing.hpp"
@@ -63,7 +62,8 @@ class Proof {
     meet();
     ranks_.agree([&] { workforce.emplace(root_, frontier_, setups_); });
     Ballot verdict = vote(*workforce);
-    for (; !verdict.finished && !verdict.timed_out && !verdict.signalled; verdict = vote(*workforce)) {
+    for (; !verdict.finished && !verdict.timed_out && !verdict.signalled;
+         verdict = vote(*workforce)) {
       if (verdict.exchange_due || verdict.checkpoint_due) meet();
       if (verdict.checkpoint_due) checkpoint();
     }
@@ -118,13 +118,14 @@ class Proof {
       const bool is_hungry = load.waiting == 0 && capacity_ > 0 && ranks_.size() > 1;
       const double interval =
           is_hungry ? std::clamp(clock_.seconds() / 400, 0.002, 0.05) : kBetweenMeetings;
-      const std::optional<Ballot> verdict = vote_.poll(
-          {.best = load.best,
-           .finished = load.open == 0,
-           .timed_out = is_out_of_time(now),
-           .signalled = parallel::SignalTrap::caught() || callbacks_.stop() || workforce.has_failed(),
-           .checkpoint_due = now >= next_checkpoint_,
-           .exchange_due = now >= status_.seconds + interval});
+      const std::optional<Ballot> verdict =
+          vote_.poll({.best = load.best,
+                      .finished = load.open == 0,
+                      .timed_out = is_out_of_time(now),
+                      .signalled = parallel::SignalTrap::caught() || callbacks_.stop() ||
+                                   workforce.has_failed(),
+                      .checkpoint_due = now >= next_checkpoint_,
+                      .exchange_due = now >= status_.seconds + interval});
       if (verdict) {
         frontier_.hear_of(verdict->best);
         if (verdict->finished || verdict->timed_out || verdict->signalled ||
@@ -169,7 +170,8 @@ class Proof {
     // Points thin out as the run goes on, so a proof of weeks has a few thousand.
     std::vector<ProofPoint>& trace = before_.trace;
     if (is_last || trace.empty() || status_.cost < trace.back().cost ||
-        status_.seconds > (status_.bound > trace.back().bound ? 1.005 : 1.05) * trace.back().seconds)
+        status_.seconds >
+            (status_.bound > trace.back().bound ? 1.005 : 1.05) * trace.back().seconds)
       trace.push_back({status_.seconds, status_.bound, status_.cost, status_.nodes()});
   }
 

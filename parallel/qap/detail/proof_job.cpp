@@ -1,6 +1,5 @@
 #include "qapx/parallel/qap/detail/proof_job.hpp"
 
-#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/search/exhaustive.hpp"
 #include "qapx/parallel/qap/detail/proof.hpp"
 #include "qapx/parallel/qap/detail/tally.hpp"
@@ -87,7 +86,8 @@ class ProofJob {
     }
     plain.on.run_ended = [this, offset](const Result&, std::span<const RunRecord> records) {
       for (const RunRecord& record : records) {
-        for (const TracePoint& point : record.trace) add_point({offset + point.seconds, point.cost});
+        for (const TracePoint& point : record.trace)
+          add_point({offset + point.seconds, point.cost});
         record_.evaluations += record.evaluations;
         record_.restarts += record.restarts;
         record_.iterations += record.iterations;
@@ -153,7 +153,8 @@ class ProofJob {
           if (insists_) warn(fmt::format("the proof goes without the DNN bound: {}", why));
         },
         [this] { return result_.stopped || call_.stopped(); }};
-    const Permutation start = ranks_.is_root() ? formulation_->encode(result_.assignment) : Permutation();
+    const Permutation start =
+        ranks_.is_root() ? formulation_->encode(result_.assignment) : Permutation();
     const ProofResult proof = prove(executor_, problem_, start, resumed_, spec, callbacks);
     result_.stopped = proof.stopped;
     if (ranks_.is_root()) {
@@ -201,16 +202,24 @@ class ProofJob {
     }
     if (!insists_ || has_estimated_ || !proof.is_sampled || proof.seconds_left < kLongProof) return;
     has_estimated_ = true;
-    call_.tell(options_.on.note,
-               fmt::format("a sample of the tree puts the proof at {:.2g} {}-hours and {:.2g} nodes",
-                           proof.device_hours, backend_is_gpu() ? "GPU" : "core",
-                           proof.expected_nodes));
+    call_.tell(
+        options_.on.note,
+        fmt::format("a sample of the tree puts the proof at {:.2g} {}-hours and {:.2g} nodes",
+                    proof.device_hours, backend_is_gpu() ? "GPU" : "core", proof.expected_nodes));
   }
 
   void save(const ProofStatus& status, const Permutation& best, const ProofState& state) {
-    Snapshot snapshot{result_.params.algorithm, to_settings(result_.params), 0, result_.seed,
-                      status.seconds, best, {}, {}, state};
-    for (const ProofPoint& point : state.trace) snapshot.trace.push_back({point.seconds, point.cost});
+    Snapshot snapshot{result_.params.algorithm,
+                      to_settings(result_.params),
+                      0,
+                      result_.seed,
+                      status.seconds,
+                      best,
+                      {},
+                      {},
+                      state};
+    for (const ProofPoint& point : state.trace)
+      snapshot.trace.push_back({point.seconds, point.cost});
     call_.tell(options_.on.checkpoint, snapshot);
   }
 
@@ -234,7 +243,8 @@ class ProofJob {
     const bool closed = reached == proof.status.bound;
     result.cost = formulation_->objective(result.assignment);
     result.bound = formulation_->to_bound(proof.status.bound);
-    result.proven_optimal = result.reached_target = closed && is_exact_enough(*formulation_, result.cost);
+    result.proven_optimal = result.reached_target =
+        closed && is_exact_enough(*formulation_, result.cost);
     if (closed && !result.proven_optimal && insists_) {
       warn(fmt::format("the entries had to be rounded, so the proof holds only to within {:.2g}",
                        2 * formulation_->scaling().error));
@@ -246,7 +256,8 @@ class ProofJob {
     result.evaluations = record_.evaluations;
     result.proof = proof_progress(proof.status);
     result.proof_depths = proof.state.depths;
-    while (!result.proof_depths.empty() && result.proof_depths.back().nodes == 0) result.proof_depths.pop_back();
+    while (!result.proof_depths.empty() && result.proof_depths.back().nodes == 0)
+      result.proof_depths.pop_back();
 
     record_.seed = result.seed;
     record_.seconds = seconds();
@@ -304,7 +315,8 @@ bool wants_proof(const Executor& executor, const Formulation& formulation, const
                         !options.checkpoint_interval && !options.migration_interval;
   constexpr int kEnumerable = 16;
   constexpr double kGpuStart = 0.5;
-  const double seconds = attempt_share(size) * *options.time_limit - (backend_is_gpu() ? kGpuStart : 0);
+  const double seconds =
+      attempt_share(size) * *options.time_limit - (backend_is_gpu() ? kGpuStart : 0);
   return is_plain && (size <= kEnumerable || !dnn_obstacle(executor.devices(), size, seconds));
 }
 

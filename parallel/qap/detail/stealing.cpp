@@ -50,12 +50,13 @@ std::vector<Theft> plan_thefts(std::vector<RankLoad> loads) {
   constexpr int kMostBatches = 4;  // More would only carry more warm starts along.
   std::vector<int> thieves(loads.size());
   std::iota(thieves.begin(), thieves.end(), 0);
-  std::erase_if(thieves, [&](int r) { return loads[r].nodes.waiting > 0 || loads[r].capacity == 0; });
+  std::erase_if(thieves,
+                [&](int r) { return loads[r].nodes.waiting > 0 || loads[r].capacity == 0; });
   std::ranges::stable_sort(thieves, {}, [&](int r) { return loads[r].nodes.open; });
   std::vector<Theft> thefts;
   for (auto left = std::ssize(thieves); const int thief : thieves) {
-    const auto victim =
-        std::ranges::max_element(loads, {}, [](const RankLoad& load) { return load.nodes.waiting; });
+    const auto victim = std::ranges::max_element(
+        loads, {}, [](const RankLoad& load) { return load.nodes.waiting; });
     const std::int64_t surplus = victim->nodes.open - loads[thief].nodes.open;
     // The later thieves need something too.
     const std::int64_t count =

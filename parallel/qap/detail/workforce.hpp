@@ -15,7 +15,8 @@ int cores_of(const parallel::DeviceSlot& slot);
 std::optional<std::string> dnn_obstacle(const parallel::DeviceSet& devices, int size,
                                         double seconds);
 
-/// One for each core, and a few for each GPU, whose kernels overlap. They take half the memory at most.
+/// One for each core, and a few for each GPU, whose kernels overlap. They take half the memory at
+/// most.
 std::vector<WorkerSetup> plan_workers(const parallel::DeviceSet& devices, const Root& root,
                                       bool with_dnn);
 

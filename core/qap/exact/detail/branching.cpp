@@ -31,44 +31,30 @@ Branching::Branching(const Subproblem& part)
       facility_orbits_(orbits(part.problem, Side::facilities)),
       location_orbits_(orbits(part.problem, Side::locations)) {}
 
+/// The relaxation's chances are most concentrated on it, so most of its children are unlikely.
 Line Branching::choose(std::span<const PairingBound> pairings) const {
   const int m = part_.problem.size();
   const int fewest = std::min(count_orbits(facility_orbits_), count_orbits(location_orbits_));
   Line chosen;
-  double best = -HUGE_VAL;
-  const int rule = KNOB(RULE, 4);
+  double least = HUGE_VAL;
   for (const Side side : {Side::facilities, Side::locations}) {
-    if (count_orbits(orbits_across(side)) > KNOB(SYM, 1.5) * fewest) continue;
-    if (count_orbits(orbits_across(side)) == fewest && count_orbits(facility_orbits_) != count_orbits(location_orbits_)) {} else
-    if (KNOB(SIDE, 0) == (side == Side::facilities ? 2 : 1)) continue;
+    if (2 * count_orbits(orbits_across(side)) > 3 * fewest) continue;
     for (Line line{side, 0}; line.index < m; ++line.index) {
-      double score = 0;
-      double spread = 0, weight = 0;
+      double spread = 0;
       for (int other = 0; other < m; ++other) {
         const auto [i, a] = line.with(other);
-        const PairingBound& p = pairings[i * m + a];
-        if (rule == 0) score += p.chance * p.chance;
-        if (rule == 1) score += p.pressure;
-        if (rule == 2) score += p.pressure * p.chance;
-        if (rule == 3) score += std::log(p.pressure + 1e-9);
-        if (rule == 4) score -= std::sqrt(p.chance);
-        if (rule == 5) score -= 1 / (p.pressure + 1e-9);
-        if (rule == 6) score -= std::sqrt(p.chance) / (p.pressure + 1e-9);
-        if (rule >= 7) {
-          const auto& A = side == Side::facilities ? part_.problem.flow : part_.problem.distance;
-          const auto& B = side == Side::facilities ? part_.problem.distance : part_.problem.flow;
-          weight += std::abs(A(line.index, other)) + std::abs(A(other, line.index));
-          for (int o = 0; o < m; ++o) {
-            const auto [k, b] = line.with(o);
-            spread += p.chance * pairings[k * m + b].chance * std::abs(B(other, o));
-          }
-        }
+        spread += std::sqrt(pairings[i * m + a].chance);
       }
-      if (rule == 7) score = weight;
-      if (rule == 8) score = weight * spread;
-      if (rule == 9) score = weight * std::sqrt(spread);
-      if (!(score > best)) continue;
-      best = score;
+      if (KNOB(RULE, 4) == 7) {
+        const auto& A = side == Side::facilities ? part_.problem.flow : part_.problem.distance;
+        double w = 0, all = 0;
+        for (int o = 0; o < m; ++o) w += std::abs(A(line.index, o)) + std::abs(A(o, line.index));
+        for (const Cost v : A.values()) all += std::abs(v);
+        spread = -w / all;
+        if (side != (KNOB(SIDE, 0) ? Side::locations : Side::facilities)) spread = 1;
+      }
+      if (!(spread < least)) continue;
+      least = spread;
       chosen = line;
     }
   }

@@ -34,7 +34,8 @@ std::vector<Cost> location_charges(const Matrix<Cost>& linear) {
   std::vector<Cost> charges(linear.rows(), 2 * kMaxCost);
   for (int i = 0; i < linear.rows(); ++i) {
     const Cost cheapest = std::ranges::min(linear.row(i));
-    for (int a = 0; a < linear.rows(); ++a) charges[a] = std::min(charges[a], linear(i, a) - cheapest);
+    for (int a = 0; a < linear.rows(); ++a)
+      charges[a] = std::min(charges[a], linear(i, a) - cheapest);
   }
   return charges;
 }
@@ -56,7 +57,7 @@ double total(const std::vector<double>& sums, std::size_t first, std::size_t cou
 double adapted_penalty(const Relaxation& relaxation, double state_squares, double primal_squares) {
   const double kDualOverPrimal = KNOB(RATIO, 4);
   const double ratio = std::sqrt(std::max(0.0, state_squares / primal_squares - 1));
-  const double factor = std::clamp(std::sqrt(ratio / kDualOverPrimal), KNOB(FALL, 0.7), 1.25);
+  const double factor = std::clamp(std::sqrt(ratio / kDualOverPrimal), 0.7, 1.25);
   return std::max(relaxation.least_penalty, relaxation.node.penalty * factor);
 }
 
@@ -117,7 +118,8 @@ Rounds DnnSolver::rounds(int size) {
       }
       ends.push_back(static_cast<int>(triples.size()));
     }
-    found = schedules_.emplace(size, Schedule{{device_, "qapx::dnn::triples", triples}, ends}).first;
+    found =
+        schedules_.emplace(size, Schedule{{device_, "qapx::dnn::triples", triples}, ends}).first;
   }
   return {found->second.triples.data(), found->second.ends};
 }
@@ -140,7 +142,8 @@ void DnnSolver::write_costs(const Relaxation& relaxation) const {
   for (int i = 0; i < m; ++i) {
     for (int a = 0; a < m; ++a) row[a] = problem.linear(i, a) - charges_[locations[a]];
     const Cost cheapest = std::ranges::min(row);
-    for (int a = 0; a < m; ++a) staged(node.rough_linear)[i * m + a] = static_cast<float>(row[a] - cheapest);
+    for (int a = 0; a < m; ++a)
+      staged(node.rough_linear)[i * m + a] = static_cast<float>(row[a] - cheapest);
   }
   for (int a = 0; a < m; ++a) {
     staged(node.regions_of)[a] = root_.regions().of_location[locations[a]];
@@ -177,7 +180,8 @@ void DnnSolver::descend(Relaxation& relaxation, const std::shared_ptr<const Warm
   std::vector<int> fixed;
   for (int i = 0; i < old.size; ++i) {
     const int location = part.pinned[from->facilities[i]];
-    if (location != kNobody) fixed.push_back(i * old.size + positions({location}, from->locations)[0]);
+    if (location != kNobody)
+      fixed.push_back(i * old.size + positions({location}, from->locations)[0]);
   }
   const auto pull_on = [&](int p) {
     float sum = 0;
@@ -198,7 +202,7 @@ void DnnSolver::descend(Relaxation& relaxation, const std::shared_ptr<const Warm
     const int was = indices[p / m] * old.size + indices[m + p % m];
     terms[p] = pull_on(was) + constant / static_cast<float>(2 * m);
     // The chance given the fixed pairing, which says little if that was unlikely itself.
-    const float doubt = KNOB(DOUBT, 0.3) / static_cast<float>(m);
+    const float doubt = 0.3F / static_cast<float>(m);
     const float chance = primal[at(was, was)];
     if (fixed.size() > 1 || chance <= 0) continue;
     const float both = std::min(1.0F, primal[at(fixed[0], was)] / chance);
@@ -211,11 +215,11 @@ void DnnSolver::descend(Relaxation& relaxation, const std::shared_ptr<const Warm
   start_warm(device_, relaxation.shape, relaxation.node,
              {old, arrays, arrays + matrix_floats(old),
               reinterpret_cast<const Multipliers*>(arrays + 2 * matrix_floats(old)),
-              index_array.data(), index_array.data() + m, index_array.data() + 2 * m, static_cast<int>(KNOB(CARRY, 1) * fixed.size()), term_array.data(),
-              term_array.data() + m * m},
+              index_array.data(), index_array.data() + m, index_array.data() + 2 * m,
+              static_cast<int>(fixed.size()), term_array.data(), term_array.data() + m * m},
              rounds(m));
   relaxation.node.penalty = from->penalty;
-  relaxation.next_penalty = KNOB(CHILD, 1) * from->penalty;
+  relaxation.next_penalty = from->penalty;
   relaxation.is_warm = true;
 }
 
@@ -231,7 +235,7 @@ Relaxation DnnSolver::start(Subproblem part, const std::shared_ptr<const WarmSta
 
   const Problem& problem = relaxation.part.problem;
   const double first =
-      KNOB(BETA, 16) * shape.size * root_mean_square(problem.flow) * root_mean_square(problem.distance);
+      16 * shape.size * root_mean_square(problem.flow) * root_mean_square(problem.distance);
   relaxation.least_penalty = 2e-5 * first;
   if (from) {
     descend(relaxation, from);
@@ -255,15 +259,13 @@ bool DnnSolver::iterate(std::span<Relaxation* const> batch, int window, int step
   for (Relaxation* const relaxation : batch) {
     relaxation->node.rescale = relaxation->node.penalty / relaxation->next_penalty;
     relaxation->node.penalty = relaxation->next_penalty;
- relaxation->node.shrink = KNOB(SHRINK, 1);
   }
   const LiftedBatch lifted = upload(batch);
   const LiftedShape& shape = lifted.shape;
   const Rounds schedule = rounds(shape.size);
   // The queue would otherwise hold seconds of work when the time is up.
   const bool is_long = iteration_seconds(device_.traits(), shape.size) * lifted.count > 0.01;
-  const bool are_young = std::ranges::all_of(batch, [](const Relaxation* r) { return !r->is_warm && r->iterations < KNOB(FIRST, 0); });
-  const int sweeps = are_young ? 0 : KNOB(SWEEPS, 2);
+  const int sweeps = KNOB(SWEEPS, 2);
   open_window(lifted);
   for (int iteration = 1; iteration <= window; ++iteration) {
     if (is_long) device_.fence();
@@ -298,7 +300,8 @@ std::vector<double> DnnSolver::certify(std::span<Relaxation* const> batch,
     return shape.size * batch[k]->node.penalty / batch[k]->window;
   };
   std::vector<double> shifts(batch.size());
-  for (std::size_t k = 0; k < batch.size(); ++k) shifts[k] = std::max(0.0, allowances[k] / price(k));
+  for (std::size_t k = 0; k < batch.size(); ++k)
+    shifts[k] = std::max(0.0, allowances[k] / price(k));
   const Buffer<double> shift_array(device_, "qapx::dnn::shifts", shifts);
   factor_duals(lifted, shift_array.data());
 
@@ -322,7 +325,8 @@ std::vector<double> DnnSolver::certify(std::span<Relaxation* const> batch,
 
 WarmStart DnnSolver::save(const Relaxation& relaxation) const {
   const LiftedNode& node = relaxation.node;
-  const auto arrays = Buffer<float>::borrow(device_, node.state, saved_bytes(relaxation) / sizeof(float));
+  const auto arrays =
+      Buffer<float>::borrow(device_, node.state, saved_bytes(relaxation) / sizeof(float));
   return {relaxation.part.facilities, relaxation.part.locations, node.penalty, arrays.read()};
 }
 

@@ -73,8 +73,8 @@ class DnnSolver {
                               std::span<const double> allowances);
 
   static std::size_t saved_bytes(const Relaxation& relaxation) {
- return (relaxation.node.dual_sum - relaxation.node.state) * sizeof(float);
-}
+    return (relaxation.node.dual_sum - relaxation.node.state) * sizeof(float);
+  }
   [[nodiscard]] WarmStart save(const Relaxation& relaxation) const;
   [[nodiscard]] DnnWitness witness(Relaxation& relaxation);
 

@@ -141,12 +141,13 @@ class Enumeration {
     work_ += 1e-9 * (100 + size * size * (12 + 0.6 * size));
     for (int i = 0; i < size; ++i) {
       const Cost* const flows = &node.flows.rows(i, 0);
-      // Rising flows meet falling distances. Leading zeros, of which there are often many, add nothing.
+      // Rising flows meet falling distances. Leading zeros, of which there are often many, add
+      // nothing.
       const auto first = std::find_if(flows, flows + size - 1, [](Cost f) { return f != 0; });
       for (int a = 0; a < size; ++a) {
-        node.costs(i, a) = std::inner_product(first, flows + size - 1,
-                                              &node.distances.rows(a, 0) + (first - flows),
-                                              node.linear(i, a));
+        node.costs(i, a) =
+            std::inner_product(first, flows + size - 1,
+                               &node.distances.rows(a, 0) + (first - flows), node.linear(i, a));
       }
     }
     node.matching.solve();
@@ -188,7 +189,9 @@ class Enumeration {
       const bool rows = side == Side::facilities;
       const std::vector<int>& others = rows ? node.distances.ids : node.flows.ids;
       // Below the top, only symmetries that exchange two are sure to hold.
-      const std::vector<int>& twin = size == problem_.size() ? (rows ? location_orbits_ : facility_orbits_) : (rows ? location_twins_ : facility_twins_);
+      const std::vector<int>& twin = size == problem_.size()
+                                         ? (rows ? location_orbits_ : facility_orbits_)
+                                         : (rows ? location_twins_ : facility_twins_);
       distinct_.clear();
       for (int k = 0; k < size; ++k) {
         const auto same = [&](int j) { return twin[others[j]] == twin[others[k]]; };

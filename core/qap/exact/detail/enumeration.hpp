@@ -28,8 +28,8 @@ struct Enumerated {
   bool finished = false;  ///< Then it has missed nothing that costs the cutoff or less.
   bool found = false;     ///< Whether anything does.
   Permutation best;
-  Cost bound = 0;         ///< The Gilmore-Lawler bound of the whole.
-  Line line;              ///< On which the whole is best divided.
+  Cost bound = 0;  ///< The Gilmore-Lawler bound of the whole.
+  Line line;       ///< On which the whole is best divided.
   std::int64_t nodes = 0;
 };
 

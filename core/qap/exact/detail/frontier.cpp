@@ -75,8 +75,8 @@ std::size_t Frontier::bytes() const {
   return start_bytes_ + bounds_.size() * (2 * sizeof(Node) + 64 + root_.size() * sizeof(Pairing));
 }
 
-/// Probes go first. Then the shallowest nodes, which raises the bound soonest and fills batches. When
-/// half the memory is taken the deepest go first, which frees it.
+/// Probes go first. Then the shallowest nodes, which raises the bound soonest and fills batches.
+/// When half the memory is taken the deepest go first, which frees it.
 int Frontier::next_depth() const {
   int shallowest = -1;
   int deepest = -1;

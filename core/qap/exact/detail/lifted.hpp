@@ -93,7 +93,6 @@ struct LiftedNode {
   float* crossings;  ///< and the chance that it does.
 
   double penalty = 1;
- float shrink = 1;
   double rescale = 1;  ///< The penalty of the last window over that of this one.
 };
 
@@ -130,15 +129,14 @@ struct Descent {
 
 /// The triples, ordered so that no two of a round have a pair in common.
 struct Rounds {
-  const Triple* triples;    ///< On the device.
+  const Triple* triples;  ///< On the device.
   std::span<const int> ends;
 };
 
 /// What the certificate's assignment problem on a pairing's row gave.
 struct PairingBound {
-  double cost;  ///< Without the linear term.
-  double chance;
-  double pressure;
+  double cost;    ///< Without the linear term.
+  double chance;  ///< Of the pairing, in the primal matrix.
 };
 
 // All of these are queued. They leave sums of squares in `sums`, one for each row of each node.
@@ -155,8 +153,10 @@ void open_window(const LiftedBatch& batch);
 /// those of the state on the face, and then those of the projection.
 void project_on_cone(const LiftedBatch& batch, int steps, bool measure);
 
-/// Projects onto the linear constraints and the cuts, and so ends an iteration.
-void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, int sweeps, bool first, bool last);
+/// Projects onto the linear constraints and the cuts, and so ends an iteration, which may be the
+/// `first` or the `last` of its window.
+void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, int sweeps, bool first,
+                         bool last);
 
 /// Solves each row's assignment problem under the means of a `window` of iterations. `prices`, if
 /// given, gets the price of each facility in each of them.

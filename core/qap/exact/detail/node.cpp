@@ -40,7 +40,8 @@ std::vector<Node> read_nodes(const Root& root, std::span<const std::int64_t> wor
     std::vector<bool> pinned(n);
     std::vector<bool> taken(n);
     for (Pairing& pin : node.pins) {
-      pin = root.convert(Pairing{static_cast<int>(next(0, n - 1)), static_cast<int>(next(0, n - 1))});
+      pin =
+          root.convert(Pairing{static_cast<int>(next(0, n - 1)), static_cast<int>(next(0, n - 1))});
       require(!pinned[pin.facility] && !taken[pin.location]);
       pinned[pin.facility] = taken[pin.location] = true;
     }

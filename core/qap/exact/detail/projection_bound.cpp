@@ -58,7 +58,8 @@ AssignmentBound projection_bound(const Problem& problem, const GiveUp& give_up) 
   const int n = problem.size();
   const Parts flow(problem.flow);
   const Parts distance(problem.distance);
-  // Reflections and the eigensolver are backward stable, with errors far below this share of a norm.
+  // Reflections and the eigensolver are backward stable, with errors far below this share of a
+  // norm.
   const double error = 16 * kEpsilon * n * n;
   const VectorXd of_flow = flow.symmetric_spectrum();
   if (give_up()) return {};

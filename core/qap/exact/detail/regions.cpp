@@ -4,8 +4,8 @@
 #include <set>
 
 #include <Eigen/Core>
-#include "qapx/core/qap/exact/detail/knob.hpp"
 
+#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/exact/detail/root.hpp"
 
 namespace qapx::qap::detail {

@@ -1,6 +1,7 @@
 #include "qapx/core/qap/exact/detail/root_bound.hpp"
 
 #include <cstdio>
+
 #include <fmt/format.h>
 
 #include "qapx/core/qap/exact/detail/knob.hpp"
@@ -22,7 +23,8 @@ double tightest(DnnSolver& solver, Relaxation& relaxation, double& allowance) {
   allowance = std::max(floor, allowance / 2);
   double bound = attempt();
   for (int tries = 1;
-       tries < kMostTries && !(bound > relaxation.estimate.value - 2 * allowance - floor); ++tries) {
+       tries < kMostTries && !(bound > relaxation.estimate.value - 2 * allowance - floor);
+       ++tries) {
     allowance *= tries < 3 ? 2 : 8;
     bound = attempt();
   }
@@ -85,10 +87,14 @@ bool ascend(const Device& device, const Root& root, const Ascent& ascent, Certif
     if (!(fitting >= 1)) return false;
     const auto window = static_cast<int>(
         std::min<double>(fitting, std::clamp(age / 20, kFirstWindow, kLongestWindow)));
-    const int steps = ascent.sign_steps + (ascent.sign_steps > 0 && age >= kSettled ? KNOB(MORE, 2) : 0);
+    const int steps =
+        ascent.sign_steps + (ascent.sign_steps > 0 && age >= kSettled ? KNOB(MORE, 2) : 0);
     if (!solver.iterate(std::array{&relaxation}, window, steps, ascent.give_up)) return false;
     const double value = tightest(solver, relaxation, allowance);
-    if (KNOB(TRACE, 0) && (age / window) % int(KNOB(TRACE, 0)) == 0) std::printf("%.2fs it %d est %.9g cert %.9g beta %.3g\n", watch.seconds(), relaxation.iterations, relaxation.estimate.value + constant, value + constant, relaxation.node.penalty);
+    if (KNOB(TRACE, 0) && (age / window) % int(KNOB(TRACE, 0)) == 0)
+      std::printf("%.2fs it %d est %.9g cert %.9g beta %.3g\n", watch.seconds(),
+                  relaxation.iterations, relaxation.estimate.value + constant, value + constant,
+                  relaxation.node.penalty);
     if (const Cost bound = root.round_up(constant, value); bound > best.bound) {
       best = {"dnn", bound, relaxation.estimate.prices};
       if (ascent.with_witness) best.dnn = solver.witness(relaxation);
@@ -97,7 +103,8 @@ bool ascend(const Device& device, const Root& root, const Ascent& ascent, Certif
     const double top = highest[relaxation.iterations] = std::max(highest[age], value);
     const double gain = top - highest.lower_bound(relaxation.iterations / 2)->second;
     // It has converged if the last half of the iterations gave nothing that could show.
-    const double visible = std::max(kStalled * std::abs(top - first), 0.002 * static_cast<double>(root.step()));
+    const double visible =
+        std::max(kStalled * std::abs(top - first), 0.002 * static_cast<double>(root.step()));
     if (!std::isfinite(relaxation.estimate.value) || (age >= kSettled && !(gain > visible)))
       return true;
     seconds_each = turn.seconds() / window;

@@ -23,7 +23,7 @@ void Worker::step(const GiveUp& give_up) {
 
 /// About what the DNN bound would take in its place. Less of it is risked where it keeps failing.
 Effort Worker::effort_at(int depth) const {
-  const double kIterations = KNOB(ENUM, 30);
+  constexpr double kIterations = 30;
   constexpr double kWithoutDnn = 0.02;
   constexpr double kGpuLaunches = 3e-5;
   constexpr double kGpuStart = 0.5;  // Loading its libraries.
@@ -31,7 +31,7 @@ Effort Worker::effort_at(int depth) const {
   const DeviceTraits& device = setup_.device.traits();
   double seconds = kIterations * (DnnSolver::iteration_seconds(device, root_.size() - depth) +
                                   (device.is_gpu() ? kGpuLaunches : 0));
-  if (depth == 0) seconds = KNOB(ENUM0, 10) * seconds + (device.is_gpu() ? kGpuStart : 0);
+  if (depth == 0) seconds = 10 * seconds + (device.is_gpu() ? kGpuStart : 0);
   seconds *= setup_.effort;
   return {seconds, seconds / (depth == 0 ? 64 : std::min(128, 4 << std::min(misses_[depth], 8)))};
 }
@@ -63,7 +63,8 @@ void Worker::admit(Job& job, const GiveUp& give_up) {
   charge(std::array{&job});
   if (relaxes) return;
   job.work.enumerated = tried.finished ? tried.nodes - 1 : 0;
-  finish(job, tried.finished ? std::vector<Node>() : Branching(part).children(job.node, tried.line));
+  finish(job,
+         tried.finished ? std::vector<Node>() : Branching(part).children(job.node, tried.line));
 }
 
 /// By how much the estimate exceeds the cutoff.
@@ -77,7 +78,8 @@ bool Worker::is_hopeless(const Job& job) const {
   const Relaxation& relaxation = *job.relaxation;
   const int size = relaxation.shape.size;
   if (!std::isfinite(relaxation.estimate.value) || job.refusals > 4) return true;
-  if (relaxation.iterations < size * (relaxation.is_warm ? KNOB(AGE, 2) : KNOB(AGE0, 6))) return false;
+  if (relaxation.iterations < size * (relaxation.is_warm ? KNOB(AGE, 2) : KNOB(AGE0, 6)))
+    return false;
   if (relaxation.iterations >= size * KNOB(OLD, 15)) return true;
   const double gain = job.estimates.back() - job.estimates[job.estimates.size() / 2];
   const double gap = relaxation.estimate.value - job.estimates.back() - surplus(job);
@@ -151,9 +153,14 @@ void Worker::branch(Job& job) {
 
 void Worker::finish(Job& job, std::vector<Node> children) {
   if (job.relaxation) {
-    if (KNOB(TRACE, 0)) { std::printf("d%d it %d kids %zu fail %d beta %.3g:", job.node.depth(), job.relaxation->iterations, children.size(), job.refusals, job.relaxation->node.penalty);
-      for (std::size_t k = 0; k < job.estimates.size(); k += 1 + k / 3) std::printf(" %.4g", job.estimates[k] - job.relaxation->estimate.value + surplus(job));
-      std::puts(""); }
+    if (KNOB(TRACE, 0)) {
+      std::printf("d%d it %d kids %zu fail %d beta %.3g:", job.node.depth(),
+                  job.relaxation->iterations, children.size(), job.refusals,
+                  job.relaxation->node.penalty);
+      for (std::size_t k = 0; k < job.estimates.size(); k += 1 + k / 3)
+        std::printf(" %.4g", job.estimates[k] - job.relaxation->estimate.value + surplus(job));
+      std::puts("");
+    }
     job.work.relaxed = 1;
     job.work.iterations = job.relaxation->iterations;
     solver_->retire(std::move(*job.relaxation));

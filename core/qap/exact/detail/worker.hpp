@@ -1,7 +1,7 @@
 // Bounds nodes on one core, or batches of them on one stream of a GPU.
 //
-// A node first gets a short enumeration. If that does not finish it, it joins the batch of its depth
-// and iterates until its certified bound closes it, or until it is plain that it will not.
+// A node first gets a short enumeration. If that does not finish it, it joins the batch of its
+// depth and iterates until its certified bound closes it, or until it is plain that it will not.
 #pragma once
 
 #include <list>
@@ -26,7 +26,8 @@ class Worker {
  public:
   Worker(const Root& root, Frontier& frontier, WorkerSetup setup);
 
-  /// Takes what nodes it can, and advances all that it holds. After a `give_up` it is of no more use.
+  /// Takes what nodes it can, and advances all that it holds. After a `give_up` it is of no more
+  /// use.
   void step(const GiveUp& give_up);
 
   /// Why it has only enumerated, though it had the capacity for more.

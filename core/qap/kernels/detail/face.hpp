@@ -116,7 +116,9 @@ struct NodeMatrices {
   bool are_duals;
   int pitch;
 
-  [[nodiscard]] QAPX_INLINE const float* operator[](int node) const { return are_duals ? nodes[node].dual_sum : nodes[node].state; }
+  [[nodiscard]] QAPX_INLINE const float* operator[](int node) const {
+    return are_duals ? nodes[node].dual_sum : nodes[node].state;
+  }
 };
 
 template <class T>

@@ -17,7 +17,8 @@ QAPX_INLINE Real toll_on_side(const Multipliers& multipliers, int side) {
   return Real{all} + 2 * own - (Real{first} + second + third);
 }
 
-/// The multipliers of the triple of i, k and a third facility, and the side that i and k make in it.
+/// The multipliers of the triple of i, k and a third facility, and the side that i and k make in
+/// it.
 struct Corner {
   QAPX_INLINE Corner(const LiftedShape& shape, int i, int k, int third) {
     using Byte = std::uint8_t;

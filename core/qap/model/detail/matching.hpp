@@ -86,5 +86,4 @@ class Matching {
   std::vector<Value> length_;
 };
 
-
 }  // namespace qapx::qap::detail
