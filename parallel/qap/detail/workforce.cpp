@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/exact/detail/root_bound.hpp"
 #include "qapx/parallel/environment.hpp"
 
@@ -24,8 +23,8 @@ std::optional<std::string> dnn_obstacle(const parallel::DeviceSet& devices, int 
 
 std::vector<WorkerSetup> plan_workers(const parallel::DeviceSet& devices, const Root& root,
                                       bool with_dnn) {
-  const int kStreams = KNOB(STREAMS, 3);
-  const double kBatchSeconds = KNOB(BATCH, 2e-3);  // Of an iteration. Launches would show in less.
+  constexpr int kStreams = 3;
+  constexpr double kBatchSeconds = 2e-3;  // Of an iteration. Launches would show in less.
   constexpr int kLargestBatch = 64;
   std::vector<WorkerSetup> setups;
   for (const parallel::DeviceSlot& slot : devices.slots()) {

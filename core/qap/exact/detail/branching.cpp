@@ -1,7 +1,5 @@
 #include "qapx/core/qap/exact/detail/branching.hpp"
 
-#include "qapx/core/qap/exact/detail/knob.hpp"
-
 namespace qapx::qap::detail {
 namespace {
 
@@ -44,14 +42,6 @@ Line Branching::choose(std::span<const PairingBound> pairings) const {
       for (int other = 0; other < m; ++other) {
         const auto [i, a] = line.with(other);
         spread += std::sqrt(pairings[i * m + a].chance);
-      }
-      if (KNOB(RULE, 4) == 7) {
-        const auto& A = side == Side::facilities ? part_.problem.flow : part_.problem.distance;
-        double w = 0, all = 0;
-        for (int o = 0; o < m; ++o) w += std::abs(A(line.index, o)) + std::abs(A(o, line.index));
-        for (const Cost v : A.values()) all += std::abs(v);
-        spread = -w / all;
-        if (side != (KNOB(SIDE, 0) ? Side::locations : Side::facilities)) spread = 1;
       }
       if (!(spread < least)) continue;
       least = spread;

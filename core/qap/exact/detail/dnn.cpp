@@ -3,8 +3,6 @@
 #include <bit>
 #include <numeric>
 
-#include "qapx/core/qap/exact/detail/knob.hpp"
-
 namespace qapx::qap::detail {
 namespace {
 
@@ -55,7 +53,7 @@ double total(const std::vector<double>& sums, std::size_t first, std::size_t cou
 /// A large penalty makes a dual quickly, and a small one refines it. So the penalty starts high,
 /// and then moves until the dual outweighs the primal by a fixed factor.
 double adapted_penalty(const Relaxation& relaxation, double state_squares, double primal_squares) {
-  const double kDualOverPrimal = KNOB(RATIO, 4);
+  constexpr double kDualOverPrimal = 4;
   const double ratio = std::sqrt(std::max(0.0, state_squares / primal_squares - 1));
   const double factor = std::clamp(std::sqrt(ratio / kDualOverPrimal), 0.7, 1.25);
   return std::max(relaxation.least_penalty, relaxation.node.penalty * factor);
@@ -78,7 +76,7 @@ bool has_relaxation(const Problem& problem) {
          root_mean_square(problem.distance) > 0;
 }
 
-int default_sign_steps() { return KNOB(STEPS, backend_is_gpu() ? 9 : 0); }
+int default_sign_steps() { return backend_is_gpu() ? 9 : 0; }
 
 DnnSolver::DnnSolver(const Device& device, const Root& root, int capacity, int threads)
     : device_(device),
@@ -150,13 +148,14 @@ void DnnSolver::write_costs(const Relaxation& relaxation) const {
     for (int b = 0; b < m; ++b)
       staged(node.rough_return)[a * m + b] = static_cast<float>(problem.distance(b, a));
   }
+  constexpr double kDamping = 1.4;  // Of the multipliers' steps, which at full length oscillate.
   for (int r = 0; r < regions; ++r) {
     for (int s = 0; s <= r; ++s) {
       int in[4] = {};
       for (const std::uint32_t bits : std::span(staged(node.regions_of), m))
         ++in[(bits >> r & 1) * 2 + (bits >> s & 1)];
       staged(node.overlaps)[r * regions + s] = staged(node.overlaps)[s * regions + r] =
-          static_cast<float>(KNOB(KS, 1.4) * (in[0] * in[3] + in[1] * in[2]));
+          static_cast<float>(kDamping * (in[0] * in[3] + in[1] * in[2]));
     }
   }
   relaxation.block.write(bytes);
@@ -265,13 +264,13 @@ bool DnnSolver::iterate(std::span<Relaxation* const> batch, int window, int step
   const Rounds schedule = rounds(shape.size);
   // The queue would otherwise hold seconds of work when the time is up.
   const bool is_long = iteration_seconds(device_.traits(), shape.size) * lifted.count > 0.01;
-  const int sweeps = KNOB(SWEEPS, 2);
+  constexpr int kSweeps = 2;
   open_window(lifted);
   for (int iteration = 1; iteration <= window; ++iteration) {
     if (is_long) device_.fence();
     if (give_up()) return false;
     project_on_cone(lifted, steps, iteration == window);
-    project_on_polytope(lifted, schedule, sweeps, iteration == 1, iteration == window);
+    project_on_polytope(lifted, schedule, kSweeps, iteration == 1, iteration == window);
   }
   bound_pairings(lifted, window, pairings_.data(), nullptr);
 

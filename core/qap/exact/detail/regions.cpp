@@ -5,7 +5,6 @@
 
 #include <Eigen/Core>
 
-#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/exact/detail/root.hpp"
 
 namespace qapx::qap::detail {
@@ -72,7 +71,7 @@ Regions find_regions(const Matrix<Cost>& distance) {
   MatrixXd overlaps(shapes.cols(), Regions::kMost);
   VectorXd weights = VectorXd::Zero(Regions::kMost);
   std::vector<Eigen::Index> chosen;
-  while (std::ssize(chosen) < KNOB(MOST, 32) && regions.misfit > kEnough) {
+  while (std::ssize(chosen) < Regions::kMost && regions.misfit > kEnough) {
     Eigen::Index next = 0;
     if (gains.maxCoeff(&next) < kEnough / 30) break;
     overlaps.col(std::ssize(chosen)) = (shapes.transpose() * shapes.col(next)).cwiseAbs2();

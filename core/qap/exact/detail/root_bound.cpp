@@ -1,10 +1,7 @@
 #include "qapx/core/qap/exact/detail/root_bound.hpp"
 
-#include <cstdio>
-
 #include <fmt/format.h>
 
-#include "qapx/core/qap/exact/detail/knob.hpp"
 #include "qapx/core/qap/exact/detail/projection_bound.hpp"
 #include "qapx/core/qap/model/lower_bound.hpp"
 #include "qapx/core/stopwatch.hpp"
@@ -87,14 +84,9 @@ bool ascend(const Device& device, const Root& root, const Ascent& ascent, Certif
     if (!(fitting >= 1)) return false;
     const auto window = static_cast<int>(
         std::min<double>(fitting, std::clamp(age / 20, kFirstWindow, kLongestWindow)));
-    const int steps =
-        ascent.sign_steps + (ascent.sign_steps > 0 && age >= kSettled ? KNOB(MORE, 2) : 0);
+    const int steps = ascent.sign_steps + (ascent.sign_steps > 0 && age >= kSettled ? 2 : 0);
     if (!solver.iterate(std::array{&relaxation}, window, steps, ascent.give_up)) return false;
     const double value = tightest(solver, relaxation, allowance);
-    if (KNOB(TRACE, 0) && (age / window) % int(KNOB(TRACE, 0)) == 0)
-      std::printf("%.2fs it %d est %.9g cert %.9g beta %.3g\n", watch.seconds(),
-                  relaxation.iterations, relaxation.estimate.value + constant, value + constant,
-                  relaxation.node.penalty);
     if (const Cost bound = root.round_up(constant, value); bound > best.bound) {
       best = {"dnn", bound, relaxation.estimate.prices};
       if (ascent.with_witness) best.dnn = solver.witness(relaxation);

@@ -1,8 +1,6 @@
 #include "qapx/core/qap/exact/detail/worker.hpp"
 
-#include <cstdio>
-
-#include "qapx/core/qap/exact/detail/knob.hpp"
+#include <cmath>
 
 namespace qapx::qap::detail {
 
@@ -78,12 +76,14 @@ bool Worker::is_hopeless(const Job& job) const {
   const Relaxation& relaxation = *job.relaxation;
   const int size = relaxation.shape.size;
   if (!std::isfinite(relaxation.estimate.value) || job.refusals > 4) return true;
-  if (relaxation.iterations < size * (relaxation.is_warm ? KNOB(AGE, 2) : KNOB(AGE0, 6)))
-    return false;
-  if (relaxation.iterations >= size * KNOB(OLD, 15)) return true;
+  // These ages, in iterations for each free facility, gave the shortest proofs at n = 20 to 40.
+  const int young = relaxation.is_warm ? 2 : 6;
+  constexpr int kOld = 15;
+  if (relaxation.iterations < size * young) return false;
+  if (relaxation.iterations >= size * kOld) return true;
   const double gain = job.estimates.back() - job.estimates[job.estimates.size() / 2];
   const double gap = relaxation.estimate.value - job.estimates.back() - surplus(job);
-  return KNOB(HOPE, 2) * gain < gap;
+  return 2 * gain < gap;
 }
 
 /// Certifies each job's estimate but for a share of its distance from the cutoff. Those for which
@@ -108,7 +108,7 @@ void Worker::certify(std::vector<Job*>& jobs, double share_of_surplus) {
 }
 
 void Worker::advance(std::span<Job* const> batch, const GiveUp& give_up) {
-  const int kWindow = KNOB(WINDOW, 10);
+  constexpr int kWindow = 10;
   std::vector<Relaxation*> relaxations;
   for (Job* const job : batch) relaxations.push_back(&*job->relaxation);
   if (!solver_->iterate(relaxations, kWindow, setup_.sign_steps, give_up)) return;
@@ -153,14 +153,6 @@ void Worker::branch(Job& job) {
 
 void Worker::finish(Job& job, std::vector<Node> children) {
   if (job.relaxation) {
-    if (KNOB(TRACE, 0)) {
-      std::printf("d%d it %d kids %zu fail %d beta %.3g:", job.node.depth(),
-                  job.relaxation->iterations, children.size(), job.refusals,
-                  job.relaxation->node.penalty);
-      for (std::size_t k = 0; k < job.estimates.size(); k += 1 + k / 3)
-        std::printf(" %.4g", job.estimates[k] - job.relaxation->estimate.value + surplus(job));
-      std::puts("");
-    }
     job.work.relaxed = 1;
     job.work.iterations = job.relaxation->iterations;
     solver_->retire(std::move(*job.relaxation));
