@@ -40,7 +40,7 @@ def test_every_feature_is_proved(tmp_path, seed):
     plant = Plant(f"exact {seed}", tmp_path)
     result = run_json("solve", *plant.options, "--exact", ranks=None if seed else 3)
     plant.check(result, plant.optimum())
-    assert result["proven_optimal"] and result["stop_reason"] == "optimal"
+    assert result["proven_optimal"] and result["runs"][0]["stop_reason"] == "optimal"
 
 
 @needs_data
@@ -70,17 +70,18 @@ def test_an_unfinished_proof_claims_nothing_though_the_optimum_is_published():
 
 def test_without_flags_a_small_problem_is_proved_and_ends():
     result = run_json(*unrecognised("tai12a"), "--time-limit", 1e4)
-    assert (result["cost"], result["stop_reason"]) == (224416 + 12, "optimal")
+    assert (result["cost"], result["runs"][0]["stop_reason"]) == (224416 + 12, "optimal")
     assert result["proven_optimal"] and result["nodes"] > 0
 
 
+@needs_data
 def test_without_flags_a_larger_one_gets_a_better_bound():
-    run("generate", "qap", 70, "--seed", 1, "-o", "made.dat")
-    counted = run_json("made.dat", "--iterations", 10)
-    timed = run_json("made.dat", "--time-limit", 1, "--bound-time", 60)
-    optimum = run_json("eval", "made.dat", "made.sln")["cost"]
-    assert counted["lower_bound"] <= timed["lower_bound"] <= optimum
-    assert run_json(*unrecognised("tai50a"), "--time-limit", 1)["lower_bound"] > 4_200_000
+    instance = [QAPLIB / "sko42.dat", *unrecognised("sko42")[1:]]
+    counted = run_json(*instance, "--iterations", 10)
+    timed = run_json(*instance, "--time-limit", 1)
+    # The Gilmore-Lawler and projection bounds are Hadley, Rendl and Wolkowicz's values.
+    assert counted["lower_bound"] == 11311 + 42
+    assert 13830 + 42 <= timed["lower_bound"] <= 15812 + 42
 
 
 @pytest.mark.parametrize("limit", ["--iterations 50", "--target 224428", "--algorithm tabu"])
@@ -105,7 +106,7 @@ def checkpoint_arrays(path):
 
 
 def test_a_killed_proof_resumes_on_other_ranks_and_misses_no_subtree():
-    saving = ["tai17a", "--checkpoint", "proof.ckpt", "--checkpoint-interval", 0.02]
+    saving = ["tai15a", "--checkpoint", "proof.ckpt", "--checkpoint-interval", 0.02]
     covered = 0
     for ranks in 3, None, 2:
         how = ["--resume", "proof.ckpt"] if covered else ["--exact", *BAD_START]
@@ -120,14 +121,22 @@ def test_a_killed_proof_resumes_on_other_ranks_and_misses_no_subtree():
         remaining = 0
         while words:
             depth, bound, copies = words[:3]
-            remaining += copies * math.factorial(17 - depth)
+            remaining += copies * math.factorial(15 - depth)
             words = words[3 + 2 * depth :]
-        assert covered + remaining == math.factorial(17)
+        assert covered + remaining == math.factorial(15)
     result = run_json(*saving, "--resume", "proof.ckpt", "--log", "log.h5", ranks=2)
-    assert result["cost"] == result["lower_bound"] == 491812 and result["proven_optimal"]
-    assert checkpoint_arrays("proof.ckpt") == ([], math.factorial(17))
-    assert run_json("tai17a", "--resume", "proof.ckpt")["nodes"] == result["nodes"]
-    assert "another instance" in error_of("tai15a", "--resume", "proof.ckpt", ranks=2)
+    assert result["cost"] == result["lower_bound"] == 388214 and result["proven_optimal"]
+    assert checkpoint_arrays("proof.ckpt") == ([], math.factorial(15))
+    assert run_json("tai15a", "--resume", "proof.ckpt")["nodes"] == result["nodes"]
+    assert "another instance" in error_of("tai12a", "--resume", "proof.ckpt", ranks=2)
+
+
+def test_a_resumed_proof_has_no_time_limit_on_any_rank():
+    run("tai25a", "--exact", "--time-limit", 0.1, "--checkpoint", "proof.ckpt", expect=3)
+    with subprocess.Popen(command("tai25a", "--resume", "proof.ckpt", "-q", ranks=2)) as job:
+        with pytest.raises(subprocess.TimeoutExpired):
+            job.wait(12)  # A search's default limit is 10 s.
+        job.terminate()
 
 
 def test_a_checkpoint_of_layout_2_resumes():

@@ -42,6 +42,7 @@ class ProofJob {
   Result run() {
     ranks_.on_root([&] { prepare(); });
     parallel::broadcast(ranks_, problem_);
+    ranks_.broadcast(limit_);  // Only rank 0 knows that a checkpoint has lifted a default.
     ranks_.broadcast(spent_);
     ranks_.broadcast(insists_);
     search(first_options());

@@ -148,14 +148,16 @@ void DnnSolver::write_costs(const Relaxation& relaxation) const {
     for (int b = 0; b < m; ++b)
       staged(node.rough_return)[a * m + b] = static_cast<float>(problem.distance(b, a));
   }
-  constexpr double kDamping = 1.4;  // Of the multipliers' steps, which at full length oscillate.
+  // A toll moves only the entries that are positive, so the multipliers' steps can be longer than
+  // if all were. Below a share of 0.8 they oscillate on regular grids, the small ones first.
+  const double positive_share = m < 8 ? 1 : 0.85;
   for (int r = 0; r < regions; ++r) {
     for (int s = 0; s <= r; ++s) {
       int in[4] = {};
       for (const std::uint32_t bits : std::span(staged(node.regions_of), m))
         ++in[(bits >> r & 1) * 2 + (bits >> s & 1)];
       staged(node.overlaps)[r * regions + s] = staged(node.overlaps)[s * regions + r] =
-          static_cast<float>(kDamping * (in[0] * in[3] + in[1] * in[2]));
+          static_cast<float>(2 * positive_share * (in[0] * in[3] + in[1] * in[2]));
     }
   }
   relaxation.block.write(bytes);
