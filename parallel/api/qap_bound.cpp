@@ -1,7 +1,10 @@
+#include <thread>
+
 #include "qapx/core/qap/exact/detail/root_bound.hpp"
 #include "qapx/parallel/detail/call.hpp"
 #include "qapx/parallel/qap/detail/workforce.hpp"
 #include "qapx/parallel/signals.hpp"
+#include "qapx/parallel/stop_vote.hpp"
 #include "qapx/qap.hpp"
 
 namespace qapx::qap {
@@ -9,14 +12,44 @@ namespace {
 
 using parallel::detail::Call;
 
+/// Brings any rank's signal to rank 0, which works while the others wait.
+class Lookout {
+ public:
+  Lookout(const parallel::Communicator& ranks, Call& call) : vote_(ranks), call_(call) {}
+
+  bool is_stopped() {
+    poll(false);
+    return verdict_.signalled;
+  }
+
+  /// Sleeps between polls, since rank 0 may need this core.
+  void wait_for_all() {
+    while (!poll(true)) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+
+ private:
+  /// Whether the vote is over.
+  bool poll(bool finished) {
+    if (verdict_.finished || verdict_.signalled) return true;
+    const bool signalled = parallel::SignalTrap::caught() || call_.stopped();
+    verdict_ = vote_.poll({.finished = finished, .signalled = signalled}).value_or(verdict_);
+    return verdict_.finished || verdict_.signalled;
+  }
+
+  parallel::StopVote vote_;
+  Call& call_;
+  parallel::Ballot verdict_{};
+};
+
 class Bounding {
  public:
   Bounding(const Executor& executor, const Formulation& formulation, const BoundOptions& options,
-           Call& call)
+           Call& call, Lookout& lookout)
       : devices_(executor.devices()),
         formulation_(formulation),
         options_(options),
         call_(call),
+        lookout_(lookout),
         root_(formulation.problem()) {}
 
   BoundResult run() {
@@ -33,7 +66,7 @@ class Bounding {
     } catch (const qapx::detail::LibraryMissing& missing) {
       result_.obstacle = missing.what();
     }
-    result_.stopped = is_stopped();
+    result_.stopped = lookout_.is_stopped();
     result_.reached_target = options_.target && best_.bound >= enough();
     if (result_.stopped) result_.stop_reason = "signal";
     if (result_.reached_target) result_.stop_reason = "target";
@@ -50,8 +83,6 @@ class Bounding {
   }
 
  private:
-  bool is_stopped() { return parallel::SignalTrap::caught() || call_.stopped(); }
-
   /// The least cost whose bound is at least the target.
   [[nodiscard]] Cost enough() const {
     if (!options_.target) return kMaxCost;
@@ -78,7 +109,7 @@ class Bounding {
          .enough = enough(),
          .with_witness = options_.certificate,
          .threads = detail::cores_of(slot),
-         .give_up = [&] { return is_stopped() || own.seconds() > left; },
+         .give_up = [&] { return lookout_.is_stopped() || own.seconds() > left; },
          .progress = [this](std::int64_t iterations, Cost bound) { tell(iterations, bound); }},
         best_);
   }
@@ -88,6 +119,7 @@ class Bounding {
   const Formulation& formulation_;
   const BoundOptions& options_;
   Call& call_;
+  Lookout& lookout_;
   detail::Root root_;
   Certificate best_;
   BoundResult result_;
@@ -105,7 +137,16 @@ BoundResult bound(const Executor& executor, const Formulation* formulation,
     require_option(options.time_limit > 0, "time_limit", options.time_limit, "a number above 0");
     const double target = to_double(options.target.value_or(0.0));
     require_option(std::isfinite(target), "target", target, "a finite cost");
-    result = Bounding(executor, *formulation, options, call).run();
+  });
+  Lookout lookout(ranks, call);
+  ranks.agree([&] {
+    try {
+      if (ranks.is_root()) result = Bounding(executor, *formulation, options, call, lookout).run();
+    } catch (...) {
+      lookout.wait_for_all();
+      throw;
+    }
+    lookout.wait_for_all();
   });
   const auto share = [&](auto&... values) { (ranks.broadcast(values), ...); };
   share(result.bound, result.iterations, result.seconds, result.stopped, result.reached_target);

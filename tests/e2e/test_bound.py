@@ -114,7 +114,7 @@ def test_a_target_ends_it_or_is_missed():
 
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_a_signal_leaves_a_valid_bound_a_log_and_a_report(ranks):
-    words = "bound", "tai30a", "--time-limit", 600, "--certificate", "c.npy", "--log", "log.h5"
+    words = "bound", "tai25a", "--time-limit", 600, "--certificate", "c.npy", "--log", "log.h5"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command(*words, "--json", ranks=ranks), **pipes) as job:
         next(line for line in job.stderr if "iterations" in line)
