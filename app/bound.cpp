@@ -112,6 +112,10 @@ Exit find_bound(const Invocation& call) {
   const qap::BoundResult result =
       qap::bound(Executor(call.world, devices), loaded ? &loaded->formulation : nullptr, options);
   progress.clear();
+  if (result.method == "none") {
+    call.note("stopped before the first bound");
+    return Exit::signalled;
+  }
 
   call.world.on_root([&] {
     if (!result.obstacle.empty()) call.warn("the DNN bound is not used: " + result.obstacle);

@@ -5,6 +5,7 @@ It derives a bound anew from the file's prices, multipliers and dual matrix. Any
 a true bound, so they need no trust. With an instance, it also checks that the file is about it.
 """
 
+import gzip
 import itertools
 import math
 import sys
@@ -85,7 +86,7 @@ def is_about(path: str, matrices: list[Array], transposed: bool) -> bool:
 
 
 def check(path: str, instance: str | None = None) -> str:
-    with open(path, "rb") as file:
+    with (gzip.open if Path(path).suffix == ".gz" else open)(path, "rb") as file:
         header, name, scaling, *arrays = (np.load(file) for _ in range(11))
     version, n, transposed, constant, claimed = header.tolist()
     numerator, denominator, error, unit = scaling.tolist()
@@ -99,22 +100,31 @@ def check(path: str, instance: str | None = None) -> str:
     if instance is not None and not (plain and is_about(instance, whole, transposed)):
         sys.exit(f"{path} is not about {instance}")
 
-    method, prices = name.tobytes().decode(), arrays[3]
+    method, prices = name.tobytes().decode(), arrays[3].reshape(n)
+    scale = np.linalg.norm(flow) * np.linalg.norm(distance) + abs(linear).sum()
+    # The rounding of much larger values could pass for a bound.
+    witness = prices, arrays[6], *(unit * arrays[k].astype(float) for k in (5, 7))
+    if not all((abs(values) <= 1e3 * scale).all() for values in witness):
+        sys.exit(f"{path} is WRONG: its values are out of all proportion to its costs")
     if method == "dnn":
         costs, rest = dnn(flow, distance, unit, arrays[4:])
     else:
         costs, rest = (projection if method == "projection" else gilmore_lawler)(flow, distance)
     least = rest + prices.sum() + (costs + linear - prices).min(1, initial=np.inf).sum()
-    rounding = 1e-12 * (np.linalg.norm(flow) * np.linalg.norm(distance) + abs(linear).sum())
     identity = int((whole[0] * whole[1]).sum() + whole[2].trace())
     step = cost_step(*whole)
     # The claim holds if the next lower cost that the steps allow lies below the bound.
     below = claimed - constant - 1 - (claimed - constant - 1 - identity) % step
-    if not below < least + rounding:
+    if not below < least + 1e-12 * scale:
         sys.exit(f"{path} is WRONG: it claims {claimed}, but supports {constant + least:.17g}")
     side = "upper" if numerator < 0 else "lower"
     return f"{side} bound {claimed * numerator / denominator - error:.15g} verified ({method})"
 
 
 if __name__ == "__main__":
-    print(check(*sys.argv[1:]) if len(sys.argv) in (2, 3) else sys.exit(__doc__))
+    if len(sys.argv) not in (2, 3) or sys.argv[1].startswith("-"):
+        sys.exit(__doc__)
+    try:
+        print(check(*sys.argv[1:]))
+    except (OSError, EOFError, ValueError) as cause:
+        sys.exit(f"{sys.argv[1]} cannot be checked: {cause}")

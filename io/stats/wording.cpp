@@ -28,7 +28,8 @@ std::string settings_of(const stats::Group& group) {
   const JobRecord& job = group.job;
   std::vector<std::string> pairs;
   if (job.target) pairs.push_back("target=" + to_string(*job.target));
-  if (job.maximize) pairs.emplace_back("maximize");
+  // A bound improves in the opposite direction to its problem's cost.
+  if (job.maximize != (job.workload == "bound")) pairs.emplace_back("maximize");
   if (job.time_limit > 0) pairs.push_back(fmt::format("time-limit={:g}", job.time_limit));
   if (job.iteration_limit > 0) pairs.push_back(fmt::format("iterations={}", job.iteration_limit));
   if (job.sampled) pairs.push_back(fmt::format("sampled={}", job.searches));

@@ -52,6 +52,10 @@ void check(const Options& options) {
   apart(options.sample && options.migration_interval, "sample", "migration_interval");
   apart(options.sample && options.resume != nullptr, "sample", "resume");
   apart(options.runs > 1 && options.resume != nullptr, "runs", "resume");
+  if (options.resume != nullptr && options.resume->proof && (options.target || options.gap)) {
+    throw InputError("the checkpoint is a proof's; resume it without {}",
+                     option_name(options.target ? "target" : "gap"));
+  }
   apart(options.exact && options.target, "exact", "target");
   apart(options.exact && options.gap, "exact", "gap");
   apart(options.exact && options.sample, "exact", "sample");

@@ -63,7 +63,8 @@ struct Result : Plan {
   bool reached_target = false;  ///< Or, without a target, the bound.
   bool proven_optimal = false;
   std::optional<double> gap_percent;  ///< From the best-known cost.
-  /// Of the best run: target, optimal, stalled, iterations, time_limit, or signal for a `stop`.
+  /// Of the best run: target, optimal, stalled, iterations, time_limit, signal for a `stop`, or
+  /// rounding at an optimum of entries that were rounded too much for it to be the instance's.
   std::string stop_reason;
   bool stopped = false;          ///< Whether `stop` ended the job.
   std::int64_t iterations = 0;   ///< Of the best run, as in RunRecord.
@@ -183,7 +184,7 @@ struct BoundOptions {
 
 struct BoundResult {
   Number bound;             ///< Lower, or upper when maximizing.
-  std::string method;       ///< dnn, projection or gilmore-lawler.
+  std::string method;       ///< dnn, projection, gilmore-lawler, or none after an early `stop`.
   std::string obstacle;     ///< Why the DNN bound was not tried, if it was not.
   std::string stop_reason;  ///< converged, target, time_limit, or signal for a `stop`.
   bool reached_target = false;

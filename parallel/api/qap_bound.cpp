@@ -56,9 +56,13 @@ class Bounding {
     const std::optional<std::string> obstacle =
         detail::dnn_obstacle(devices_, root_.size(), options_.time_limit);
     if (!obstacle) root_.orient(detail::find_orientation(root_.problem()));
-    // The first bound is owed whatever the time limit, and a stop cannot do without it either.
-    best_ = detail::cheap_bound(root_, options_.time_limit, [] { return false; }).value();
-    result_.stop_reason = "converged";
+    // The first bound is owed whatever the time limit.
+    std::optional<Certificate> first =
+        detail::cheap_bound(root_, options_.time_limit, [this] { return lookout_.is_stopped(); });
+    if (!first) return without_bound();
+    best_ = std::move(*first);
+    const bool lacks_time = obstacle && !detail::dnn_obstacle(devices_, root_.size(), kNoTimeLimit);
+    result_.stop_reason = lacks_time ? "time_limit" : "converged";
     if (obstacle) result_.obstacle = "it " + *obstacle;
     tell(0, best_.bound);
     try {
@@ -83,6 +87,15 @@ class Bounding {
   }
 
  private:
+  BoundResult without_bound() {
+    result_.bound = formulation_.instance().maximize ? HUGE_VAL : -HUGE_VAL;
+    result_.method = "none";
+    result_.stop_reason = "signal";
+    result_.stopped = true;
+    result_.seconds = watch_.seconds();
+    return std::move(result_);
+  }
+
   /// The least cost whose bound is at least the target.
   [[nodiscard]] Cost enough() const {
     if (!options_.target) return kMaxCost;

@@ -56,22 +56,23 @@ def test_every_feature_gets_a_true_and_checkable_bound(tmp_path, seed):
 
 @needs_data
 def test_the_bound_of_nug12_passes_the_published_one_without_cuts():
-    result = run_json("bound", QAPLIB / "nug12.dat", "--time-limit", 100, "--certificate", "c.npy")
+    result = run_json(
+        "bound", QAPLIB / "nug12.dat", "--time-limit", 100, "--threads", 1, "--certificate", "c.npy"
+    )
     assert result["method"] == "dnn" and 568 < result["lower_bound"] <= 578
     done = finish([sys.executable, CHECKER, "c.npy", QAPLIB / "nug12.dat"])
     assert done.stdout == f"lower bound {result['lower_bound']} verified (dnn)\n"
     assert "not about" in finish([sys.executable, CHECKER, "c.npy", QAPLIB / "had12.dat"], 1).stderr
     for index, change in [
         (0, lambda header: header + np.array([0, 0, 0, 0, 4])),
+        (6, lambda prices: np.array([-1e6])),
+        (6, lambda prices: prices + 1e30),
         (8, lambda multipliers: 3 * multipliers),
-        (10, lambda dual: dual + 0.05 * abs(dual).max()),
+        (10, lambda dual: dual * np.nan),
+        (10, lambda dual: 2 * dual),
     ]:
-        try:
-            assert (
-                verified(rewrite("c.npy", index, change)) <= result["lower_bound"] and index == 10
-            )
-        except SystemExit as refusal:
-            assert "WRONG" in str(refusal)
+        refusal = finish([sys.executable, CHECKER, rewrite("c.npy", index, change)], 1).stderr
+        assert refusal.startswith(("forged.npy is WRONG", "forged.npy cannot be checked"))
 
 
 @needs_data
@@ -91,11 +92,27 @@ def test_a_certificate_of_version_1_checks():
     assert check(ROOT / "tests" / "fixtures" / "certificate-v1.npy").endswith("verified (dnn)")
 
 
+def test_a_compressed_certificate_checks():
+    result = run_json("bound", "tai10a", "--time-limit", 0.2, "--certificate", "c.npy.gz")
+    assert verified("c.npy.gz") == result["lower_bound"]
+
+
+def test_a_signal_before_the_first_bound_ends_the_run():
+    run("generate", "qap", 2000, "--seed", 1, "-o", "large.dat")
+    with subprocess.Popen(command("bound", "large.dat"), stderr=subprocess.PIPE, text=True) as job:
+        next(line for line in job.stderr if line.startswith("rank 0"))
+        job.send_signal(signal.SIGINT)
+        assert "stopped before the first bound" in job.stderr.read()
+    assert job.returncode == 4
+
+
 def test_a_weaker_bound_says_why():
     run("generate", "qap", 260, "--seed", 1, "-o", "large.dat")
     done = run("bound", "large.dat", "--json")
     assert "the DNN bound is not used: it takes at most 256 locations" in done.stderr
     assert json.loads(done.stdout)["method"] != "dnn"
+    hurried = run("bound", "tai100a", "--time-limit", 0.01)
+    assert "needs a time limit of" in hurried.stderr and "by: time_limit" in hurried.stdout
 
 
 def test_a_memory_cap_gives_a_weaker_bound_and_no_hang():

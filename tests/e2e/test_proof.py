@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 from cluster import wait_for
 from harness import (
@@ -137,6 +138,38 @@ def test_a_resumed_proof_has_no_time_limit_on_any_rank():
         with pytest.raises(subprocess.TimeoutExpired):
             job.wait(12)  # A search's default limit is 10 s.
         job.terminate()
+
+
+def test_a_resumed_proof_keeps_the_answer_that_closed_its_nodes():
+    """Its costs differ by less than doubles can tell, and the portfolio compares those."""
+    flow = np.random.default_rng(1).integers(0, 4, (10, 10))
+    flow[[0, 2], [1, 3]], flow[[1, 3], [0, 2]] = 2**57, -(2**57) - 26
+    distance = np.eye(10, k=1, dtype=int) + np.eye(10, k=-1, dtype=int)
+    Path("huge.dat").write_text(" ".join(map(str, [10, *flow.flat, *distance.flat])))
+    first = run_json("huge.dat", "--exact", "--algorithm", "portfolio", "--checkpoint", "c.ckpt")
+    again = run_json("huge.dat", "--resume", "c.ckpt", "--algorithm", "portfolio")
+    assert first["cost"] == again["cost"] == again["lower_bound"]
+    assert "without --target" in error_of("huge.dat", "--resume", "c.ckpt", "--target", 1, ranks=2)
+
+
+def test_an_estimate_is_given_only_for_what_was_sampled():
+    hurried = run("tai50a", "--exact", "--time-limit", 0.05, "--checkpoint", "c.ckpt", expect=3)
+    assert "an estimate of the rest takes a longer run" in hurried.stdout
+    resumed = run_json("tai50a", "--resume", "c.ckpt", "--time-limit", 0.5, expect=3)
+    assert not resumed["proof"]["sampled"]
+
+
+@pytest.mark.parametrize("n", [7, 11])
+def test_rounded_reals_count_as_proved_only_if_the_rounding_is_small(n):
+    flow, distance = np.random.default_rng(n).random((2, n, n))
+    tables = ["--flow", write_table(Path("f.csv"), flow.tolist()), "--distance", "d.csv"]
+    write_table(Path("d.csv"), distance.tolist())
+    assert run_json(*tables)["proven_optimal"]
+    distance[0, 1] = 1e12
+    write_table(Path("d.csv"), distance.tolist())
+    result = run_json(*tables)
+    assert not result["proven_optimal"] and result["runs"][0]["stop_reason"] == "rounding"
+    assert "complete for the rounded entries only" in run(*tables, "--exact", expect=3).stdout
 
 
 def test_a_checkpoint_of_layout_2_resumes():

@@ -31,6 +31,18 @@ std::string time_left_text(const qap::ProofProgress& proof) {
   return (proof.is_sampled ? "about " : "at least ") + duration_text(proof.seconds_left);
 }
 
+std::string proof_line(const qap::Result& result, const qap::ProofProgress& proof) {
+  const std::string nodes = fmt::format("{} node{}", proof.nodes, proof.nodes == 1 ? "" : "s");
+  if (proof.open_nodes == 0) {
+    return fmt::format("proof: complete{}, in {}\n",
+                       result.proven_optimal ? "" : " for the rounded entries only", nodes);
+  }
+  if (result.proven_optimal) return "";
+  return fmt::format("proof: {} done{}; {}\n", nodes, gap_text(result.cost, proof.bound),
+                     proof.seconds_left > 0 ? "--exact needs " + time_left_text(proof) + " more"
+                                            : "an estimate of the rest takes a longer run");
+}
+
 void add_proof(Json& json, const qap::Result& result) {
   const std::optional<qap::ProofProgress>& proof = result.proof;
   json["nodes"] = proof ? proof->nodes : 0;
@@ -133,12 +145,7 @@ std::string SolveReport::text(const qap::Result& result) const {
     text +=
         fmt::format("{} bound: {}\n", job_.maximize ? "upper" : "lower", to_string(*result.bound));
   }
-  if (result.proof && result.proof->open_nodes == 0) {
-    text += fmt::format("proof: complete, in {} nodes\n", result.proof->nodes);
-  } else if (result.proof && !result.proven_optimal && result.proof->nodes > 0) {
-    text += fmt::format("proof: {} nodes done{}; --exact needs {} more\n", result.proof->nodes,
-                        gap_text(result.cost, result.proof->bound), time_left_text(*result.proof));
-  }
+  if (result.proof) text += proof_line(result, *result.proof);
   if (subject_.dense || !options_.output) text += subject_.lines(result.assignment);
   std::vector<std::string> members;
   for (const qap::MemberRecord& member : result.members) {

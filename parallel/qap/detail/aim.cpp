@@ -89,10 +89,16 @@ Aim choose_aim(const Formulation& formulation, const Options& options, double bo
   return aim;
 }
 
+bool is_exact_enough(const Formulation& formulation, const Number& cost) {
+  const Scaling& scaling = formulation.scaling();
+  return formulation.exact() ||
+         (!scaling.coarse && 2 * scaling.error <= 1e-6 * std::abs(to_double(cost)));
+}
+
 Cost Aim::stop_cost() const { return std::max(target_cost, lower_bound.value_or(kNoTarget)); }
 
 bool Aim::proves_optimal(Cost cost) const {
-  return (cost == lower_bound && formulation.exact()) ||
+  return (cost == lower_bound && is_exact_enough(formulation, formulation.to_objective(cost))) ||
          (best_known && best_known->proven_optimal && cost == best_known->cost);
 }
 
@@ -120,7 +126,7 @@ RunRecord Aim::record(const Answer& answer, StopReason reason, std::uint64_t run
   for (int& location : run.permutation) ++location;
   run.reached_target = target ? at_target : at_bound;
   run.stop_reason = at_target                          ? "target"
-                    : at_bound                         ? "optimal"
+                    : at_bound                         ? reason_at_bound(formulation)
                     : reason == StopReason::signal     ? "signal"
                     : reason == StopReason::time_limit ? "time_limit"
                                                        : "iterations";

@@ -27,6 +27,14 @@ std::optional<double> gap_from(const std::optional<BestKnown>& best_known, const
 
 InputError no_reference_for_gap();
 
+/// Whether an optimum of the rounded problem is one of the instance, to six digits of its cost.
+bool is_exact_enough(const Formulation& formulation, const Number& cost);
+
+/// The stop reason of a run that has reached its bound.
+inline const char* reason_at_bound(const Formulation& formulation) {
+  return formulation.scaling().coarse ? "rounding" : "optimal";
+}
+
 /// Costs here are the problem's.
 struct Aim {
   /// The cost at which a run stops: the target's, or one that is provably the least.

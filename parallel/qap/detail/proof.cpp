@@ -32,7 +32,7 @@ class Proof {
         callbacks_(callbacks),
         frontier_(root, root.convert(start),
                   spec.memory.value_or(default_memory(executor.devices().slots().front())),
-                  backend_is_gpu() ? kGpuProbes : kCpuProbes),
+                  probes()),
         vote_(ranks_),
         next_checkpoint_(spec.spent + spec.checkpoint_interval) {
     ranks_.agree([&] { setups_ = plan_workers(executor.devices(), root, with_dnn); });
@@ -53,6 +53,10 @@ class Proof {
     if (saved->depths.size() != before_.depths.size() || !accounts_for_all(saved->covered, nodes))
       throw InputError("the checkpoint is damaged: its nodes do not add up to the whole tree");
     before_ = {{}, saved->covered, saved->depths, saved->trace};
+    // Which nodes were probes is not saved, so some of the deepest take their place.
+    std::ranges::stable_sort(nodes, std::greater(), &Node::depth);
+    for (Node& node : std::span(nodes).first(std::min<std::size_t>(nodes.size(), probes())))
+      node.is_probe = true;
     frontier_.add(std::move(nodes));
   }
 
@@ -77,17 +81,16 @@ class Proof {
     take_stock(ranks_.all_gather(RankLoad{frontier_.load(), capacity_}), true);
     const auto [best, state] = collect();
     ranks_.on_root([&] {
-      if (!accounts_for_all(state.covered, read_nodes(root_, state.open)))
-        throw std::logic_error("the proof has lost a subtree");
+      if (!is_whole(state)) throw std::logic_error("the proof has lost a subtree");
       if (saves) callbacks_.checkpoint(status_, best, state);
     });
     return {status_, best, verdict.signalled && status_.bound < status_.cost, state};
   }
 
  private:
-  static constexpr int kGpuProbes = 48;
-  static constexpr int kCpuProbes = 24;
   static constexpr double kBetweenMeetings = 0.1;
+
+  static int probes() { return backend_is_gpu() ? 48 : 24; }
 
   [[nodiscard]] double seconds() const { return spec_.spent + clock_.seconds(); }
 
@@ -101,6 +104,10 @@ class Proof {
     for (const Node& node : open)
       covered = add_counts(covered, permutations_under(node, root_.size()));
     return covered == permutations_under({}, root_.size());
+  }
+
+  [[nodiscard]] bool is_whole(const ProofState& state) const {
+    return accounts_for_all(state.covered, read_nodes(root_, state.open));
   }
 
   [[nodiscard]] bool is_out_of_time(double now) const {
@@ -192,7 +199,8 @@ class Proof {
 
   void checkpoint() {
     const auto [best, state] = collect();
-    if (ranks_.is_root()) callbacks_.checkpoint(status_, best, state);
+    // A worker that has failed may have lost nodes, and the last checkpoint must then stay.
+    if (ranks_.is_root() && is_whole(state)) callbacks_.checkpoint(status_, best, state);
     ranks_.barrier();  // All ranks count the next interval from the end of the write.
     next_checkpoint_ = seconds() + spec_.checkpoint_interval;
   }
@@ -241,7 +249,14 @@ ProofResult prove(const Executor& executor, const Problem& problem, Permutation 
   own.spent += setting_up.seconds();
   Proof proof(executor, root, start, is_open && !obstacle, own, callbacks);
   ranks.on_root([&] { proof.begin(resume, bound); });
-  return proof.run();
+  ProofResult result = proof.run();
+  // With more time it would be another tree, of which this one says nothing.
+  if (obstacle && result.status.open > 0 &&
+      !dnn_obstacle(executor.devices(), problem.size(), kNoTimeLimit)) {
+    result.status.left = {};
+    result.status.is_sampled = false;
+  }
+  return result;
 }
 
 }  // namespace qapx::qap::detail

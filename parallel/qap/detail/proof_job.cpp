@@ -1,6 +1,7 @@
 #include "qapx/parallel/qap/detail/proof_job.hpp"
 
 #include "qapx/core/qap/search/exhaustive.hpp"
+#include "qapx/parallel/qap/detail/aim.hpp"
 #include "qapx/parallel/qap/detail/proof.hpp"
 #include "qapx/parallel/qap/detail/tally.hpp"
 #include "qapx/parallel/qap/detail/workforce.hpp"
@@ -18,13 +19,6 @@ double attempt_share(int size) { return size <= 32 ? 0.35 : 0.12; }
 double first_search_seconds(int size, double time_left) {
   const double wanted = std::pow(size, 4) * (backend_is_gpu() ? 1e-7 : 5e-7);
   return std::max(1e-3, std::min({wanted, 60.0, time_left / 20}));
-}
-
-/// Whether an optimum of the rounded problem is one of the instance, to six digits of its cost.
-bool is_exact_enough(const Formulation& formulation, const Number& cost) {
-  const Scaling& scaling = formulation.scaling();
-  return formulation.exact() ||
-         (!scaling.coarse && 2 * scaling.error <= 1e-6 * std::abs(to_double(cost)));
 }
 
 class ProofJob {
@@ -45,7 +39,9 @@ class ProofJob {
     ranks_.broadcast(limit_);  // Only rank 0 knows that a checkpoint has lifted a default.
     ranks_.broadcast(spent_);
     ranks_.broadcast(insists_);
-    search(first_options());
+    const Options first = first_options();
+    search(first);
+    if (!first.start.empty()) offer(first.start);
     const ProofResult proof = branch_and_bound();
     bool goes_on = !insists_ && !result_.stopped && proof.status.bound < proof.status.cost &&
                    seconds() < 0.99 * limit_;
@@ -124,13 +120,23 @@ class ProofJob {
     return plain;
   }
 
+  /// A search may end worse than it started, as the portfolio compares costs as doubles. Nodes were
+  /// closed by the best cost so far, so that answer must stay.
+  void offer(const Assignment& assignment) {
+    if (!ranks_.is_root()) return;
+    const auto cost_of = [&](const Assignment& a) {
+      return cost(problem_, formulation_->encode(a));
+    };
+    if (cost_of(assignment) < cost_of(result_.assignment)) result_.assignment = assignment;
+  }
+
   void search(const Options& plain) {
     Result found = solve(executor_, formulation_, plain);
     if (result_.runs.empty()) {
       result_ = std::move(found);
       return;
     }
-    result_.assignment = std::move(found.assignment);
+    offer(found.assignment);
     result_.stopped = found.stopped;
     result_.vote_seconds += found.vote_seconds;
     result_.runs[0].rank = found.runs[0].rank;
@@ -246,12 +252,14 @@ class ProofJob {
     result.bound = formulation_->to_bound(proof.status.bound);
     result.proven_optimal = result.reached_target =
         closed && is_exact_enough(*formulation_, result.cost);
-    if (closed && !result.proven_optimal && insists_) {
+    if (closed && !result.proven_optimal) {
       warn(fmt::format("the entries had to be rounded, so the proof holds only to within {:.2g}",
                        2 * formulation_->scaling().error));
     }
     result.stopped = result.stopped && !closed;
-    result.stop_reason = closed ? "optimal" : result.stopped ? "signal" : "time_limit";
+    result.stop_reason = closed           ? reason_at_bound(*formulation_)
+                         : result.stopped ? "signal"
+                                          : "time_limit";
     result.gap_percent = gap_from(best_known_, result.cost);
     result.iterations = record_.iterations;
     result.evaluations = record_.evaluations;

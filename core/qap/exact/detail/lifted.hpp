@@ -104,7 +104,7 @@ struct LiftedBatch {
   int count;
   const LiftedNode* nodes;
   std::byte* work;  ///< `work_bytes` for each node.
-  double* sums;     ///< Twice `shape.pairings` + `shape.order` for each node.
+  double* sums;     ///< For each node, twice the greater of `shape.pairings` and `shape.order`.
 };
 
 inline std::size_t work_bytes(const LiftedShape& shape) {

@@ -59,7 +59,8 @@ std::optional<std::string> dnn_obstacle(const DeviceTraits& device, std::size_t 
                        1e-9 * static_cast<double>(bytes), 1e-9 * static_cast<double>(memory));
   }
   const double needed = kFewestIterations * DnnSolver::iteration_seconds(device, size);
-  if (needed > seconds) return fmt::format("needs {:.0f} s or more", std::ceil(needed));
+  if (needed > seconds)
+    return fmt::format("needs a time limit of {:.0f} s or more", std::ceil(needed));
   return std::nullopt;
 }
 
