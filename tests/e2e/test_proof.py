@@ -142,13 +142,16 @@ def test_a_resumed_proof_has_no_time_limit_on_any_rank():
 
 def test_a_resumed_proof_keeps_the_answer_that_closed_its_nodes():
     """Its costs differ by less than doubles can tell, and the portfolio compares those."""
-    flow = np.random.default_rng(1).integers(0, 4, (10, 10))
-    flow[[0, 2], [1, 3]], flow[[1, 3], [0, 2]] = 2**57, -(2**57) - 26
-    distance = np.eye(10, k=1, dtype=int) + np.eye(10, k=-1, dtype=int)
-    Path("huge.dat").write_text(" ".join(map(str, [10, *flow.flat, *distance.flat])))
+    rows = "0030001000 0002003030 0100000020 0000030121 1100001200 0333000300"
+    rows += " 0000000000 2000023020 0000000000 0100230020"
+    flow = np.array([list(map(int, row)) for row in rows.split()])
+    flow[[0, 1, 2, 3], [1, 0, 3, 2]] = 2**57 + 5, -(2**57) - 31, 2**57 + 16, -(2**57) - 2
+    rows = "0110000000 1001000000 1001100000 0110010000 0010011000 0001100100"
+    rows += " 0000100110 0000011001 0000001001 0000000110"
+    Path("huge.dat").write_text(" ".join(map(str, [10, *flow.flat, *rows.replace(" ", "")])))
     first = run_json("huge.dat", "--exact", "--algorithm", "portfolio", "--checkpoint", "c.ckpt")
     again = run_json("huge.dat", "--resume", "c.ckpt", "--algorithm", "portfolio")
-    assert first["cost"] == again["cost"] == again["lower_bound"]
+    assert first["cost"] == again["cost"] == again["lower_bound"] == -24
     assert "without --target" in error_of("huge.dat", "--resume", "c.ckpt", "--target", 1, ranks=2)
 
 
