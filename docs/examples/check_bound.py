@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Checks the file of `qapx bound --certificate` with NumPy alone: check_bound.py FILE [INSTANCE.dat]
+"""Checks `qapx bound --certificate FILE` with NumPy alone: check_bound.py FILE [INSTANCE.dat]
 
-It derives a bound anew from the file's prices, multipliers and dual matrix. Any values of those give
-a true bound, so they need no trust. With an instance, it also checks that the file is about it.
+It derives a bound anew from the file's prices, multipliers and dual matrix. Any values of those
+give a true bound, so they need no trust. With an instance, it also checks that the file is about
+that one.
 """
 
 import gzip

@@ -131,7 +131,9 @@ def test_a_target_ends_it_or_is_missed():
 
 @pytest.mark.parametrize("ranks", [None, 2])
 def test_a_signal_leaves_a_valid_bound_a_log_and_a_report(ranks):
-    words = "bound", "tai25a", "--time-limit", 600, "--certificate", "c.npy", "--log", "log.h5"
+    # It must not converge before its first progress line.
+    name = "tai80a" if run_json("info")["backend"] == "Cuda" else "tai25a"
+    words = "bound", name, "--time-limit", 600, "--certificate", "c.npy", "--log", "log.h5"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command(*words, "--json", ranks=ranks), **pipes) as job:
         next(line for line in job.stderr if "iterations" in line)

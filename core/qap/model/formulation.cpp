@@ -24,6 +24,7 @@ Matrix<Cost> scaled(const Values& values, const Factor& factor, int size) {
 
 std::vector<int> pinned_facilities(const Instance& instance) {
   std::vector<int> facilities;
+  facilities.reserve(instance.pins.size());
   for (const Pairing& pin : instance.pins) facilities.push_back(pin.facility);
   return facilities;
 }

@@ -50,6 +50,14 @@ double total(const std::vector<double>& sums, std::size_t first, std::size_t cou
   return std::accumulate(&sums[first], &sums[first] + count, 0.0);
 }
 
+/// The dual that keeps Y on the face grows by about 1 / m^3 of the penalty in an iteration, and
+/// must match the costs before the penalty has fallen. Too high a start costs only a few windows.
+double first_penalty(const Problem& problem) {
+  const double m = problem.size();
+  return 16 * m * std::pow(std::max(1.0, m / 40), 3) * root_mean_square(problem.flow) *
+         root_mean_square(problem.distance);
+}
+
 /// A large penalty makes a dual quickly, and a small one refines it. So the penalty starts high,
 /// and then moves until the dual outweighs the primal by a fixed factor.
 double adapted_penalty(const Relaxation& relaxation, double state_squares, double primal_squares) {
@@ -234,9 +242,7 @@ Relaxation DnnSolver::start(Subproblem part, const std::shared_ptr<const WarmSta
   spare_.pop_back();
   write_costs(relaxation);
 
-  const Problem& problem = relaxation.part.problem;
-  const double first =
-      16 * shape.size * root_mean_square(problem.flow) * root_mean_square(problem.distance);
+  const double first = first_penalty(relaxation.part.problem);
   relaxation.least_penalty = 2e-5 * first;
   if (from) {
     descend(relaxation, from);

@@ -14,7 +14,7 @@ namespace {
 /// better bound. Returns the factor by which the costs have grown.
 Cost symmetrise(Problem& problem) {
   const bool flow_is = is_symmetric(problem.flow);
-  if (flow_is == is_symmetric(problem.distance) || cost_bound(problem) > kMaxCost / 2) return 1;
+  if (flow_is == is_symmetric(problem.distance) || 2 * cost_bound(problem) > kMaxCost) return 1;
   Matrix<Cost>& other = flow_is ? problem.distance : problem.flow;
   for (int i = 0; i < other.rows(); ++i) {
     for (int k = 0; k < i; ++k) other(i, k) = other(k, i) = other(i, k) + other(k, i);

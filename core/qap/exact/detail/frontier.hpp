@@ -60,8 +60,8 @@ class Frontier {
   /// Without children, nothing under the node costs the cutoff or less.
   void finish(Ticket ticket, std::vector<Node> children, DepthTally work);
 
-  /// A start whose bytes count against the memory, or null if `bytes` more are too many.
-  std::shared_ptr<const WarmStart> keep(std::size_t bytes, const std::function<WarmStart()>& make);
+  /// A start whose bytes count against the memory, or null if `more` are too many.
+  std::shared_ptr<const WarmStart> keep(std::size_t more, const std::function<WarmStart()>& make);
 
   [[nodiscard]] Load load() const;
   [[nodiscard]] std::vector<DepthCensus> census() const;

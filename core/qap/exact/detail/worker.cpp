@@ -56,10 +56,11 @@ void Worker::admit(Job& job, const GiveUp& give_up) {
   job.node.bound = std::max(job.node.bound, root_.round_up(tried.bound));
   frontier_.raise(job.ticket, job.node.bound);
   misses_[depth] = tried.finished ? misses_[depth] / 2 : misses_[depth] + 1;
-  const bool relaxes = !tried.finished && !give_up() && can_relax(part.problem);
-  if (relaxes) job.relaxation = solver_->start(std::move(part), job.node.start);
+  if (!tried.finished && !give_up() && can_relax(part.problem)) {
+    job.relaxation = solver_->start(std::move(part), job.node.start);
+    return charge(std::array{&job});
+  }
   charge(std::array{&job});
-  if (relaxes) return;
   job.work.enumerated = tried.finished ? tried.nodes - 1 : 0;
   finish(job,
          tried.finished ? std::vector<Node>() : Branching(part).children(job.node, tried.line));
