@@ -42,7 +42,11 @@ TEST(Tree, EnumerationFindsTheOptimum) {
 
 TEST(Tree, TheDnnBoundPrunesNoOptimum) {
   const Device device;
+#if defined(__SANITIZE_ADDRESS__)
+  const int count = 150;
+#else
   const int count = backend_is_gpu() ? 150 : 1500;
+#endif
   DepthTally work;
   for (int seed = 0; seed < count; ++seed) {
     SCOPED_TRACE(seed);
