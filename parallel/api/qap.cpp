@@ -52,7 +52,7 @@ void check(const Options& options) {
   apart(options.sample && options.migration_interval, "sample", "migration_interval");
   apart(options.sample && options.resume != nullptr, "sample", "resume");
   apart(options.runs > 1 && options.resume != nullptr, "runs", "resume");
-  if (options.resume != nullptr && options.resume->proof && (options.target || options.gap)) {
+  if (detail::resumes_proof(options) && (options.target || options.gap)) {
     throw InputError("the checkpoint is a proof's; resume it without {}",
                      option_name(options.target ? "target" : "gap"));
   }
@@ -178,7 +178,7 @@ Result solve_as_sparse(const Executor& executor, const Formulation* formulation,
 
 /// Small problems are the dense searches' own, which also prove the smallest optimal.
 bool needs_dense_form(const SparseInstance& instance, const Options& options) {
-  if (options.exact || (options.resume != nullptr && options.resume->proof)) return true;
+  if (detail::insists_on_proof(options)) return true;
   if (options.resume != nullptr) return options.resume->algorithm != Algorithm::portfolio;
   if (!detail::allow_portfolio(options) || options.frank_wolfe) return true;
   return instance.locations() <= kMaxExhaustiveSize && !options.algorithm &&
@@ -191,8 +191,7 @@ void describe_run(JobRecord& job, std::uint64_t content, bool maximize, const Op
   job.fingerprint = fmt::format("{:016x}", content);
   job.algorithm = name_of(plan.params.algorithm);
   job.parameters = to_settings(plan.params);
-  if (options.exact || (options.resume != nullptr && options.resume->proof))
-    job.parameters["exact"] = "true";
+  if (detail::insists_on_proof(options)) job.parameters["exact"] = "true";
   if (!options.start.empty()) job.parameters["start"] = "given";
   if (!options.members.empty())
     job.parameters["members"] = fmt::format("{}", fmt::join(options.members, ","));

@@ -61,7 +61,7 @@ class Bounding {
         detail::cheap_bound(root_, options_.time_limit, [this] { return lookout_.is_stopped(); });
     if (!first) return without_bound();
     best_ = std::move(*first);
-    const bool lacks_time = obstacle && !detail::dnn_obstacle(devices_, root_.size(), kNoTimeLimit);
+    const bool lacks_time = detail::dnn_lacks_time(devices_, root_.size(), options_.time_limit);
     result_.stop_reason = lacks_time ? "time_limit" : "converged";
     if (obstacle) result_.obstacle = "it " + *obstacle;
     tell(0, best_.bound);

@@ -251,8 +251,8 @@ ProofResult prove(const Executor& executor, const Problem& problem, Permutation 
   ranks.on_root([&] { proof.begin(resume, bound); });
   ProofResult result = proof.run();
   // With more time it would be another tree, of which this one says nothing.
-  if (obstacle && result.status.open > 0 &&
-      !dnn_obstacle(executor.devices(), problem.size(), kNoTimeLimit)) {
+  if (result.status.open > 0 &&
+      dnn_lacks_time(executor.devices(), problem.size(), spec.time_limit - spec.spent)) {
     result.status.left = {};
     result.status.is_sampled = false;
   }

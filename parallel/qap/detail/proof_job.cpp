@@ -59,8 +59,8 @@ class ProofJob {
     best_known_ = recognise(*formulation_);
     if (problem_.size() > kMaxLiftedSize) throw too_large_to_prove(problem_.size());
     const Snapshot* const saved = options_.resume;
-    resumed_ = saved != nullptr && saved->proof ? &*saved->proof : nullptr;
-    insists_ = options_.exact || resumed_ != nullptr;
+    resumed_ = resumes_proof(options_) ? &*saved->proof : nullptr;
+    insists_ = insists_on_proof(options_);
     if (saved != nullptr) spent_ = saved->seconds;
     if (resumed_ == nullptr) return;
     if (std::ssize(saved->start) != problem_.size() || !is_permutation(saved->start))
@@ -312,7 +312,7 @@ InputError too_large_to_prove(int size) {
 }
 
 bool wants_proof(const Executor& executor, const Formulation& formulation, const Options& options) {
-  if (options.exact || (options.resume != nullptr && options.resume->proof)) return true;
+  if (insists_on_proof(options)) return true;
   const int size = formulation.problem().size();
   if (!leaves_room_for_bounds(formulation, options) || options.bound_time ||
       !(options.time_limit.value_or(kNoTimeLimit) < kNoTimeLimit) || size <= kMaxExhaustiveSize)

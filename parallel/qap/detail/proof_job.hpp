@@ -7,6 +7,15 @@
 
 namespace qapx::qap::detail {
 
+inline bool resumes_proof(const Options& options) {
+  return options.resume != nullptr && options.resume->proof;
+}
+
+/// Rather than attempting one.
+inline bool insists_on_proof(const Options& options) {
+  return options.exact || resumes_proof(options);
+}
+
 InputError too_large_to_prove(int size);
 
 /// Whether the options ask for a proof, or leave room for an attempt at one that may be worth it.

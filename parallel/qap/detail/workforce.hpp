@@ -15,6 +15,11 @@ int cores_of(const parallel::DeviceSlot& slot);
 std::optional<std::string> dnn_obstacle(const parallel::DeviceSet& devices, int size,
                                         double seconds);
 
+/// Whether the DNN bound could be had, but not within the `seconds`.
+inline bool dnn_lacks_time(const parallel::DeviceSet& devices, int size, double seconds) {
+  return dnn_obstacle(devices, size, seconds) && !dnn_obstacle(devices, size, HUGE_VAL);
+}
+
 /// One for each core, and a few for each GPU, whose kernels overlap. They take half the memory at
 /// most.
 std::vector<WorkerSetup> plan_workers(const parallel::DeviceSet& devices, const Root& root,

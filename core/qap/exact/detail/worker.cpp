@@ -77,7 +77,7 @@ bool Worker::is_hopeless(const Job& job) const {
   const Relaxation& relaxation = *job.relaxation;
   const int size = relaxation.shape.size;
   if (!std::isfinite(relaxation.estimate.value) || job.refusals > 4) return true;
-  // These ages, in iterations for each free facility, gave the shortest proofs at n = 20 to 40.
+  // Ages are in iterations for each free facility.
   const int young = relaxation.is_warm ? 2 : 6;
   constexpr int kOld = 15;
   if (relaxation.iterations < size * young) return false;
