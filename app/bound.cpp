@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/detail/constraint_input.hpp"
 #include "qapx/app/detail/subject.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/options.hpp"
@@ -22,6 +23,7 @@ void add_bound_options(po::options_description& options) {
   add("certificate", text("FILE"), "write what check_bound.py needs to verify the bound");
   add("threads", text("N"), "CPU threads to use (the rank's share of its cores)");
   add_instance_options(options);
+  detail::add_constraint_options(options, false);
 }
 
 LoadedInstance load_to_bound(const Invocation& call) {
@@ -29,7 +31,7 @@ LoadedInstance load_to_bound(const Invocation& call) {
   LoadedInstance loaded = load_instance(call, source);
   FileRoles files(call);
   files.input("the instance", source);
-  for (const char* name : kTableOptions) files.input_option(name);
+  detail::add_inputs(call, files);
   files.store("--log", call.get<std::string>("log"));
   files.output("--certificate", call.get<std::string>("certificate"));
   files.output("-o", call.get<std::string>("output"));
@@ -81,7 +83,10 @@ void print_bound(const Invocation& call, const LoadedInstance& loaded,
   text += fmt::format("stopped by: {}, after {:.3g} s and {} iterations\n", result.stop_reason,
                       result.seconds, result.iterations);
   if (const auto output = call.get<std::string>("output"))
-    writes.attempt([&] { io::write_file(*output, call.flag("json") ? json_text(json) : text); });
+    writes.attempt([&] {
+      io::write_file(*output,
+                     call.flag("json") || detail::json_output(call) ? json_text(json) : text);
+    });
   call.print_result(text, std::move(json), result.seconds);
 }
 

@@ -40,6 +40,14 @@ void Invocation::warn_if_given(std::string_view purpose,
   }
 }
 
+Json Invocation::completed(Json result, double seconds) const {
+  result["backend"] = backend();
+  result["ranks"] = world.size();
+  result["seconds"] = seconds;
+  result["total_seconds"] = process.seconds();
+  return result;
+}
+
 void Invocation::print_result(std::string_view text, Json result, double seconds) const {
   if (!world.is_root()) return;
   if (prints_file) {
@@ -47,13 +55,7 @@ void Invocation::print_result(std::string_view text, Json result, double seconds
     return;
   }
   std::string output(text);
-  if (flag("json")) {
-    result["backend"] = backend();
-    result["ranks"] = world.size();
-    result["seconds"] = seconds;
-    result["total_seconds"] = process.seconds();
-    output = json_text(result);
-  }
+  if (flag("json")) output = json_text(completed(std::move(result), seconds));
   if (std::fwrite(output.data(), 1, output.size(), stdout) != output.size() ||
       std::fflush(stdout) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write to standard output");

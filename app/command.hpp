@@ -53,8 +53,11 @@ struct Invocation {
   /// Warns of each of the options `names` that was given, though `purpose` has no use for it.
   void warn_if_given(std::string_view purpose, std::initializer_list<const char*> names) const;
 
-  /// Prints the result on rank 0's standard output: `text`, or with --json the object `result`
-  /// together with the keys that every command has. If a file goes there, `text` becomes a note.
+  /// With the keys that every command has.
+  [[nodiscard]] Json completed(Json result, double seconds) const;
+
+  /// Prints the result on rank 0's standard output: `text`, or with --json the `completed` object
+  /// `result`. If a file goes there, `text` becomes a note.
   void print_result(std::string_view text, Json result, double seconds) const;
 };
 

@@ -132,11 +132,12 @@ class MatchSubject final : public detail::Subject {
     job.parameters["problem"] = "match";
   }
 
-  void write(const Invocation& call, const qap::Assignment& assignment,
+  void write(const Invocation& call, const detail::Layouts& layouts,
              Writes& writes) const override {
     for (const bool support : {false, true}) {
       const auto path = call.get<std::string>(support ? "support" : "output");
-      if (path) writes.attempt([&] { io::write_file(*path, table(assignment, support)); });
+      if (!path || (!support && detail::json_output(call))) continue;
+      writes.attempt([&] { io::write_file(*path, table(layouts.best, support)); });
     }
   }
 

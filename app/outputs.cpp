@@ -5,6 +5,7 @@
 #include "qapx/core/error.hpp"
 #include "qapx/executor.hpp"
 #include "qapx/io/file.hpp"
+#include "qapx/io/text/detail/workbook.hpp"
 
 namespace qapx::app {
 
@@ -21,7 +22,8 @@ void FileRoles::input(const std::string& role, const std::optional<std::string>&
     throw InputError("only one file can come from standard input; name a file for {}", role);
   }
   std::error_code missing;
-  const fs::path file = *path == "-" ? "/dev/stdin" : *path;
+  const auto sheet = io::detail::as_sheet(*path);
+  const fs::path file = sheet ? sheet->workbook : fs::path(*path == "-" ? "/dev/stdin" : *path);
   if (fs::is_regular_file(file, missing)) taken_.emplace_back(role, fs::canonical(file, missing));
 }
 

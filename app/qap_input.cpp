@@ -4,14 +4,18 @@
 
 #include <fmt/format.h>
 
+#include "qapx/app/detail/constraint_input.hpp"
 #include "qapx/app/detail/subject.hpp"
+#include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/qap/model/builtin.hpp"
+#include "qapx/core/qap/model/detail/compressed.hpp"
+#include "qapx/core/qap/model/detail/symmetry.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/qap/dat.hpp"
-#include "qapx/io/qap/detail/sparse_files.hpp"
+#include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/instance_tables.hpp"
-#include "qapx/io/qap/names.hpp"
+#include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::app {
@@ -21,22 +25,16 @@ namespace fs = std::filesystem;
 
 constexpr const char* kDefaultInstance = "tai20a";
 
-qap::Instance read_named(const std::string& source) {
-  std::error_code unknown;
-  if (source != "-" && fs::status(source, unknown).type() == fs::file_type::not_found) {
-    if (auto builtin = qap::builtin_instance(source)) return std::move(*builtin);
-    throw InputError("{}: no such file, command or built-in instance (built in are {})", source,
-                     fmt::join(qap::builtin_names(), ", "));
+/// The file given by one of some options that exclude each other.
+std::optional<std::string> one_of(const Invocation& call,
+                                  std::initializer_list<const char*> names) {
+  const char* chosen = nullptr;
+  for (const char* name : names) {
+    if (!given(call, name)) continue;
+    if (chosen != nullptr) throw InputError("give --{} or --{}, not both", chosen, name);
+    chosen = name;
   }
-  return io::parse_dat(io::read_text(source), source);
-}
-
-/// The file given by one of two options that exclude each other.
-std::optional<std::string> either(const Invocation& call, const char* first, const char* second) {
-  if (call.options.count(first) > 0 && call.options.count(second) > 0) {
-    throw InputError("give --{} or --{}, not both", first, second);
-  }
-  return call.get<std::string>(call.options.count(first) > 0 ? first : second);
+  return chosen != nullptr ? call.get<std::string>(chosen) : std::nullopt;
 }
 
 std::optional<qap::Metric> chosen_metric(const Invocation& call) {
@@ -45,77 +43,6 @@ std::optional<qap::Metric> chosen_metric(const Invocation& call) {
   if (io::fold_name(*name) == "euclidean") return qap::Metric::euclidean;
   if (io::fold_name(*name) == "manhattan") return qap::Metric::manhattan;
   throw InputError("--metric {}: give euclidean or manhattan", *name);
-}
-
-/// The instance's matrices and labels.
-std::variant<qap::Instance, qap::SparseInstance> read_matrices(
-    const Invocation& call, const std::optional<std::string>& source, int largest_dense) {
-  const auto flow = either(call, "flow", "edges");
-  const auto distance = either(call, "distance", "coordinates");
-  const auto metric = chosen_metric(call);
-  if (source && (flow || distance)) {
-    throw InputError("{}: give an instance, or --flow and --distance, not both", *source);
-  }
-  if (flow && !distance) throw InputError("the flows need --distance or --coordinates too");
-  if (distance && !flow) throw InputError("the distances need --flow or --edges too");
-  if (metric && !distance) throw InputError("--metric needs --coordinates");
-
-  const bool undirected = call.get<bool>("undirected").value_or(false);
-  if (undirected && !flow) throw InputError("--undirected needs --flow or --edges");
-
-  const io::Warn warn = [&](std::string_view doubt) { call.warn(doubt); };
-  const auto read_linear = [&] {
-    const auto path = call.get<std::string>("linear");
-    return path ? std::optional(io::Table::read(*path)) : std::nullopt;
-  };
-  if (!flow) {
-    io::InstanceTables tables(
-        warn, source ? read_named(*source) : qap::builtin_instance(kDefaultInstance).value());
-    if (const auto linear = read_linear()) tables.add_linear(*linear);
-    return std::move(tables).take();
-  }
-  const io::detail::InstanceFiles files{{*distance, call.options.count("coordinates") > 0},
-                                        {*flow, call.options.count("edges") > 0},
-                                        read_linear(),
-                                        metric,
-                                        undirected,
-                                        call.get<bool>("maximize").value_or(false),
-                                        warn};
-  if (files.is_sparse(largest_dense)) return files.read_sparse();
-  return files.read_dense();
-}
-
-/// The values of --fix or --forbid. Labels may hold '=' themselves, so every split is tried.
-std::vector<qap::Pairing> parse_pairings(const Invocation& call, const char* option,
-                                         const auto& instance) {
-  if (call.options.count(option) == 0) return {};
-  const io::Names facilities("facility", instance.facility_labels, instance.facilities());
-  const io::Names locations("location", instance.location_labels, instance.locations());
-  std::vector<qap::Pairing> pairings;
-  const auto given = call.get<std::vector<std::string>>(option);
-  for (const std::string_view text : given.value_or(std::vector<std::string>())) {
-    std::string problem = "write FACILITY=LOCATION, such as 3=7";
-    int readings = 0;
-    for (auto at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 1)) {
-      const std::string_view left = io::trim(text.substr(0, at));
-      const std::string_view right = io::trim(text.substr(at + 1));
-      const auto facility = facilities.find(left);
-      const auto location = locations.find(right);
-      if (!facility || !location) {
-        problem = facility ? locations.why_unknown(right) : facilities.why_unknown(left);
-        continue;
-      }
-      if (facilities.as_position(left).value_or(*facility) != *facility ||
-          locations.as_position(right).value_or(*location) != *location) {
-        call.warn(fmt::format("--{} {} is read as labels, not as positions", option, text));
-      }
-      pairings.push_back({*facility, *location});
-      ++readings;
-    }
-    if (readings > 1) problem = "the labels can be split at more than one '='; use numbers";
-    if (readings != 1) throw InputError("--{} {}: {}", option, text, problem);
-  }
-  return pairings;
 }
 
 /// The result of `step`, whose errors are made to name the instance.
@@ -141,6 +68,222 @@ void report_rounding(const Invocation& call, const qap::Formulation& formulation
   }
 }
 
+bool is_triangular(const qap::Values& values) {
+  return std::visit([](const auto& matrix) { return qap::detail::is_triangular(matrix); }, values);
+}
+
+bool is_symmetric(const qap::Values& values) {
+  return std::visit([](const auto& matrix) { return qap::detail::is_symmetric(matrix); }, values);
+}
+
+class Loader {
+ public:
+  Loader(const Invocation& call, const std::optional<std::string>& source, int largest_dense)
+      : call_(call),
+        source_(source),
+        flow_(one_of(call, {"flow", "edges"})),
+        distance_(one_of(call, {"distance", "coordinates", "distance-graph"})),
+        origin_(source.value_or(flow_.value_or(kDefaultInstance))),
+        name_(io::without_gz(origin_).stem().string()),
+        largest_dense_(largest_dense),
+        style_{chosen_metric(call), given(call, "undirected"), given(call, "maximize"),
+               [&call](std::string_view doubt) { call.warn(doubt); },
+               [&call](std::string_view news) { call.note(news); }} {
+    if (source && (flow_ || distance_))
+      throw InputError("{}: give an instance, or --flow and --distance, not both", *source);
+    if (flow_ && !distance_) throw InputError("the flows need --distance or --coordinates too");
+    if (distance_ && !flow_) throw InputError("the distances need --flow or --edges too");
+    if (style_.metric && !distance_) throw InputError("--metric needs --coordinates");
+    if (style_.undirected && !flow_) throw InputError("--undirected needs --flow or --edges");
+    if (given(call, "one-way") && !given(call, "distance-graph"))
+      throw InputError("--one-way needs --distance-graph");
+    for (const char* name : {"max-moves", "move-cost"}) {
+      if (given(call, name) && !given(call, "start"))
+        throw InputError("--{} needs --start FILE", name);
+    }
+  }
+
+  detail::Subject load() && {
+    if (const auto path = call_.get<std::string>("locations")) locations_ = io::Table::read(*path);
+    if (!flow_) return from_dense(read_whole());
+    const io::detail::InstanceFiles files = open_tables();
+    const bool stays_dense = is_constrained() || files.corridors || given(call_, "mirror");
+    if (stays_dense || !files.is_sparse(largest_dense_)) return from_dense(files.read_dense());
+
+    qap::SparseInstance sparse = files.read_sparse();
+    add_pins_and_bans(sparse);
+    from(origin_, [&] { qap::validate(sparse); });
+    if (sparse.locations() <= largest_dense_) return from_dense(qap::to_dense(sparse), true);
+    const auto* const table = std::get_if<Matrix<double>>(&sparse.distance);
+    if (table != nullptr && qap::detail::is_triangular(*table)) warn_of_zero_half();
+    detail::Subject subject(name_, std::move(sparse));
+    subject.points = std::move(sites_.points);
+    return subject;
+  }
+
+ private:
+  [[nodiscard]] bool is_constrained() const {
+    return detail::has_constraint_options(call_) || !sites_.capacities.empty();
+  }
+
+  /// A large file takes long enough for the user to wonder.
+  void announce(const std::string& path) const {
+    constexpr std::uintmax_t kLarge = 8'000'000;
+    std::error_code unknown;
+    const std::uintmax_t bytes = fs::file_size(path, unknown);
+    if (!unknown && bytes >= kLarge)
+      call_.note(fmt::format("reading {} ({} MB)", path, bytes / 1'000'000));
+  }
+
+  [[nodiscard]] std::optional<io::Table> linear_table() const {
+    const auto path = call_.get<std::string>("linear");
+    return path ? std::optional(io::Table::read(*path)) : std::nullopt;
+  }
+
+  [[nodiscard]] qap::Instance read_named() const {
+    std::error_code unknown;
+    if (!source_ ||
+        (origin_ != "-" && fs::status(origin_, unknown).type() == fs::file_type::not_found)) {
+      if (auto builtin = qap::builtin_instance(origin_)) return std::move(*builtin);
+      throw InputError("{}: no such file, command or built-in instance (built in are {})", origin_,
+                       fmt::join(qap::builtin_names(), ", "));
+    }
+    announce(origin_);
+    return io::parse_dat(io::read_text(origin_), origin_);
+  }
+
+  [[nodiscard]] qap::Instance read_whole() const {
+    io::InstanceTables tables(style_.warn, read_named());
+    if (const auto linear = linear_table()) tables.add_linear(*linear);
+    return std::move(tables).take();
+  }
+
+  io::detail::InstanceFiles open_tables() {
+    const bool corridors = given(call_, "distance-graph");
+    announce(*distance_);
+    announce(*flow_);
+    io::detail::InstanceFiles files{style_,
+                                    {*distance_, given(call_, "coordinates")},
+                                    {*flow_, given(call_, "edges")},
+                                    linear_table()};
+    if (corridors) {
+      files.corridors = {given(call_, "one-way")};
+      if (locations_) files.corridors->stops = io::detail::listed_locations(*locations_);
+    } else if (io::detail::holds_points(files.distance)) {
+      const io::Table& table = files.distance.table.value();
+      sites_ = io::detail::read_sites(table, style_.warn);
+      if (table.size() <= qap::kMaxSize + io::kMostTitleRows)
+        sites_.points =
+            qap::detail::as_reals(io::detail::list_points(table, qap::kMaxSparseSize).values);
+    }
+    files.sharing = !sites_.capacities.empty() ||
+                    (locations_ && locations_->find_header(io::detail::kCapacity));
+    has_flow_matrix_ = files.has_flow_matrix();
+    return files;
+  }
+
+  void add_pins_and_bans(auto& instance) const {
+    instance.maximize = style_.maximize;
+    if (!given(call_, "fix") && !given(call_, "forbid")) return;
+    const io::Names facilities("facility", instance.facility_labels, instance.facilities());
+    const io::Names locations("location", instance.location_labels, instance.locations());
+    instance.pins = detail::parse_pairings(call_, "fix", facilities, locations);
+    instance.bans = detail::parse_pairings(call_, "forbid", facilities, locations);
+  }
+
+  void warn_of_zero_half() const {
+    call_.warn(
+        fmt::format("{}: half of the distances are zeros, so one way between any two locations is "
+                    "free; --mirror fills that half",
+                    distance_.value_or(origin_)));
+  }
+
+  /// A triangle of flows counts each pair once, which leaves the best layout as it is. One of
+  /// distances does so only if the flows are symmetric.
+  void mend_halves(qap::Instance& instance) const {
+    const bool distances = is_triangular(instance.distance);
+    const bool flows = !distances && is_triangular(instance.flow);
+    if (given(call_, "mirror")) {
+      if (!distances && !flows)
+        return call_.warn("--mirror has no effect, since no table has a half of zeros");
+      std::visit([](auto& matrix) { qap::detail::add_transpose(matrix); },
+                 distances ? instance.distance : instance.flow);
+      return call_.note(fmt::format("--mirror fills the other half of the {}",
+                                    distances ? "distances" : "flows"));
+    }
+    if (distances && (flow_ || !is_symmetric(instance.flow))) warn_of_zero_half();
+    if (flows && flow_ && has_flow_matrix_) {
+      (is_symmetric(instance.distance) ? style_.note : style_.warn)(fmt::format(
+          "{}: half of the flows are zeros, so all go one way; --mirror makes them go both ways",
+          *flow_));
+    }
+  }
+
+  detail::Subject from_dense(qap::Instance instance, bool has_pins = false) {
+    constexpr int kSlowSize = 1500;
+    if (instance.locations() >= kSlowSize)
+      call_.note(fmt::format("setting up {} locations", instance.locations()));
+    mend_halves(instance);
+    if (!has_pins && !is_constrained()) add_pins_and_bans(instance);
+    detail::Subject subject =
+        is_constrained() ? constrained(std::move(instance)) : formulated(std::move(instance));
+    subject.points = std::move(sites_.points);
+    return subject;
+  }
+
+  detail::Subject constrained(qap::Instance base) {
+    base.maximize = style_.maximize;
+    if (locations_) {
+      io::detail::Sites more = io::detail::read_sites(*locations_, base, style_.warn);
+      if (!more.capacities.empty()) sites_.capacities = std::move(more.capacities);
+      if (!more.zones.empty()) sites_.zones = std::move(more.zones);
+      if (!more.points.empty()) sites_.points = std::move(more.points);
+    }
+    io::detail::Needs needs;
+    if (const auto path = call_.get<std::string>("facilities"))
+      needs = io::detail::read_needs(io::Table::read(*path), base, style_.warn, style_.note);
+    qap::ConstrainedInstance instance =
+        detail::read_constraints(call_, std::move(base), sites_, needs, style_);
+    if (const auto path = call_.get<std::string>("start")) {
+      // Moves have no cost until it is known from where they count.
+      const std::vector<double> move_costs = std::exchange(instance.move_costs, {});
+      instance.origin = detail::read_and_warn(call_, instance, *path).assignment;
+      instance.move_costs = move_costs;
+    }
+    from(origin_, [&] { qap::validate(instance); });
+    return {name_, std::move(instance)};
+  }
+
+  [[nodiscard]] detail::Subject formulated(qap::Instance instance) const {
+    LoadedInstance loaded{name_,
+                          from(origin_, [&] { return qap::Formulation(std::move(instance)); }),
+                          std::nullopt, !source_ && !flow_};
+    report_rounding(call_, loaded.formulation);
+    const std::string benchmark = io::fold_name(loaded.name);
+    loaded.best_known = qap::recognise(loaded.formulation, benchmark);
+    if (!loaded.best_known && qap::best_known_by_name(benchmark)) {
+      call_.note(fmt::format("{}, so the best-known cost of {} does not apply.",
+                             qap::is_plain(loaded.formulation.instance()) && !given(call_, "mirror")
+                                 ? origin_ + " differs from the benchmark of that name"
+                                 : "The options change the problem",
+                             benchmark));
+    }
+    return detail::Subject(std::move(loaded));
+  }
+
+  const Invocation& call_;
+  const std::optional<std::string>& source_;
+  std::optional<std::string> flow_;
+  std::optional<std::string> distance_;
+  std::string origin_;
+  std::string name_;
+  int largest_dense_;
+  io::detail::MatrixReading style_;
+  std::optional<io::Table> locations_;
+  io::detail::Sites sites_;
+  bool has_flow_matrix_ = false;
+};
+
 }  // namespace
 
 void add_instance_options(po::options_description& options) {
@@ -162,42 +305,19 @@ void add_instance_options(po::options_description& options) {
 
 detail::Subject detail::load_subject(const Invocation& call,
                                      const std::optional<std::string>& source, int largest_dense) {
-  auto read = read_matrices(call, source, largest_dense);
-  const auto flow = either(call, "flow", "edges");
-  const std::string origin = source.value_or(flow.value_or(kDefaultInstance));
-  const std::string name = io::without_gz(origin).stem().string();
-  const auto constrain = [&](auto& instance) {
-    instance.pins = parse_pairings(call, "fix", instance);
-    instance.bans = parse_pairings(call, "forbid", instance);
-    instance.maximize = call.get<bool>("maximize").value_or(false);
-  };
-  std::visit(constrain, read);
-  if (auto* const sparse = std::get_if<qap::SparseInstance>(&read)) {
-    from(origin, [&] { qap::validate(*sparse); });
-    if (sparse->locations() > largest_dense) return {name, std::move(*sparse)};
-    read = qap::to_dense(*sparse);
-  }
-
-  const auto formulate = [&] { return qap::Formulation(std::get<qap::Instance>(std::move(read))); };
-  LoadedInstance loaded{name, from(origin, formulate), std::nullopt, !source && !flow};
-  report_rounding(call, loaded.formulation);
-  const std::string benchmark = io::fold_name(loaded.name);
-  loaded.best_known = qap::recognise(loaded.formulation, benchmark);
-  if (!loaded.best_known && qap::best_known_by_name(benchmark)) {
-    call.note(fmt::format("{}, so the best-known cost of {} does not apply.",
-                          qap::is_plain(loaded.formulation.instance())
-                              ? origin + " differs from the benchmark of that name"
-                              : "The options change the problem",
-                          benchmark));
-  }
-  return Subject(std::move(loaded));
+  return Loader(call, source, largest_dense).load();
 }
 
 LoadedInstance load_instance(const Invocation& call, const std::optional<std::string>& source) {
   detail::Subject subject = detail::load_subject(call, source, qap::kMaxSize);
   if (subject.dense) return std::move(*subject.dense);
-  throw InputError("{} locations are beyond the limit of {}", subject.sparse.locations(),
-                   qap::kMaxSize);
+  if (!subject.constrained) {
+    throw InputError("{} locations are beyond the limit of {}", subject.sparse.locations(),
+                     qap::kMaxSize);
+  }
+  if (const std::string obstacle = qap::beyond_plain(*subject.constrained); !obstacle.empty())
+    throw InputError("only solve and eval take {}", obstacle);
+  return {subject.name, qap::Formulation(qap::plain_form(*subject.constrained)), std::nullopt};
 }
 
 }  // namespace qapx::app

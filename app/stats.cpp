@@ -6,7 +6,7 @@
 #include "qapx/app/stats_input.hpp"
 #include "qapx/app/stats_json.hpp"
 #include "qapx/io/output.hpp"
-#include "qapx/io/stats/tables.hpp"
+#include "qapx/io/stats/detail/comparison.hpp"
 #include "qapx/io/stats/views.hpp"
 
 namespace qapx::app {
@@ -28,7 +28,10 @@ Exit run_stats(const Invocation& call) {
     if (suffix == ".json") {
       io::write_file(*output, json_text(result, 2));
     } else {
-      io::write_file(*output, suffix == ".csv" ? io::to_csv(io::summary_table(analysis)) : text);
+      io::write_file(*output, suffix == ".csv"
+                                  ? io::to_csv(io::detail::summary_with_costs(analysis))
+                              : suffix == ".tex" ? io::detail::analysis_latex(analysis)
+                                                 : text);
     }
   }
   call.print_result(text, std::move(result), seconds);
@@ -37,15 +40,15 @@ Exit run_stats(const Invocation& call) {
 
 }  // namespace
 
-const Command kStats{
-    "stats",
-    "FILE...",
-    "Summarise the runs in logs or tables of times, and predict more searches.",
-    "  qapx solve tai20a --sample --searches 1000 --log runs.h5\n"
-    "  qapx stats runs.h5 --predict 30,60\n"
-    "  qapx stats old.csv new.csv -o summary.csv    (-o takes .csv, .json or a name for text)\n",
-    false,
-    add_analysis_options,
-    run_stats};
+const Command kStats{"stats",
+                     "FILE...",
+                     "Summarise and compare the runs in logs or tables, and predict more searches.",
+                     "  qapx solve tai20a --sample --searches 1000 --log runs.h5\n"
+                     "  qapx stats runs.h5 --predict 30,60\n"
+                     "  qapx stats old.csv new.csv -o summary.csv    (-o takes .csv, .tex, .json "
+                     "or a name for text)\n",
+                     false,
+                     add_analysis_options,
+                     run_stats};
 
 }  // namespace qapx::app

@@ -107,11 +107,23 @@ Json prediction_json(const Analysis& analysis, const stats::Outlook& outlook,
   return json;
 }
 
+Json spread_json(const stats::Spread& spread) {
+  return {{"mean", spread.mean}, {"best", spread.best}, {"worst", spread.worst}, {"sd", spread.sd}};
+}
+
+void put_costs(Json& json, const std::optional<stats::CostSummary>& costs) {
+  json["cost"] = costs ? spread_json(costs->cost) : Json();
+  json["gap_percent"] = costs && costs->gap ? spread_json(*costs->gap) : Json();
+  json["reference"] = costs ? or_null(costs->reference) : Json();
+  json["reference_is_best_known"] = costs && costs->is_best_known;
+}
+
 Json findings_json(const Analysis& analysis, std::size_t group) {
   const stats::Findings& findings = analysis.findings[group];
   Json json = summary_json(findings.summary);
   json["group"] = group + 1;
   json["configuration"] = configuration_json(analysis.groups[group]);
+  put_costs(json, analysis.costs[group]);
   json["mean_iterations"] = or_null(findings.mean_iterations);
   json["fixed_seconds"] = findings.pace ? Json(findings.pace->fixed) : Json();
   json["seconds_per_iteration"] = findings.pace ? Json(findings.pace->per_iteration) : Json();
@@ -145,13 +157,36 @@ Json scaling_json(const Analysis& analysis, const stats::Scaling& series) {
   return json;
 }
 
-Json contrast_json(const stats::Contrast& contrast) {
+Json contrast_json(const Analysis& analysis, const stats::Contrast& contrast) {
   Json json;
   json["first"] = contrast.first + 1;
   json["second"] = contrast.second + 1;
-  json["test"] = "log-rank";
+  const auto verdict = [&](double p_value, bool first_leads) {
+    return !(p_value < 1 - analysis.question.resampling.confidence) ? "cannot tell"
+           : first_leads                                            ? "first"
+                                                                    : "second";
+  };
+  const Json times{{"test", "log-rank"},
+                   {"p_value", contrast.comparison.p_value},
+                   {"better", verdict(contrast.comparison.p_value, contrast.comparison.z > 0)}};
+  Json costs;
+  if (contrast.costs) {
+    const auto& [test, superiority] = *contrast.costs;
+    costs = {{"test", "mann-whitney"},
+             {"p_value", test.p_value},
+             {"better", verdict(test.p_value, superiority > 0.5)},
+             {"u", test.statistic},
+             {"superiority", superiority},
+             {"means",
+              {analysis.costs[contrast.first].value().cost.mean,
+               analysis.costs[contrast.second].value().cost.mean}}};
+  }
+  json["measure"] = contrast.by_cost ? "cost" : "seconds";
+  for (const char* key : {"test", "p_value", "better"})
+    json[key] = (contrast.by_cost ? costs : times).at(key);
+  json["seconds"] = times;
+  json["cost"] = costs;
   json["z"] = contrast.comparison.z;
-  json["p_value"] = contrast.comparison.p_value;
   put(json, "mean_ratio", contrast.comparison.mean_ratio);
   json["extrapolated"] = contrast.comparison.extrapolated;
   return json;
@@ -172,7 +207,30 @@ Json to_json(const Analysis& analysis) {
   for (const stats::Scaling& series : analysis.scaling) {
     json["scaling"].push_back(scaling_json(analysis, series));
   }
-  json["comparison"] = analysis.contrast ? contrast_json(*analysis.contrast) : Json();
+  json["comparison"] = analysis.contrast ? contrast_json(analysis, *analysis.contrast) : Json();
+  json["league"] = league_json(analysis);
+  return json;
+}
+
+Json league_json(const Analysis& analysis) {
+  if (!analysis.league) return {};
+  const stats::League& league = *analysis.league;
+  Json json{{"instances", league.instances}, {"algorithms", league.algorithms}};
+  for (int i = 0; i < league.groups.rows(); ++i) {
+    Json& row = json["cells"].emplace_back();
+    for (const int group : league.groups.row(i)) {
+      Json& cell = row.emplace_back();
+      if (group < 0) continue;
+      cell["group"] = group + 1;
+      put_costs(cell, analysis.costs[group]);
+    }
+  }
+  json["ranked_instances"] = league.complete.size();
+  json["mean_ranks"] = league.mean_ranks;
+  const bool tested = league.algorithms.size() > 1 && league.complete.size() > 1;
+  json["test"] = !tested ? Json() : Json(league.algorithms.size() == 2 ? "wilcoxon" : "friedman");
+  json["statistic"] = tested ? Json(league.test.statistic) : Json();
+  json["p_value"] = tested ? Json(league.test.p_value) : Json();
   return json;
 }
 

@@ -9,6 +9,7 @@ struct Features {
   std::string hdf5;  ///< The version of the library that was loaded.
   bool view = false;
   bool openstreetmap = false;
+  bool workbooks = false;
 };
 
 Features features();

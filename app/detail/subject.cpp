@@ -2,27 +2,23 @@
 
 #include <nlohmann/json.hpp>
 
+#include "qapx/core/qap/model/detail/terms.hpp"
 #include "qapx/io/output.hpp"
+#include "qapx/io/qap/detail/picture.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::app {
 namespace {
 
-io::Solution read_and_warn(const Invocation& call, const auto& instance, const std::string& path) {
-  io::Solution solution = io::parse_solution(io::read_text(path), path, instance);
-  if (solution.zero_based) call.warn(fmt::format("{} is 0-based, and is read so", path));
-  if (solution.inverse) {
-    call.warn(
-        fmt::format("{} is inverse, and is read so: it has its stated cost only as the facility at "
-                    "each location",
-                    path));
-  }
-  if (solution.misstated) {
-    call.warn(fmt::format("{} misstates its cost: it says {}, but costs {}", path,
-                          to_string(solution.stated.value()), to_string(solution.objective)));
-  }
-  return solution;
+using detail::read_and_warn;
+
+bool is_picture(const std::string& path) {
+  const std::string extension = io::extension_of(path);
+  return extension == ".svg" || extension == ".html" || extension == ".htm";
 }
+
+/// A label that is a space would not show.
+std::string shown(std::string label) { return label == " " ? "' '" : std::move(label); }
 
 std::string assignment_lines(const auto& instance, const qap::Assignment& assignment) {
   if (!instance.has_labels()) {
@@ -34,8 +30,8 @@ std::string assignment_lines(const auto& instance, const qap::Assignment& assign
   for (const std::string& label : instance.facility_labels) width = std::max(width, label.size());
   std::string lines;
   for (int facility = 0; facility < instance.facilities(); ++facility) {
-    lines += fmt::format("  {:<{}} -> {}\n", instance.facility_name(facility), width,
-                         instance.location_name(assignment[facility]));
+    lines += fmt::format("  {:<{}} -> {}\n", shown(instance.facility_name(facility)), width,
+                         shown(instance.location_name(assignment[facility])));
   }
   return lines;
 }
@@ -43,7 +39,7 @@ std::string assignment_lines(const auto& instance, const qap::Assignment& assign
 void add_keys(Json& result, const auto& instance, const qap::Assignment& assignment,
               const Number& cost) {
   result["n"] = instance.facilities();
-  if (instance.locations() > instance.facilities()) result["locations"] = instance.locations();
+  if (instance.locations() != instance.facilities()) result["locations"] = instance.locations();
   result["cost"] = to_json(cost);
   Json& permutation = result["permutation"] = Json::array();
   for (const int location : assignment) permutation.push_back(location + 1);
@@ -87,28 +83,64 @@ void add_assignment(Json& result, const LoadedInstance& loaded, const qap::Assig
 namespace detail {
 
 std::uint64_t Subject::fingerprint() const {
+  if (constrained) return qap::fingerprint(*constrained);
   return dense ? qap::fingerprint(dense->formulation.problem()) : qap::fingerprint(sparse);
 }
 
+bool Subject::maximizes() const {
+  return with_labels([](const auto& instance) { return instance.maximize; });
+}
+
+Number Subject::objective(const qap::Assignment& assignment) const {
+  if (constrained) return qap::objective(*constrained, assignment);
+  return dense ? dense->formulation.objective(assignment) : qap::objective(sparse, assignment);
+}
+
 io::Solution Subject::read_solution(const Invocation& call, const std::string& path) const {
-  return dense ? load_solution(call, *dense, path) : read_and_warn(call, sparse, path);
+  if (!constrained)
+    return dense ? load_solution(call, *dense, path) : read_and_warn(call, sparse, path);
+  io::Solution solution = read_and_warn(call, *constrained, path);
+  const std::vector<std::string> broken =
+      qap::broken_constraints(*constrained, solution.assignment);
+  if (broken.empty()) return solution;
+  throw InputError("{}: it costs {}, but breaks these constraints: {}", path,
+                   to_string(solution.objective), qap::detail::list_of(broken, "; "));
 }
 
 void Subject::describe(JobRecord& job, const qap::Options& options, const qap::Plan& plan) const {
-  dense ? qap::describe(job, dense->formulation, options, plan)
-        : qap::describe(job, sparse, options, plan);
+  qap::describe(job, options, plan);
   job.instance = name;
+  job.maximize = maximizes();
 }
 
-void Subject::write(const Invocation& call, const qap::Assignment& assignment,
-                    Writes& writes) const {
+void Subject::check_output(const Invocation& call) const {
   const auto path = call.get<std::string>("output");
-  if (path) writes.attempt([&] { write_solution(*path, assignment); });
+  if (!path || !is_picture(*path) || dense || constrained || sparse.locations() <= qap::kMaxSize)
+    return;
+  throw InputError("-o {}: a picture shows at most {} locations", *path, qap::kMaxSize);
 }
 
-void Subject::write_solution(const std::string& path, const qap::Assignment& assignment) const {
-  if (dense) return app::write_solution(path, *dense, assignment);
-  io::write_file(path, io::format_solution(path, sparse, assignment));
+void Subject::write(const Invocation& call, const Layouts& layouts, Writes& writes) const {
+  const auto path = call.get<std::string>("output");
+  if (path && !json_output(call)) writes.attempt([&] { write_solution(*path, layouts); });
+}
+
+void Subject::write_solution(const std::string& path, const Layouts& layouts) const {
+  if (!constrained && !is_picture(path) && layouts.others.empty()) {
+    if (dense) return app::write_solution(path, *dense, layouts.best);
+    return io::write_file(path, io::format_solution(path, sparse, layouts.best));
+  }
+  std::optional<qap::ConstrainedInstance> copy;
+  if (!constrained) {
+    copy = {.base = dense ? dense->formulation.instance() : qap::to_dense(sparse),
+            .origin = layouts.start};
+  }
+  const qap::ConstrainedInstance& instance = constrained ? *constrained : copy.value();
+  const io::detail::LayoutView view{name, instance, layouts.best, points, layouts.others};
+  io::write_file(path, !is_picture(path)
+                           ? io::format_solution(path, instance, layouts.best, layouts.others)
+                       : io::extension_of(path) == ".svg" ? io::detail::layout_svg(view)
+                                                          : io::detail::layout_page(view));
 }
 
 std::string Subject::headline(const qap::Result& result) const {
@@ -116,12 +148,77 @@ std::string Subject::headline(const qap::Result& result) const {
 }
 
 std::string Subject::lines(const qap::Assignment& assignment) const {
-  return dense ? describe_assignment(*dense, assignment) : assignment_lines(sparse, assignment);
+  return with_labels([&](const auto& instance) { return assignment_lines(instance, assignment); });
 }
 
 void Subject::add_to(Json& result, const qap::Assignment& assignment) const {
-  if (dense) return add_assignment(result, *dense, assignment);
-  add_keys(result, sparse, assignment, qap::objective(sparse, assignment));
+  with_labels(
+      [&](const auto& instance) { add_keys(result, instance, assignment, objective(assignment)); });
+}
+
+std::string Subject::add_moves(Json& result, const qap::Assignment& start,
+                               const qap::Assignment& assignment) const {
+  const int moves = qap::moves_between(start, assignment);
+  const Number before = objective(start);
+  result["moves"] = moves;
+  result["start_cost"] = to_json(before);
+  return io::detail::describe_moves(moves, before, objective(assignment), maximizes()) + '\n';
+}
+
+std::string Subject::changes(const qap::Assignment& from, const qap::Assignment& assignment) const {
+  return with_labels([&](const auto& instance) {
+    std::vector<std::string> moves;
+    for (int i = 0; i < instance.facilities(); ++i) {
+      if (from[i] != assignment[i])
+        moves.push_back(shown(instance.facility_name(i)) + " -> " +
+                        shown(instance.location_name(assignment[i])));
+    }
+    return qap::detail::list_of(moves);
+  });
+}
+
+void keep_if_record(const Invocation& call, const Subject& subject,
+                    const qap::Assignment& assignment, Writes& writes) {
+  const std::optional<qap::BestKnown> known = subject.best_known();
+  if (!known) return;
+  const qap::Formulation& formulation = subject.dense.value().formulation;
+  const qap::Cost cost = qap::cost(formulation.problem(), formulation.encode(assignment));
+  if (cost >= known->cost) return;
+  const std::string path = fmt::format("{}-{}.sln", known->name, cost);
+  writes.attempt([&] { subject.write_solution(path, {assignment, {}}); });
+  call.warn(fmt::format(
+      "this beats the best-known cost of {}; the permutation, checked on the host, is kept in {}",
+      known->name, path));
+}
+
+void add_inputs(const Invocation& call, FileRoles& files) {
+  for (const char* name : kTableOptions) files.input_option(name);
+  for (const char* name : {"distance-graph", "locations", "facilities"}) files.input_option(name);
+  for (const char* name : {"also-flow", "also-distance"}) {
+    const auto paths = call.get<std::vector<std::string>>(name);
+    for (const std::string& path : paths.value_or(std::vector<std::string>()))
+      files.input(fmt::format("--{}", name), path);
+  }
+}
+
+std::optional<std::string> json_output(const Invocation& call) {
+  const auto path = call.get<std::string>("output");
+  return path && io::extension_of(*path) == ".json" ? path : std::nullopt;
+}
+
+void warn_of_reading(const Invocation& call, const io::Solution& solution,
+                     const std::string& path) {
+  if (solution.zero_based) call.warn(fmt::format("{} is 0-based, and is read so", path));
+  if (solution.inverse) {
+    call.warn(
+        fmt::format("{} is inverse, and is read so: it has its stated cost only as the facility at "
+                    "each location",
+                    path));
+  }
+  if (solution.misstated) {
+    call.warn(fmt::format("{} misstates its cost: it says {}, but costs {}", path,
+                          to_string(solution.stated.value()), to_string(solution.objective)));
+  }
 }
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 
 #include <boost/program_options/value_semantic.hpp>
 
+#include "qapx/app/detail/constraint_input.hpp"
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/profile.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 constexpr double kDefaultSeconds = 10;
 constexpr double kDefaultSecondsWithTarget = 60;
+/// The searches of a sample take turns on a CPU, and it is of little use until most have ended.
+constexpr double kDefaultSecondsOfSample = 300;
 constexpr double kDefaultCheckpointSeconds = 300;
 
 po::options_description parameter_options() {
@@ -42,9 +45,19 @@ po::options_description parameter_options() {
   return options;
 }
 
+std::vector<std::string> algorithms_of(const Invocation& call) {
+  const std::string list = call.get<std::string>("algorithm").value_or("auto");
+  std::vector<std::string> names;
+  for (const std::string_view name : list_items(list)) {
+    if (name != "auto") qap::parse_algorithm(name);
+    if (std::ranges::count(names, name) == 0) names.emplace_back(name);
+  }
+  return names;
+}
+
 parallel::SolverSetup solver_setup(const Invocation& call) {
   parallel::SolverSetup setup;
-  const std::string algorithm = call.get<std::string>("algorithm").value_or("auto");
+  const std::string algorithm = algorithms_of(call).front();
   if (algorithm != "auto") setup.algorithm = qap::parse_algorithm(algorithm);
   const po::options_description parameters = parameter_options();
   for (const auto& parameter : parameters.options()) {
@@ -62,7 +75,7 @@ void detail::add_search_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
   add("time-limit", text("S"),
-      "seconds a run (default 10; 60 with a target; none with --iterations)");
+      "seconds a run (default 10; 60 with a target; 300 with --sample; none with --iterations)");
   add("open-ended", po::bool_switch(), "no time limit, unless --time-limit gives one");
   add("iterations", text("N"), "iterations a search; the answer then depends on no timing");
   add("searches", text("P"), "independent searches over the whole job (default: fill the devices)");
@@ -80,7 +93,10 @@ void detail::add_search_options(po::options_description& options) {
 void add_solve_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("algorithm", text("NAME"), "auto (the default), ga, tabu, memetic, tempering or portfolio");
+  add("algorithm", text("NAME"),
+      "auto (the default), ga, tabu, memetic, tempering or portfolio; a list such as tabu,ga "
+      "compares them");
+  add("label", text("NAME"), "what stats and report call these runs (default: the algorithm)");
   add("target", text("COST"), "stop at this cost (default: a benchmark's best-known cost)");
   add("gap", text("PERCENT"), "stop this close to the best-known cost, or else the lower bound");
   add("no-target", po::bool_switch(), "go on past a benchmark's best-known cost");
@@ -95,6 +111,9 @@ void add_solve_options(po::options_description& options) {
   detail::add_check_option(options);
   add_profile_options(options);
   add_instance_options(options);
+  detail::add_constraint_options(options, true);
+  add("top", text("K"), "give the K best layouts");
+  add("apart", text("N"), "any two of those differ in at least N facilities (1)");
   const po::options_description parameters = parameter_options();
   for (const auto& parameter : parameters.options()) options.add(parameter);
   add("no-restart", po::bool_switch(), "ga: never restart");
@@ -114,7 +133,13 @@ SolveOptions::SolveOptions(const Invocation& call)
       checkpoint(call.get<std::string>("checkpoint")),
       resume(call.get<std::string>("resume")),
       exact(given(call, "exact")),
-      default_bound_time(!given(call, "bound-time")) {
+      default_bound_time(!given(call, "bound-time")),
+      top(static_cast<int>(count(call, "top", qap::kMostAlternatives).value_or(0))),
+      apart(static_cast<int>(count(call, "apart", 1e9).value_or(1))),
+      algorithms(algorithms_of(call)),
+      label(call.get<std::string>("label")) {
+  if (given(call, "apart") && top == 0) throw InputError("--apart needs --top K");
+
   if (const auto megabytes = count(call, "proof-memory", 1e9))
     proof_memory = *megabytes * 1'000'000;
   if (const auto list = call.get<std::string>("members")) {
@@ -123,11 +148,6 @@ SolveOptions::SolveOptions(const Invocation& call)
     }
   }
   count(call, "threads", parallel::kMostThreads);
-  if (call.arguments.size() > 1) {
-    throw InputError(
-        "'{}' is no command, and solve takes one instance, not also '{}'; see qapx --help",
-        call.arguments[0], call.arguments[1]);
-  }
   if (!call.arguments.empty()) instance = call.arguments.front();
   for (const char* aim : {"target", "gap", "sample"}) refuse_together(call, "exact", aim);
   if (runs > 1) refuse_together(call, "exact", "runs");
@@ -135,7 +155,8 @@ SolveOptions::SolveOptions(const Invocation& call)
   refuse_together(call, "target", "no-target");
   refuse_together(call, "gap", "no-target");
   refuse_together(call, "no-restart", "restart-interval");
-  refuse_together(call, "start", "resume");
+  if (!given(call, "move-cost") && !given(call, "facilities"))
+    refuse_together(call, "start", "resume");
   for (const char* saving : {"checkpoint", "resume"}) {
     if (runs > 1) refuse_together(call, "runs", saving);
     refuse_together(call, "sample", saving);
@@ -154,7 +175,9 @@ SolveOptions::SolveOptions(const Invocation& call)
   default_time_limit = !time_limit && !iterations && !exact && !open_ended;
   if (time_limit) spec.time_limit = *time_limit;
   if (default_time_limit) {
-    spec.time_limit = has_explicit_target() ? kDefaultSecondsWithTarget : kDefaultSeconds;
+    spec.time_limit = given(call, "sample")   ? kDefaultSecondsOfSample
+                      : has_explicit_target() ? kDefaultSecondsWithTarget
+                                              : kDefaultSeconds;
   }
   spec.goal.iterations = iterations.value_or(qap::kForever);
   spec.goal.race = given(call, "sample") ? qap::Race::none

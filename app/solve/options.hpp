@@ -34,6 +34,10 @@ struct SolveOptions {
   bool exact = false;
   bool default_bound_time = false;
   std::optional<std::size_t> proof_memory;
+  int top = 0;
+  int apart = 1;
+  std::vector<std::string> algorithms;  ///< Their names, at least one. `solver` has the first.
+  std::optional<std::string> label;
 };
 
 void add_solve_options(po::options_description& options);

@@ -123,6 +123,7 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
   const auto [cost, routed, unroutable] =
       traffic::RouteTotals::of(named_.scenario.demand, assignment);
   run.cost = cost;
+  run.tables["totals"] = {{"routed", std::vector{routed}}, {"unroutable", std::vector{unroutable}}};
   run.iterations = 1;
   run.evaluations = std::ssize(flows);
   run.stop_reason = assignment.stopped ? kSignal : "finished";

@@ -49,6 +49,11 @@ QAPX_INLINE constexpr T least(T a, T b) {
 }
 
 template <class T>
+QAPX_INLINE constexpr T greatest(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
 QAPX_INLINE constexpr void exchange(T& a, T& b) {
   const T old = a;
   a = b;

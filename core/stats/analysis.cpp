@@ -1,6 +1,7 @@
 #include "qapx/core/stats/analysis.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "qapx/core/stats/survival.hpp"
@@ -37,10 +38,16 @@ Evidence gather_evidence(const Analysis& analysis, const Outlook& outlook) {
     const std::optional<Pace>& pace = analysis.findings[i].pace;
     if (pace) paces.try_emplace(analysis.groups[i].job.searches, *pace);
   };
-  // The first offer for a p stands. Runs that missed their goal show the pace too; the seconds of
-  // sampled searches show it least well, since they may include a wait for the device.
+  // The first offer for a p stands. Runs that missed their goal show the pace too.
   for (const auto& [p, group] : outlook.measured) offer(group);
-  if (!base.job.sampled) offer(outlook.base);
+  // At its own p, the base is predicted to take what it took.
+  if (const Findings& own = analysis.findings[outlook.base]; own.pace) {
+    const double factor =
+        own.summary.mean.value / own.pace->seconds(own.mean_iterations.value_or(0));
+    paces[base.racers()] = std::isfinite(factor)
+                               ? Pace{factor * own.pace->fixed, factor * own.pace->per_iteration}
+                               : *own.pace;
+  }
   bool others = false;
   for (std::size_t i = 0; i < analysis.groups.size(); ++i) {
     const Group& group = analysis.groups[i];
@@ -78,19 +85,37 @@ Analysis analyse(std::vector<Group> groups, const Question& question) {
   int studies = 0;
   for (const Group& group : analysis.groups) {
     analysis.findings.push_back(examine(group, question.resampling));
+    analysis.costs.push_back(summarise_costs(group, analysis.groups));
     studies = std::max(studies, group.study + 1);
   }
   for (int study = 0; study < studies; ++study) {
     if (auto outlook = look_ahead(analysis, study)) analysis.outlooks.push_back(*outlook);
   }
   analysis.scaling = find_scaling(analysis.groups);
+  analysis.league = make_league(analysis.groups, analysis.costs);
   return analysis;
 }
 
 Contrast contrast(const Analysis& analysis, std::size_t first, std::size_t second) {
-  return {first, second,
-          compare(analysis.groups.at(first).seconds(), analysis.groups.at(second).seconds(),
-                  analysis.question.resampling)};
+  const Group& one = analysis.groups.at(first);
+  const Group& other = analysis.groups.at(second);
+  Contrast result{first, second,
+                  compare(one.seconds(), other.seconds(), analysis.question.resampling)};
+  // Traffic is compared across networks, since a change of the network is what is studied.
+  const bool both_traffic = one.job.workload == "traffic" && other.job.workload == "traffic" &&
+                            one.job.algorithm == other.job.algorithm;
+  if (!analysis.costs[first] || !analysis.costs[second] ||
+      !(both_traffic || (one.job.workload != "traffic" && share_instance(one, other))))
+    return result;
+  result.costs = compare_costs(one, other);
+  const auto mostly_hits = [](const Group& group) {
+    return 2 * std::ranges::count_if(group.runs, &RunRecord::reached_target) >=
+           std::ssize(group.runs);
+  };
+  const bool is_race = one.job.target && one.job.target == other.job.target &&
+                       (mostly_hits(one) || mostly_hits(other));
+  result.by_cost = !is_race && !std::isnan(result.costs->test.p_value);
+  return result;
 }
 
 Check check(const Analysis& analysis, const Outlook& outlook, const Prediction& prediction) {

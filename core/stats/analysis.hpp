@@ -10,6 +10,7 @@
 #include "qapx/core/stats/fit.hpp"
 #include "qapx/core/stats/forecast.hpp"
 #include "qapx/core/stats/group.hpp"
+#include "qapx/core/stats/league.hpp"
 #include "qapx/core/stats/scaling.hpp"
 #include "qapx/core/stats/summary.hpp"
 
@@ -34,7 +35,11 @@ struct Outlook {
 struct Contrast {
   std::size_t first = 0;
   std::size_t second = 0;
-  Comparison comparison;
+  Comparison comparison;                  ///< Of their times.
+  std::optional<CostComparison> costs{};  ///< If both have costs of one kind.
+  /// Whether the costs are what tells them apart. The times do where the costs are all equal, or
+  /// where most runs of either group reached a target that both had.
+  bool by_cost = false;
 };
 
 /// Groups are referred to by their index in `groups`.
@@ -45,12 +50,14 @@ struct Analysis {
   std::vector<Outlook> outlooks;   ///< One for each study in which a run reached a goal.
   std::vector<Scaling> scaling;
   std::optional<Contrast> contrast;
+  std::vector<std::optional<CostSummary>> costs{};  ///< One for each group.
+  std::optional<League> league{};
 };
 
 /// Where the question names no p, each study is predicted for doublings and for its measured p.
 Analysis analyse(std::vector<Group> groups, const Question& question);
 
-/// Tests whether the runs of two groups take equally long.
+/// Tests whether the runs of two groups take equally long, and whether they do equally well.
 Contrast contrast(const Analysis& analysis, std::size_t first, std::size_t second);
 
 /// A prediction beside the paper's way of making it, and beside runs at that p.

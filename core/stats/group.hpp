@@ -30,6 +30,11 @@ struct Group {
            is_proof();
   }
 
+  /// Whether its runs look for the best answer to an instance, as those in a table are taken to.
+  [[nodiscard]] bool is_search() const {
+    return job.workload == "qap" || job.workload == "map" || job.workload == "table";
+  }
+
   /// Whether its runs insisted on a proof of optimality.
   [[nodiscard]] bool is_proof() const { return job.parameters.contains("exact"); }
 

@@ -18,6 +18,7 @@ constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 Estimate wilson_interval(double successes, double trials, double confidence) {
   const double z = Distribution{Family::normal}.time_at_hazard(-std::log((1 - confidence) / 2));
   const double rate = successes / trials;
+  if (trials == 1) return {rate, kNoNumber, kNoNumber};
   const double centre = (successes + z * z / 2) / (trials + z * z);
   const double half = z * std::sqrt(successes * (1 - rate) + z * z / 4) / (trials + z * z);
   return {rate, std::clamp(centre - half, 0.0, rate), std::clamp(centre + half, rate, 1.0)};
@@ -97,8 +98,12 @@ Comparison compare(const Sample& first, const Sample& second, const Resampling& 
   }
 
   const double z = log_rank(first.observations(), second.observations());
-  return {z, std::erfc(std::abs(z) / std::numbers::sqrt2),
-          percentile_interval(ratio(first, second), std::move(ratios), resampling.confidence),
+  const bool has_finish = first.finished() + second.finished() > 0;
+  const bool has_spread = first.size() > 1 && second.size() > 1;
+  return {z, has_finish ? std::erfc(std::abs(z) / std::numbers::sqrt2) : kNoNumber,
+          has_spread
+              ? percentile_interval(ratio(first, second), std::move(ratios), resampling.confidence)
+              : Estimate{ratio(first, second), kNoNumber, kNoNumber},
           Survival(first).leans_on_tail() || Survival(second).leans_on_tail()};
 }
 

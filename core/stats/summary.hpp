@@ -32,9 +32,11 @@ struct Summary {
 Summary summarise(const Sample& sample, const Resampling& resampling);
 
 struct Comparison {
-  double z = 0;         ///< The log-rank statistic; positive if the first sample finishes sooner.
-  double p_value = 1;   ///< Two-sided, for the hypothesis that both samples have one distribution.
-  Estimate mean_ratio;  ///< The first sample's mean over the second's.
+  double z = 0;  ///< The log-rank statistic; positive if the first sample finishes sooner.
+  /// Two-sided, for the hypothesis that both have one distribution. Not a number if no run
+  /// finished.
+  double p_value = 1;
+  Estimate mean_ratio;        ///< The first sample's mean over the second's.
   bool extrapolated = false;  ///< One of the means leans on its tail.
 };
 

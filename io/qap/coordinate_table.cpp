@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/qap/detail/attributes.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/text.hpp"
@@ -15,29 +16,26 @@ const ColumnNames kLabel{"location", "label", "name", "site"};
 const ColumnNames kNumber{"id", "index", "node"};
 const ColumnNames kDegrees{"lat", "latitude", "lon", "lng", "longitude"};
 
-struct Columns {
-  std::size_t first_row = 0;
-  int width = 0;
-  std::optional<int> label;
-  std::vector<int> axes;
-};
+using detail::PointColumns;
 
-Columns columns_by_name(const Table& table, const Row& header) {
-  Columns columns{header.index + 1, header.width(), header.column(kLabel), {}};
+PointColumns columns_by_name(const Table& table, const Row& header) {
+  PointColumns columns{header, header.index + 1, header.width(), header.column(kLabel), {}};
   for (const std::string_view axis : {"x", "y", "z"}) {
     if (const auto column = header.column({axis})) columns.axes.push_back(*column);
   }
   if (!columns.label) columns.label = header.column(kNumber);
   for (int k = 0; !columns.label && k < header.width(); ++k) {
-    const bool is_axis = std::ranges::count(columns.axes, k) > 0;
-    if (!is_axis && (k == 0 || is_word_column(table, columns.first_row, k))) columns.label = k;
+    const bool is_taken =
+        std::ranges::count(columns.axes, k) > 0 || header.column(detail::kCapacity) == k;
+    if (!is_taken && (k == 0 || is_word_column(table, columns.first_row, k))) columns.label = k;
   }
   return columns;
 }
 
-Columns columns_by_position(const Table& table, const Row& top) {
+PointColumns columns_by_position(const Table& table, const Row& top) {
   const bool is_header = is_word(table, top.cells.back());
-  Columns columns{top.index + (is_header ? 1 : 0), top.width(), std::nullopt, {}};
+  PointColumns columns{
+      std::nullopt, top.index + (is_header ? 1 : 0), top.width(), std::nullopt, {}};
   if (is_word_column(table, columns.first_row, 0)) columns.label = 0;
   for (int k = columns.label ? 1 : 0; k < top.width(); ++k) columns.axes.push_back(k);
   // Three numbers may be x, y and z, or an id, x and y.
@@ -47,7 +45,9 @@ Columns columns_by_position(const Table& table, const Row& top) {
   return columns;
 }
 
-Columns find_columns(const Table& table) {
+}  // namespace
+
+PointColumns detail::point_columns(const Table& table) {
   const Row top = table.row(table.start());
   const bool is_header = is_word(table, top.cells.back());
   if (is_header && top.column({"x"})) return columns_by_name(table, top);
@@ -57,14 +57,13 @@ Columns find_columns(const Table& table) {
   return columns_by_position(table, top);
 }
 
-}  // namespace
-
 bool is_marked_as_coordinates(const Table& table) {
   const Row top = table.row(table.start());
   if (top.column(kDegrees)) return true;
   if (!top.column({"x"}) || !top.column({"y"})) return false;
   const MatrixLayout layout = matrix_layout(table);
-  if (layout.is_square() && !layout.has_row_labels && !top.column(kLabel) && !top.column(kNumber)) {
+  if (layout.is_square() && !layout.has_row_labels && !top.column(kLabel) && !top.column(kNumber) &&
+      !top.column(detail::kCapacity)) {
     throw table.error(top,
                       "this may be a matrix or coordinates; give coordinates as --coordinates, or "
                       "label the rows of a matrix too");
@@ -77,7 +76,7 @@ bool detail::is_point_list(const Table& table) {
 }
 
 LabelledMatrix detail::list_points(const Table& table, int most) {
-  const Columns columns = find_columns(table);
+  const PointColumns columns = point_columns(table);
   const std::size_t count = table.size() - columns.first_row;
   if (count == 0 || count > static_cast<std::size_t>(most)) {
     throw InputError("{}: {} points; give from 1 to the limit of {}", table.name(), count, most);

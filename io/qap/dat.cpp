@@ -28,11 +28,10 @@ int take_size(Words& words) {
   return static_cast<int>(*size);
 }
 
-/// Counts before anything is allocated, so that a short file cannot claim a large size.
-void require_entries(Words words, int n) {
+/// For `words` that are more or fewer than the entries of size `n`.
+[[noreturn]] void refuse_count(Words words, int n) {
   const std::size_t needed = std::size_t{2} * n * n;
   const std::size_t found = words.remaining();
-  if (found == needed) return;
   for (std::size_t k = 0; k < std::min(found, needed); ++k, words.advance()) {
     (void)words.number();  // A stray word explains a wrong count best.
   }
@@ -43,10 +42,15 @@ void require_entries(Words words, int n) {
                                 found == needed / 2 * 3 ? "; give linear costs as --linear" : ""));
 }
 
-qap::Values take_matrix(Words& words, int n) {
+/// Nothing if the words run out.
+std::optional<qap::Values> take_matrix(Words& words, int n) {
   qap::Values values = zeros(n, n);
-  for (int i = 0; i < n; ++i) {
-    for (int j = 0; j < n; ++j, words.advance()) set_entry(values, i, j, words.number());
+  for (int k = 0; k < n * n; ++k, words.advance()) {
+    if (auto* const whole = std::get_if<Matrix<std::int64_t>>(&values))
+      k += static_cast<int>(words.take_digits(whole->values().subspan(k)));
+    if (k == n * n) break;
+    if (words.word().empty()) return std::nullopt;
+    set_entry(values, k / n, k % n, words.number());
   }
   return values;
 }
@@ -57,10 +61,15 @@ qap::Instance parse_dat(std::string_view text, std::string_view name) {
   Words words(text, name);
   if (words.word().empty()) throw InputError("{}: the file is empty", name);
   const int n = take_size(words);
-  require_entries(words, n);
+  const Words entries = words;
+  // A short file cannot claim a large size: each entry takes two bytes.
+  if (text.size() < std::size_t{4} * n * n) refuse_count(entries, n);
+  std::optional<qap::Values> flow = take_matrix(words, n);
+  std::optional<qap::Values> distance = take_matrix(words, n);
+  if (!flow || !distance || !words.word().empty()) refuse_count(entries, n);
   qap::Instance instance;
-  instance.flow = take_matrix(words, n);
-  instance.distance = take_matrix(words, n);
+  instance.flow = std::move(*flow);
+  instance.distance = std::move(*distance);
   return instance;
 }
 

@@ -1,11 +1,13 @@
 #include "qapx/io/qap/edge_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <unordered_map>
 #include <utility>
 
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/qap/detail/attributes.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/cells.hpp"
@@ -17,6 +19,7 @@ namespace {
 const ColumnNames kFrom{"from", "source", "src", "origin"};
 const ColumnNames kTo{"to", "target", "dst", "dest", "destination"};
 const ColumnNames kFlow{"flow", "weight", "value"};
+const ColumnNames kLength{"distance", "length"};
 
 struct EdgeColumns {
   std::size_t first_row = 0;
@@ -30,15 +33,16 @@ bool is_all_words(const Table& table, const Row& row) {
   return std::ranges::none_of(row.cells, [&](const auto& cell) { return table.is_number(cell); });
 }
 
-EdgeColumns find_edge_columns(const Table& table) {
+EdgeColumns find_edge_columns(const Table& table, bool of_lengths, const Warn& warn) {
   const Row top = table.row(table.start());
   EdgeColumns columns{top.index, top.width()};
   const auto from = top.column(kFrom);
   const auto to = top.column(kTo);
-  const auto flow = top.column(kFlow);
+  const auto flow = of_lengths && top.column(kLength) ? top.column(kLength) : top.column(kFlow);
   const bool is_header = is_all_words(table, top);
   if (is_header && from && to && (flow || top.width() == 2)) {
     columns = {top.index + 1, top.width(), *from, *to, flow};
+    detail::warn_of_unused(table, top, std::array{*from, *to, flow.value_or(*to)}, warn);
   } else if (top.width() == 3 && flow.value_or(2) == 2 && !(is_header && (from == 2 || to == 2))) {
     if (is_header && is_word(table, top[2])) ++columns.first_row;
     if (is_header && from == 1 && to == 0) std::swap(columns.from, columns.to);
@@ -61,9 +65,10 @@ detail::ListedEdges collect_edges(const Table& table, const EdgeColumns& columns
     const Row row = table.row(k);
     require_width(table, row, 0, columns.width);
     const auto facility = [&](int column) {
-      if (row[column].empty()) throw table.error(row, column, "a facility is missing");
-      const auto [found, is_new] = numbers.try_emplace(row.cells[column], list.facilities);
-      if (is_new) list.names.push_back(row.cells[column]);
+      const std::string_view name = table.label(row, column);
+      if (name.empty()) throw table.error(row, column, "a facility is missing");
+      const auto [found, is_new] = numbers.try_emplace(std::string(name), list.facilities);
+      if (is_new) list.names.emplace_back(name);
       if (is_new && ++list.facilities > most) {
         throw table.error(row, fmt::format("more facilities than the limit of {}", most));
       }
@@ -159,8 +164,8 @@ qap::SparseMatrix detail::ListedEdges::matrix() const {
 }
 
 detail::ListedEdges detail::list_edges(const Table& table, int locations, int most,
-                                       const Warn& warn) {
-  ListedEdges list = collect_edges(table, find_edge_columns(table), most);
+                                       const Warn& warn, bool of_lengths) {
+  ListedEdges list = collect_edges(table, find_edge_columns(table, of_lengths, warn), most);
   number_facilities(table, list, locations, warn);
   warn_of_twins(table, list.names, warn);
   return list;

@@ -5,6 +5,7 @@
 
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/qap/coordinate_table.hpp"
+#include "qapx/io/qap/detail/chart.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/names.hpp"
 #include "qapx/io/qap/values.hpp"
@@ -26,14 +27,20 @@ bool counts_from_zero(const std::vector<std::string>& labels) {
   return true;
 }
 
-/// A short list of edges or points is square too, but seldom has zeros all along its diagonal.
-void warn_if_list_like(const Table& table, const SquareMatrix& matrix, std::string_view otherwise,
-                       const Warn& warn) {
-  const int n = qap::rows(matrix.values);
+/// Reads a chart, and says how wherever it might be meant otherwise.
+detail::FromToChart read_doubted(const Table& table, std::string_view otherwise, const Warn& warn,
+                           const Warn& note) {
+  detail::FromToChart chart = detail::read_chart(table, otherwise);
+  const int n = qap::rows(chart.values);
+  // A short list of edges or points is square too, but seldom has zeros all along its diagonal.
   if ((n == 2 || n == 3) && !matrix_layout(table).has_row_labels &&
-      !has_zero_diagonal(matrix.values)) {
+      !has_zero_diagonal(chart.values))
     warn(fmt::format("{} is read as a {} x {} matrix; {}", table.name(), n, n, otherwise));
+  if (chart.is_doubtful) {
+    note(fmt::format("{} is read as {} x {}, with {} in its first row and column", table.name(), n,
+                     n, chart.labels.empty() ? "values" : "labels"));
   }
+  return chart;
 }
 
 /// The index in the instance of each of the `count` rows or columns of the linear costs. If only
@@ -83,8 +90,8 @@ void InstanceTables::add_distance(const Table& table, std::optional<qap::Metric>
   }
   constexpr std::string_view kHint = "give points as --coordinates, or under a header x, y";
   if (metric) throw InputError("{}: --metric needs coordinates; {}", table.name(), kHint);
-  SquareMatrix distance = read_square_matrix(table, kHint);
-  warn_if_list_like(table, distance, kHint, warn_);
+  detail::FromToChart distance = read_doubted(table, kHint, warn_, note_);
+  detail::fill_distances(table, distance, note_);
   instance_.distance = std::move(distance.values);
   instance_.location_labels = std::move(distance.labels);
 }
@@ -100,14 +107,14 @@ void InstanceTables::add_flow(const Table& table) {
     add_edges(table);
     return;
   }
-  SquareMatrix flow = read_square_matrix(table, detail::kEdgeListHint);
-  warn_if_list_like(table, flow, detail::kEdgeListHint, warn_);
+  detail::FromToChart flow = read_doubted(table, detail::kEdgeListHint, warn_, note_);
+  detail::fill_flows(table, flow, note_);
   instance_.flow = std::move(flow.values);
   instance_.facility_labels = std::move(flow.labels);
 }
 
 void InstanceTables::add_edges(const Table& table) {
-  SquareMatrix flow = read_edges(table, instance_.locations(), warn_);
+  SquareMatrix flow = read_edges(table, std::max(instance_.locations(), most_facilities_), warn_);
   instance_.flow = std::move(flow.values);
   instance_.facility_labels = std::move(flow.labels);
   flow_is_sparse_ = true;

@@ -17,6 +17,11 @@ class InstanceTables {
   explicit InstanceTables(Warn warn, qap::Instance base = {})
       : warn_(std::move(warn)), instance_(std::move(base)) {}
 
+  /// Hears how blank cells were filled. By default the warnings do.
+  void send_notes_to(Warn note) { note_ = std::move(note); }
+  /// Numbers up to `count` in an edge list are positions, even beyond the number of locations.
+  void allow_facilities(int count) { most_facilities_ = count; }
+
   /// A matrix, or coordinates under a header. A metric is refused for a matrix.
   void add_distance(const Table& table, std::optional<qap::Metric> metric);
   void add_coordinates(const Table& table, std::optional<qap::Metric> metric);
@@ -36,6 +41,8 @@ class InstanceTables {
 
   Warn warn_;
   qap::Instance instance_;
+  Warn note_ = warn_;
+  int most_facilities_ = 0;
   bool flow_is_sparse_ = false;
 };
 

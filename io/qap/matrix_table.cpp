@@ -2,23 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/qap/detail/chart.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/row_splitter.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
 namespace {
 
-/// The first row below any title, and below a lone number that counts the rows, as in QAPLIB.
-std::size_t matrix_start(const Table& table) {
-  const std::size_t start = table.start();
-  const Row top = table.row(start);
-  const std::size_t below = table.size() - start - 1;
-  return below > 0 && top.width() == 1 && top[0] == std::to_string(below) ? start + 1 : start;
-}
+using detail::Filler;
 
 void require_within_limit(const Table& table, const MatrixLayout& layout) {
   if (layout.rows == 0 || layout.columns == 0) {
@@ -58,12 +55,116 @@ void reorder_columns(Matrix<T>& matrix, const std::vector<int>& order) {
   }
 }
 
+/// Whether `column` is what R's make.names makes of `label`.
+bool is_r_name(std::string label, const std::string& column) {
+  std::ranges::replace_if(
+      label, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0 && c != '_'; }, '.');
+  return column == label || column == 'X' + label;
+}
+
+/// Whether the labels are only the numbers that R or pandas gives to rows or columns without names.
+bool are_stand_ins(std::vector<std::string> labels) {
+  for (std::string& label : labels) {
+    if (label.starts_with('V') || label.starts_with('X')) label.erase(0, 1);
+  }
+  return detail::is_index(labels);
+}
+
+/// Where the two sides' labels are in the same order but for R's or pandas' doing, keeps the side
+/// that the user wrote.
+void drop_stand_ins(LabelledMatrix& matrix) {
+  std::vector<std::string>& rows = matrix.row_labels;
+  std::vector<std::string>& columns = matrix.column_labels;
+  if (rows.empty() || columns.empty() || std::ranges::is_permutation(rows, columns)) return;
+  const bool shares_some = std::ranges::find_first_of(rows, columns) != rows.end();
+  if (std::ranges::equal(rows, columns, is_r_name) || (!shares_some && are_stand_ins(columns))) {
+    columns.clear();
+    if (rows.front() == "1" && detail::is_index(rows)) rows.clear();
+  } else if (!shares_some && detail::is_index(rows)) {
+    rows.clear();
+  }
+}
+
+/// With zeros for its fillers, which are noted in `fillers` or, without it, refused.
+class CellReader {
+ public:
+  CellReader(const Table& table, const MatrixLayout& layout, Matrix<Filler>* fillers)
+      : table_(table), layout_(layout), fillers_(fillers), splitter_(table.splitter()) {}
+
+  /// Also gives the line of each row.
+  LabelledMatrix read(std::vector<std::size_t>& lines) && {
+    require_within_limit(table_, layout_);
+    matrix_.values = zeros(static_cast<int>(layout_.rows), layout_.columns);
+    for (int j = 0; layout_.header && j < layout_.columns; ++j)
+      append_label(table_, *layout_.header, layout_.header_corner + j, matrix_.column_labels);
+    std::size_t index = layout_.first_row;
+    for (int i = 0; i < static_cast<int>(layout_.rows); ++i) {
+      const bool is_blank = std::ranges::binary_search(layout_.blank_rows, i);
+      lines.push_back(is_blank ? (i > 0 ? lines.back() + 1 : 1) : table_.line(index));
+      if (is_blank && fillers_ == nullptr)
+        throw InputError("{}:{}: a row of numbers is missing", table_.name(), lines.back());
+      is_blank ? fill(i, 0) : read_row(i, index++);
+    }
+    return std::move(matrix_);
+  }
+
+ private:
+  void read_row(int i, std::size_t index) {
+    const int labels = layout_.has_row_labels ? 1 : 0;
+    const int first = layout_.margin + labels;
+    std::span<const std::string_view> cells = table_.split(index, splitter_);
+    while (std::ssize(cells) > first + layout_.columns && trim(cells.back()).empty())
+      cells = cells.first(cells.size() - 1);
+    const int count = static_cast<int>(cells.size()) - first;
+    if (count != layout_.columns && !(layout_.is_triangle && fillers_ != nullptr))
+      require_width(table_, table_.row(index), labels + layout_.columns, labels + layout_.columns);
+    if (layout_.has_row_labels) {
+      const Row label{index, table_.line(index), {std::string(trim(cells[layout_.margin]))}};
+      append_label(table_, label, 0, matrix_.row_labels);
+    }
+    auto* whole = std::get_if<Matrix<std::int64_t>>(&matrix_.values);
+    for (int j = 0; j < count; ++j) {
+      const std::string_view cell = cells[first + j];
+      if (const auto digits = parse_digits(cell); digits && whole != nullptr) {
+        (*whole)(i, j) = *digits;
+      } else if (const auto number = table_.value(cell)) {
+        set_entry(matrix_.values, i, j, *number);
+        whole = std::get_if<Matrix<std::int64_t>>(&matrix_.values);
+      } else if (!note_filler(i, j, detail::filler_of(cell))) {
+        throw table_.error(table_.row(index), first + j - table_.margin(),
+                           why_not_a_number(trim(cell)));
+      }
+    }
+    fill(i, count);
+  }
+
+  void fill(int i, int from) {
+    for (int j = from; j < layout_.columns; ++j) note_filler(i, j, Filler::blank);
+  }
+
+  bool note_filler(int i, int j, Filler filler) {
+    if (fillers_ == nullptr || filler == Filler::none) return false;
+    const bool same_label = layout_.header && layout_.has_row_labels &&
+                            matrix_.row_labels[i] == matrix_.column_labels[j];
+    if (filler == Filler::mark && i != j && !same_label) return false;
+    if (fillers_->empty()) *fillers_ = {static_cast<int>(layout_.rows), layout_.columns};
+    (*fillers_)(i, j) = filler;
+    return true;
+  }
+
+  const Table& table_;
+  const MatrixLayout& layout_;
+  Matrix<Filler>* fillers_;
+  RowSplitter splitter_;
+  LabelledMatrix matrix_;
+};
+
 }  // namespace
 
 bool is_word(const Table& table, std::string_view cell) {
   constexpr auto kStandIns =
       std::to_array<std::string_view>({"", "_", "nan", "_nan", "inf", "_inf", "+inf", "infinity",
-                                       "_infinity", "na", "n/a", "#n/a"});
+                                       "_infinity", "na", "n/a", "#n/a", "__", "–", "—", "−"});
   return !table.is_number(cell) && std::ranges::count(kStandIns, fold_name(cell)) == 0;
 }
 
@@ -82,44 +183,12 @@ void require_width(const Table& table, const Row& row, int least, int width) {
                                 row.width() < width ? "; write 0 for an empty value" : ""));
 }
 
-MatrixLayout matrix_layout(const Table& table) {
-  MatrixLayout layout;
-  layout.first_row = matrix_start(table);
-  const Row top = table.row(layout.first_row);
-  const std::size_t next = layout.first_row + 1;
-  const Row second = next < table.size() ? table.row(next) : Row();
-  const auto words = std::count_if(top.cells.begin() + 1, top.cells.end(),
-                                   [&](const std::string& cell) { return is_word(table, cell); });
-  const bool words_below = is_word_column(table, next, 0);
-  // Labels that are numbers show by the corner cell, which is then empty or a word.
-  const bool has_corner = top[0].empty() || (is_word(table, top[0]) && words == 0 && !words_below &&
-                                             second.width() > 1);
-  const bool has_header =
-      has_corner || (is_word(table, top[0]) && words > 0) || 2 * words > top.width();
-
-  if (has_header) {
-    layout.header = top;
-    layout.first_row = next;
-    layout.labels_repeat = std::count(top.cells.begin(), top.cells.end(), second[0]) > 0;
-    layout.has_row_labels = has_corner || words_below || layout.labels_repeat;
-    // R writes no corner cell, so that the header starts with a row's label.
-    const bool lacks_corner = !has_corner && second.width() == top.width() + 1;
-    layout.header_corner = layout.has_row_labels && !lacks_corner ? 1 : 0;
-    layout.columns = top.width() - layout.header_corner;
-  } else {
-    layout.has_row_labels = is_word_column(table, layout.first_row, 0);
-    layout.columns = top.width() - (layout.has_row_labels ? 1 : 0);
-  }
-  layout.rows = table.size() - layout.first_row;
-  return layout;
-}
-
 bool detail::is_labelled_matrix(const Table& table, const MatrixLayout& layout) {
   return layout.labels_repeat && !is_word_column(table, layout.first_row, 1);
 }
 
 std::string_view detail::label_in(const Table& table, const Row& row, int column) {
-  const std::string_view label = unguarded(row[column]);
+  const std::string_view label = unguarded(table.label(row, column));
   if (label.empty()) throw table.error(row, column, "a label is missing");
   // A row of sums looks like one more point, and with a column of sums a matrix stays square.
   if (row.index + 1 == table.size() &&
@@ -139,27 +208,15 @@ void append_label(const Table& table, const Row& row, int column,
 }
 
 LabelledMatrix read_matrix(const Table& table) {
-  const MatrixLayout layout = matrix_layout(table);
-  require_within_limit(table, layout);
-  const int margin = layout.has_row_labels ? 1 : 0;
-  LabelledMatrix matrix{zeros(static_cast<int>(layout.rows), layout.columns), {}, {}};
-  for (int j = 0; layout.header && j < layout.columns; ++j) {
-    append_label(table, *layout.header, layout.header_corner + j, matrix.column_labels);
-  }
-  for (int i = 0; i < qap::rows(matrix.values); ++i) {
-    const Row row = table.row(layout.first_row + i);
-    require_width(table, row, margin + layout.columns, margin + layout.columns);
-    if (layout.has_row_labels) append_label(table, row, 0, matrix.row_labels);
-    for (int j = 0; j < layout.columns; ++j) {
-      set_entry(matrix.values, i, j, table.number(row, margin + j));
-    }
-  }
-  return matrix;
+  std::vector<std::size_t> lines;
+  return CellReader(table, matrix_layout(table), nullptr).read(lines);
 }
 
-SquareMatrix read_square_matrix(const Table& table, std::string_view hint) {
-  LabelledMatrix matrix = read_matrix(table);
+detail::FromToChart detail::read_chart(const Table& table, std::string_view hint) {
   const MatrixLayout layout = matrix_layout(table);
+  FromToChart chart;
+  LabelledMatrix matrix =
+      CellReader(table, layout, layout.is_square() ? &chart.fillers : nullptr).read(chart.lines);
   if (!layout.is_square()) {
     const bool may_be_labels = !layout.header && (layout.rows == std::size_t(layout.columns) + 1 ||
                                                   layout.rows + 1 == std::size_t(layout.columns));
@@ -169,12 +226,31 @@ SquareMatrix read_square_matrix(const Table& table, std::string_view hint) {
                                      "the values, with an empty corner cell"
                                    : "");
   }
-  if (matrix.row_labels.empty()) return {std::move(matrix.values), std::move(matrix.column_labels)};
-  if (!matrix.column_labels.empty() && matrix.column_labels != matrix.row_labels) {
+  drop_stand_ins(matrix);
+  if (!matrix.row_labels.empty() && !matrix.column_labels.empty() &&
+      matrix.column_labels != matrix.row_labels) {
     const std::vector<int> order = match_columns(table, matrix, layout.first_row);
     std::visit([&](auto& values) { reorder_columns(values, order); }, matrix.values);
+    reorder_columns(chart.fillers, order);
   }
-  return {std::move(matrix.values), std::move(matrix.row_labels)};
+  chart.values = std::move(matrix.values);
+  chart.labels = std::move(matrix.row_labels.empty() ? matrix.column_labels : matrix.row_labels);
+  const bool blank_corner = !chart.fillers.empty() && chart.fillers(0, 0) != Filler::none;
+  chart.is_doubtful = blank_corner && (layout.header ? table.is_number(layout.header->cells.back())
+                                                     : !layout.has_row_labels);
+  return chart;
+}
+
+SquareMatrix read_square_matrix(const Table& table, std::string_view hint) {
+  detail::FromToChart chart = detail::read_chart(table, hint);
+  for (int i = 0; i < chart.fillers.rows(); ++i) {
+    for (int j = 0; j < chart.fillers.columns(); ++j) {
+      if (i == j || chart.fillers(i, j) == Filler::none) continue;
+      throw InputError("{}:{}: a number is missing; write 0 for an empty value", table.name(),
+                       chart.lines[i]);
+    }
+  }
+  return {std::move(chart.values), std::move(chart.labels)};
 }
 
 }  // namespace qapx::io

@@ -18,6 +18,9 @@ struct MatrixLayout {
   std::size_t first_row = 0;
   std::size_t rows = 0;
   int columns = 0;
+  int margin = 0;                 ///< Cells of each line before its label or its first value.
+  std::vector<int> blank_rows{};  ///< Those of `rows` that have nothing but separators, rising.
+  bool is_triangle = false;       ///< Its rows stop at the diagonal.
 
   [[nodiscard]] bool is_square() const { return rows == static_cast<std::size_t>(columns); }
 };
@@ -47,7 +50,8 @@ MatrixLayout matrix_layout(const Table& table);
 
 LabelledMatrix read_matrix(const Table& table);
 
-/// Columns are matched to rows by label. `hint` ends the message for a table that is not square.
+/// Columns are matched to rows by label, and the diagonal may be blank or marked. `hint` ends the
+/// message for a table that is not square.
 SquareMatrix read_square_matrix(const Table& table, std::string_view hint);
 
 /// Appends the label in a cell. Throws if it is empty, already there, or that of a final total.

@@ -5,6 +5,7 @@
 
 #include "qapx/core/qap/model/detail/inverse.hpp"
 #include "qapx/io/file.hpp"
+#include "qapx/io/qap/detail/json_solution.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/words.hpp"
 #include "qapx/io/text/cells.hpp"
@@ -45,7 +46,8 @@ std::optional<Number> take_sln_header(Words& words, int facilities) {
   return last;
 }
 
-Solution parse_sln(std::string_view text, const std::string& name, const auto& instance) {
+Solution parse_sln(std::string_view text, const std::string& name, const auto& instance,
+                   bool sharing) {
   Words words(text, name, ",;[]");
   Solution solution;
   solution.stated = take_sln_header(words, instance.facilities());
@@ -64,7 +66,7 @@ Solution parse_sln(std::string_view text, const std::string& name, const auto& i
       throw words.error(fmt::format("{} is not a location from {} to {}", excerpt(words.word()),
                                     base, instance.locations() - 1 + base));
     }
-    if (taken[static_cast<int>(location)]) {
+    if (taken[static_cast<int>(location)] && !sharing) {
       throw words.error(fmt::format("not a permutation: {} is listed twice", words.word()));
     }
     taken[solution.assignment.emplace_back(static_cast<int>(location))] = true;
@@ -126,7 +128,7 @@ bool agree(const Number& stated, const Number& objective) {
 void evaluate(Solution& solution, int n, const auto& objective_of) {
   solution.objective = objective_of(solution.assignment);
   if (!solution.stated || agree(*solution.stated, solution.objective)) return;
-  if (std::ssize(solution.assignment) == n) {
+  if (std::ssize(solution.assignment) == n && qap::is_permutation(solution.assignment)) {
     qap::Assignment inverse = qap::detail::inverse(solution.assignment);
     if (const Number objective = objective_of(inverse); agree(*solution.stated, objective)) {
       solution.assignment = std::move(inverse);
@@ -137,18 +139,24 @@ void evaluate(Solution& solution, int n, const auto& objective_of) {
   solution.misstated = !solution.inverse;
 }
 
+/// `objective_of` throws for what is no assignment. Unless it is `lenient`, so do pins and bans.
 Solution parse_either(const std::string& text, const std::filesystem::path& path,
-                      const auto& instance, const auto& objective_of) {
+                      const auto& instance, const auto& objective_of, bool lenient = false) {
   const std::string name = path.string();
   Solution solution;
-  if (auto pairs = parse_table(Table(text, name), table_separator(path).has_value(), instance)) {
+  if (trim(text).starts_with('{')) {
+    solution = detail::parse_json_solution(
+        text, name, {"facility", instance.facility_labels, instance.facilities()},
+        {"location", instance.location_labels, instance.locations()}, instance.facilities());
+  } else if (auto pairs =
+                 parse_table(Table(text, name), table_separator(path).has_value(), instance)) {
     solution.assignment = std::move(*pairs);
   } else {
-    solution = parse_sln(text, name, instance);
+    solution = parse_sln(text, name, instance, lenient);
   }
   try {
     evaluate(solution, instance.locations(), objective_of);
-    qap::require_feasible(instance, solution.assignment);
+    if (!lenient) qap::require_feasible(instance, solution.assignment);
   } catch (const InputError& error) {
     throw InputError("{}: {}", name, error.what());
   }
@@ -156,15 +164,20 @@ Solution parse_either(const std::string& text, const std::filesystem::path& path
 }
 
 std::string format_either(const std::filesystem::path& path, const auto& instance,
-                          std::span<const int> assignment, const Number& objective) {
+                          std::span<const int> assignment, const Number& objective,
+                          std::span<const qap::Assignment> others = {}) {
   const auto separator = table_separator(path);
   if (!separator) return format_sln(assignment, objective);
-  std::string text = fmt::format("facility{}location\n", *separator);
+  std::string text = fmt::format("facility{}location", *separator);
+  for (std::size_t k = 0; k < others.size(); ++k)
+    text += fmt::format("{}alternative_{}", *separator, k + 2);
   for (int facility = 0; facility < instance.facilities(); ++facility) {
-    text += fmt::format("{}{}{}\n", label_cell(instance.facility_name(facility)), *separator,
+    text += fmt::format("\n{}{}{}", label_cell(instance.facility_name(facility)), *separator,
                         label_cell(instance.location_name(assignment[facility])));
+    for (const qap::Assignment& other : others)
+      text += *separator + label_cell(instance.location_name(other[facility]));
   }
-  return text;
+  return text + '\n';
 }
 
 }  // namespace
@@ -179,6 +192,13 @@ Solution parse_solution(const std::string& text, const std::filesystem::path& pa
                         const qap::SparseInstance& instance) {
   return parse_either(text, path, instance,
                       [&](const qap::Assignment& a) { return qap::objective(instance, a); });
+}
+
+Solution parse_solution(const std::string& text, const std::filesystem::path& path,
+                        const qap::ConstrainedInstance& instance) {
+  return parse_either(
+      text, path, instance.base,
+      [&](const qap::Assignment& a) { return qap::objective(instance, a); }, true);
 }
 
 std::string format_sln(std::span<const int> assignment, const Number& objective) {
@@ -196,6 +216,14 @@ std::string format_solution(const std::filesystem::path& path, const qap::Formul
 std::string format_solution(const std::filesystem::path& path, const qap::SparseInstance& instance,
                             std::span<const int> assignment) {
   return format_either(path, instance, assignment, qap::objective(instance, assignment));
+}
+
+std::string format_solution(const std::filesystem::path& path,
+                            const qap::ConstrainedInstance& instance,
+                            std::span<const int> assignment,
+                            std::span<const qap::Assignment> others) {
+  return format_either(path, instance.base, assignment, qap::objective(instance, assignment),
+                       others);
 }
 
 }  // namespace qapx::io

@@ -1,5 +1,5 @@
 // Solution files: QAPLIB's .sln ("n cost", then each facility's location from 1), or a table with
-// the columns "facility" and "location" in the user's labels.
+// the columns "facility" and "location" in the user's labels. The JSON of a result is read too.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +8,7 @@
 #include <string>
 
 #include "qapx/core/number.hpp"
+#include "qapx/core/qap/model/constrained_instance.hpp"
 #include "qapx/core/qap/model/formulation.hpp"
 #include "qapx/core/qap/model/sparse_instance.hpp"
 
@@ -29,6 +30,10 @@ Solution parse_solution(const std::string& text, const std::filesystem::path& pa
 Solution parse_solution(const std::string& text, const std::filesystem::path& path,
                         const qap::SparseInstance& instance);
 
+/// It may break any constraint, even that of one facility at each location.
+Solution parse_solution(const std::string& text, const std::filesystem::path& path,
+                        const qap::ConstrainedInstance& instance);
+
 std::string format_sln(std::span<const int> assignment, const Number& objective);
 
 /// A table if `path` ends in .csv or .tsv, else a .sln.
@@ -36,5 +41,10 @@ std::string format_solution(const std::filesystem::path& path, const qap::Formul
                             std::span<const int> assignment);
 std::string format_solution(const std::filesystem::path& path, const qap::SparseInstance& instance,
                             std::span<const int> assignment);
+/// In a table, each of the `others` adds a column.
+std::string format_solution(const std::filesystem::path& path,
+                            const qap::ConstrainedInstance& instance,
+                            std::span<const int> assignment,
+                            std::span<const qap::Assignment> others = {});
 
 }  // namespace qapx::io

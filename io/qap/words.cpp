@@ -31,6 +31,24 @@ Number Words::number() const {
   throw error(why_not_a_number(word_));
 }
 
+std::size_t Words::take_digits(std::span<std::int64_t> values) {
+  constexpr std::ptrdiff_t kMostDigits = 18;
+  const char* at = word_.data();
+  const char* const end = text_.data() + text_.size();
+  std::size_t count = 0;
+  while (count < values.size() && !word_.empty()) {
+    const char* const start = at;
+    std::uint64_t value = 0;
+    for (; at < end && *at >= '0' && *at <= '9'; ++at) value = 10 * value + (*at - '0');
+    if (at == start || at - start > kMostDigits || (at < end && !is_gap(*at))) break;
+    values[count++] = static_cast<std::int64_t>(value);
+    word_ = {start, at};
+    while (at < end && is_gap(*at)) ++at;
+  }
+  if (count > 0) advance();
+  return count;
+}
+
 std::size_t Words::remaining() const {
   std::size_t count = 0;
   for (Words rest = *this; !rest.word_.empty(); rest.advance()) ++count;

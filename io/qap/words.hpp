@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,10 @@ class Words {
 
   /// The number at the cursor. Throws with the cause if there is none.
   [[nodiscard]] Number number() const;
+
+  /// Reads words of digits alone, as far as they go or until `values` is full. Returns their
+  /// number.
+  std::size_t take_digits(std::span<std::int64_t> values);
 
   /// The number of words from the cursor to the end of the text, or of the line.
   [[nodiscard]] std::size_t remaining() const;

@@ -7,6 +7,7 @@
 
 #include "qapx/io/report/markup.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
 namespace {
@@ -27,6 +28,22 @@ std::string exported(const Cell& cell) {
   if (is_empty(cell)) return "";
   if (const auto* real = std::get_if<double>(&cell)) return fmt::format("{}", *real);
   return std::holds_alternative<std::string>(cell) ? label_cell(shown(cell)) : shown(cell);
+}
+
+std::string escape_latex(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (std::string_view("#$%&_{}").find(c) != std::string_view::npos) {
+      escaped += {'\\', c};
+    } else if (std::string_view("\\^~<>|").find(c) != std::string_view::npos) {
+      escaped += fmt::format("\\texttt{{\\char{}}}", int{c});
+    } else {
+      // After a line's end, LaTeX would take a bracket or a star for an argument.
+      escaped +=
+          escaped.empty() && (c == '[' || c == '*') ? std::string{'{', c, '}'} : std::string(1, c);
+    }
+  }
+  return escaped;
 }
 
 /// A column as it is displayed: its heading and then its cells.
@@ -55,7 +72,7 @@ std::vector<Column> filled_columns(const DataTable& table) {
 
 std::string brief(double value) {
   if (!std::isfinite(value)) return "-";
-  const bool whole = std::abs(value) >= 1e3 && std::abs(value) < 1e7;
+  const bool whole = std::abs(value) >= 1e3 && std::abs(value) < 1e13;
   return whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
 }
 
@@ -87,6 +104,21 @@ std::string to_html(const DataTable& table) {
     html += "</tr>\n";
   }
   return html + "</table>\n";
+}
+
+std::string to_latex(const DataTable& table) {
+  const std::vector<Column> columns = filled_columns(table);
+  std::string text =
+      fmt::format("\\begin{{table}}\n\\centering\n\\caption{{{}}}\n\\begin{{tabular}}{{",
+                  escape_latex(trim(printable(table.title))));
+  for (const Column& column : columns) text += column.is_text ? 'l' : 'r';
+  text += "}\n\\hline\n";
+  for (std::size_t line = 0; line <= table.rows.size(); ++line) {
+    for (const Column& column : columns)
+      text += escape_latex(column.lines[line]) + (&column == &columns.back() ? " \\\\\n" : " & ");
+    if (line == 0 || line == table.rows.size()) text += "\\hline\n";
+  }
+  return text + "\\end{tabular}\n\\end{table}\n";
 }
 
 std::string to_csv(const DataTable& table) {

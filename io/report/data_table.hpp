@@ -17,12 +17,13 @@ struct DataTable {
   std::vector<std::vector<Cell>> rows;
 };
 
-/// A real to four significant digits, or a dash.
+/// A real to four significant digits or to a whole number, or a dash.
 std::string brief(double value);
 
-/// The title and aligned columns. These two leave out a column that has no value in any row.
+/// The title and aligned columns. These three leave out a column that has no value in any row.
 std::string to_text(const DataTable& table);
 std::string to_html(const DataTable& table);
+std::string to_latex(const DataTable& table);  ///< A float that needs no package.
 
 /// All columns, reals at full precision, and text that a spreadsheet will not run as a formula.
 std::string to_csv(const DataTable& table);

@@ -99,6 +99,10 @@ void Page::add(const DataTable& table, std::string_view name, Width width) {
                        to_html(table), attach(name, "csv", to_csv(table)));
 }
 
+void Page::add_picture(const std::string& svg, std::string_view name) {
+  body_ += fmt::format("<figure>{}{}</figure>\n", svg, attach(name, "svg", svg));
+}
+
 std::string Page::attach(std::string_view name, std::string_view suffix, std::string content) {
   std::string file = fmt::format("{}.{}", file_stem(name), suffix);
   for (int copy = 2; std::ranges::count(attachments_, file, &Attachment::name) > 0; ++copy) {

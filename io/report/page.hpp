@@ -32,6 +32,9 @@ class Page {
   void add(const Chart& chart, std::string_view name);
   void add(const DataTable& table, std::string_view name, Width width = Width::full);
 
+  /// An <svg> element of the full width. Unlike all else, it is taken as markup.
+  void add_picture(const std::string& svg, std::string_view name);
+
   [[nodiscard]] std::string html() const;
   [[nodiscard]] const std::vector<Attachment>& attachments() const { return attachments_; }
 

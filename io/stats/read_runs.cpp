@@ -40,6 +40,7 @@ std::vector<LoggedJob> read_times(const std::filesystem::path& path) {
   const auto iterations = header->column({"iterations"});
   const auto instance = header->column({"instance"});
   const auto algorithm = header->column({"algorithm"});
+  const auto cost = header->column({"cost"});
   const auto searches = header->column({"searches"});
 
   std::vector<LoggedJob> jobs;
@@ -53,6 +54,7 @@ std::vector<LoggedJob> read_times(const std::filesystem::path& path) {
     }
     run.reached_target = !reached || table.boolean(row, *reached);
     run.stop_reason = run.reached_target ? "target" : "time_limit";
+    run.cost = cost ? table.value(row[*cost]).value_or(Number(NAN)) : Number(NAN);
     if (iterations) run.iterations = read_count(table, row, *iterations, 0);
 
     JobRecord job;
@@ -63,6 +65,7 @@ std::vector<LoggedJob> read_times(const std::filesystem::path& path) {
         job_index.try_emplace({job.instance, job.algorithm, job.searches}, jobs.size());
     if (is_new) {
       job.workload = "table";
+      if (!instance) job.fingerprint = "unnamed";  // All such tables are taken to be of one instance.
       job.parameters["file"] = path.lexically_normal().string();
       jobs.push_back({std::move(job), {}});
     }

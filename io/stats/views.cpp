@@ -8,6 +8,7 @@
 #include "qapx/core/version.hpp"
 #include "qapx/io/report/markup.hpp"
 #include "qapx/io/stats/charts.hpp"
+#include "qapx/io/stats/detail/comparison.hpp"
 #include "qapx/io/stats/iterations.hpp"
 #include "qapx/io/stats/tables.hpp"
 #include "qapx/io/stats/wording.hpp"
@@ -49,6 +50,7 @@ void add_overview(Page& page, const Analysis& analysis) {
       "longer than its limit. A figure marked as extrapolated rests on an assumed exponential "
       "tail, or on fewer than 15 runs for each copy of the search.");
   page.add(summary_table(analysis), "summary");
+  page.add(detail::cost_table(analysis), "costs");
   if (analysis.contrast) page.paragraph(verdict(analysis, *analysis.contrast));
   if (!analysis.outlooks.empty()) page.add(spread_chart(analysis), "spread");
   page.add(quantile_table(analysis), "quantiles", kHalf);
@@ -106,6 +108,7 @@ std::string analysis_text(const Analysis& analysis) {
   };
   add(configuration_table(analysis));
   add(summary_table(analysis));
+  add(detail::cost_table(analysis));
   add(quantile_table(analysis));
   for (const Study& study : studies_of(analysis)) {
     add(iteration_table(analysis, study.groups));
@@ -118,6 +121,8 @@ std::string analysis_text(const Analysis& analysis) {
                                  pace_caveat(analysis, *study.outlook)));
   }
   for (const stats::Scaling& series : analysis.scaling) add(scaling_table(analysis, series));
+  if (analysis.league && analysis.league->instances.size() > 1)
+    blocks.push_back(detail::league_text(analysis));
   if (analysis.contrast) blocks.push_back(verdict(analysis, *analysis.contrast) + '\n');
   return fmt::format("{}", fmt::join(blocks, "\n"));
 }
@@ -128,6 +133,7 @@ Page analysis_page(const Analysis& analysis, std::string_view title) {
   Page page(title, fmt::format("Runs: {} · Configurations: {} · qapx {}", runs,
                                analysis.groups.size(), version()));
   add_overview(page, analysis);
+  if (analysis.league && analysis.groups.back().study > 0) detail::add_league(page, analysis);
   for (const Study& study : studies_of(analysis)) add_study(page, analysis, study);
   add_scaling(page, analysis);
   page.section("Settings and hardware");

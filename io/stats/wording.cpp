@@ -6,13 +6,43 @@
 #include <fmt/format.h>
 
 #include "qapx/io/report/data_table.hpp"
+#include "qapx/io/stats/detail/comparison.hpp"
 
 namespace qapx::io {
+namespace {
+
+std::string time_verdict(const stats::Analysis& analysis, const stats::Contrast& contrast) {
+  const stats::Comparison& test = contrast.comparison;
+  const double confidence = analysis.question.resampling.confidence;
+  const std::size_t first = contrast.first + 1;
+  const std::size_t second = contrast.second + 1;
+  if (std::isnan(test.p_value))
+    return fmt::format("No run of #{} or #{} finished, so their times cannot tell them apart.",
+                       first, second);
+  std::string text =
+      test.p_value < 1 - confidence
+          ? fmt::format("#{} finishes {} than #{}", first, test.z > 0 ? "sooner" : "later", second)
+          : fmt::format("The runs cannot tell whether #{} or #{} finishes sooner", first, second);
+  text +=
+      fmt::format(" (log-rank test: z = {:.2f}, p-value {}).", test.z, p_value_text(test.p_value));
+  if (std::isfinite(test.mean_ratio.value) && std::isnan(test.mean_ratio.low)) {
+    text += fmt::format(" The ratio of their times is {}.", brief(test.mean_ratio.value));
+  } else if (std::isfinite(test.mean_ratio.value)) {
+    text += fmt::format(" The ratio of their means is {} ({} interval {:.4g} to {:.4g}{}).",
+                        brief(test.mean_ratio.value), percent(confidence), test.mean_ratio.low,
+                        test.mean_ratio.high, test.extrapolated ? "; extrapolated" : "");
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string percent(double share) { return fmt::format("{:g}%", 100 * share); }
 
 std::string study_name(const stats::Group& group) {
   const JobRecord& job = group.job;
+  if (const auto label = job.parameters.find("label"); label != job.parameters.end())
+    return job.instance + ' ' + label->second;
   if (group.is_proof()) return job.instance + " proof";
   return job.algorithm.empty() ? job.instance : job.instance + ' ' + job.algorithm;
 }
@@ -66,23 +96,17 @@ std::string pace_caveat(const stats::Analysis& analysis, const stats::Outlook& o
       job.searches);
 }
 
+std::string p_value_text(double p_value) {
+  return p_value < 1e-15 ? "below 1e-15" : fmt::format("{:.2g}", p_value);
+}
+
 std::string verdict(const stats::Analysis& analysis, const stats::Contrast& contrast) {
-  const stats::Comparison& test = contrast.comparison;
-  const double confidence = analysis.question.resampling.confidence;
-  const std::size_t first = contrast.first + 1;
-  const std::size_t second = contrast.second + 1;
-  std::string text =
-      test.p_value < 1 - confidence
-          ? fmt::format("#{} finishes {} than #{}", first, test.z > 0 ? "sooner" : "later", second)
-          : fmt::format("The runs show no difference between #{} and #{}", first, second);
-  text += fmt::format(" (log-rank test: z = {:.2f}, p-value {}).", test.z,
-                      test.p_value < 1e-15 ? "below 1e-15" : fmt::format("{:.2g}", test.p_value));
-  if (std::isfinite(test.mean_ratio.value)) {
-    text += fmt::format(" The ratio of their means is {} ({} interval {:.4g} to {:.4g}{}).",
-                        brief(test.mean_ratio.value), percent(confidence), test.mean_ratio.low,
-                        test.mean_ratio.high, test.extrapolated ? "; extrapolated" : "");
-  }
-  return text;
+  if (!contrast.costs) return time_verdict(analysis, contrast);
+  const std::string costs = detail::cost_verdict(analysis, contrast);
+  if (!contrast.by_cost) return time_verdict(analysis, contrast) + ' ' + costs;
+  const bool has_hits =
+      analysis.groups[contrast.first].has_goal() && !std::isnan(contrast.comparison.p_value);
+  return has_hits ? costs + ' ' + time_verdict(analysis, contrast) : costs;
 }
 
 }  // namespace qapx::io

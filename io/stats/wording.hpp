@@ -26,6 +26,8 @@ std::string pace_caveat(const stats::Analysis& analysis, const stats::Outlook& o
 /// The outcome of the test between two groups.
 std::string verdict(const stats::Analysis& analysis, const stats::Contrast& contrast);
 
+std::string p_value_text(double p_value);
+
 /// Such as "95%".
 std::string percent(double share);
 

@@ -99,7 +99,8 @@ std::string label_cell(std::string_view label, std::string_view separators) {
   const auto is_special = [&](char c) {
     return c == '"' || c == '\n' || c == '\r' || std::ranges::count(separators, c) > 0;
   };
-  const bool plain = std::ranges::none_of(label, is_special) && !label.starts_with('#');
+  const bool plain =
+      std::ranges::none_of(label, is_special) && !label.starts_with('#') && label != " ";
   return plain ? cell : '"' + cell + '"';
 }
 

@@ -20,6 +20,17 @@ struct Notation {
 /// sign, an exponent, a decimal point or comma, and digits grouped in threes.
 std::optional<Number> parse_number(std::string_view text, Notation notation = {});
 
+/// The commonest case of `parse_number`, for loops over millions of cells: up to 18 digits alone.
+inline std::optional<std::int64_t> parse_digits(std::string_view text) {
+  if (text.empty() || text.size() > 18) return std::nullopt;
+  std::int64_t value = 0;
+  for (const char c : text) {
+    if (c < '0' || c > '9') return std::nullopt;
+    value = 10 * value + (c - '0');
+  }
+  return value;
+}
+
 /// Whether `text` is a number in some notation.
 bool is_numeral(std::string_view text);
 
@@ -38,6 +49,7 @@ Notation infer_notation(char separator, bool point_shown, bool comma_shown);
 class DecimalMarks {
  public:
   void see(std::string_view cell);
+  [[nodiscard]] bool has_point() const { return point_; }
   [[nodiscard]] bool any() const { return point_ || comma_; }
   [[nodiscard]] Notation notation(char separator) const {
     return infer_notation(separator, point_, comma_);

@@ -16,8 +16,10 @@ namespace qapx::io {
 /// It copies only the cells that differ from their text, such as those with a doubled quote.
 class RowSplitter {
  public:
-  explicit RowSplitter(char separator)
+  /// Cells `as_written` include the blank ones at a row's end, and a lone space stays a space.
+  explicit RowSplitter(char separator, bool as_written = false)
       : by_runs_(separator == kBlanks || separator == kBlanksOrCommas),
+        as_written_(as_written),
         separator_(by_runs_ ? ' ' : separator),
         tab_(by_runs_ ? '\t' : separator),
         comma_(separator == kBlanksOrCommas ? ',' : separator_) {}
@@ -30,6 +32,7 @@ class RowSplitter {
     const char* at = text.data();
     const char* const end = at + text.size();
     for (bool more = true; more;) {
+      const char* const begin = at;
       while (at < end && is_padding(*at)) ++at;
       std::string_view& cell = cells_.emplace_back();
       if (at < end && *at == '"') {
@@ -41,10 +44,12 @@ class RowSplitter {
       if (const std::string_view rest = tight({at, stop}); !rest.empty()) {
         cell = cell.empty() ? rest : copies_.emplace_front(cell).append(rest);
       }
+      if (cell.empty() && as_written_ && is_space({begin, stop})) cell = " ";
       more = stop < end && *stop != '\n';
       at = stop < end ? stop + 1 : end;
     }
-    while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+    while ((by_runs_ || !as_written_) && !cells_.empty() && cells_.back().empty())
+      cells_.pop_back();
     text = {at, end};
     return true;
   }
@@ -57,6 +62,10 @@ class RowSplitter {
   [[nodiscard]] bool is_padding(char c) const {
     if (c == separator_ || c == tab_ || c == comma_) return by_runs_;
     return c == ' ' || c == '\t' || c == '\r';
+  }
+
+  [[nodiscard]] bool is_space(std::string_view written) const {
+    return (written == " " && !by_runs_) || trim(written) == R"(" ")";
   }
 
   static std::string_view tight(std::string_view cell) {
@@ -85,6 +94,7 @@ class RowSplitter {
   }
 
   bool by_runs_;
+  bool as_written_;
   char separator_;
   char tab_;    ///< These two part cells too,
   char comma_;  ///< or else equal `separator_`.

@@ -1,6 +1,7 @@
 #include "qapx/io/text/table.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <limits>
 #include <utility>
 
@@ -13,6 +14,15 @@ namespace {
 
 bool is_one_of(std::string_view cell, ColumnNames names) {
   return std::ranges::find(names, fold_name(cell)) != names.end();
+}
+
+/// Whether a line is a row that starts with a value and shows no new decimal mark, so that it need
+/// not be split.
+bool is_plain_row(std::string_view line, char separator, const DecimalMarks& marks) {
+  const auto lacks = [&](char c) { return line.find(c) == std::string_view::npos; };
+  return !line.empty() && std::isalnum(static_cast<unsigned char>(line.front())) != 0 &&
+         line.front() != separator && lacks('"') && (separator == ',' || lacks(',')) &&
+         (marks.has_point() || lacks('.'));
 }
 
 }  // namespace
@@ -47,11 +57,22 @@ void Table::index_rows(Position from) {
   std::string_view rest = std::string_view(text_).substr(from.offset);
   for (std::size_t line = from.line; !rest.empty();) {
     const std::string_view before = rest;
-    if (const auto first = rest.substr(0, rest.find('\n')); is_comment(first, separator_)) {
+    const std::string_view first = rest.substr(0, rest.find('\n'));
+    const bool is_remark = is_comment(first, separator_);
+    if (is_remark || is_plain_row(first, separator_, marks)) {
+      if (!is_remark) rows_.push_back({text_.size() - before.size(), line});
+      if (!is_remark) margin_ = 0;
       rest.remove_prefix(std::min(first.size() + 1, rest.size()));
-    } else if (!splitter.take(rest)) {
+      ++line;
+      continue;
+    }
+    if (!splitter.take(rest)) {
       throw InputError("{}:{}: column {}: the quote is never closed", name_, line, cells.size());
-    } else if (!cells.empty()) {
+    }
+    if (cells.empty()) {
+      if (separator_ != kBlanks && first.find(separator_) != std::string_view::npos)
+        blank_lines_.push_back(line);
+    } else {
       rows_.push_back({text_.size() - before.size(), line});
       const auto filled = std::ranges::find_if_not(cells, &std::string_view::empty);
       margin_ = std::min(margin_, static_cast<int>(filled - cells.begin()));
@@ -68,6 +89,26 @@ Row Table::row(std::size_t index) const {
   take_row(rest, separator_, result.cells);
   result.cells.erase(result.cells.begin(), result.cells.begin() + margin_);
   return result;
+}
+
+RowSplitter Table::splitter() const { return RowSplitter(separator_, true); }
+
+std::span<const std::string_view> Table::split(std::size_t index, RowSplitter& splitter) const {
+  std::string_view rest = std::string_view(text_).substr(rows_.at(index).offset);
+  splitter.take(rest);
+  return splitter.cells();
+}
+
+int Table::written_width(std::size_t index) const {
+  RowSplitter cells = splitter();
+  return static_cast<int>(split(index, cells).size());
+}
+
+std::string_view Table::label(const Row& row, int column) const {
+  if (!row[column].empty()) return row[column];
+  RowSplitter own = splitter();
+  const std::span<const std::string_view> cells = split(row.index, own);
+  return margin_ + column < std::ssize(cells) && cells[margin_ + column] == " " ? " " : "";
 }
 
 std::size_t Table::start() const {

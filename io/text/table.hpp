@@ -12,6 +12,7 @@
 #include <functional>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ namespace qapx::io {
 
 /// Alternative names of one column, in the form of `fold_name`.
 using ColumnNames = std::initializer_list<std::string_view>;
+
+class RowSplitter;
 
 struct Row {
   std::size_t index = 0;           ///< In the table.
@@ -53,6 +56,21 @@ class Table {
   [[nodiscard]] std::size_t size() const { return rows_.size(); }
   [[nodiscard]] Row row(std::size_t index) const;
 
+  // For tables in which blank cells count.
+
+  /// Columns at the left that are empty in every row, and that `row` leaves out.
+  [[nodiscard]] int margin() const { return margin_; }
+  [[nodiscard]] std::size_t line(std::size_t index) const { return rows_.at(index).line; }
+  /// The lines that hold nothing but separators.
+  [[nodiscard]] std::span<const std::size_t> blank_lines() const { return blank_lines_; }
+  /// It splits rows into their cells as written, from the first column on.
+  [[nodiscard]] RowSplitter splitter() const;
+  std::span<const std::string_view> split(std::size_t index, RowSplitter& splitter) const;
+  [[nodiscard]] int written_width(std::size_t index) const;
+
+  /// The cell, or " " if it was written as a space: a key of a keyboard is such a label.
+  [[nodiscard]] std::string_view label(const Row& row, int column) const;
+
   /// The index of the first row below any title, for tables whose header has no fixed names.
   [[nodiscard]] std::size_t start() const;
 
@@ -64,6 +82,9 @@ class Table {
 
   /// The number in a cell, in this table's notation. Throws with the cause if there is none.
   [[nodiscard]] Number number(const Row& row, int column) const;
+  [[nodiscard]] std::optional<Number> value(std::string_view cell) const {
+    return parse_number(cell, notation_);
+  }
   [[nodiscard]] bool is_number(std::string_view cell) const;
 
   /// A cell that holds 1 or 0, true or false, yes or no. Throws if it holds anything else.
@@ -85,8 +106,9 @@ class Table {
   std::string name_;
   char separator_ = ',';
   Notation notation_;
-  int margin_ = 0;  ///< Columns at the left that are empty in every row.
+  int margin_ = 0;
   std::vector<Position> rows_;
+  std::vector<std::size_t> blank_lines_;
 };
 
 }  // namespace qapx::io

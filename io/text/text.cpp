@@ -4,12 +4,14 @@
 #include <array>
 #include <bit>
 #include <memory>
+#include <numeric>
 #include <optional>
 
 #include <zlib.h>
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
+#include "qapx/io/text/detail/workbook.hpp"
 
 namespace qapx::io {
 namespace {
@@ -26,6 +28,9 @@ void append_utf8(std::string& text, char32_t code) {
 }
 
 bool is_utf8(std::string_view bytes) {
+  const auto either = [](char a, char b) { return static_cast<char>(a | b); };
+  if (static_cast<unsigned char>(std::accumulate(bytes.begin(), bytes.end(), '\0', either)) < 0x80)
+    return true;
   int awaited = 0;
   for (const char byte : bytes) {
     const int ones = std::countl_one(static_cast<unsigned char>(byte));
@@ -130,6 +135,8 @@ std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_vie
 }
 
 std::string read_text(const std::filesystem::path& path, std::size_t max_bytes) {
+  if (const auto sheet = detail::as_sheet(path))
+    return decode_text(detail::read_sheet(*sheet), path.string());
   const std::string name = path.string();
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(open_input(path), "rb"), gzclose);
   if (!file) fail_to_read(path);

@@ -17,7 +17,8 @@ inline constexpr std::size_t kMaxTextBytes = std::size_t{1} << 30;
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 /// The content of a file or a pipe, gzipped or not, through `decode_text`. "-" is standard input.
-/// Throws InputError if it cannot be read or is longer than `max_bytes`.
+/// A sheet of a workbook comes as CSV. Throws InputError if it cannot be read or is longer than
+/// `max_bytes`.
 std::string read_text(const std::filesystem::path& path, std::size_t max_bytes = kMaxTextBytes);
 
 /// Turns UTF-8, UTF-16 or Windows-1252 with any line ends into UTF-8 with '\n' and no byte-order

@@ -9,6 +9,7 @@
 #include "qapx/core/qap/search/defaults.hpp"
 #include "qapx/core/qap/search/exhaustive.hpp"
 #include "qapx/parallel/detail/call.hpp"
+#include "qapx/parallel/qap/detail/constrained_job.hpp"
 #include "qapx/parallel/qap/detail/portfolio_job.hpp"
 #include "qapx/parallel/qap/detail/proof_job.hpp"
 #include "qapx/parallel/qap/detail/resume.hpp"
@@ -60,6 +61,15 @@ void check(const Options& options) {
   apart(options.exact && options.gap, "exact", "gap");
   apart(options.exact && options.sample, "exact", "sample");
   apart(options.exact && options.runs > 1, "exact", "runs");
+  require_option(options.top >= 0 && options.top <= kMostAlternatives, "top", options.top,
+                 fmt::format("a number from 1 to {}", kMostAlternatives));
+  positive("apart", options.apart);
+  if (options.apart > 1 && options.top == 0)
+    throw InputError("{} needs {}", option_name("apart"), option_name("top"));
+  apart(options.top > 1 && options.runs > 1, "top", "runs");
+  apart(options.top > 1 && options.sample, "top", "sample");
+  apart(options.top > 1 && options.resume != nullptr, "top", "resume");
+  apart(options.top > 1 && options.checkpoint_interval, "top", "checkpoint");
   const bool portfolio = options.algorithm == Algorithm::portfolio || !options.members.empty();
   if (portfolio && !detail::allow_portfolio(options)) {
     throw InputError(
@@ -131,10 +141,17 @@ Result conclude(const Communicator& ranks, Result result, const Call& call, cons
   Plan plan = result;  // A copy, as later members may lie in its padding.
   share(plan, result.cost, result.reached_target, result.proven_optimal, result.gap_percent,
         result.stopped, result.iterations, result.evaluations, result.seconds, result.vote_seconds,
-        result.proof);
+        result.proof, result.found_seconds, result.searches_at_best);
   static_cast<Plan&>(result) = plan;
   ranks.broadcast_resized(result.assignment);
   ranks.broadcast_resized(result.stop_reason);
+  std::size_t count = result.alternatives.size();
+  ranks.broadcast(count);
+  result.alternatives.resize(count);
+  for (auto& [cost, assignment, proven] : result.alternatives) {
+    share(cost, proven);
+    ranks.broadcast_resized(assignment);
+  }
   call.finish();
   return result;
 }
@@ -178,7 +195,7 @@ Result solve_as_sparse(const Executor& executor, const Formulation* formulation,
 
 /// Small problems are the dense searches' own, which also prove the smallest optimal.
 bool needs_dense_form(const SparseInstance& instance, const Options& options) {
-  if (detail::insists_on_proof(options)) return true;
+  if (detail::insists_on_proof(options) || options.top > 0) return true;
   if (options.resume != nullptr) return options.resume->algorithm != Algorithm::portfolio;
   if (!detail::allow_portfolio(options) || options.frank_wolfe) return true;
   return instance.locations() <= kMaxExhaustiveSize && !options.algorithm &&
@@ -187,20 +204,27 @@ bool needs_dense_form(const SparseInstance& instance, const Options& options) {
 
 void describe_run(JobRecord& job, std::uint64_t content, bool maximize, const Options& options,
                   const Plan& plan) {
-  job.workload = "qap";
+  describe(job, options, plan);
   job.fingerprint = fmt::format("{:016x}", content);
+  job.maximize = maximize;
+}
+
+}  // namespace
+
+void describe(JobRecord& job, const Options& options, const Plan& plan) {
+  job.workload = "qap";
   job.algorithm = name_of(plan.params.algorithm);
   job.parameters = to_settings(plan.params);
   if (detail::insists_on_proof(options)) job.parameters["exact"] = "true";
   if (!options.start.empty()) job.parameters["start"] = "given";
   if (!options.members.empty())
     job.parameters["members"] = fmt::format("{}", fmt::join(options.members, ","));
+  if (options.top > 1) job.parameters["top"] = std::to_string(options.top);
   if (options.frank_wolfe) job.parameters["start"] = "frank-wolfe";
   if (options.migration_interval) {
     job.parameters["migration-interval"] = to_string(*options.migration_interval);
   }
   job.target = plan.target;
-  job.maximize = maximize;
   job.time_limit = options.time_limit < kNoTimeLimit ? options.time_limit.value_or(0) : 0;
   job.iteration_limit = options.iterations.value_or(0);
   job.searches = std::max<std::int64_t>(1, plan.searches);
@@ -208,9 +232,12 @@ void describe_run(JobRecord& job, std::uint64_t content, bool maximize, const Op
   job.seed = plan.seed;
 }
 
-}  // namespace
-
 Result solve(const Executor& executor, const Formulation* formulation, const Options& options) {
+  if (options.top != 0) {
+    ConstrainedInstance instance;
+    executor.ranks().on_root([&] { instance.base = formulation->instance(); });
+    return solve(executor, instance, options);
+  }
   Call call(executor, "qapx::qap::solve", options.stop, parallel::detail::searches_need_kokkos());
   const Communicator& ranks = executor.ranks();
   const Stopwatch work;
@@ -230,7 +257,6 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
   }
 
   RunSpec spec = spec_of(options);
-  Problem problem;
   std::optional<detail::Aim> aim;  // On rank 0, as is the tally.
   ranks.on_root([&] {
     spec.goal.start = choose_start(*formulation, options, spec, call);
@@ -240,9 +266,11 @@ Result solve(const Executor& executor, const Formulation* formulation, const Opt
     spec.goal.seed = options.resume != nullptr ? options.resume->seed
                      : options.seed            ? *options.seed
                                                : std::random_device()();
-    problem = formulation->problem();
   });
-  parallel::broadcast(ranks, problem);
+  Problem copy;
+  if (ranks.is_root() && ranks.size() > 1) copy = formulation->problem();
+  parallel::broadcast(ranks, copy);
+  const Problem& problem = ranks.size() > 1 ? copy : formulation->problem();
   ranks.broadcast(spec.goal.seed);
   ranks.broadcast(spec.goal.target);
   ranks.broadcast(spec.time_limit);
@@ -303,6 +331,8 @@ Result solve(const Executor& executor, const SparseInstance& instance, const Opt
     if (!needs_dense_form(instance, options)) return;
     if (instance.locations() > kMaxSize) {
       if (options.exact) throw detail::too_large_to_prove(instance.locations());
+      if (options.top > 0)
+        throw InputError("{} takes at most {} locations", option_name("top"), kMaxSize);
       throw InputError("{} locations are beyond the limit of {} for any {} but the portfolio",
                        instance.locations(), kMaxSize, option_name("algorithm"));
     }
@@ -324,6 +354,20 @@ Result solve(const Executor& executor, const SparseInstance& instance, const Opt
 void describe(JobRecord& job, const SparseInstance& instance, const Options& options,
               const Plan& plan) {
   describe_run(job, fingerprint(instance), instance.maximize, options, plan);
+}
+
+Result solve(const Executor& executor, const ConstrainedInstance& instance,
+             const Options& options) {
+  Call call(executor, "qapx::qap::solve", options.stop, parallel::detail::searches_need_kokkos());
+  const Stopwatch work;
+  executor.ranks().agree([&] { check(options); });
+  return conclude(executor.ranks(),
+                  detail::solve_constrained(executor, instance, options, call, work), call, work);
+}
+
+void describe(JobRecord& job, const ConstrainedInstance& instance, const Options& options,
+              const Plan& plan) {
+  describe_run(job, fingerprint(instance), instance.base.maximize, options, plan);
 }
 
 }  // namespace qapx::qap

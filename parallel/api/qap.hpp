@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "qapx/core/qap/exact/certificate.hpp"
+#include "qapx/core/qap/model/constrained_instance.hpp"
 #include "qapx/core/qap/model/formulation.hpp"
 #include "qapx/core/qap/model/frank_wolfe.hpp"
 #include "qapx/core/qap/model/sparse_instance.hpp"
@@ -57,6 +58,13 @@ struct ProofProgress {
   double expected_nodes = 0;
 };
 
+struct Alternative {
+  Number cost;
+  Assignment assignment;
+  /// Whether it and all before it are proved to be the best that are far enough apart.
+  bool proven = false;
+};
+
 struct Result : Plan {
   Number cost;
   Assignment assignment;        ///< The location of each facility.
@@ -76,7 +84,11 @@ struct Result : Plan {
   std::vector<double> stop_latencies;
   std::vector<MemberRecord> members{};  ///< If the portfolio ran.
   std::vector<DepthTally> proof_depths{};
-  std::optional<ProofProgress> proof{};  ///< If one was attempted. This is on all ranks.
+  std::optional<ProofProgress>
+      proof{};               ///< If one was attempted. This is on all ranks, as is the rest.
+  double found_seconds = 0;  ///< When the best run found its answer.
+  std::int64_t searches_at_best = 0;        ///< Those of that run's searches that reached its cost.
+  std::vector<Alternative> alternatives{};  ///< With `top`: best first, so the answer leads.
 };
 
 struct Progress {
@@ -140,7 +152,12 @@ struct Options {
   /// shape the search for the first answer. To `resume` a proof's checkpoint implies it.
   bool exact = false;
   std::optional<std::size_t> proof_memory{};  ///< Bytes of host memory for each rank's open nodes.
+  /// Asks for so many of the best layouts, up to kMostAlternatives. The first gets half the time.
+  int top = 0;
+  int apart = 1;  ///< The least number of facilities in which any two of them differ.
 };
+
+inline constexpr int kMostAlternatives = 1000;
 
 /// Solves rank 0's instance. All ranks get the result.
 Result solve(const Executor& executor, const Instance& instance, const Options& options = {});
@@ -157,7 +174,10 @@ inline Result solve(const Instance& instance, const Options& options = {}) {
 void describe(JobRecord& job, const Formulation& formulation, const Options& options,
               const Plan& plan);
 
-/// The same for rank 0's sparse instance, by the portfolio. Any other `algorithm`, its parameters,
+/// Only how it was solved, which takes no pass over the instance.
+void describe(JobRecord& job, const Options& options, const Plan& plan);
+
+/// Solves rank 0's sparse instance, by the portfolio. Any other `algorithm`, its parameters,
 /// `sample` and `frank_wolfe` make the instance dense, and so need at most kMaxSize locations.
 Result solve(const Executor& executor, const SparseInstance& instance, const Options& options = {});
 
@@ -166,6 +186,19 @@ inline Result solve(const SparseInstance& instance, const Options& options = {})
 }
 
 void describe(JobRecord& job, const SparseInstance& instance, const Options& options,
+              const Plan& plan);
+
+/// The same under constraints. A `start` that breaks one is left aside. Unless the instance has a
+/// `plain_form`, the algorithm is tabu search, and `gap`, `sample` and checkpoints are refused. If
+/// no layout exists, the InputError names the constraints that conflict.
+Result solve(const Executor& executor, const ConstrainedInstance& instance,
+             const Options& options = {});
+
+inline Result solve(const ConstrainedInstance& instance, const Options& options = {}) {
+  return solve(Executor(), instance, options);
+}
+
+void describe(JobRecord& job, const ConstrainedInstance& instance, const Options& options,
               const Plan& plan);
 
 struct BoundProgress {

@@ -1,6 +1,7 @@
 #include "qapx/parallel/qap/results.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 
 #include <fmt/core.h>
@@ -85,6 +86,16 @@ qap::Answer elect_winner(const RankPools& job, Cost target) {
   });
   job.ranks.broadcast_resized(answer.permutation, answer.rank);
   return answer;
+}
+
+std::int64_t count_reaching(const RankPools& job, Cost cost) {
+  std::int64_t own = 0;
+  for (const qap::Pool& pool : job.pools) {
+    if (pool.best_cost() > cost) continue;
+    own += std::ranges::count_if(pool.findings(), [&](const Finding& f) { return f.cost <= cost; });
+  }
+  const std::vector<std::int64_t> counts = job.ranks.all_gather(own);
+  return std::reduce(counts.begin(), counts.end());
 }
 
 std::vector<qap::Answer> gather_samples(const RankPools& job, Cost target,

@@ -18,6 +18,9 @@ struct RankPools {
 /// host.
 qap::Answer elect_winner(const RankPools& job, qap::Cost target);
 
+/// The job's searches that have reached `cost`.
+std::int64_t count_reaching(const RankPools& job, qap::Cost cost);
+
 /// Every search's own answer, on rank 0. `pool_seconds` is how long each pool ran. A search's
 /// seconds are its iterations at the pool's mean pace, without any waiting for its turn.
 std::vector<qap::Answer> gather_samples(const RankPools& job, qap::Cost target,

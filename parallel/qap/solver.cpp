@@ -249,6 +249,7 @@ class QapSolver::Run {
     if (spec_.goal.race == qap::Race::none)
       result.samples = gather_samples(job_, target, pool_seconds_);
     keep_start_if_better(result);
+    result.searches_at_best = count_reaching(job_, result.best.finding.cost);
 
     // A search that ran past the winning iteration may have seen more; that is not the answer.
     result.trace = merge_traces(ranks_, trace_);

@@ -30,7 +30,8 @@ std::unique_ptr<Subject> load_to_solve(const Invocation& call, const SolveOption
                                        FileRoles& files, int largest_dense) {
   auto subject = std::make_unique<Subject>(load_subject(call, options.instance, largest_dense));
   files.input("the instance", options.instance);
-  for (const char* name : kTableOptions) files.input_option(name);
+  add_inputs(call, files);
+  subject->check_output(call);
   files.input_option("profile");
   return subject;
 }
@@ -72,7 +73,9 @@ qap::Options library_options(const SolveOptions& options, const parallel::Solver
                       .tuning = {setup.load, setup.launch, setup.teams},
                       .members = options.members,
                       .exact = options.exact,
-                      .proof_memory = options.proof_memory};
+                      .proof_memory = options.proof_memory,
+                      .top = options.top,
+                      .apart = options.apart};
   if (!options.default_bound_time) wanted.bound_time = options.bound_time;
   wanted.time_limit = input != nullptr ? input->time_limit : spec.time_limit;
   if (spec.goal.iterations != qap::kForever) wanted.iterations = spec.goal.iterations;

@@ -29,8 +29,7 @@ class SolveReport {
   [[nodiscard]] bool insists() const {
     return options_.exact || (input_.resume && input_.resume->proof);
   }
-  [[nodiscard]] std::string text(const qap::Result& result) const;
-  [[nodiscard]] Json json(const qap::Result& result) const;
+  void warn_of_thin_sample(const qap::Result& result) const;
 
   const Invocation& call_;
   const SolveOptions& options_;

@@ -25,6 +25,14 @@ parallel::SolverSetup tuned_setup(const Invocation& call, const SolveOptions& op
 
 }  // namespace
 
+parallel::DeviceSet open_solve_devices(const Invocation& call, const SolveOptions& options,
+                                       const std::vector<int>& wanted) {
+  // With --iterations the answer must not follow the host's cores, so only other flags add threads.
+  const bool repeatable = given(call, "iterations") && !given(call, "searches") &&
+                          !given(call, "threads") && !options.resume && !options.exact;
+  return repeatable ? open_devices(call.world, wanted) : open_search_devices(call, wanted);
+}
+
 Exit search(const Invocation& call, const SolveOptions& options, const Load& load) {
   const parallel::Communicator& world = call.world;
   const parallel::SignalTrap warning_signal{SIGUSR1};
@@ -46,25 +54,25 @@ Exit search(const Invocation& call, const SolveOptions& options, const Load& loa
 
   // Until here Ctrl-C simply ends the program, which may be waiting on a pipe.
   const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
-  // With --iterations the answer must not follow the host's cores, so only other flags add threads.
-  const bool repeatable = given(call, "iterations") && !given(call, "searches") &&
-                          !given(call, "threads") && !options.resume && !options.exact;
-  const parallel::DeviceSet devices =
-      repeatable ? open_devices(world, wanted) : open_search_devices(call, wanted);
+  const parallel::DeviceSet devices = open_solve_devices(call, options, wanted);
   announce_devices(call, devices);
 
   bool dense = input && input->subject->dense;
+  bool constrained = input && input->subject->constrained;
   world.broadcast(dense);
+  world.broadcast(constrained);
   qap::Options request = library_options(
       options, dense ? tuned_setup(call, options, devices, input.get()) : options.solver,
       input.get());
   std::optional<SolveReport> report;
   if (input) request.on = report.emplace(call, options, *input, devices).callbacks();
   const Executor executor(world, devices);
-  const qap::SparseInstance none;
+  const Subject none("", qap::ConstrainedInstance());
+  const Subject& subject = input ? *input->subject : none;
   const qap::Result result =
-      dense ? qap::solve(executor, input ? &input->subject->dense->formulation : nullptr, request)
-            : qap::solve(executor, input ? input->subject->sparse : none, request);
+      dense ? qap::solve(executor, subject.dense ? &subject.dense->formulation : nullptr, request)
+      : constrained ? qap::solve(executor, subject.constrained.value(), request)
+                    : qap::solve(executor, subject.sparse, request);
 
   Exit exit = Exit::done;
   world.on_root([&] { exit = report->finish(result); });

@@ -17,7 +17,10 @@ void add_search_options(po::options_description& options);
 using Load =
     std::function<std::unique_ptr<Subject>(FileRoles&, const std::optional<io::Checkpoint>&)>;
 
-/// Collective.
+/// Collective, as is the next.
+parallel::DeviceSet open_solve_devices(const Invocation& call, const SolveOptions& options,
+                                       const std::vector<int>& wanted);
+
 Exit search(const Invocation& call, const SolveOptions& options, const Load& load);
 
 }  // namespace qapx::app::detail

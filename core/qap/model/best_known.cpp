@@ -178,13 +178,18 @@ constexpr auto kRecords = std::to_array<BestKnown>({
 std::optional<BestKnown> recognise(const Formulation& formulation, std::string_view name) {
   // A benchmark with all its flows halved would be scaled back to the same Problem.
   const Scaling& scaling = formulation.scaling();
+  constexpr int kLargestRecord = 729;  // The hash of a far larger problem would take a while.
   if (!is_plain(formulation.instance()) || !formulation.exact() ||
-      scaling.numerator != scaling.denominator) {
+      formulation.problem().size() > kLargestRecord || scaling.numerator != scaling.denominator) {
     return std::nullopt;
   }
   const std::uint64_t content = fingerprint(formulation.problem());
   const auto named = best_known_by_name(name);
   if (named && named->fingerprint == content) return named;
+  return best_known_by_content(content);
+}
+
+std::optional<BestKnown> best_known_by_content(std::uint64_t content) {
   const auto* const found = std::ranges::find(kRecords, content, &BestKnown::fingerprint);
   if (found == kRecords.end()) return std::nullopt;
   return *found;

@@ -21,6 +21,9 @@ struct BestKnown {
 /// linear costs and maximizing make another problem. `name` only chooses between equal benchmarks.
 std::optional<BestKnown> recognise(const Formulation& formulation, std::string_view name = {});
 
+/// The record of the benchmark whose Problem has this fingerprint.
+std::optional<BestKnown> best_known_by_content(std::uint64_t content);
+
 /// The record of the benchmark of this name, which need not be what a file of that name holds.
 std::optional<BestKnown> best_known_by_name(std::string_view name);
 

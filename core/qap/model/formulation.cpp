@@ -11,6 +11,9 @@ namespace {
 
 /// The scaled entries in the top left corner of a `size` x `size` matrix of zeros.
 Matrix<Cost> scaled(const Values& values, const Factor& factor, int size) {
+  const auto* const whole = std::get_if<Matrix<Cost>>(&values);
+  if (whole != nullptr && factor.is_one() && whole->rows() == size && whole->columns() == size)
+    return *whole;
   Matrix<Cost> result(size, size);
   std::visit(
       [&](const auto& matrix) {
@@ -121,6 +124,10 @@ Permutation Formulation::encode(std::span<const int> assignment) const {
 
 Number Formulation::objective(std::span<const int> assignment) const {
   require_assignment(instance_, assignment);
+  if (scaling_.kind == Scaling::Kind::whole) {
+    const auto as_is = [](auto entry) { return static_cast<Cost>(entry); };
+    return sum_terms<Cost>(instance_, assignment, as_is, as_is, as_is);
+  }
   if (exact()) {  // Summing decimals as integers gives 0.3, not 0.30000000000000004.
     return to_objective(sign() * sum_terms<Cost>(instance_, assignment, scaling_.flow,
                                                  scaling_.distance, scaling_.linear));

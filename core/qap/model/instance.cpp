@@ -8,9 +8,8 @@
 #include "qapx/core/qap/model/detail/labels.hpp"
 
 namespace qapx::qap {
-namespace {
 
-void validate_matrix(const Values& values, const char* name, int height, int width) {
+void detail::validate_matrix(const Values& values, const char* name, int height, int width) {
   if (rows(values) != height || columns(values) != width) {
     throw InputError("the {} matrix is {} x {}, but must be {} x {}", name, rows(values),
                      columns(values), height, width);
@@ -26,8 +25,6 @@ void validate_matrix(const Values& values, const char* name, int height, int wid
   }
 }
 
-}  // namespace
-
 std::string Instance::facility_name(int facility) const {
   return detail::label_of(facility_labels, facility);
 }
@@ -40,9 +37,9 @@ void validate(const Instance& instance) {
   const int m = instance.facilities();
   const int n = instance.locations();
   detail::validate_counts(instance, kMaxSize);
-  validate_matrix(instance.flow, "flow", m, m);
-  validate_matrix(instance.distance, "distance", n, n);
-  if (instance.has_linear()) validate_matrix(instance.linear, "linear cost", m, n);
+  detail::validate_matrix(instance.flow, "flow", m, m);
+  detail::validate_matrix(instance.distance, "distance", n, n);
+  if (instance.has_linear()) detail::validate_matrix(instance.linear, "linear cost", m, n);
   detail::validate_constraints(instance);
 }
 

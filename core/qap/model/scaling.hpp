@@ -17,6 +17,7 @@ struct Factor {
   [[nodiscard]] Cost operator()(long double entry) const {
     return std::llrint(entry * multiplier) / divisor * boost;
   }
+  [[nodiscard]] bool is_one() const { return multiplier == 1 && divisor == 1 && boost == 1; }
   [[nodiscard]] long double value() const { return multiplier / divisor * boost; }
 };
 

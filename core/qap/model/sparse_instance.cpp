@@ -105,19 +105,19 @@ void require_same_group(const SparseInstance& instance, int facility, int locati
                    instance.facility_name(facility), instance.location_name(location));
 }
 
-Values all_distances(const Distances& given) {
+}  // namespace
+
+Values detail::all_distances(const Distances& given) {
   if (const auto* places = std::get_if<Coordinates>(&given)) {
-    return distances(detail::whole_where_possible(places->points), places->metric);
+    return distances(whole_where_possible(places->points), places->metric);
   }
-  const detail::DistanceFunction distance(given);
+  const DistanceFunction distance(given);
   Matrix<double> table(location_count(given), location_count(given));
   for (int from = 0; from < table.rows(); ++from) {
     for (int to = 0; to < table.rows(); ++to) table(from, to) = distance(from, to);
   }
-  return detail::whole_where_possible(std::move(table));
+  return whole_where_possible(std::move(table));
 }
-
-}  // namespace
 
 int location_count(const Distances& distances) {
   if (const auto* places = std::get_if<Coordinates>(&distances)) return places->points.rows();
@@ -227,17 +227,21 @@ SparseInstance to_sparse(const Instance& instance) {
           .maximize = instance.maximize};
 }
 
+Instance detail::densified(const SparseInstance& instance) {
+  return {filled(instance.flow),
+          all_distances(instance.distance),
+          instance.linear.entries.empty() ? Values() : filled(instance.linear),
+          instance.facility_labels,
+          instance.location_labels,
+          instance.pins,
+          instance.bans,
+          instance.maximize};
+}
+
 Instance to_dense(const SparseInstance& instance) {
   validate(instance);
   detail::validate_counts(instance, kMaxSize);
-  Instance dense{detail::filled(instance.flow),
-                 all_distances(instance.distance),
-                 instance.linear.entries.empty() ? Values() : detail::filled(instance.linear),
-                 instance.facility_labels,
-                 instance.location_labels,
-                 instance.pins,
-                 instance.bans,
-                 instance.maximize};
+  Instance dense = detail::densified(instance);
   for (int i = 0; i < std::ssize(instance.facility_groups); ++i) {
     for (int l = 0; l < instance.locations(); ++l) {
       if (instance.facility_groups[i] != instance.location_groups[l]) dense.bans.push_back({i, l});

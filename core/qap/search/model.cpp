@@ -11,24 +11,23 @@
 namespace qapx::qap {
 namespace {
 
-void add_transpose(Matrix<Cost>& m) {
-  for (int i = 0; i < m.rows(); ++i) {
-    for (int j = 0; j < i; ++j) m(i, j) = m(j, i) = m(i, j) + m(j, i);
-  }
-}
-
 Span span_of(std::span<const Cost> values) {
   if (values.empty()) return {};
-  const auto [low, high] = std::minmax_element(values.begin(), values.end());
-  return {*low, *high};
+  Span span{values.front(), values.front()};
+  for (const Cost value : values) span = {std::min(span.low, value), std::max(span.high, value)};
+  return span;
 }
 
 /// Moves the diagonals' share into the linear term, and each row's least entry into the constant.
 void fold_diagonals(Model& model) {
   const int n = model.size();
-  if (model.linear.empty()) model.linear = Matrix<Cost>(n, n);
-  for (int i = 0; i < n; ++i) {
-    for (int l = 0; l < n; ++l) model.linear(i, l) += model.flow(i, i) * model.distance(l, l);
+  for (int i = 0; i < n && model.linear.empty(); ++i) {
+    if (model.flow(i, i) != 0) model.linear = Matrix<Cost>(n, n);
+  }
+  std::vector<Cost> own_distance(n);
+  for (int l = 0; l < n; ++l) own_distance[l] = model.distance(l, l);
+  for (int i = 0; i < model.linear.rows(); ++i) {
+    for (int l = 0; l < n; ++l) model.linear(i, l) += model.flow(i, i) * own_distance[l];
     const Cost low = span_of(model.linear.row(i)).low;
     for (int l = 0; l < n; ++l) model.linear(i, l) -= low;
     model.constant += low;
@@ -44,9 +43,9 @@ void choose_terms(Model& model) {
   if (model.features.symmetric && model.linear.empty()) {
     model.unit = 2;
   } else if (flow_symmetric) {
-    add_transpose(model.distance);
+    detail::add_transpose(model.distance);
   } else if (distance_symmetric) {
-    add_transpose(model.flow);
+    detail::add_transpose(model.flow);
   } else {
     model.terms = 2;
   }

@@ -63,6 +63,7 @@ struct RunResult {
   std::vector<Answer> samples;  ///< Under Race::none, every search's own.
   double stop_latency = 0;      ///< Seconds from the first hit until the last rank had stopped.
   double vote_seconds = 0;      ///< The most that any rank spent voting instead of searching.
+  std::int64_t searches_at_best = 0;
 };
 
 }  // namespace qapx::qap

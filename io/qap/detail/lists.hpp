@@ -27,8 +27,10 @@ struct ListedEdges {
   std::vector<std::string> names;  ///< If they are not.
 };
 
-/// `read_edges`, for at most `most` facilities.
-ListedEdges list_edges(const Table& table, int locations, int most, const Warn& warn);
+/// `read_edges`, for at most `most` facilities. A list `of_lengths` prefers a column such as
+/// "distance" to one such as "flow".
+ListedEdges list_edges(const Table& table, int locations, int most, const Warn& warn,
+                       bool of_lengths = false);
 
 inline constexpr std::string_view kEdgeListHint =
     "give an edge list as --edges, or under a header from, to, flow";
@@ -48,9 +50,19 @@ std::string_view label_in(const Table& table, const Row& row, int column);
 
 /// The facility or location that a cell names. Throws if there is none.
 inline int find_name(const Table& table, const Row& row, int column, const Names& names) {
-  if (const auto index = names.find(row[column])) return *index;
+  if (const auto index = names.find(table.label(row, column))) return *index;
   throw table.error(row, column, names.why_unknown(row[column]));
 }
+
+struct PointColumns {
+  std::optional<Row> header;
+  std::size_t first_row = 0;
+  int width = 0;
+  std::optional<int> label;
+  std::vector<int> axes;
+};
+
+PointColumns point_columns(const Table& table);
 
 /// At most `most` points, a row for each.
 LabelledMatrix list_points(const Table& table, int most);

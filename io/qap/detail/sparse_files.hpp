@@ -6,6 +6,7 @@
 
 #include "qapx/core/qap/model/sparse_instance.hpp"
 #include "qapx/io/qap/edge_table.hpp"
+#include "qapx/io/qap/names.hpp"
 
 namespace qapx::io::detail {
 
@@ -19,21 +20,46 @@ struct MatrixFile {
   std::optional<Table> table;  ///< Empty for a format of graphs alone.
 };
 
-struct InstanceFiles {
-  /// Whether the instance has to be sparse, or would have more than `largest_dense` locations and
-  /// only lists in its files.
-  [[nodiscard]] bool is_sparse(int largest_dense) const;
+bool holds_points(const MatrixFile& file);
 
-  [[nodiscard]] qap::SparseInstance read_sparse() const;
-  [[nodiscard]] qap::Instance read_dense() const;  ///< Unless it has to be sparse.
+struct Corridors {
+  bool one_way = false;
+  std::vector<std::string> stops{};  ///< The vertices that are locations. By default all are.
+};
 
-  MatrixFile distance;
-  MatrixFile flow;
-  std::optional<Table> linear;
+/// How files of flows and distances are read.
+struct MatrixReading {
+  /// Of a file of either kind, for at most kMaxSize facilities or locations. Numbers up to
+  /// `positions` in a list count from 0 or 1.
+  [[nodiscard]] SquareMatrix read_flows(const MatrixFile& file, int positions) const;
+  [[nodiscard]] SquareMatrix read_distances(const MatrixFile& file) const;
+
   std::optional<qap::Metric> metric;
   bool undirected = false;  ///< Whether each listed edge stands for both directions.
   bool maximize = false;
   Warn warn;
+  Warn note = warn;
+  bool sharing = false;  ///< Whether there may be more facilities than locations.
 };
+
+struct InstanceFiles : MatrixReading {
+  /// Whether the instance has to be read as a sparse one, or would have more than `largest_dense`
+  /// locations and only lists in its files.
+  [[nodiscard]] bool is_sparse(int largest_dense) const;
+  [[nodiscard]] bool has_flow_matrix() const;
+
+  [[nodiscard]] qap::SparseInstance read_sparse() const;
+  [[nodiscard]] qap::Instance read_dense() const;  ///< For at most kMaxSize locations.
+
+  MatrixFile distance;
+  MatrixFile flow;
+  std::optional<Table> linear;
+  std::optional<Corridors> corridors{};  ///< If the distances are their shortest paths.
+};
+
+/// A matrix from the file `name`, in the order of the `count` things that `names` knows. It must
+/// have all of them, unless it `may_omit` some, whose entries are then 0.
+qap::Values aligned(const std::string& name, const SquareMatrix& matrix, const Names& names,
+                    int count, bool may_omit);
 
 }  // namespace qapx::io::detail

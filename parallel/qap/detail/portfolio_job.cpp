@@ -237,6 +237,9 @@ class PortfolioJob {
       result_.gap_percent = gap_from(known, run.cost);
       result_.stop_reason = run.stop_reason;
       result_.iterations = run.iterations;
+      result_.found_seconds = run.trace.back().seconds;
+      const Leaders& leaders = state.summary.leaders;
+      result_.searches_at_best = leaders.cost <= cost ? leaders.count : 0;
     }
     result_.evaluations += run.evaluations;
     result_.runs.push_back(brief(run));

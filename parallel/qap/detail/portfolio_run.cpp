@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <future>
 #include <numeric>
 #include <thread>
 
+#include "qapx/parallel/qap/detail/real_vote.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::qap::detail {
@@ -17,11 +17,6 @@ using parallel::Ballot;
 constexpr auto kBetweenVotes = std::chrono::milliseconds(1);
 /// The searches of a rank keep within about this many locations together, to bound their memory.
 constexpr int kLocationsOfRank = 1'000'000;
-
-/// Turns the bits of a double into an integer of the same order, and back.
-std::int64_t in_order(std::int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
-std::int64_t to_vote(double value) { return in_order(std::bit_cast<std::int64_t>(value)); }
-double from_vote(std::int64_t word) { return std::bit_cast<double>(in_order(word)); }
 
 class PortfolioRun {
  public:
@@ -153,6 +148,7 @@ class PortfolioRun {
       }
       for (std::size_t k = 0; k < sum.scores.size(); ++k) sum.scores[k].add(summary.scores[k]);
       sum.evaluations += summary.evaluations;
+      sum.leaders.add(summary.leaders);
       state.work = std::max(state.work, work);
       state.stalled = state.stalled || stalled;
     }

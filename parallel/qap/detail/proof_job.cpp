@@ -133,10 +133,11 @@ class ProofJob {
   void search(const Options& plain) {
     Result found = solve(executor_, formulation_, plain);
     if (result_.runs.empty()) {
-      result_ = std::move(found);
+      result_ = searched_ = std::move(found);
       return;
     }
     offer(found.assignment);
+    searched_ = found;
     result_.stopped = found.stopped;
     result_.vote_seconds += found.vote_seconds;
     result_.runs[0].rank = found.runs[0].rank;
@@ -262,6 +263,8 @@ class ProofJob {
                                           : "time_limit";
     result.gap_percent = gap_from(best_known_, result.cost);
     result.iterations = record_.iterations;
+    result.found_seconds = record_.trace.back().seconds;
+    result.searches_at_best = searched_.cost == result.cost ? searched_.searches_at_best : 0;
     result.evaluations = record_.evaluations;
     result.proof = proof_progress(proof.status);
     result.proof_depths = proof.state.depths;
@@ -295,6 +298,7 @@ class ProofJob {
   double spent_ = 0;      ///< Before the checkpoint that this job resumes.
   bool insists_ = false;  ///< On the proof, rather than attempting it.
   Result result_;
+  Result searched_;  ///< By the last search.
   // These are on rank 0 alone.
   const ProofState* resumed_ = nullptr;
   std::optional<BestKnown> best_known_;  ///< For the gap that is shown, and nothing else.

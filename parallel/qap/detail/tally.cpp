@@ -74,6 +74,7 @@ void Tally::keep_if_best(const Answer& answer, const RunRecord& record) {
 }
 
 void Tally::add(const RunResult& run, std::uint64_t seed) {
+  const Cost earlier = best_;
   const auto record_of = [&](const Answer& answer) {
     RunRecord record = aim_.record(answer, run.reason, seed);
     if (stalls_ && record.stop_reason == "iterations") record.stop_reason = "stalled";
@@ -92,6 +93,10 @@ void Tally::add(const RunResult& run, std::uint64_t seed) {
   for (const RunRecord& record : records) {
     add_saturating(result_.evaluations, record.evaluations);
     result_.runs.push_back(brief(record));
+  }
+  if (best_ < earlier) {
+    result_.found_seconds = run.trace.back().seconds;
+    result_.searches_at_best = run.searches_at_best;
   }
   result_.stop_latencies.resize(result_.runs.size(), run.stop_latency);
   result_.vote_seconds += run.vote_seconds;

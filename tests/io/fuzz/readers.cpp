@@ -87,7 +87,7 @@ const std::map<std::string_view, void (*)(const Path&)> kReaders{
     {"linear", [](const Path& p) { read_as_instance(p, true, &InstanceTables::add_linear); }},
     {"sparse",
      [](const Path& p) {
-       qap::validate(io::detail::InstanceFiles{{p, false}, {p, false}, {}, {}, true, true, ignore}
+       qap::validate(io::detail::InstanceFiles{{{}, true, true, ignore}, {p, false}, {p, false}, {}}
                          .read_sparse());
      }},
     {"pairs",

@@ -10,13 +10,17 @@
 
 namespace qapx::qap::detail {
 
+void validate_matrix(const Values& values, const char* name, int height, int width);
+
+/// With `sharing`, a location may hold several facilities.
 template <class AnyInstance>
-void validate_counts(const AnyInstance& instance, int most) {
+void validate_counts(const AnyInstance& instance, int most, bool sharing = false) {
   const int m = instance.facilities();
   const int n = instance.locations();
   if (m <= 0) throw InputError("there are no facilities to place");
   if (n > most) throw InputError("{} locations are beyond the limit of {}", n, most);
-  if (m > n) {
+  if (sharing && m > most) throw InputError("{} facilities are beyond the limit of {}", m, most);
+  if (m > n && !sharing) {
     throw InputError("{} facilities do not fit into {} locations: each needs its own", m, n);
   }
   if ((!instance.facility_labels.empty() && std::ssize(instance.facility_labels) != m) ||
@@ -36,7 +40,7 @@ void require_in_range(const AnyInstance& instance, Pairing pairing) {
 }
 
 template <class AnyInstance>
-void validate_constraints(const AnyInstance& instance) {
+void validate_constraints(const AnyInstance& instance, bool sharing = false) {
   std::vector<int> location_of(instance.facilities(), kNobody);
   std::vector<int> facility_at(instance.locations(), kNobody);
   for (const auto [facility, location] : instance.pins) {
@@ -52,7 +56,7 @@ void validate_constraints(const AnyInstance& instance) {
                        instance.location_name(location));
     }
     location_of[facility] = location;
-    facility_at[location] = facility;
+    if (!sharing) facility_at[location] = facility;
   }
   for (const auto [facility, location] : instance.bans) {
     require_in_range(instance, {facility, location});

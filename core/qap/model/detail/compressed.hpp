@@ -40,6 +40,11 @@ Values filled(const SparseMatrix& matrix);
 Values whole_where_possible(Matrix<double> reals);
 Matrix<double> as_reals(const Values& values);
 
+Values all_distances(const Distances& distances);
+
+/// `to_dense`, without its checks and its groups.
+Instance densified(const SparseInstance& instance);
+
 /// With a mirror image of each entry off the diagonal.
 SparseMatrix mirrored(SparseMatrix matrix);
 

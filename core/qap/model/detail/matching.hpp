@@ -11,18 +11,18 @@
 namespace qapx::qap::detail {
 
 /// An optimal matching of the rows added so far. The columns' prices prove it: each row has a
-/// column at which its cost minus the price is least.
+/// column at which its cost minus the price is least. There may be more columns than rows.
 template <class Value>
 class Matching {
  public:
   explicit Matching(const Matrix<Value>& costs)
       : costs_(costs),
         column_of_(costs.rows(), kNobody),
-        row_at_(costs.rows(), kNobody),
-        reached_from_(costs.rows()),
-        order_(costs.rows()),
-        price_(costs.rows()),
-        length_(costs.rows()) {}
+        row_at_(costs.columns(), kNobody),
+        reached_from_(costs.columns()),
+        order_(costs.columns()),
+        price_(costs.columns()),
+        length_(costs.columns()) {}
 
   void add(int row) {
     const int settled = search_from(row);
@@ -50,7 +50,7 @@ class Matching {
   /// Dijkstra's search to the nearest vacant column. Returns the number of columns it settled,
   /// which stand at the front of `order_` with the vacant one last.
   int search_from(int row) {
-    const int n = costs_.rows();
+    const int n = costs_.columns();
     std::iota(order_.begin(), order_.end(), 0);
     length_.assign(n, std::numeric_limits<Value>::max());
     Value offset = 0;

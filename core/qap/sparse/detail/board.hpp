@@ -51,6 +51,16 @@ struct Standing {
   }
 };
 
+/// The least cost that any search has found by its own work, and how many have.
+struct Leaders {
+  double cost = HUGE_VAL;
+  std::int64_t count = 0;
+
+  void add(const Leaders& more) {
+    if (more.cost <= cost) *this = {more.cost, more.count + (more.cost == cost ? count : 0)};
+  }
+};
+
 /// Any thread may call.
 class Board {
  public:
@@ -58,6 +68,7 @@ class Board {
     Standing best;
     MemberScores scores{};
     std::int64_t evaluations = 0;
+    Leaders leaders{};
   };
 
   [[nodiscard]] Summary summary() const {
@@ -71,6 +82,12 @@ class Board {
     if (!summary_.best.beats(own)) return;
     own = summary_.best;
     permutation = permutation_;
+  }
+
+  /// A search has ended, and this is the least cost that it found itself.
+  void sign_off(double cost) {
+    const std::scoped_lock lock(mutex_);
+    summary_.leaders.add({cost, 1});
   }
 
   void offer(const Standing& standing, const Permutation& permutation) {

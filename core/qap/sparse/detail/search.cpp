@@ -57,6 +57,8 @@ class Search {
     return false;
   }
 
+  [[nodiscard]] double own_cost() const { return own_cost_; }
+
  private:
   [[nodiscard]] double stalls_at() const { return std::max(plan_.patience, 3 * improved_at_); }
 
@@ -117,6 +119,7 @@ class Search {
       cost = gained ? standing_.cost : HUGE_VAL;
       if (gained) members_.keep_heat();
     }
+    own_cost_ = std::min(own_cost_, gained ? standing_.cost : arm.improves() ? HUGE_VAL : cost);
     arm.effort = std::min(arm.effort * kGrowth, 1e15);
     arm.last = meter_.now() - began;
     arm.spent += arm.last;
@@ -149,6 +152,7 @@ class Search {
   std::vector<Arm> arms_;
   Permutation best_;
   Standing standing_;
+  double own_cost_ = HUGE_VAL;  ///< The least that it has not just taken from the board.
   double improved_at_ = 0;
   double judging_ = 0;  ///< The time that a result takes to be judged and recombined.
 };
@@ -157,7 +161,10 @@ class Search {
 
 bool run_search(const Portfolio& portfolio, const Device& device, const SearchPlan& plan,
                 const Permutation& start, Meter& meter, Board& board) {
-  return Search(portfolio, device, plan, start, meter, board).run();
+  Search search(portfolio, device, plan, start, meter, board);
+  const bool stalled = search.run();
+  board.sign_off(search.own_cost());
+  return stalled;
 }
 
 }  // namespace qapx::qap::detail
