@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "qapx/core/detail/huge_pages.hpp"
+
 namespace qapx {
 
 /// A dense row-major matrix in host memory.
@@ -36,7 +38,7 @@ class Matrix {
 
   int rows_ = 0;
   int columns_ = 0;
-  std::vector<T> values_;
+  std::vector<T, detail::HugePageAllocator<T>> values_;
 };
 
 }  // namespace qapx

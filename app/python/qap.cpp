@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <nanobind/stl/tuple.h>
 
 #include "qapx/core/qap/model/builtin.hpp"
 #include "qapx/io/file.hpp"
@@ -16,6 +17,31 @@
 namespace qapx::python {
 namespace {
 
+qap::Values values_of(const Stack& stack, std::size_t index) {
+  if (!stack.is_valid()) return {};
+  if (stack.dtype() == nb::dtype<double>()) return matrix_of<double>(stack, index);
+  return matrix_of<std::int64_t>(stack, index);
+}
+
+/// All but its base.
+qap::ConstrainedInstance constraints_of(const Request& request) {
+  qap::ConstrainedInstance instance;
+  request.read("capacities", instance.capacities);
+  request.read("sizes", instance.sizes);
+  request.read("sharing", instance.sharing);
+  request.read("start", instance.origin);
+  request.read("max_moves", instance.max_moves);
+  request.read("move_costs", instance.move_costs);
+  request.read("weight", instance.weight);
+  using Range = std::tuple<int, int, double, double>;
+  for (const auto& [first, second, least, most] : request.get<std::vector<Range>>("separations"))
+    instance.separations.push_back({first, second, least, most});
+  for (const auto& [flow, distance, weight] :
+       request.get<std::vector<std::tuple<Stack, Stack, double>>>("terms"))
+    instance.terms.push_back({values_of(flow, 0), values_of(distance, 0), weight});
+  return instance;
+}
+
 struct Instances {
   explicit Instances(const Request& request)
       : flows(request.get<Stack>("flow")),
@@ -25,15 +51,10 @@ struct Instances {
   }
 
   qap::Instance operator()(std::size_t index) const {
-    const auto values = [index](const Stack& stack) -> qap::Values {
-      if (!stack.is_valid()) return {};
-      if (stack.dtype() == nb::dtype<double>()) return matrix_of<double>(stack, index);
-      return matrix_of<std::int64_t>(stack, index);
-    };
     qap::Instance instance = common;
-    instance.flow = values(flows);
-    instance.distance = values(distances);
-    instance.linear = values(linears);
+    instance.flow = values_of(flows, index);
+    instance.distance = values_of(distances, index);
+    instance.linear = values_of(linears, index);
     return instance;
   }
 
@@ -48,7 +69,12 @@ nb::dict solve(const std::optional<nb::callable>& progress, nb::dict arguments,
   Request request(std::move(arguments), comm, std::move(poll));
   const Instances instances(request);
   Search search(request, progress);
+  if (request.get<bool>("constrained")) search.constrained = constraints_of(request);
   return search.run(true, instances.common.maximize, [&] {
+    if (search.constrained) {
+      search.constrained->base = instances(0);
+      return;
+    }
     const qap::Scaling& scaling = search.dense.emplace(instances(0)).scaling();
     if (!scaling.coarse) return;
     search.warnings.push_back(fmt::format(

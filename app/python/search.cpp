@@ -29,6 +29,8 @@ qap::Options solve_options(const Request& request) {
   request.read("sample", options.sample);
   request.read("members", options.members);
   request.read("start", options.start);
+  request.read("top", options.top);
+  request.read("apart", options.apart);
   request.read("bound_time", options.bound_time);
   request.read("migration_interval", options.migration_interval);
   request.read("checkpoint_interval", options.checkpoint_interval);
@@ -91,6 +93,13 @@ nb::dict result_dict(const qap::Result& result, bool maximize) {
     members.append(row);
   }
   dict["members"] = members;
+  dict["found_seconds"] = result.found_seconds;
+  dict["searches_at_best"] = result.searches_at_best;
+  nb::list alternatives;
+  for (const auto& [cost, assignment, proven] : result.alternatives)
+    alternatives.append(nb::make_tuple(
+        cost, to_array(std::vector<std::int64_t>(assignment.begin(), assignment.end())), proven));
+  dict["alternatives"] = alternatives;
   if (result.proof) {
     dict["nodes"] = result.proof->nodes;
     dict["proof"] = proof_dict(*result.proof);
@@ -124,6 +133,7 @@ nb::dict Search::run(bool is_dense, bool maximize, const std::function<void()>& 
   const auto checkpoint = request.get<std::string>("checkpoint");
   const auto resume = request.get<std::string>("resume");
   const auto content = [&] {
+    if (constrained) return qap::fingerprint(*constrained);
     return dense ? qap::fingerprint(dense->problem()) : qap::fingerprint(sparse);
   };
   std::vector<Placement> placements;
@@ -147,8 +157,9 @@ nb::dict Search::run(bool is_dense, bool maximize, const std::function<void()>& 
     if (!log_path.empty()) {
       options.on.started = [&](const qap::Plan& plan) {
         JobRecord job = executor.start_job();
-        dense ? qap::describe(job, *dense, options, plan)
-              : qap::describe(job, sparse, options, plan);
+        qap::describe(job, options, plan);
+        job.fingerprint = fmt::format("{:016x}", content());
+        job.maximize = maximize;
         job.instance = name;
         job.command = "qapx.solve";
         const std::scoped_lock lock(hdf5_mutex());
@@ -160,8 +171,9 @@ nb::dict Search::run(bool is_dense, bool maximize, const std::function<void()>& 
       };
     }
     placements = executor.devices().placements();
-    qap::Result solved = is_dense ? qap::solve(executor, dense ? &*dense : nullptr, options)
-                                  : qap::solve(executor, sparse, options);
+    qap::Result solved = constrained ? qap::solve(executor, *constrained, options)
+                         : is_dense  ? qap::solve(executor, dense ? &*dense : nullptr, options)
+                                     : qap::solve(executor, sparse, options);
     if (log) {
       const std::scoped_lock lock(hdf5_mutex());
       log->close();

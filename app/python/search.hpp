@@ -31,7 +31,7 @@ void read_constraints(const Request& request, AnyInstance& instance) {
   request.read("maximize", instance.maximize);
 }
 
-/// One solve. `prepare` runs on rank 0 without the GIL, and fills in one of the two instances.
+/// One solve. `prepare` runs on rank 0 without the GIL, and fills in one of the instances.
 struct Search {
   Search(Request& given, const std::optional<nb::callable>& progress);
 
@@ -42,6 +42,7 @@ struct Search {
   qap::Options options;
   std::optional<qap::Formulation> dense;
   qap::SparseInstance sparse;
+  std::optional<qap::ConstrainedInstance> constrained;  ///< If so, it is set on all ranks.
   std::vector<std::string> warnings;
   qap::Result result;
 };

@@ -8,7 +8,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include <sys/mman.h>
 #include <unistd.h>
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -17,6 +16,7 @@
 #include <cstring>
 #include <new>
 
+#include "qapx/core/detail/huge_pages.hpp"
 #include "qapx/core/portable/detail/vendor.hpp"
 #include "qapx/core/portable/launch.hpp"
 #include "qapx/core/portable/random.hpp"
@@ -57,13 +57,6 @@ std::shared_ptr<void> new_lines(std::size_t bytes) {
 
 void copy_bytes(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0) std::memcpy(to, from, bytes);
-}
-
-/// Scattered reads of a large array otherwise wait for the page table. It is only advice.
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  if (std::align(kHugePage, kHugePage, memory, bytes) == nullptr) return;
-  ::madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 /// Kokkos frees a block through the memory space that it was given, by default the first GPU's.
@@ -297,7 +290,7 @@ std::shared_ptr<void> Device::allocate(const char* label, std::size_t bytes, boo
     return new_block(space, memory_of(space, traits_.index), name, size);
   };
   std::shared_ptr<void> memory = recycler_ ? recycler_->take(bytes, fresh) : fresh(bytes);
-  if (!kOnGpu) prefer_huge_pages(memory.get(), bytes);
+  if (!kOnGpu) detail::prefer_huge_pages(memory.get(), bytes);
   return memory;
 } catch (const std::exception& error) {
   // Kokkos has no type of its own for this, and an earlier kernel's fault may also show here.

@@ -54,7 +54,8 @@ bool share_instance(const Group& one, const Group& other) {
   const JobRecord& a = one.job;
   const JobRecord& b = other.job;
   if (a.workload == "table" || b.workload == "table")
-    return one.is_search() && other.is_search() && (a.instance == b.instance || (!a.fingerprint.empty() && a.fingerprint == b.fingerprint));
+    return one.is_search() && other.is_search() &&
+           (a.instance == b.instance || (!a.fingerprint.empty() && a.fingerprint == b.fingerprint));
   return a.workload == b.workload && a.fingerprint == b.fingerprint && a.maximize == b.maximize;
 }
 

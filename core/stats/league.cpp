@@ -107,9 +107,8 @@ std::optional<League> make_league(std::span<const Group> groups,
   for (int k = 0; k < std::ssize(groups); ++k) {
     const Group& group = groups[k];
     if (!costs[k] || !group.is_search()) continue;
-    const auto known = std::ranges::find_if(firsts, [&](const Group* first) {
-      return share_instance(*first, group);
-    });
+    const auto known = std::ranges::find_if(
+        firsts, [&](const Group* first) { return share_instance(*first, group); });
     const auto instance = static_cast<int>(known - firsts.begin());
     if (known == firsts.end()) {
       const auto namesakes = std::ranges::count(

@@ -29,7 +29,7 @@ bool counts_from_zero(const std::vector<std::string>& labels) {
 
 /// Reads a chart, and says how wherever it might be meant otherwise.
 detail::FromToChart read_doubted(const Table& table, std::string_view otherwise, const Warn& warn,
-                           const Warn& note) {
+                                 const Warn& note) {
   detail::FromToChart chart = detail::read_chart(table, otherwise);
   const int n = qap::rows(chart.values);
   // A short list of edges or points is square too, but seldom has zeros all along its diagonal.

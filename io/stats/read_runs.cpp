@@ -65,7 +65,8 @@ std::vector<LoggedJob> read_times(const std::filesystem::path& path) {
         job_index.try_emplace({job.instance, job.algorithm, job.searches}, jobs.size());
     if (is_new) {
       job.workload = "table";
-      if (!instance) job.fingerprint = "unnamed";  // All such tables are taken to be of one instance.
+      if (!instance)
+        job.fingerprint = "unnamed";  // All such tables are taken to be of one instance.
       job.parameters["file"] = path.lexically_normal().string();
       jobs.push_back({std::move(job), {}});
     }

@@ -9,6 +9,7 @@
 
 #include <zlib.h>
 
+#include "qapx/core/detail/huge_pages.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/text/detail/workbook.hpp"
@@ -156,7 +157,7 @@ std::string read_text(const std::filesystem::path& path, std::size_t max_bytes) 
     const std::string_view piece(chunk.data(), count);
     if (bytes.empty()) {  // Look before reading the rest, which may be huge or endless.
       if (!utf16_order(piece)) refuse_binary(piece, name);
-      if (!has_no_size) bytes.reserve(size);
+      if (!has_no_size) qapx::detail::reserve_huge(bytes, size);
     }
     bytes += piece;
   }

@@ -3,13 +3,14 @@
 import os
 import time
 import warnings
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import _calls, _core
 from ._arrays import Array, Names, as_count, as_finite, as_path, resources
+from ._constraints import Constraints, Ranges
 from ._files import read_instance
 from ._instance import Pairs, constraint_arguments, dense_arguments
 from ._sparse import sparse_arguments, stays_sparse
@@ -24,6 +25,15 @@ class Progress(NamedTuple):
     seconds: float
     run: int
     gap_percent: float | None
+
+
+class Alternative(NamedTuple):
+    """One of the `top` layouts. It is `proven` if it and all before it are proved to be the best."""
+
+    cost: float
+    permutation: Array
+    assignment: dict[Hashable, Hashable]
+    proven: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +70,9 @@ class Result:
     nodes: int = field(repr=False, default=0, kw_only=True)
     proof: dict[str, Any] | None = field(repr=False, default=None, kw_only=True)
     """How far branch and bound has come, and the estimate of the rest, if it was tried."""
+    alternatives: list[Alternative] = field(repr=False, default_factory=list, kw_only=True)
+    found_seconds: float = field(repr=False, default=0, kw_only=True)
+    searches_at_best: int = field(repr=False, default=0, kw_only=True)
     backend: str = field(repr=False)
     ranks: int = field(repr=False)
     devices: list[dict[str, Any]] = field(repr=False)
@@ -106,6 +119,18 @@ def solve(
     linear: Any = None,
     fix: Pairs | None = None,
     forbid: Pairs | None = None,
+    allow: Mapping[Any, Iterable[Any]] | None = None,
+    capacity: Any = None,
+    size: Any = None,
+    sharing: bool = True,
+    within: Ranges | None = None,
+    beyond: Ranges | None = None,
+    max_moves: int | None = None,
+    move_cost: Any = None,
+    also: Sequence[tuple[Any, Any]] | None = None,
+    weights: Sequence[float] | None = None,
+    top: int | None = None,
+    apart: int = 1,
     maximize: bool = False,
     start: Mapping[Any, Any] | Sequence[int] | Array | None = None,
     time_limit: float | None = None,
@@ -158,8 +183,23 @@ def solve(
         The cost of each facility (row) at each location (column).
     fix, forbid
         A dict, or pairs of a facility and a location. They are labels where the matrix has any.
+    allow
+        A dict from a facility to the locations that it may have.
+    capacity, size, sharing
+        Of each location and of each facility (1): one number, a sequence or a dict. Facilities may
+        then share a location while they fit it, unless `sharing` is false.
+    within, beyond
+        Triples of two facilities and the greatest, or the least, distance between them.
+    max_moves, move_cost
+        How many facilities may leave their place in `start`, and what that costs for each.
+    also, weights
+        Further pairs of flows and distances, in which None stands for the first, and a weight for
+        each pair, the first included.
+    top, apart
+        Gives so many of the best layouts as `alternatives`, any two `apart` in so many facilities.
     start
-        An earlier `permutation` or `assignment`. The answer is never worse.
+        An earlier `permutation` or `assignment`. The answer is never worse, if it keeps the
+        constraints.
     time_limit, iterations
         Seconds for each run, and iterations for each search.
     effort
@@ -199,7 +239,14 @@ def solve(
         if checkpoint is not None and (sample or runs != 1):
             raise ValueError("a checkpoint holds one run, so it goes with neither runs nor sample")
         dense_wanted = algorithm not in ("auto", "portfolio") or bool(parameters) or sample
-        if hierarchy is not None or stays_sparse(flows, places[0], dense_wanted, resume):
+        rules = Constraints(
+            capacity, size, sharing, allow, within, beyond, max_moves, move_cost, also, weights
+        )
+        if rules.are_given() and hierarchy is not None:
+            raise ValueError("a hierarchy goes with no constraint but fix and forbid")
+        if not rules.are_given() and (
+            hierarchy is not None or stays_sparse(flows, places[0], dense_wanted, resume)
+        ):
             matrices, facilities, locations = sparse_arguments(
                 flows, distances, coordinates, hierarchy, metric, linear, bool(maximize)
             )
@@ -213,6 +260,8 @@ def solve(
             **matrices,
             **constraint_arguments(fix, forbid, start, facilities, locations),
             "maximize": bool(maximize),
+            "top": as_count(top, "top"),
+            "apart": as_count(apart, "apart"),
             "time_limit": time_limit,
             "iterations": as_count(iterations, "iterations"),
             "target": None if target is None else as_finite([target], "target").item(),
@@ -233,6 +282,9 @@ def solve(
             **files_of(log, checkpoint, checkpoint_interval, resume),
             **resources(threads, devices),
         }
+        if rules.are_given():
+            arguments |= rules.arguments(matrices, facilities, locations)
+            arguments["forbid"] += rules.bans(facilities, locations)
         return arguments, (facilities, locations, name)
 
     progress = _calls.watcher(callback, Progress)
@@ -244,11 +296,16 @@ def solve(
 
     found, (facilities, locations, name) = _calls.run(native, prepare, comm)
     conclude(found)
+
+    def labelled(permutation: Array) -> dict[Hashable, Hashable]:
+        return {facilities[i]: locations[k] for i, k in enumerate(permutation.tolist())}
+
+    found["alternatives"] = [
+        Alternative(cost, at, labelled(at), proven) for cost, at, proven in found["alternatives"]
+    ]
     return Result(
         **found,
-        assignment={
-            facilities[i]: locations[k] for i, k in enumerate(found["permutation"].tolist())
-        },
+        assignment=labelled(found["permutation"]),
         n=facilities.count,
         instance=name,
         backend=_core.backend,

@@ -128,6 +128,10 @@ Residuals residuals(const Values& values, const Factor& factor) {
   constexpr int kPercent = 100;
   Residuals result;
   if (factor.multiplier == 0) return result;  // The matrix meets only zeros.
+  // Whole numbers times a power of two are exact.
+  if (std::holds_alternative<Matrix<Cost>>(values) && factor.value() >= 1 && factor.divisor == 1 &&
+      factor.multiplier == power_of_two_below(factor.multiplier))
+    return result;
   const Real step = 1 / factor.value();
   std::size_t nonzero = 0;
   std::size_t spoilt = 0;

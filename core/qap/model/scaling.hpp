@@ -15,7 +15,8 @@ struct Factor {
   Cost boost = 1;
 
   [[nodiscard]] Cost operator()(long double entry) const {
-    return std::llrint(entry * multiplier) / divisor * boost;
+    const Cost whole = std::llrint(entry * multiplier);
+    return (divisor == 1 ? whole : whole / divisor) * boost;
   }
   [[nodiscard]] bool is_one() const { return multiplier == 1 && divisor == 1 && boost == 1; }
   [[nodiscard]] long double value() const { return multiplier / divisor * boost; }

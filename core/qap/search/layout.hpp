@@ -85,6 +85,8 @@ struct TableValues {
   void append(std::vector<Value>& table, const Matrix<Cost>& matrix, bool transpose) const {
     const std::size_t pitch = pitch_for(n);
     const std::size_t base = table.size();
+    if (base == 0)
+      qapx::detail::reserve_huge(table, (&table == &linears ? 1 : terms) * pitch * pitch);
     table.resize(base + pitch * pitch);
     for (int i = 0; i < n; ++i) {
       for (int j = 0; j < n; ++j) {

@@ -75,6 +75,7 @@ bool is_narrow(const Model& model) {
   const double shares = model.shares_of_swap();
   const double room = 0x1p30 - 2 * span_of(model.linear.values()).magnitude();
   if (shares * model.terms * model.size() * flow * distance < room) return true;
+  if (shares * flow * distance >= room) return false;  // The envelopes begin with these.
   double share = 0;
   for (int term = 0; term < model.terms; ++term) {
     const std::vector<double> a = envelope(model.flow, term == 1);

@@ -213,7 +213,8 @@ Sites read_sites(const Table& table, qap::Instance& instance, const Warn& warn) 
 }
 
 Needs read_needs(const Table& table, qap::Instance& instance, const Warn& warn, const Warn& note) {
-  AttributeRows records(table, kFacilityName, {"size", "allow", "allowed", "zone", "zones", "move_cost"});
+  AttributeRows records(table, kFacilityName,
+                        {"size", "allow", "allowed", "zone", "zones", "move_cost"});
   const int known = instance.facilities();
   const std::vector<std::string> idle =
       records.match("facility", instance.facility_labels, known, !instance.has_linear());

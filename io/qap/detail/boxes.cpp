@@ -27,7 +27,7 @@ std::vector<Position> flattened(const Matrix<double>& points) {
   const auto [low, high] = bounds_of(spots);
   const Position size = high - low == 0.0 ? Position(1, 1) : high - low;
   const Position step = size.real() > size.imag() ? Position(0, -size.imag() - 0.4 * size.real())
-                                              : Position(size.real() + 0.4 * size.imag(), 0);
+                                                  : Position(size.real() + 0.4 * size.imag(), 0);
   for (int l = 0; l < points.rows(); ++l) {
     const auto floor =
         static_cast<double>(std::distance(floors.begin(), floors.find(points(l, 2))));

@@ -238,7 +238,8 @@ class LayoutDrawing {
       text(next_line(), visible(base_.facility_name(i)));
       rectangle(at + Position(kNames, -10), {length, 12},
                 fmt::format("fill='{}'", has_moved(i) ? kOrange : kBlue));
-      text(at + Position(kNames + length + 5, 0), fmt::format("{:.1f}%", figures_.percent(i)), kMuted);
+      text(at + Position(kNames + length + 5, 0), fmt::format("{:.1f}%", figures_.percent(i)),
+           kMuted);
     }
     if (figures_.by_share.size() > kMostBars)
       text(next_line(), fmt::format("and {} more", figures_.by_share.size() - kMostBars), kMuted);

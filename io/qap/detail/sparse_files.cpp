@@ -141,7 +141,8 @@ void add_shortest_paths(const InstanceFiles& files, const Corridors& corridors,
   instance.location_labels = corridors.stops.empty() ? graph.labels : corridors.stops;
 }
 
-void add_distances(const MatrixReading& files, const MatrixFile& file, qap::SparseInstance& instance) {
+void add_distances(const MatrixReading& files, const MatrixFile& file,
+                   qap::SparseInstance& instance) {
   if (holds_points(file)) {
     LabelledMatrix points = list_points(*file.table, qap::kMaxSparseSize);
     instance.distance = qap::Coordinates{qap::detail::as_reals(points.values),

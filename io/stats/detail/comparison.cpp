@@ -46,7 +46,8 @@ std::string_view measure_of(const JobRecord& job) {
 /// The trips that a run of traffic counts in its total, where the log tells.
 std::optional<double> counted_trips(const stats::Group& group) {
   const RunRecord& run = group.runs.front();
-  if (const auto arrived = column(run, "timeline", "arrived"); !arrived.empty()) return arrived.back();
+  if (const auto arrived = column(run, "timeline", "arrived"); !arrived.empty())
+    return arrived.back();
   if (const auto routed = column(run, "totals", "routed"); !routed.empty()) return routed.front();
   return std::nullopt;
 }

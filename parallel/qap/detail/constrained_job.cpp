@@ -33,7 +33,8 @@ void refuse_unsupported(const Options& options, const std::string& obstacle) {
 /// The figures come from sweeps on QAPLIB's instances under each kind of constraint.
 Params constrained_params(int facilities, const Overrides& given) {
   Overrides overrides = given;
-  if (!given.phase) overrides.phase = std::max(16, 4 * facilities);
+  if (!given.phase) overrides.phase = std::max(16, 3 * facilities);
+  if (!given.patience) overrides.patience = 10;
   return resolve_params(Algorithm::tabu, {.size = facilities, .dominance = 1}, {}, overrides);
 }
 
@@ -112,6 +113,7 @@ class ConstrainedJob {
   void solve_plain() {
     Options plain = options_;
     plain.top = 0;
+    plain.apart = 1;
     plain.start = start_;
     plain.stop = [this] { return call_.stopped(); };
     if (options_.top > 1) {

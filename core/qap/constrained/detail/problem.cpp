@@ -42,6 +42,11 @@ void add_term(ConstrainedProblem& problem, const TermView& term, double sign) {
   const auto add = [&](double own_flow, double mirror_flow, double own, double mirror) {
     append_blend(problem.flows, flow, own_flow, mirror_flow);
     append_blend(problem.distances, distance, own, mirror);
+    for (int k = 0; k < distance.rows(); ++k) {
+      for (int l = 0; l < distance.rows(); ++l)
+        problem.round_trips.push_back(
+            (own + mirror) * (distance(k, l) + distance(l, k) - distance(k, k) - distance(l, l)));
+    }
     ++problem.shape.terms;
   };
   if (is_symmetric(distance)) return add(weight, weight, 1, 0);

@@ -22,8 +22,9 @@ struct ConstrainedProblem {
   /// Calls `visit` with each array, in the order of ConstrainedTables's pointers to them.
   template <class Self, class Visit>
   static auto with_arrays(Self& self, const Visit& visit) {
-    return visit(self.flows, self.distances, self.linear, self.banned, self.sizes, self.capacities,
-                 self.spans, self.tether_starts, self.tethers, self.references, self.differences);
+    return visit(self.flows, self.distances, self.round_trips, self.linear, self.banned, self.sizes,
+                 self.capacities, self.spans, self.tether_starts, self.tethers, self.references,
+                 self.differences);
   }
 
   /// They point into this problem.
@@ -39,6 +40,7 @@ struct ConstrainedProblem {
   ConstrainedShape shape;
   std::vector<double> flows;
   std::vector<double> distances;
+  std::vector<double> round_trips;
   std::vector<double> linear;
   std::vector<std::uint8_t> banned;
   std::vector<std::int64_t> sizes;

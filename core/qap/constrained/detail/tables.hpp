@@ -52,9 +52,10 @@ struct ConstrainedTables : ConstrainedShape {
   /// A broken separation counts so much, and as much again for each typical span that it is off.
   static constexpr int kBrokenTether = 16;
 
-  const double* flows;      ///< Terms x m x m, with diagonals of zeros.
-  const double* distances;  ///< Terms x n x n.
-  const double* linear;     ///< m x n.
+  const double* flows;        ///< Terms x m x m, with diagonals of zeros.
+  const double* distances;    ///< Terms x n x n.
+  const double* round_trips;  ///< Likewise: there and back, less both distances within.
+  const double* linear;       ///< m x n.
   const std::uint8_t* banned;
   const std::int64_t* sizes;
   const std::int64_t* capacities;
@@ -86,12 +87,9 @@ struct ConstrainedTables : ConstrainedShape {
   /// What a swap changes beyond the sum of its two halves, each made with the other left in place.
   [[nodiscard]] QAPX_INLINE double swap_correction(const Move& move) const {
     double cost = 0;
-    for (int t = 0; t < terms; ++t) {
-      const double* const from = distance_row(t, move.from);
-      const double* const to = distance_row(t, move.to);
+    for (int t = 0; t < terms; ++t)
       cost += flow_row(t, move.facility)[move.partner] *
-              (from[move.to] + to[move.from] - from[move.from] - to[move.to]);
-    }
+              round_trips[(std::size_t(t) * n + move.from) * n + move.to];
     return cost;
   }
 

@@ -21,6 +21,7 @@ struct TabuMemory {
   QAPX_INLINE TabuMemory(Arena& arena, const ConstrainedShape& shape, int references)
       : gains(arena.take<double>(std::size_t(shape.m) * shape.n)),
         tabu_until(arena.take<int>(std::size_t(shape.m) * shape.n)),
+        blame(arena.take<double>(shape.m)),
         room(arena.take<std::int64_t>(shape.n)),
         at(arena.take<int>(shape.m)),
         home(arena.take<int>(shape.m)),
@@ -29,6 +30,7 @@ struct TabuMemory {
 
   double* gains;
   int* tabu_until;
+  double* blame;
   std::int64_t* room;  ///< Negative where a location is overloaded.
   int* at;
   int* home;
@@ -64,15 +66,16 @@ class ConstrainedTabu : TabuMemory {
 
  private:
   static constexpr std::uint64_t kNoMove = ~std::uint64_t{0};
-  static constexpr double kWeightStep = 1.1;
+  // A weight changes by these factors in a step, and stays within these multiples of its par.
+  static constexpr double kRise = 1.2;
+  static constexpr double kFall = 1.3;
+  static constexpr double kMostKept = 8;  ///< While its constraints hold.
   static constexpr double kLeastWeight = 1e-2;
   static constexpr double kMostWeight = 1e9;
 
   /// A row goes to a warp, and its columns to the lanes. A cell always goes to the same thread.
-  template <class Body>
-  QAPX_INLINE void each_row(Body&& body) const {
-    for (int i = team_.rank() / kWarpSize; i < t_.m; i += team_.size() / kWarpSize) body(i);
-  }
+  [[nodiscard]] QAPX_INLINE int first_row() const { return team_.rank() / kWarpSize; }
+  [[nodiscard]] QAPX_INLINE int row_step() const { return team_.size() / kWarpSize; }
   [[nodiscard]] QAPX_INLINE int lane() const { return team_.rank() % kWarpSize; }
 
   /// The weight at which one typical breach of that kind costs as much as a typical move.
@@ -84,12 +87,12 @@ class ConstrainedTabu : TabuMemory {
 
   QAPX_INLINE void begin_phase() {
     team_.once([&] { choose_start(); });
-    each_row([&](int i) {
+    for (int i = first_row(); i < t_.m; i += row_step()) {
       for (int cell = t_.cell(i, lane()); cell < t_.cell(i + 1, 0); cell += kWarpSize) {
         gains[cell] = t_.linear[cell];
         tabu_until[cell] = INT32_MAX;
       }
-    });
+    }
     team_.each(t_.reference_count, [&](int r) {
       differences[r] = 0;
       for (int i = 0; i < t_.m; ++i) differences[r] += at[i] != t_.reference(r)[i] ? 1 : 0;
@@ -214,46 +217,66 @@ class ConstrainedTabu : TabuMemory {
     std::uint64_t rank = kNoMove;
     std::uint64_t code = kNoMove;
     double score = HUGE_VAL;
+    double penalty = 0;      ///< Of the layout as it is.
+    double to_new_home = 0;  ///< A change below this reaches one.
   };
 
-  QAPX_INLINE Choice scan() const {
+  /// The most that the penalty can fall by moving this facility.
+  [[nodiscard]] QAPX_INLINE double blame_of(int i) const {
+    int references = 0;
+    for (int k = 0; k < me_.near_count; ++k) {
+      const int r = near[k];
+      const bool differs = at[i] != t_.reference(r)[i];
+      references += differs ? differences[r] > t_.differences[r].most
+                            : differences[r] < t_.differences[r].least;
+    }
+    return penalty_of({{t_.banned[t_.cell(i, at[i])], least(t_.sizes[i], overload(room[at[i]])),
+                        t_.breaches(at, i, at[i]), references}});
+  }
+
+  [[nodiscard]] QAPX_INLINE double penalty_of(const Violation& violation) const {
     double penalty = 0;
     for (int kind = 0; kind < Violation::kKinds; ++kind)
-      penalty += me_.weights[kind] * static_cast<double>(me_.violation.of[kind]);
-    const double to_new_home = me_.home_cost - t_.margin - me_.cost;
+      penalty += me_.weights[kind] * static_cast<double>(violation.of[kind]);
+    return penalty;
+  }
+
+  QAPX_INLINE Choice scan() const {
+    constexpr double kRounding = 1 + 1e-9;
+    const bool is_feasible = me_.violation.total() == 0;
+    team_.each(t_.m, [&](int i) { blame[i] = is_feasible ? 0 : kRounding * blame_of(i); });
+    team_.barrier();
     const bool shifts = t_.has_room || me_.violation.of[Violation::overload] > 0;
-    Choice choice;
-    // Most moves are too dear even if they mended everything, and their constraints go unread.
-    double worth_a_look = HUGE_VAL;
-    const auto consider = [&](const Move& move, int column) {
-      const double change = cost_change(move);
-      if (change > worth_a_look) return;
-      rate(move, change, change < to_new_home, column, choice);
-      worth_a_look = greatest(choice.score + penalty, to_new_home);
-    };
-    each_row([&](int i) {
+    Choice choice{.penalty = penalty_of(me_.violation),
+                  .to_new_home = me_.home_cost - t_.margin - me_.cost};
+    for (int i = first_row(); i < t_.m; i += row_step()) {
       const int from = at[i];
       for (int to = lane(); to < (shifts ? t_.n : 0); to += kWarpSize) {
-        if (to != from && (room[to] > 0 || !t_.unit_sizes)) consider({i, kNobody, from, to}, to);
+        if (to != from && (room[to] > 0 || !t_.unit_sizes))
+          consider({i, kNobody, from, to}, blame[i], choice);
       }
       for (int j = lane(); j < i; j += kWarpSize) {
-        if (at[j] != from) consider({i, j, from, at[j]}, t_.n + j);
+        if (at[j] != from) consider({i, j, from, at[j]}, blame[i] + blame[j], choice);
       }
-    });
+    }
     return choice;
   }
 
-  QAPX_INLINE void rate(const Move& move, double change, bool is_cheaper, int column,
-                        Choice& choice) const {
+  /// Most moves are too dear whatever they mend, and their constraints go unread.
+  QAPX_INLINE void consider(const Move& move, double relief, Choice& choice) const {
+    const double change = cost_change(move);
+    const bool may_aspire = (change < choice.to_new_home) & (relief >= choice.penalty);
+    if (may_aspire | (change - relief <= choice.score)) rate(move, change, may_aspire, choice);
+  }
+
+  QAPX_INLINE void rate(const Move& move, double change, bool may_aspire, Choice& choice) const {
     const bool is_tabu =
         tabu_until[t_.cell(move.facility, move.to)] < me_.steps_left &&
         (move.partner == kNobody || tabu_until[t_.cell(move.partner, move.from)] < me_.steps_left);
-    if (is_tabu && !is_cheaper) return;
+    if (is_tabu && !may_aspire) return;
     const Violation more = violation_change(move);
-    const bool aspires = is_cheaper && me_.violation.total() + more.total() == 0;
-    double score = change;
-    for (int kind = 0; kind < Violation::kKinds; ++kind)
-      score += me_.weights[kind] * static_cast<double>(more.of[kind]);
+    const bool aspires = may_aspire && me_.violation.total() + more.total() == 0;
+    const double score = change + penalty_of(more);
     // A move that changes nothing, such as a swap of twins, would be made for ever.
     if (!aspires && (is_tabu || (change == 0 && score == 0))) return;
     std::uint64_t bits = 0;
@@ -262,7 +285,10 @@ class ConstrainedTabu : TabuMemory {
     const std::uint64_t rank =
         ((bits & kTop) != 0 ? ~bits : bits | kTop) >> 1 | (aspires ? 0 : kTop);
     if (rank >= choice.rank) return;
-    choice = {rank, std::uint64_t(move.facility) * (t_.n + t_.m) + column, score};
+    choice.rank = rank;
+    choice.code = std::uint64_t(move.facility) * (t_.n + t_.m) +
+                  (move.partner == kNobody ? move.to : t_.n + move.partner);
+    choice.score = score;
   }
 
   [[nodiscard]] QAPX_INLINE double cost_change(const Move& move) const {
@@ -325,9 +351,9 @@ class ConstrainedTabu : TabuMemory {
     for (int kind = 0; kind < Violation::kKinds; ++kind) {
       me_.violation.of[kind] += change.of[kind];
       double& weight = me_.weights[kind];
-      weight = me_.violation.of[kind] > 0
-                   ? least(weight * kWeightStep, kMostWeight * par(kind))
-                   : greatest(least(weight, 8 * par(kind)) / kWeightStep, kLeastWeight * par(kind));
+      weight = me_.violation.of[kind] > 0 ? least(weight * kRise, kMostWeight * par(kind))
+                                          : greatest(least(weight, kMostKept * par(kind)) / kFall,
+                                                     kLeastWeight * par(kind));
     }
     --me_.steps_left;
     tabu_until[t_.cell(move.facility, move.from)] = me_.steps_left - me_.tenure;
@@ -364,13 +390,13 @@ class ConstrainedTabu : TabuMemory {
     for (int term = 0; term < t_.terms; ++term) {
       const double* const to = t_.distance_row(term, move.to);
       const double* const from = t_.distance_row(term, greatest(move.from, 0));
-      each_row([&](int i) {
+      for (int i = first_row(); i < t_.m; i += row_step()) {
         const double flow = t_.flow_row(term, move.facility)[i] -
                             (move.partner == kNobody ? 0 : t_.flow_row(term, move.partner)[i]);
-        if (flow == 0) return;
+        if (flow == 0) continue;
         double* __restrict__ const row = gains + t_.cell(i, 0);
         for (int l = lane(); l < t_.n; l += kWarpSize) row[l] += flow * (to[l] - left * from[l]);
-      });
+      }
     }
   }
 

@@ -10,9 +10,11 @@
 namespace qapx::qap::detail {
 
 Compressed::Compressed(const SparseMatrix& matrix, bool transposed)
-    : starts_((transposed ? matrix.columns : matrix.rows) + 1),
-      columns_(matrix.entries.size()),
-      values_(matrix.entries.size()) {
+    : starts_((transposed ? matrix.columns : matrix.rows) + 1) {
+  qapx::detail::reserve_huge(columns_, matrix.entries.size());
+  qapx::detail::reserve_huge(values_, matrix.entries.size());
+  columns_.resize(matrix.entries.size());
+  values_.resize(matrix.entries.size());
   for (const Entry& entry : matrix.entries) ++starts_[transposed ? entry.column : entry.row];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   for (const Entry& entry : matrix.entries | std::views::reverse) {
@@ -52,6 +54,8 @@ double Compressed::operator()(int row, int column) const {
 SparseMatrix nonzeros(const Values& values) {
   SparseMatrix result{rows(values), columns(values)};
   const auto collect = [&](const auto& matrix) {
+    qapx::detail::reserve_huge(result.entries,
+                               matrix.values().size() - std::ranges::count(matrix.values(), 0));
     for (int i = 0; i < matrix.rows(); ++i) {
       for (int j = 0; j < matrix.columns(); ++j) {
         if (matrix(i, j) != 0) result.entries.push_back({i, j, static_cast<double>(matrix(i, j))});

@@ -21,7 +21,7 @@ struct Supply {
 
   /// The least sum of products with `weights`, if each number is used once.
   long double least_sum(std::vector<double> weights) {
-    std::ranges::sort(weights);
+    if (!listed.empty()) std::ranges::sort(weights);
     std::ranges::sort(listed);
     long double sum = 0;
     const std::size_t count = weights.size();

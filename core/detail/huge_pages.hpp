@@ -1,0 +1,36 @@
+// A large array is filled faster, and read with fewer misses, if its memory comes in huge pages.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace qapx::detail {
+
+/// Advice for memory that is not yet touched. It does nothing for less than a whole such page.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+template <class T>
+struct HugePageAllocator {
+  using value_type = T;  // NOLINT(readability-identifier-naming)
+
+  HugePageAllocator() = default;
+  template <class Other>
+  explicit HugePageAllocator(const HugePageAllocator<Other>&) {}
+
+  T* allocate(std::size_t count) {
+    T* const memory = std::allocator<T>().allocate(count);
+    prefer_huge_pages(memory, count * sizeof(T));
+    return memory;
+  }
+  void deallocate(T* memory, std::size_t count) { std::allocator<T>().deallocate(memory, count); }
+  bool operator==(const HugePageAllocator&) const = default;
+};
+
+/// `reserve`, for a vector or a string that is still empty.
+template <class Container>
+void reserve_huge(Container& values, std::size_t count) {
+  values.reserve(count);
+  prefer_huge_pages(values.data(), count * sizeof(*values.data()));
+}
+
+}  // namespace qapx::detail
