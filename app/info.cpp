@@ -29,8 +29,7 @@ Json build_facts() {
           {"gpu_aware_mpi", parallel::mpi_reaches_gpus()},
           {"hdf5", features.hdf5},
           {"view", features.view},
-          {"openstreetmap", features.openstreetmap},
-          {"workbooks", features.workbooks}};
+          {"openstreetmap", features.openstreetmap}};
 }
 
 /// Those that cost speed but are no cause for a warning in every job. They concern rank 0's host.

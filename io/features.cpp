@@ -17,9 +17,6 @@ Features features() {
 #ifdef QAPX_HAS_OSMIUM
   found.openstreetmap = true;
 #endif
-#ifdef QAPX_HAS_ORCUS
-  found.workbooks = true;
-#endif
   return found;
 }
 

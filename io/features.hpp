@@ -9,7 +9,6 @@ struct Features {
   std::string hdf5;  ///< The version of the library that was loaded.
   bool view = false;
   bool openstreetmap = false;
-  bool workbooks = false;
 };
 
 Features features();

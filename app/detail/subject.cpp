@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "qapx/core/qap/model/detail/floor_plan.hpp"
+#include "qapx/core/qap/model/detail/inverse.hpp"
 #include "qapx/core/qap/model/detail/terms.hpp"
 #include "qapx/io/output.hpp"
 #include "qapx/io/qap/detail/picture.hpp"
@@ -11,6 +13,8 @@ namespace qapx::app {
 namespace {
 
 using detail::read_and_warn;
+
+constexpr std::size_t kMostListedMoves = 100;
 
 bool is_picture(const std::string& path) {
   const std::string extension = io::extension_of(path);
@@ -136,11 +140,20 @@ void Subject::write_solution(const std::string& path, const Layouts& layouts) co
             .origin = layouts.start};
   }
   const qap::ConstrainedInstance& instance = constrained ? *constrained : copy.value();
-  const io::detail::LayoutView view{name, instance, layouts.best, points, layouts.others};
-  io::write_file(path, !is_picture(path)
-                           ? io::format_solution(path, instance, layouts.best, layouts.others)
-                       : io::extension_of(path) == ".svg" ? io::detail::layout_svg(view)
+  if (!is_picture(path))
+    return io::write_file(path, io::format_solution(path, instance, layouts.best, layouts.others));
+  const auto draw = [&](const io::detail::LayoutView& view) {
+    io::write_file(path, io::extension_of(path) == ".svg" ? io::detail::layout_svg(view)
                                                           : io::detail::layout_page(view));
+  };
+  if (!best_known() || !copy || !qap::detail::has_distances_first(copy->base))
+    return draw({name, instance, layouts.best, points, layouts.others});
+  std::swap(copy->base.flow, copy->base.distance);
+  if (!layouts.start.empty()) copy->origin = qap::detail::inverse(layouts.start);
+  std::vector<qap::Assignment> others = layouts.others;
+  for (qap::Assignment& other : others) other = qap::detail::inverse(other);
+  draw({name + ", its first matrix as distances", instance, qap::detail::inverse(layouts.best),
+        points, others});
 }
 
 std::string Subject::headline(const qap::Result& result) const {
@@ -173,7 +186,7 @@ std::string Subject::changes(const qap::Assignment& from, const qap::Assignment&
         moves.push_back(shown(instance.facility_name(i)) + " -> " +
                         shown(instance.location_name(assignment[i])));
     }
-    return qap::detail::list_of(moves);
+    return qap::detail::list_of(moves, ", ", kMostListedMoves);
   });
 }
 

@@ -18,8 +18,6 @@ namespace {
 
 constexpr double kDefaultSeconds = 10;
 constexpr double kDefaultSecondsWithTarget = 60;
-/// The searches of a sample take turns on a CPU, and it is of little use until most have ended.
-constexpr double kDefaultSecondsOfSample = 300;
 constexpr double kDefaultCheckpointSeconds = 300;
 
 po::options_description parameter_options() {
@@ -75,7 +73,7 @@ void detail::add_search_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
   add("time-limit", text("S"),
-      "seconds a run (default 10; 60 with a target; 300 with --sample; none with --iterations)");
+      "seconds a run (default 10; 60 with a target; none with --iterations)");
   add("open-ended", po::bool_switch(), "no time limit, unless --time-limit gives one");
   add("iterations", text("N"), "iterations a search; the answer then depends on no timing");
   add("searches", text("P"), "independent searches over the whole job (default: fill the devices)");
@@ -175,9 +173,7 @@ SolveOptions::SolveOptions(const Invocation& call)
   default_time_limit = !time_limit && !iterations && !exact && !open_ended;
   if (time_limit) spec.time_limit = *time_limit;
   if (default_time_limit) {
-    spec.time_limit = given(call, "sample")   ? kDefaultSecondsOfSample
-                      : has_explicit_target() ? kDefaultSecondsWithTarget
-                                              : kDefaultSeconds;
+    spec.time_limit = has_explicit_target() ? kDefaultSecondsWithTarget : kDefaultSeconds;
   }
   spec.goal.iterations = iterations.value_or(qap::kForever);
   spec.goal.race = given(call, "sample") ? qap::Race::none

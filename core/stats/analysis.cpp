@@ -9,6 +9,9 @@
 namespace qapx::stats {
 namespace {
 
+/// A sample is crowded if its searches ran so many times slower than those of other runs.
+constexpr double kCrowded = 2;
+
 Findings examine(const Group& group, const Resampling& resampling) {
   const Sample seconds = group.seconds();
   Findings findings{
@@ -40,14 +43,6 @@ Evidence gather_evidence(const Analysis& analysis, const Outlook& outlook) {
   };
   // The first offer for a p stands. Runs that missed their goal show the pace too.
   for (const auto& [p, group] : outlook.measured) offer(group);
-  // At its own p, the base is predicted to take what it took.
-  if (const Findings& own = analysis.findings[outlook.base]; own.pace) {
-    const double factor =
-        own.summary.mean.value / own.pace->seconds(own.mean_iterations.value_or(0));
-    paces[base.racers()] = std::isfinite(factor)
-                               ? Pace{factor * own.pace->fixed, factor * own.pace->per_iteration}
-                               : *own.pace;
-  }
   bool others = false;
   for (std::size_t i = 0; i < analysis.groups.size(); ++i) {
     const Group& group = analysis.groups[i];
@@ -56,6 +51,17 @@ Evidence gather_evidence(const Analysis& analysis, const Outlook& outlook) {
     others = others || (analysis.findings[i].pace && group.job.searches != base.racers());
   }
   if (!others || !analysis.findings[outlook.base].pace) return {base.seconds(), base.racers(), {}};
+  // At its own p the base is predicted to take what it took, unless it is a sample whose searches
+  // crowded their device.
+  const Findings& own = analysis.findings[outlook.base];
+  const double iterations = own.mean_iterations.value_or(0);
+  if (!base.job.sampled ||
+      own.summary.mean.value < kCrowded * pace_at(paces, 1).seconds(iterations)) {
+    const double factor = own.summary.mean.value / own.pace->seconds(iterations);
+    paces[base.racers()] = std::isfinite(factor)
+                               ? Pace{factor * own.pace->fixed, factor * own.pace->per_iteration}
+                               : *own.pace;
+  }
   return {base.iterations(), base.racers(), std::move(paces)};
 }
 

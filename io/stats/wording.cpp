@@ -84,7 +84,16 @@ std::string doubling_advice(const stats::Analysis& analysis, const stats::Outloo
 }
 
 std::string pace_caveat(const stats::Analysis& analysis, const stats::Outlook& outlook) {
-  if (outlook.forecast.curve.front().iterations) {
+  const stats::Prediction& least = outlook.forecast.curve.front();
+  if (const double timed = analysis.findings[outlook.base].summary.mean.value;
+      least.p == 1 && least.mean.value < 0.99 * timed) {
+    return fmt::format(
+        "Seconds follow the pace of the logged runs at each p. The sample's {} searches slowed one "
+        "another, so M(1) is "
+        "for a search at the pace of the other runs: {:.3g} times as fast as in the sample.",
+        analysis.groups[outlook.base].job.searches, timed / least.mean.value);
+  }
+  if (least.iterations) {
     return "Seconds follow the pace of the logged runs at each p. Below and above those, a search "
            "is taken to keep its speed, as if the hardware changed with p.";
   }

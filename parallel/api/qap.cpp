@@ -82,6 +82,7 @@ void check(const Options& options) {
 RunSpec spec_of(const Options& options) {
   RunSpec spec;
   spec.time_limit = detail::time_limit_of(options);
+  if (options.sample) spec.most_seconds = options.longest_sample;
   spec.checkpoint_interval = options.checkpoint_interval.value_or(kNoTimeLimit);
   spec.migration_interval = options.migration_interval.value_or(kNoTimeLimit);
   spec.goal.iterations = options.iterations.value_or(kForever);

@@ -155,6 +155,8 @@ struct Options {
   /// Asks for so many of the best layouts, up to kMostAlternatives. The first gets half the time.
   int top = 0;
   int apart = 1;  ///< The least number of facilities in which any two of them differ.
+  /// A `sample` of which a twentieth has reached the target at `time_limit` may go on until then.
+  double longest_sample = 0;
 };
 
 inline constexpr int kMostAlternatives = 1000;

@@ -73,6 +73,8 @@ class Farm {
         collect();
         order = next_order();
       } else if (team.is_root()) {
+        // Rank 0 must hear of a signal first, or it would hand out another task.
+        while (SignalTrap::caught() && !signalled_) poll(false);
         send(0, done);
         order = receive(0);
       }

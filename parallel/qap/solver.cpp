@@ -76,7 +76,7 @@ class QapSolver::Run {
     next_migration_ = spent_ + spec_.migration_interval;
 
     Ballot verdict = search_until_verdict();
-    while (!stops(verdict) || extend(verdict)) {
+    while (!stops(verdict) || extend(verdict) || prolong(verdict)) {
       if (verdict.exchange_due) migrate();
       if (verdict.checkpoint_due) checkpoint();
       verdict = search_until_verdict();
@@ -104,6 +104,15 @@ class QapSolver::Run {
     horizon_ = iterations_ = std::min(spec_.most_iterations, kGrowth * found_at);
     for (Pool& pool : pools_) pool.extend(horizon_);
     finished_ = false;
+    return true;
+  }
+
+  /// Gives a sample the time to end, if it is on its way.
+  bool prolong(const Ballot& verdict) {
+    constexpr std::int64_t kOneIn = 20;
+    if (verdict.finished || verdict.signalled || time_limit_ >= spec_.most_seconds) return false;
+    if (kOneIn * count_reaching(job_, spec_.goal.target) < solver_.division_.searches) return false;
+    time_limit_ = spec_.most_seconds;
     return true;
   }
 
@@ -157,9 +166,9 @@ class QapSolver::Run {
 
   std::optional<Ballot> vote() {
     const double now = seconds();
-    const std::optional<Ballot> result = solver_.vote_.poll(
-        {horizon_, best_, finished_, now >= spec_.time_limit, wants_stop(callbacks_),
-         now >= next_checkpoint_, now >= next_migration_});
+    const std::optional<Ballot> result =
+        solver_.vote_.poll({horizon_, best_, finished_, now >= time_limit_, wants_stop(callbacks_),
+                            now >= next_checkpoint_, now >= next_migration_});
     if (!result) return std::nullopt;
     horizon_ = std::min(horizon_, result->horizon);
     if (ranks_.is_root() && callbacks_.progress) callbacks_.progress(now, result->best);
@@ -291,6 +300,7 @@ class QapSolver::Run {
   double hit_at_ = qap::kNoTimeLimit;
   double vote_seconds_ = 0;
   std::int64_t iterations_ = spec_.goal.iterations;
+  double time_limit_ = spec_.time_limit;
   std::int64_t horizon_ = qap::kForever;
   Cost best_ = qap::kNoCost;  ///< Of this rank, as is the trace.
   std::vector<qap::Improvement> trace_;

@@ -21,7 +21,7 @@ from ._bound import Bound, BoundProgress, bound
 from ._files import read_instance, read_log
 from ._match import Matching, match
 from ._scipy import OptimizeResult, quadratic_assignment
-from ._solve import Progress, Result, solve
+from ._solve import Alternative, Progress, Result, solve
 from ._sst import Alarm, SstResult, sst
 
 __version__: str = _core.version
@@ -30,6 +30,7 @@ backend: str = _core.backend
 
 __all__ = [
     "Alarm",
+    "Alternative",
     "BatchResult",
     "Bound",
     "BoundProgress",

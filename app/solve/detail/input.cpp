@@ -76,6 +76,7 @@ qap::Options library_options(const SolveOptions& options, const parallel::Solver
                       .proof_memory = options.proof_memory,
                       .top = options.top,
                       .apart = options.apart};
+  if (options.default_time_limit) wanted.longest_sample = kLongestSample;
   if (!options.default_bound_time) wanted.bound_time = options.bound_time;
   wanted.time_limit = input != nullptr ? input->time_limit : spec.time_limit;
   if (spec.goal.iterations != qap::kForever) wanted.iterations = spec.goal.iterations;

@@ -9,6 +9,9 @@
 
 namespace qapx::app::detail {
 
+/// Seconds for a sample without a limit of the user's, whose searches take turns on a CPU.
+inline constexpr double kLongestSample = 300;
+
 struct SolveInput {
   /// Reads the input files, and checks that the output files can be written.
   SolveInput(const Invocation& call, const SolveOptions& options, const Load& load);

@@ -53,6 +53,8 @@ void SolveReport::begin(const qap::Plan& plan) {
   if (plan.target) line += fmt::format(", target {}", to_string(*plan.target));
   if (options_.default_time_limit && job_.time_limit > 0)
     line += fmt::format(", at most {:g} s (--time-limit)", job_.time_limit);
+  if (options_.default_time_limit && job_.sampled)
+    line += fmt::format(", or {:g} s if a twentieth have hit by then", kLongestSample);
   call_.note(line);
   if (options_.checkpoint && plan.searches == 0 && !insists()) {
     call_.note("this problem needs no search, so there is no checkpoint to write");

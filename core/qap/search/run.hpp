@@ -42,6 +42,8 @@ struct RunSpec {
   double migration_interval = kNoTimeLimit;  ///< For `memetic`.
   /// A run that ends its iterations soon after an improvement gets more, up to this many in all.
   std::int64_t most_iterations = 0;
+  /// A run in which a twentieth of the searches have hit when time is up gets so long in all.
+  double most_seconds = 0;
 };
 
 enum class StopReason { target, iterations, time_limit, signal };

@@ -41,11 +41,11 @@ std::size_t matrix_start(const Table& table) {
   // That goes by the width of the last rows, which blank cells may have shortened.
   for (std::size_t k = 0; k < std::min(table.size(), kMostTitleRows); ++k) {
     const Row row = table.row(k);
-    if ((k < start || row.width() > 3) && heads_chart(table, row)) return k;
+    if ((k < start || (row.width() > 3 && !has_numbers(table, row))) && heads_chart(table, row))
+      return k;
     if (k < start && has_numbers(table, row) && !has_words(table, row) && row.width() > 1 &&
         table.written_width(k) == table.written_width(start))
       return k;
-    if (k >= start && has_numbers(table, row)) break;
   }
   const Row top = table.row(start);
   const std::size_t below = table.size() - start - 1;

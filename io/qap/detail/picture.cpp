@@ -75,8 +75,8 @@ class LayoutDrawing {
     plan_ = place_boxes(view.points, base_.distance, box_);
     for (Position& centre : plan_.centres) centre += Position(kMargin, kHeading);
     draw_flows();
-    for (int location = 0; location < base_.locations(); ++location) draw_location(location);
     if (figures.moves > 0 && figures.moves <= kMostArrows) draw_moves();
+    for (int location = 0; location < base_.locations(); ++location) draw_location(location);
     const double left = std::max(plan_.extent.real(), 520.0) + 2.5 * kMargin;
     size_ = {left + kPanel, std::max(kHeading + plan_.extent.imag(), draw_panel(left)) + kMargin};
     draw_heading();
@@ -145,6 +145,8 @@ class LayoutDrawing {
   }
 
   void draw_flows() {
+    const double widest =
+        std::clamp(160.0 / static_cast<double>(figures_.flows.size() + 1), 3.0, 11.0);
     for (const auto& [first, second, flow, cost] : figures_.flows) {
       if (view_.at[first] == view_.at[second]) continue;
       const Position from = plan_.centres[view_.at[first]];
@@ -153,7 +155,7 @@ class LayoutDrawing {
                              base_.facility_name(second), figure(flow), figure(cost)));
       const double bulge = std::abs(to - from) > 2.2 * box_.real() ? 0.22 : 0.04;
       curve(from, bend_of(from, to, bulge), to,
-            flow_style(1 + (has_text() ? 11 : 3) * std::abs(flow / figures_.flows.front().flow)));
+            flow_style(1 + widest * std::abs(flow / figures_.flows.front().flow)));
       body_ += "</g>\n";
     }
   }

@@ -1,4 +1,4 @@
-// Sheets of Excel workbooks, through liborcus. "plant.xlsx:Flows" names one of several.
+// Sheets of Excel workbooks, through GDAL. "plant.xlsx:Flows" names one of several.
 #pragma once
 
 #include <filesystem>

@@ -14,6 +14,7 @@
 #include "qapx/io/map/hosts.hpp"
 #include "qapx/io/map/matrices.hpp"
 #include "qapx/io/qap/dat.hpp"
+#include "qapx/io/qap/detail/attributes.hpp"
 #include "qapx/io/qap/detail/match_files.hpp"
 #include "qapx/io/qap/detail/sparse_files.hpp"
 #include "qapx/io/qap/instance_tables.hpp"
@@ -89,6 +90,18 @@ const std::map<std::string_view, void (*)(const Path&)> kReaders{
      [](const Path& p) {
        qap::validate(io::detail::InstanceFiles{{{}, true, true, ignore}, {p, false}, {p, false}, {}}
                          .read_sparse());
+     }},
+    {"corridors",
+     [](const Path& p) {
+       (void)io::detail::InstanceFiles{
+           {{}, false, false, ignore}, {p, false}, {p, true}, {}, io::detail::Corridors()}
+           .read_dense();
+     }},
+    {"attributes",
+     [](const Path& p) {
+       qap::Instance instance = parse_dat("3 0 1 2 1 0 3 2 3 0 0 4 5 4 0 6 5 6 0", "x");
+       io::detail::read_sites(Table::read(p), instance, ignore);
+       io::detail::read_needs(Table::read(p), instance, ignore, ignore);
      }},
     {"pairs",
      [](const Path& p) {

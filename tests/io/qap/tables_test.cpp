@@ -59,7 +59,7 @@ TEST(Tables, ReadFlowsInEveryForm) {
     const Read read(text, kDistance);
     EXPECT_THAT(integers(read.instance.flow), ElementsAre(0, 5, 2, 0, 0, 3, 1, 0, 0));
     EXPECT_EQ(read.instance.facility_labels, labels);
-    EXPECT_THAT(read.warnings, IsEmpty());
+    EXPECT_EQ(read.warnings.size(), std::string_view(text).starts_with("note") ? 1U : 0U);
   }
 }
 
@@ -112,9 +112,10 @@ TEST(Tables, NeverGuessInSilence) {
 
 TEST(Tables, NameThePlaceAndTheCause) {
   EXPECT_INPUT_ERROR(Read("0,NaN\n1,0", kDistance), "f:1: column 2: 'NaN' is NaN");
-  EXPECT_INPUT_ERROR(Read("inf,1\n1,0", kDistance), "f:1: column 1: 'inf' is infinite");
-  EXPECT_INPUT_ERROR(Read("0,1,2\n1,x,3\n2,3,0", kDistance), "f:2: column 2: 'x' is not a number");
-  EXPECT_INPUT_ERROR(Read("0,1,2\n1,,3\n2,3,0", kDistance), "f:2: column 2: a number is missing");
+  EXPECT_INPUT_ERROR(Read("0,inf\n1,0", kDistance), "f:1: column 2: 'inf' is infinite");
+  EXPECT_INPUT_ERROR(Read("0,1,2\n1,0,x\n2,3,0", kDistance), "f:2: column 3: 'x' is not a number");
+  EXPECT_INPUT_ERROR(Read(kFlow, kDistance, "0,1,2\n1,,3\n2,3,0"),
+                     "l:2: column 2: a number is missing");
   EXPECT_INPUT_ERROR(Read("0,1,2\n1,0\n2,3,0", kDistance), "f:2: ragged row");
   EXPECT_INPUT_ERROR(Read(",a,b\na,0,1\nb,1,0,5", kDistance), "f:3: ragged row");
   EXPECT_INPUT_ERROR(Read(",a,b\na,0,1\nc,1,0", kDistance), "f:3: mismatched labels: row 'c'");

@@ -86,6 +86,21 @@ void align_with_axes(const Matrix<float>& lengths, std::vector<Point>& points) {
   for (Point& point : points) point *= Point(0, 1);
 }
 
+bool is_metric(const Values& values) {
+  constexpr int kSamples = 2000;
+  constexpr int kRounded = 40;  // So many may fail, as distances are often rounded.
+  Random random(0);
+  int failures = 0;
+  for (int sample = 0; sample < kSamples && rows(values) > 1; ++sample) {
+    const int from = random.below(rows(values));
+    const int to = random.other_than(from, rows(values));
+    const int via = random.below(rows(values));
+    failures +=
+        real_at(values, from, to) > real_at(values, from, via) + real_at(values, via, to) ? 1 : 0;
+  }
+  return failures <= kRounded;
+}
+
 template <class Visit>
 void for_each_pair(const ConstrainedInstance& instance, std::span<const int> at,
                    const Visit& visit) {
@@ -120,6 +135,10 @@ std::vector<Point> points_from_distances(const Values& distance) {
   }
   align_with_axes(lengths, best);
   return best;
+}
+
+bool has_distances_first(const Instance& instance) {
+  return is_metric(instance.flow) && !is_metric(instance.distance);
 }
 
 std::vector<double> cost_shares(const ConstrainedInstance& instance, std::span<const int> at) {

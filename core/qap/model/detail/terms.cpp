@@ -101,11 +101,11 @@ std::string describe(const Instance& instance, const Separation& separation) {
                      instance.facility_name(second));
 }
 
-std::string list_of(const std::vector<std::string>& names, const char* separator) {
-  constexpr std::size_t kMostNamed = 8;
-  if (names.size() <= kMostNamed + 1) return fmt::format("{}", fmt::join(names, separator));
-  return fmt::format("{} and {} more", fmt::join(std::span(names).first(kMostNamed), separator),
-                     names.size() - kMostNamed);
+std::string list_of(const std::vector<std::string>& names, const char* separator,
+                    std::size_t most) {
+  if (names.size() <= most + 1) return fmt::format("{}", fmt::join(names, separator));
+  return fmt::format("{} and {} more", fmt::join(std::span(names).first(most), separator),
+                     names.size() - most);
 }
 
 }  // namespace qapx::qap::detail

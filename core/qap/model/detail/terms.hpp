@@ -58,6 +58,7 @@ inline std::string describe_move_limit(int moves) {
 }
 
 /// Such as "Saw, Lathe and 3 more".
-std::string list_of(const std::vector<std::string>& names, const char* separator = ", ");
+std::string list_of(const std::vector<std::string>& names, const char* separator = ", ",
+                    std::size_t most = 8);
 
 }  // namespace qapx::qap::detail
