@@ -17,6 +17,7 @@
 #include "qapx/io/qap/instance_tables.hpp"
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/text.hpp"
+#include "qapx/parallel/qap/detail/aim.hpp"
 
 namespace qapx::app {
 namespace {
@@ -58,10 +59,7 @@ void report_rounding(const Invocation& call, const qap::Formulation& formulation
   if (formulation.exact()) return;
   const qap::Scaling& scaling = formulation.scaling();
   if (scaling.coarse) {
-    call.warn(fmt::format(
-        "the entries span too many orders of magnitude: the search rounds the small ones, and may "
-        "misjudge a cost by {:.2g}. To rule out a location, use --forbid instead of a huge cost",
-        scaling.error));
+    call.warn(qap::detail::coarse_rounding(scaling.error));
   } else {
     call.note(fmt::format("The search rounds real entries, which shifts a cost by at most {:.2g}.",
                           scaling.error));
@@ -115,7 +113,7 @@ class Loader {
     from(origin_, [&] { qap::validate(sparse); });
     if (sparse.locations() <= largest_dense_) return from_dense(qap::to_dense(sparse), true);
     const auto* const table = std::get_if<Matrix<double>>(&sparse.distance);
-    if (table != nullptr && qap::detail::is_triangular(*table)) warn_of_zero_half();
+    if (table != nullptr && qap::detail::is_triangular(*table)) warn_of_zero_half(*distance_);
     detail::Subject subject(name_, std::move(sparse));
     subject.points = std::move(sites_.points);
     return subject;
@@ -191,31 +189,43 @@ class Loader {
     instance.bans = detail::parse_pairings(call_, "forbid", facilities, locations);
   }
 
-  void warn_of_zero_half() const {
+  void warn_of_zero_half(std::string_view name) const {
     call_.warn(
         fmt::format("{}: half of the distances are zeros, so one way between any two locations is "
                     "free; --mirror fills that half",
-                    distance_.value_or(origin_)));
+                    name));
   }
 
   /// A triangle of flows counts each pair once, which leaves the best layout as it is. One of
   /// distances does so only if the flows are symmetric.
-  void mend_halves(qap::Instance& instance) const {
-    const bool distances = is_triangular(instance.distance);
-    const bool flows = !distances && is_triangular(instance.flow);
-    if (given(call_, "mirror")) {
-      if (!distances && !flows)
-        return call_.warn("--mirror has no effect, since no table has a half of zeros");
-      std::visit([](auto& matrix) { qap::detail::add_transpose(matrix); },
-                 distances ? instance.distance : instance.flow);
-      return call_.note(fmt::format("--mirror fills the other half of the {}",
-                                    distances ? "distances" : "flows"));
+  void mend_halves(qap::Instance& base, std::span<qap::Term> terms) const {
+    std::vector<std::pair<qap::Values*, std::string>> distances{
+        {&base.distance, distance_.value_or(origin_)}};
+    std::vector<std::pair<qap::Values*, std::string>> flows{{&base.flow, origin_}};
+    for (qap::Term& term : terms) {
+      distances.emplace_back(&term.distance, "--also-distance");
+      flows.emplace_back(&term.flow, "--also-flow");
     }
-    if (distances && (flow_ || !is_symmetric(instance.flow))) warn_of_zero_half();
-    if (flows && flow_ && has_flow_matrix_) {
-      (is_symmetric(instance.distance) ? style_.note : style_.warn)(fmt::format(
+    for (auto* tables : {&distances, &flows})
+      std::erase_if(*tables, [](const auto& one) { return !is_triangular(*one.first); });
+    if (given(call_, "mirror")) {
+      if (distances.empty() && flows.empty())
+        call_.warn("--mirror has no effect, since no table has a half of zeros");
+      for (const auto& [values, name] : distances.empty() ? flows : distances) {
+        std::visit([](auto& matrix) { qap::detail::add_transpose(matrix); }, *values);
+        call_.note(fmt::format("{}: --mirror fills the other half of the {}", name,
+                               distances.empty() ? "flows" : "distances"));
+      }
+      return;
+    }
+    for (const auto& [values, name] : distances) {
+      if (flow_ || values != &base.distance || !is_symmetric(base.flow)) warn_of_zero_half(name);
+    }
+    for (const auto& [values, name] : flows) {
+      if (!distances.empty() || (values == &base.flow && !has_flow_matrix_)) continue;
+      (is_symmetric(base.distance) ? style_.note : style_.warn)(fmt::format(
           "{}: half of the flows are zeros, so all go one way; --mirror makes them go both ways",
-          *flow_));
+          name));
     }
   }
 
@@ -223,7 +233,6 @@ class Loader {
     constexpr int kSlowSize = 1500;
     if (instance.locations() >= kSlowSize)
       call_.note(fmt::format("setting up {} locations", instance.locations()));
-    mend_halves(instance);
     if (!has_pins && !is_constrained()) add_pins_and_bans(instance);
     detail::Subject subject =
         is_constrained() ? constrained(std::move(instance)) : formulated(std::move(instance));
@@ -244,6 +253,8 @@ class Loader {
       needs = io::detail::read_needs(io::Table::read(*path), base, style_.warn, style_.note);
     qap::ConstrainedInstance instance =
         detail::read_constraints(call_, std::move(base), sites_, needs, style_);
+    mend_halves(instance.base, instance.terms);
+    call_.warn_if_given("an instance with these constraints", {"profile"});
     if (const auto path = call_.get<std::string>("start")) {
       // Moves have no cost until it is known from where they count.
       const std::vector<double> move_costs = std::exchange(instance.move_costs, {});
@@ -255,6 +266,7 @@ class Loader {
   }
 
   [[nodiscard]] detail::Subject formulated(qap::Instance instance) const {
+    mend_halves(instance, {});
     LoadedInstance loaded{name_,
                           from(origin_, [&] { return qap::Formulation(std::move(instance)); }),
                           std::nullopt, !source_ && !flow_};
@@ -308,16 +320,24 @@ detail::Subject detail::load_subject(const Invocation& call,
   return Loader(call, source, largest_dense).load();
 }
 
-LoadedInstance load_instance(const Invocation& call, const std::optional<std::string>& source) {
-  detail::Subject subject = detail::load_subject(call, source, qap::kMaxSize);
+LoadedInstance detail::plain_instance(const Invocation& call, Subject subject,
+                                      std::string_view user) {
   if (subject.dense) return std::move(*subject.dense);
   if (!subject.constrained) {
     throw InputError("{} locations are beyond the limit of {}", subject.sparse.locations(),
                      qap::kMaxSize);
   }
   if (const std::string obstacle = qap::beyond_plain(*subject.constrained); !obstacle.empty())
-    throw InputError("only solve and eval take {}", obstacle);
-  return {subject.name, qap::Formulation(qap::plain_form(*subject.constrained)), std::nullopt};
+    throw InputError("{} does not go with {}", user, obstacle);
+  LoadedInstance loaded{subject.name, qap::Formulation(qap::plain_form(*subject.constrained)),
+                        std::nullopt};
+  report_rounding(call, loaded.formulation);
+  return loaded;
+}
+
+LoadedInstance load_instance(const Invocation& call, const std::optional<std::string>& source) {
+  return detail::plain_instance(call, detail::load_subject(call, source, qap::kMaxSize),
+                                "this command");
 }
 
 }  // namespace qapx::app

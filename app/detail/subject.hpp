@@ -87,6 +87,9 @@ class Subject {
 Subject load_subject(const Invocation& call, const std::optional<std::string>& source,
                      int largest_dense);
 
+/// As a plain QAP. If it is none, the InputError says that `user` does not go with its constraints.
+LoadedInstance plain_instance(const Invocation& call, Subject subject, std::string_view user);
+
 /// Writes an answer that beats a benchmark's best-known cost to a file of its own.
 void keep_if_record(const Invocation& call, const Subject& subject,
                     const qap::Assignment& assignment, Writes& writes);

@@ -11,6 +11,7 @@
 #include "qapx/io/qap/dat.hpp"
 #include "qapx/io/qap/detail/certificate.hpp"
 #include "qapx/io/text/text.hpp"
+#include "qapx/parallel/qap/detail/aim.hpp"
 
 #include "search.hpp"
 
@@ -76,11 +77,7 @@ nb::dict solve(const std::optional<nb::callable>& progress, nb::dict arguments,
       return;
     }
     const qap::Scaling& scaling = search.dense.emplace(instances(0)).scaling();
-    if (!scaling.coarse) return;
-    search.warnings.push_back(fmt::format(
-        "the entries span too many orders of magnitude: the search may misjudge a cost by "
-        "{:.2g}. To rule out a location, use forbid instead of a huge cost",
-        scaling.error));
+    if (scaling.coarse) search.warnings.push_back(qap::detail::coarse_rounding(scaling.error));
   });
 }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "qapx/core/portable/random.hpp"
 #include "qapx/core/stats/distribution.hpp"
 
 namespace qapx::stats {
@@ -98,19 +99,37 @@ RankTest wilcoxon(std::span<const double> differences) {
 }
 
 RankTest friedman(const Matrix<double>& values) {
+  constexpr int kFewBlocks = 9;
+  constexpr int kShuffles = 50'000;
   const double middle = (values.columns() + 1) / 2.0;
-  std::vector<double> sums(values.columns());
+  std::vector<std::vector<double>> blocks;
   double spread = 0;
-  for (int block = 0; block < values.rows(); ++block) {
-    const std::vector<double> ranks = ranks_of(values.row(block));
-    std::ranges::transform(sums, ranks, sums.begin(), std::plus());
-    spread += squares_about(ranks, middle);
-  }
+  for (int block = 0; block < values.rows(); ++block)
+    spread += squares_about(blocks.emplace_back(ranks_of(values.row(block))), middle);
   if (spread == 0) return {};
   const double freedom = values.columns() - 1;
-  const double statistic = freedom * squares_about(sums, values.rows() * middle) / spread;
-  const Distribution chi_squared{.family = Family::gamma, .scale = 2, .shape = freedom / 2};
-  return {statistic, chi_squared.survival(statistic)};
+  const auto statistic = [&] {
+    std::vector<double> sums(values.columns());
+    for (const std::vector<double>& ranks : blocks)
+      std::ranges::transform(sums, ranks, sums.begin(), std::plus());
+    return freedom * squares_about(sums, static_cast<double>(blocks.size()) * middle) / spread;
+  };
+  const double observed = statistic();
+  // A block in which all tie tells nothing.
+  std::erase_if(blocks, [&](const auto& ranks) { return squares_about(ranks, middle) == 0; });
+  if (blocks.size() > kFewBlocks)
+    return {
+        observed,
+        Distribution{.family = Family::gamma, .scale = 2, .shape = freedom / 2}.survival(observed)};
+  Random random(0);
+  int as_great = 1;
+  for (int shuffle = 0; shuffle < kShuffles; ++shuffle) {
+    for (std::vector<double>& ranks : blocks) {
+      for (int k = 1; k < values.columns(); ++k) std::swap(ranks[k], ranks[random.below(k + 1)]);
+    }
+    as_great += statistic() >= observed ? 1 : 0;
+  }
+  return {observed, as_great / (kShuffles + 1.0)};
 }
 
 }  // namespace qapx::stats

@@ -26,7 +26,8 @@ RankTest mann_whitney(std::span<const double> first, std::span<const double> sec
 /// out. It is exact for up to 200 others.
 RankTest wilcoxon(std::span<const double> differences);
 
-/// Friedman's test of the columns, with a row for each block, by the chi-squared law.
+/// Friedman's test of the columns, with a row for each block. It uses the chi-squared law from
+/// ten blocks on that are not all ties, and else seeded shuffles.
 RankTest friedman(const Matrix<double>& values);
 
 }  // namespace qapx::stats

@@ -101,8 +101,6 @@ class CellReader {
     for (int i = 0; i < static_cast<int>(layout_.rows); ++i) {
       const bool is_blank = std::ranges::binary_search(layout_.blank_rows, i);
       lines.push_back(is_blank ? (i > 0 ? lines.back() + 1 : 1) : table_.line(index));
-      if (is_blank && fillers_ == nullptr)
-        throw InputError("{}:{}: a row of numbers is missing", table_.name(), lines.back());
       is_blank ? fill(i, 0) : read_row(i, index++);
     }
     return std::move(matrix_);
@@ -209,7 +207,7 @@ void append_label(const Table& table, const Row& row, int column,
 
 LabelledMatrix read_matrix(const Table& table) {
   std::vector<std::size_t> lines;
-  return CellReader(table, matrix_layout(table), nullptr).read(lines);
+  return CellReader(table, detail::layout_of_filled_rows(table), nullptr).read(lines);
 }
 
 detail::FromToChart detail::read_chart(const Table& table, std::string_view hint) {

@@ -54,7 +54,7 @@ std::vector<LoggedJob> read_times(const std::filesystem::path& path) {
     }
     run.reached_target = !reached || table.boolean(row, *reached);
     run.stop_reason = run.reached_target ? "target" : "time_limit";
-    run.cost = cost ? table.value(row[*cost]).value_or(Number(NAN)) : Number(NAN);
+    run.cost = cost ? table.value(row[*cost]).value_or(Number(HUGE_VAL)) : Number(HUGE_VAL);
     if (iterations) run.iterations = read_count(table, row, *iterations, 0);
 
     JobRecord job;

@@ -15,6 +15,7 @@ constexpr std::size_t kNoTask = SIZE_MAX;
 struct Parcel {
   std::size_t task = kNoTask;
   std::string bytes{};
+  bool signalled = false;  ///< The vote may tell of that too late to withhold the next task.
 };
 
 class Farm {
@@ -73,8 +74,7 @@ class Farm {
         collect();
         order = next_order();
       } else if (team.is_root()) {
-        // Rank 0 must hear of a signal first, or it would hand out another task.
-        while (SignalTrap::caught() && !signalled_) poll(false);
+        done.signalled = SignalTrap::caught();
         send(0, done);
         order = receive(0);
       }
@@ -104,6 +104,7 @@ class Farm {
     if (waiting_ > 0) MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_.handle(), &arrived, &status);
     if (arrived == 0) return;
     done_.emplace_back(status.MPI_SOURCE, receive(status.MPI_SOURCE));
+    signalled_ = signalled_ || done_.back().second.signalled;
     const Parcel order = next_order();
     if (order.task == kNoTask) --waiting_;
     send(status.MPI_SOURCE, order);
@@ -120,14 +121,14 @@ class Farm {
   }
 
   void send(int to, const Parcel& parcel) const {
-    ranks_.send(to, std::vector{parcel.task});
+    ranks_.send(to, std::vector{parcel.task, std::size_t{parcel.signalled}});
     ranks_.send(to, std::vector(parcel.bytes.begin(), parcel.bytes.end()));
   }
 
   [[nodiscard]] Parcel receive(int from) const {
-    const std::size_t task = ranks_.receive<std::size_t>(from).front();
+    const std::vector<std::size_t> head = ranks_.receive<std::size_t>(from);
     const std::vector<char> bytes = ranks_.receive<char>(from);
-    return {task, {bytes.begin(), bytes.end()}};
+    return {head[0], {bytes.begin(), bytes.end()}, head[1] != 0};
   }
 
   const Communicator ranks_;

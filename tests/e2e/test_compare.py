@@ -38,7 +38,7 @@ def test_the_rank_test_is_scipys(tmp_path, runs, values):
 @pytest.mark.parametrize("algorithms", [["a_1", "b%"], ["a_1", "b%", "c", "d"]])
 def test_the_test_across_instances_is_scipys(tmp_path, algorithms):
     means = np.random.default_rng(2).integers(
-        1000, 1900 if len(algorithms) == 2 else 1004, (9, len(algorithms))
+        1000, 1900 if len(algorithms) == 2 else 1004, (12, len(algorithms))
     )
     costs = {(f"i{i}", algorithms[a]): [mean] for (i, a), mean in np.ndenumerate(means)}
     league = stats_of(tmp_path, {**costs, ("partial", "b%"): [5]}, "-o", tmp_path / "t.tex")[
@@ -52,7 +52,13 @@ def test_the_test_across_instances_is_scipys(tmp_path, algorithms):
     assert r"a\_1 cost & a\_1 gap (\%) & b\% cost" in lines[5]
     assert [line.count("&") for line in lines if line.endswith(r"\\")] == [
         2 * len(algorithms) + 1
-    ] * 13
+    ] * 16
+
+
+def test_few_instances_with_ties_are_no_proof_of_a_difference(tmp_path):
+    costs = {(f"i{i}", name): [100 + (name == "z")] for i in range(3) for name in "xyz"}
+    # One algorithm is last on all three instances in 3 of 27 equally likely ways.
+    assert stats_of(tmp_path, costs)["league"]["p_value"] == pytest.approx(1 / 9, abs=0.01)
 
 
 def test_runs_that_miss_their_target_are_compared_by_cost(tmp_path):
@@ -135,8 +141,9 @@ def test_a_bad_file_stops_the_job_before_it_begins(folder):
     assert "r.dat:2: column 5" in error_of(folder, "--open-ended", ranks=2)
 
 
-def test_a_signal_ends_all_tasks_and_keeps_their_results(tmp_path):
-    words = command("tai60a", "tai80a", "tai100a", "--time-limit", 600, "--json", ranks=2)
+@pytest.mark.parametrize(("ranks", "begun"), [(2, 2), (6, 3)])
+def test_a_signal_ends_all_tasks_and_keeps_their_results(ranks, begun):
+    words = command("tai60a", "tai80a", "tai100a", "--time-limit", 600, "--json", ranks=ranks)
     pipe = subprocess.PIPE
     with subprocess.Popen(words, stdout=pipe, stderr=pipe, text=True) as job:
         next(line for line in job.stderr if "0 of 3 done" in line)
@@ -145,4 +152,4 @@ def test_a_signal_ends_all_tasks_and_keeps_their_results(tmp_path):
     assert job.returncode == 4
     assert [one["runs"][0]["stop_reason"] for one in json.loads(output)["results"]] == [
         "signal"
-    ] * 2
+    ] * begun

@@ -217,3 +217,18 @@ def test_the_page_opens_and_labels_stay_text(plant, tmp_path):
     assert page.count("<svg") == 3
     assert "&lt;Paint&gt;" in page
     assert "<paint" not in page.lower()
+
+
+def test_a_huge_cost_among_reals_spoils_no_claim(plant):
+    pd.DataFrame(np.diag([1e17, 0, 0, 0, 0, 0.5])).to_csv("own.csv", header=False, index=False)
+    done = run(*plant, "--linear", "own.csv", *flags_of(["within"]), "--exact", "--json", expect=3)
+    result = json.loads(done.stdout)
+    assert not result["proven_optimal"] and "orders of magnitude" in done.stderr
+    assert result["lower_bound"] <= min(brute_force(["within"]).values())
+
+
+def test_mirror_reaches_every_pair(plant):
+    pd.DataFrame(np.triu(FAR)).to_csv("half.csv", header=False, index=False)
+    words = [*plant, "--also-distance", "half.csv"]
+    assert "--mirror" in run(*words, "--quiet").stderr
+    assert run_json(*words, "--mirror")["cost"] == 2 * min(brute_force([]).values())

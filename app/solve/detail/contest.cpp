@@ -102,9 +102,14 @@ class Scoreboard {
     if (sources.size() > 1 && given(call, "target"))
       throw InputError("--target is one instance's cost; for several, give --gap");
     for (const std::optional<std::string>& source : sources) {
-      const Subject& subject = subjects_.emplace_back(load_instance(call, source));
-      starts_.push_back(options.start ? subject.read_start(call, *options.start)
-                                      : qap::Assignment());
+      Subject subject = load_subject(call, source, qap::kMaxSize);
+      qap::Assignment& start = starts_.emplace_back();
+      if (options.start) start = subject.read_start(call, *options.start);
+      if (subject.constrained && options.start &&
+          !qap::broken_constraints(*subject.constrained, start).empty())
+        start.clear();
+      subjects_.emplace_back(
+          plain_instance(call, std::move(subject), "a job of several instances or algorithms"));
       files.input("an instance", source);
     }
     add_inputs(call, files);

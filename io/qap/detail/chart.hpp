@@ -15,6 +15,9 @@ Filler filler_of(std::string_view cell);
 /// Whether the labels count up from 0 or from 1.
 bool is_index(std::span<const std::string> labels);
 
+/// `matrix_layout`, for a matrix that need not be square and has no blank cells.
+MatrixLayout layout_of_filled_rows(const Table& table);
+
 struct FromToChart : SquareMatrix {
   /// Where its zeros were fillers. Empty if none was.
   Matrix<Filler> fillers;

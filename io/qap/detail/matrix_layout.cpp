@@ -26,6 +26,13 @@ bool may_be_diagonal(const Table& table, std::string_view cell) {
   return value ? to_double(*value) == 0 : filler_of(cell) != Filler::none;
 }
 
+bool has_clear_diagonal(const Table& table, std::size_t first) {
+  for (std::size_t k = first; k < table.size(); ++k) {
+    if (!may_be_diagonal(table, table.row(k)[static_cast<int>(k - first)])) return false;
+  }
+  return true;
+}
+
 /// Whether the row has the first label of the next, and as many labels as rows follow.
 bool heads_chart(const Table& table, const Row& row) {
   const auto below = static_cast<int>(table.size() - row.index - 1);
@@ -112,7 +119,7 @@ void find_triangle(const Table& table, MatrixLayout& layout) {
 
 }  // namespace
 
-MatrixLayout matrix_layout(const Table& table) {
+MatrixLayout detail::layout_of_filled_rows(const Table& table) {
   MatrixLayout layout;
   layout.first_row = matrix_start(table);
   layout.margin = table.margin();
@@ -131,8 +138,7 @@ MatrixLayout matrix_layout(const Table& table) {
                                              second.width() > 1));
   // Without its index, pandas writes the numbers of the columns.
   const bool has_numbers = table.size() - next == top.cells.size() && detail::is_index(top.cells) &&
-                           top.width() > 1 &&
-                           (top.width() > 3 || may_be_diagonal(table, second[0]));
+                           top.width() > 1 && (top.width() > 3 || has_clear_diagonal(table, next));
   const bool has_header =
       has_corner || has_numbers || (is_word(table, top[0]) && words > 0) || 2 * words > top.width();
 
@@ -157,10 +163,15 @@ MatrixLayout matrix_layout(const Table& table) {
         (layout.has_row_labels ? 1 : 0);
   }
   layout.rows = table.size() - layout.first_row;
-  if (layout.rows == 0) return layout;
   if (has_header && layout.rows == std::size_t(layout.columns) + 1 &&
       table.label(top, top.width()) == " ")
     ++layout.columns;
+  return layout;
+}
+
+MatrixLayout matrix_layout(const Table& table) {
+  MatrixLayout layout = detail::layout_of_filled_rows(table);
+  if (layout.rows == 0) return layout;
   if (!layout.has_row_labels) count_blanks(table, layout);
   if (layout.blank_rows.empty()) find_triangle(table, layout);
   return layout;

@@ -271,7 +271,9 @@ SquareMatrix MatrixReading::read_flows(const MatrixFile& file, int positions) co
 
 SquareMatrix MatrixReading::read_distances(const MatrixFile& file) const {
   qap::SparseInstance part;
-  add_distances(*this, file, part);
+  MatrixReading own = *this;
+  if (!holds_points(file)) own.metric.reset();  // It is meant for another file.
+  add_distances(own, file, part);
   require_dense_size(file, part.locations(), "locations");
   return {qap::detail::all_distances(part.distance), std::move(part.location_labels)};
 }

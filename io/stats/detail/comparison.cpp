@@ -161,7 +161,11 @@ std::string league_verdict(const Analysis& analysis) {
     return fmt::format("The algorithms tie in cost on {}, so the costs cannot tell them apart.",
                        basis);
   const bool is_pair = league.algorithms.size() == 2;
-  const auto leader = std::ranges::min_element(league.mean_ranks) - league.mean_ranks.begin();
+  std::vector<std::string> leaders;
+  for (std::size_t a = 0; a < league.algorithms.size(); ++a) {
+    if (league.mean_ranks[a] == std::ranges::min(league.mean_ranks))
+      leaders.push_back(printable(league.algorithms[a]));
+  }
   const std::string test =
       fmt::format("{} = {:.4g}, p-value {}",
                   is_pair ? "Wilcoxon signed-rank test: W" : "Friedman test: chi-squared",
@@ -169,8 +173,8 @@ std::string league_verdict(const Analysis& analysis) {
   if (league.test.p_value >= 1 - analysis.question.resampling.confidence)
     return fmt::format("Over {}, the runs cannot tell whether the algorithms differ ({}).", basis,
                        test);
-  return fmt::format("Over {} the algorithms differ, and {} has the best mean rank ({}).", basis,
-                     printable(league.algorithms[leader]), test);
+  return fmt::format("Over {} the algorithms differ, and the best mean rank is that of {} ({}).",
+                     basis, fmt::join(leaders, " and "), test);
 }
 
 std::string league_text(const Analysis& analysis) {

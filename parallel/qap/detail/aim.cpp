@@ -95,6 +95,13 @@ bool is_exact_enough(const Formulation& formulation, const Number& cost) {
          (!scaling.coarse && 2 * scaling.error <= 1e-6 * std::abs(to_double(cost)));
 }
 
+std::string coarse_rounding(double error) {
+  return fmt::format(
+      "the entries span too many orders of magnitude: the search rounds the small ones, and may "
+      "misjudge a cost by {:.2g}. To rule out a location, use {} instead of a huge cost",
+      error, option_name("forbid"));
+}
+
 Cost Aim::stop_cost() const { return std::max(target_cost, lower_bound.value_or(kNoTarget)); }
 
 bool Aim::proves_optimal(Cost cost) const {

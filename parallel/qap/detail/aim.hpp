@@ -30,6 +30,9 @@ InputError no_reference_for_gap();
 /// Whether an optimum of the rounded problem is one of the instance, to six digits of its cost.
 bool is_exact_enough(const Formulation& formulation, const Number& cost);
 
+/// The warning for entries so far apart that a cost may be off by `error`.
+std::string coarse_rounding(double error);
+
 /// The stop reason of a run that has reached its bound.
 inline const char* reason_at_bound(const Formulation& formulation) {
   return formulation.scaling().coarse ? "rounding" : "optimal";

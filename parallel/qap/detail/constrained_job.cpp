@@ -86,7 +86,8 @@ class ConstrainedJob {
     }
     const std::string obstacle = beyond_plain(instance_);
     if (obstacle.empty()) {
-      plain_.emplace(plain_form(instance_));
+      const Scaling& scaling = plain_.emplace(plain_form(instance_)).scaling();
+      if (scaling.coarse) warn_of_rounding(scaling.error);
       if (options_.top <= 1) return;
     } else {
       refuse_unsupported(options_, obstacle);
@@ -220,18 +221,32 @@ class ConstrainedJob {
         clock_.seconds(), nearest);
   }
 
+  /// Whether costs that the search takes for equal agree with this one to six digits.
+  [[nodiscard]] bool is_precise(const Outcome& outcome) const {
+    const double cost = std::abs(outcome.best.cost);
+    return has_whole_costs(instance_) || problem_.shape.margin <= 1e-6 * (cost == 0 ? 1 : cost);
+  }
+  [[nodiscard]] bool is_proven(const Outcome& outcome) const {
+    return outcome.is_proven() && is_precise(outcome);
+  }
+
+  void warn_of_rounding(double error) { call_.tell(options_.on.warning, coarse_rounding(error)); }
+
   void conclude(const Outcome& outcome, const Errand::Limits& limits) {
     if (outcome.best.at.empty()) throw no_layout(outcome);
     const bool hit = outcome.best.cost <= limits.target;
+    const bool proven = is_proven(outcome);
+    if (result_.runs.empty() && !is_precise(outcome)) warn_of_rounding(problem_.shape.margin);
     record_ = {.seed = limits.seed,
                .seconds = clock_.seconds(),
                .iterations = outcome.iterations,
                .evaluations = outcome.evaluations,
                .restarts = outcome.restarts,
                .cost = objective(instance_, outcome.best.at),
-               .reached_target = options_.target ? hit : outcome.is_proven(),
+               .reached_target = options_.target ? hit : proven,
                .stop_reason = hit                   ? "target"
-                              : outcome.is_proven() ? "optimal"
+                              : proven              ? "optimal"
+                              : outcome.is_proven() ? "rounding"
                               : outcome.signalled   ? "signal"
                               : outcome.timed_out   ? "time_limit"
                               : options_.iterations ? "iterations"
@@ -256,14 +271,14 @@ class ConstrainedJob {
     result_.cost = record_.cost;
     result_.assignment = outcome.best.at;
     result_.reached_target = record_.reached_target;
-    result_.proven_optimal = outcome.is_proven();
+    result_.proven_optimal = is_proven(outcome);
     result_.stop_reason = record_.stop_reason;
     result_.iterations = record_.iterations;
     result_.found_seconds = outcome.trace.back().seconds;
     result_.searches_at_best = outcome.searches_at_best;
     if (!outcome.proof || std::isinf(outcome.proof->bound)) return;
     const auto [bound, nodes, branches, open, seconds] = *outcome.proof;
-    result_.bound = open == 0 ? result_.cost : to_objective(bound);
+    result_.bound = is_proven(outcome) ? result_.cost : to_objective(bound - problem_.shape.margin);
     ProofProgress& proof = result_.proof.emplace(
         ProofProgress{.bound = *result_.bound, .nodes = nodes, .open_nodes = open});
     proof.is_sampled = open == 0 || open < branches;
@@ -276,8 +291,8 @@ class ConstrainedJob {
 
   /// Each layout is the best that is far enough from all earlier ones.
   void find_alternatives() {
+    constexpr double kMoment = 0.02;
     Shortlist shortlist(problem_, 4 * static_cast<std::size_t>(options_.top));
-    const auto give_up = [&] { return is_stopped() || clock_.seconds() > 1.1 * limit_ + 1; };
     ranks_.broadcast_resized(result_.assignment);
     chosen_ = {{problem_.cost(result_.assignment), result_.assignment}};
     if (plain_) may_prove_ = true;
@@ -285,13 +300,16 @@ class ConstrainedJob {
       problem_.add_reference(chosen_.back().at, {options_.apart, problem_.shape.m});
       Errand errand;
       ranks_.on_root([&] {
-        for (const Assignment& other : others_) shortlist.add(other);
-        shortlist.add_neighbours(chosen_.back(), give_up);
-        errand.start = shortlist.best();
         const double now = clock_.seconds();
         const double share = options_.exact || std::isinf(limit_)
                                  ? limit_
                                  : now + (limit_ - now) / (options_.top - k);
+        // The neighbours matter more than a search does, so they get a moment even if time is up.
+        const double end = now + std::max(kMoment, (share - now) / 2);
+        for (const Assignment& other : others_) shortlist.add(other);
+        shortlist.add_neighbours(chosen_.back(), options_.apart,
+                                 [&] { return is_stopped() || clock_.seconds() > end; });
+        errand.start = shortlist.best();
         errand.limits = limits(subkey(result_.seed, k), share);
         if (!may_prove_ && !options_.exact) errand.limits.proof_seconds = 0;
       });
@@ -304,7 +322,7 @@ class ConstrainedJob {
       chosen_.push_back(outcome.best);
       if (ranks_.is_root())
         result_.alternatives.push_back(
-            {objective(instance_, outcome.best.at), outcome.best.at, outcome.is_proven()});
+            {objective(instance_, outcome.best.at), outcome.best.at, is_proven(outcome)});
     }
   }
 

@@ -110,6 +110,12 @@ TEST(Tables, NeverGuessInSilence) {
   EXPECT_INPUT_ERROR(Read("a,b,5", kDistance, "1,2,3\n4,5,6"), "l: label the rows");
 }
 
+TEST(Tables, TakeNoListAndNoEmptyRowForAChart) {
+  EXPECT_INPUT_ERROR(Read("0,1,2\n0,2,5\n1,2,1\n2,3,4", kDistance), "not a square matrix");
+  EXPECT_THAT(integers(Read("0,1\n2,0", kDistance, "1,2,3\n4,5,6\n,,\n").instance.linear),
+              ElementsAre(1, 2, 3, 4, 5, 6));
+}
+
 TEST(Tables, NameThePlaceAndTheCause) {
   EXPECT_INPUT_ERROR(Read("0,NaN\n1,0", kDistance), "f:1: column 2: 'NaN' is NaN");
   EXPECT_INPUT_ERROR(Read("0,inf\n1,0", kDistance), "f:1: column 2: 'inf' is infinite");

@@ -72,7 +72,7 @@ void add_costs(ConstrainedProblem& problem, const ConstrainedInstance& instance)
         "flows or the distances in a larger unit",
         shape.ceiling);
   }
-  shape.margin = whole ? 0.75 : std::max(1e-13 * shape.ceiling, 1e-300);
+  shape.margin = whole ? 0.75 : std::max(1e-14 * shape.ceiling, 1e-300);
   shape.ceiling = 2 * shape.ceiling + 4 * shape.margin;
 }
 

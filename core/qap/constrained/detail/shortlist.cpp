@@ -2,25 +2,27 @@
 
 #include <algorithm>
 
+#include "qapx/core/portable/random.hpp"
+
 namespace qapx::qap::detail {
 namespace {
 
-/// What each facility would cost at each location, with all others in place. Empty on giving up.
-Matrix<double> gain_table(const ConstrainedTables& tables, const Assignment& at,
-                          const std::function<bool()>& give_up) {
-  Matrix<double> gains(tables.m, tables.n);
-  std::copy_n(tables.linear, gains.values().size(), gains.values().begin());
-  for (int j = 0; j < tables.m; ++j) {
-    if (give_up()) return {};
+/// What each facility would cost at each location, with all others in place. Returns how many
+/// facilities it has got to.
+int fill_gains(Matrix<double>& gains, const ConstrainedTables& tables, const Assignment& at,
+               const std::function<bool()>& give_up) {
+  for (int i = 0; i < tables.m; ++i) {
+    if (i > 1 && give_up()) return i;
+    std::copy_n(tables.linear + tables.cell(i, 0), tables.n, &gains(i, 0));
     for (int t = 0; t < tables.terms; ++t) {
-      const double* const distances = tables.distance_row(t, at[j]);
-      for (int i = 0; i < tables.m; ++i) {
+      for (int j = 0; j < tables.m; ++j) {
         const double flow = tables.flow_row(t, j)[i];
+        const double* const distances = tables.distance_row(t, at[j]);
         for (int l = 0; l < tables.n && flow != 0; ++l) gains(i, l) += flow * distances[l];
       }
     }
   }
-  return gains;
+  return tables.m;
 }
 
 }  // namespace
@@ -31,13 +33,30 @@ void Shortlist::add(const Assignment& at) {
   if (layouts_.size() > length_) layouts_.erase(std::prev(layouts_.end()));
 }
 
-void Shortlist::add_neighbours(const Layout& centre, const std::function<bool()>& give_up) {
+void Shortlist::add_rotations(const Layout& centre, int apart,
+                              const std::function<bool()>& give_up) {
+  constexpr int kTries = 16;
+  const int m = problem_.shape.m;
+  Random random(problem_.differences.size());
+  std::vector<int> order(m);
+  for (int tries = 0; tries < kTries && apart <= m && (tries == 0 || !give_up()); ++tries) {
+    random.permute(order, m);
+    Assignment at = centre.at;
+    for (int k = 1; k < apart; ++k) std::swap(at[order[0]], at[order[k]]);
+    add(at);
+  }
+}
+
+void Shortlist::add_neighbours(const Layout& centre, int apart,
+                               const std::function<bool()>& give_up) {
+  if (apart > 2) return add_rotations(centre, apart, give_up);
   const ConstrainedTables tables = problem_.tables();
-  const Matrix<double> gains = gain_table(tables, centre.at, give_up);
+  Matrix<double> gains(tables.m, tables.n);
+  const int known = fill_gains(gains, tables, centre.at, give_up);
   std::vector<std::int64_t> room = problem_.capacities;
   for (int i = 0; i < tables.m; ++i) room[centre.at[i]] -= tables.sizes[i];
   std::vector<std::pair<double, Move>> moves;
-  for (int i = 0; i < gains.rows(); ++i) {
+  for (int i = 0; i < known; ++i) {
     const int from = centre.at[i];
     for (int to = 0; to < tables.n; ++to) {
       if (to == from || room[to] < tables.sizes[i]) continue;
@@ -55,7 +74,9 @@ void Shortlist::add_neighbours(const Layout& centre, const std::function<bool()>
   std::erase_if(layouts_, [&](const Layout& layout) { return layout.at == centre.at; });
   for (const auto& [change, move] : moves) {
     const bool full = layouts_.size() == length_;
-    if ((full && centre.cost + change >= layouts_.rbegin()->cost) || give_up()) return;
+    if ((full && centre.cost + change >= layouts_.rbegin()->cost) ||
+        (!layouts_.empty() && give_up()))
+      return;
     Assignment at = centre.at;
     at[move.facility] = move.to;
     if (move.partner != kNobody) at[move.partner] = move.from;

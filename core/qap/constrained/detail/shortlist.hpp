@@ -18,13 +18,16 @@ class Shortlist {
   /// Keeps the layout if it is feasible and among the best.
   void add(const Assignment& at);
 
-  /// The same for all that are one move away.
-  void add_neighbours(const Layout& centre, const std::function<bool()>& give_up);
+  /// The same for layouts that differ from `centre` in so many facilities, or in two: all of those
+  /// that time allows if one move reaches them, and else a few at random.
+  void add_neighbours(const Layout& centre, int apart, const std::function<bool()>& give_up);
 
   /// The best that is still feasible.
   Layout best();
 
  private:
+  void add_rotations(const Layout& centre, int apart, const std::function<bool()>& give_up);
+
   const ConstrainedProblem& problem_;
   std::size_t length_;
   std::set<Layout> layouts_;
