@@ -58,8 +58,12 @@ Exit evaluate(const Invocation& call) {
       start_file ? loaded.read_start(call, *start_file) : qap::Assignment();
   const Stopwatch work;
   const io::Solution solution = loaded.read_solution(call, files.back());
+  // A layout that breaks a constraint is still worth a look.
+  const bool draws = output && detail::is_picture(*output);
+  if (!draws) loaded.require_kept(solution, files.back());
   if (output && !detail::json_output(call))
     loaded.write_solution(*output, {solution.assignment, start});
+  if (draws) loaded.require_kept(solution, files.back());
 
   std::string text = fmt::format("cost {}\n", to_string(solution.objective));
   Json result{{"instance", loaded.name}};

@@ -171,11 +171,11 @@ Json contrast_json(const Analysis& analysis, const stats::Contrast& contrast) {
                    {"better", verdict(contrast.comparison.p_value, contrast.comparison.z > 0)}};
   Json costs;
   if (contrast.costs) {
-    const auto& [test, superiority] = *contrast.costs;
-    costs = {{"test", "mann-whitney"},
+    const auto& [test, superiority, is_paired] = *contrast.costs;
+    costs = {{"test", is_paired ? "wilcoxon" : "mann-whitney"},
              {"p_value", test.p_value},
              {"better", verdict(test.p_value, superiority > 0.5)},
-             {"u", test.statistic},
+             {"statistic", test.statistic},
              {"superiority", superiority},
              {"means",
               {analysis.costs[contrast.first].value().cost.mean,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
 
 #include <boost/program_options/value_semantic.hpp>
 
@@ -118,6 +120,13 @@ class ConstraintReader {
 
   /// What is allowed to a facility adds up.
   void read_zones(const io::detail::Needs& needs) {
+    std::map<std::string, std::string> spellings;
+    for (const std::string& zone : std::set(zones_.begin(), zones_.end())) {
+      const auto [first, is_new] = spellings.try_emplace(io::fold_name(zone), zone);
+      if (!is_new)
+        call_.warn(fmt::format("{} and {} are read as two zones", io::excerpt(first->second),
+                               io::excerpt(zone)));
+    }
     std::vector<std::vector<int>> allowed(base_.facilities());
     for (std::size_t i = 0; i < needs.allowed.size(); ++i) {
       try {
@@ -168,6 +177,10 @@ class ConstraintReader {
     if (!usual && needs.move_costs.empty()) return;
     if (!given(call_, "start"))
       return call_.warn("the column 'move_cost' is not used without --start");
+    if (const auto blanks = std::ranges::count(needs.move_costs, std::optional<double>());
+        blanks > 0)
+      call_.note(fmt::format("{} facilities have no move_cost, and cost {} to move", blanks,
+                             usual.value_or(0)));
     instance_.move_costs.assign(base_.facilities(), usual.value_or(0));
     for (std::size_t i = 0; i < needs.move_costs.size(); ++i)
       instance_.move_costs[i] = needs.move_costs[i].value_or(usual.value_or(0));

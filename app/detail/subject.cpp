@@ -16,11 +16,6 @@ using detail::read_and_warn;
 
 constexpr std::size_t kMostListedMoves = 100;
 
-bool is_picture(const std::string& path) {
-  const std::string extension = io::extension_of(path);
-  return extension == ".svg" || extension == ".html" || extension == ".htm";
-}
-
 /// A label that is a space would not show.
 std::string shown(std::string label) { return label == " " ? "' '" : std::move(label); }
 
@@ -101,12 +96,15 @@ Number Subject::objective(const qap::Assignment& assignment) const {
 }
 
 io::Solution Subject::read_solution(const Invocation& call, const std::string& path) const {
-  if (!constrained)
-    return dense ? load_solution(call, *dense, path) : read_and_warn(call, sparse, path);
-  io::Solution solution = read_and_warn(call, *constrained, path);
+  if (constrained) return read_and_warn(call, *constrained, path);
+  return dense ? load_solution(call, *dense, path) : read_and_warn(call, sparse, path);
+}
+
+void Subject::require_kept(const io::Solution& solution, const std::string& path) const {
+  if (!constrained) return;
   const std::vector<std::string> broken =
       qap::broken_constraints(*constrained, solution.assignment);
-  if (broken.empty()) return solution;
+  if (broken.empty()) return;
   throw InputError("{}: it costs {}, but breaks these constraints: {}", path,
                    to_string(solution.objective), qap::detail::list_of(broken, "; "));
 }
@@ -119,6 +117,11 @@ void Subject::describe(JobRecord& job, const qap::Options& options, const qap::P
 
 void Subject::check_output(const Invocation& call) const {
   const auto path = call.get<std::string>("output");
+  for (const char* extension : {".xlsx", ".png", ".pdf", ".jpg"}) {
+    if (path && io::extension_of(*path) == extension)
+      call.warn(
+          fmt::format("-o {} gets text; .csv gives a table, and .svg or .html a picture", *path));
+  }
   if (!path || !is_picture(*path) || dense || constrained || sparse.locations() <= qap::kMaxSize)
     return;
   throw InputError("-o {}: a picture shows at most {} locations", *path, qap::kMaxSize);
@@ -212,6 +215,11 @@ void add_inputs(const Invocation& call, FileRoles& files) {
     for (const std::string& path : paths.value_or(std::vector<std::string>()))
       files.input(fmt::format("--{}", name), path);
   }
+}
+
+bool is_picture(const std::string& path) {
+  const std::string extension = io::extension_of(path);
+  return extension == ".svg" || extension == ".html" || extension == ".htm";
 }
 
 std::optional<std::string> json_output(const Invocation& call) {

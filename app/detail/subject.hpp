@@ -39,9 +39,10 @@ class Subject {
     return dense ? dense->best_known : std::nullopt;
   }
 
-  /// As `load_solution`. It must keep all constraints.
+  /// As `load_solution`. That of a constrained instance may break constraints: see `require_kept`.
   [[nodiscard]] io::Solution read_solution(const Invocation& call, const std::string& path) const;
-  /// That of a constrained instance is its origin, which need not.
+  void require_kept(const io::Solution& solution, const std::string& path) const;
+  /// That of a constrained instance is its origin.
   [[nodiscard]] virtual qap::Assignment read_start(const Invocation& call,
                                                    const std::string& path) const {
     return constrained ? constrained->origin : read_solution(call, path).assignment;
@@ -96,6 +97,8 @@ void keep_if_record(const Invocation& call, const Subject& subject,
 
 /// Names the instance's files to the roles.
 void add_inputs(const Invocation& call, FileRoles& files);
+
+bool is_picture(const std::string& path);
 
 /// The file of -o, if its name asks for JSON.
 std::optional<std::string> json_output(const Invocation& call);

@@ -107,6 +107,10 @@ Contrast contrast(const Analysis& analysis, std::size_t first, std::size_t secon
   const Group& other = analysis.groups.at(second);
   Contrast result{first, second,
                   compare(one.seconds(), other.seconds(), analysis.question.resampling)};
+  // Searches without a goal take the time that they are given.
+  if (one.job.workload == "qap" && !one.is_proof() && !share_instance(one, other) &&
+      !one.has_goal() && !other.has_goal())
+    result.comparison.p_value = NAN;
   // Traffic is compared across networks, since a change of the network is what is studied.
   const bool both_traffic = one.job.workload == "traffic" && other.job.workload == "traffic" &&
                             one.job.algorithm == other.job.algorithm;

@@ -35,6 +35,18 @@ std::optional<double> best_known_of(const Group& group) {
   return known ? std::optional(static_cast<double>(known->cost)) : std::nullopt;
 }
 
+std::vector<double> paired_differences(const Group& first, const Group& second) {
+  std::vector<double> differences;
+  if (first.job.workload != "traffic" || first.repeated_seeds() + second.repeated_seeds() > 0)
+    return differences;
+  for (const RunRecord& run : first.runs) {
+    const auto twin = std::ranges::find(second.runs, run.seed, &RunRecord::seed);
+    if (twin != second.runs.end())
+      differences.push_back(to_double(run.cost) - to_double(twin->cost));
+  }
+  return differences;
+}
+
 }  // namespace
 
 std::vector<double> costs_of(const Group& group) {
@@ -84,6 +96,13 @@ std::optional<CostSummary> summarise_costs(const Group& group, std::span<const G
 CostComparison compare_costs(const Group& first, const Group& second) {
   const std::vector<double> one = costs_of(first);
   const std::vector<double> other = costs_of(second);
+  if (const std::vector<double> differences = paired_differences(first, second);
+      differences.size() > 1 && differences.size() == one.size() && one.size() == other.size()) {
+    double wins = 0;
+    for (const double difference : differences)
+      wins += difference < 0 ? 1 : difference == 0 ? 0.5 : 0;
+    return {wilcoxon(differences), wins / static_cast<double>(differences.size()), true};
+  }
   const RankTest test = mann_whitney(one, other);
   const double greater = test.statistic / static_cast<double>(one.size() * other.size());
   return {test, first.job.maximize ? greater : 1 - greater};

@@ -40,6 +40,10 @@ struct CostComparison {
   RankTest test;
   /// The chance that a run of the first group beats one of the second, with a half for a tie.
   double superiority = 0;
+  /// Runs of traffic with one seed have the same trips. If both groups have the same seeds, the
+  /// test is Wilcoxon's on those pairs, and `superiority` is over them. Otherwise it is Mann and
+  /// Whitney's.
+  bool is_paired = false;
 };
 
 /// Both groups have costs.

@@ -33,13 +33,27 @@ bool is_all_words(const Table& table, const Row& row) {
   return std::ranges::none_of(row.cells, [&](const auto& cell) { return table.is_number(cell); });
 }
 
+/// The one column of numbers beside the `ends`. Throws if there are several, or none.
+int only_amounts(const Table& table, const Row& header, std::array<int, 2> ends, bool of_lengths) {
+  const Row first = table.row(std::min(header.index + 1, table.size() - 1));
+  std::vector<int> columns;
+  for (int k = 0; k < header.width(); ++k) {
+    if (std::ranges::count(ends, k) == 0 && table.is_number(first[k])) columns.push_back(k);
+  }
+  if (columns.size() == 1) return columns.front();
+  throw table.error(header, fmt::format("{} columns might hold the amounts; name one of them {}",
+                                        columns.size(), of_lengths ? "length" : "flow"));
+}
+
 EdgeColumns find_edge_columns(const Table& table, bool of_lengths, const Warn& warn) {
   const Row top = table.row(table.start());
   EdgeColumns columns{top.index, top.width()};
   const auto from = top.column(kFrom);
   const auto to = top.column(kTo);
-  const auto flow = of_lengths && top.column(kLength) ? top.column(kLength) : top.column(kFlow);
+  auto flow = of_lengths && top.column(kLength) ? top.column(kLength) : top.column(kFlow);
   const bool is_header = is_all_words(table, top);
+  if (is_header && from && to && !flow && top.width() > 3)
+    flow = only_amounts(table, top, {*from, *to}, of_lengths);
   if (is_header && from && to && (flow || top.width() == 2)) {
     columns = {top.index + 1, top.width(), *from, *to, flow};
     detail::warn_of_unused(table, top, std::array{*from, *to, flow.value_or(*to)}, warn);

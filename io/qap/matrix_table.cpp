@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/qap/detail/chart.hpp"
@@ -37,10 +38,12 @@ std::vector<int> match_columns(const Table& table, const LabelledMatrix& matrix,
       const auto spare = std::ranges::find_if(matrix.column_labels, [&](const std::string& other) {
         return std::ranges::count(matrix.row_labels, other) == 0;
       });
-      throw table.error(table.row(first_row + order.size()),
-                        fmt::format("mismatched labels: row {} has no column, and column {} has no "
-                                    "row. If these are not labels, write numbers in their cells",
-                                    excerpt(label), excerpt(*spare)));
+      throw table.error(
+          table.row(first_row + order.size()),
+          fmt::format("mismatched labels: row {} has no column, and column {} has no "
+                      "row. Give each label a row and a column, or list the pairs under a header "
+                      "from, to. If these are not labels, write numbers in their cells",
+                      excerpt(label), excerpt(*spare)));
     }
     order.push_back(static_cast<int>(found - matrix.column_labels.begin()));
   }
@@ -83,6 +86,35 @@ void drop_stand_ins(LabelledMatrix& matrix) {
   } else if (!shares_some && detail::is_index(rows)) {
     rows.clear();
   }
+}
+
+/// Names a label that only one side has, as the end of a message.
+std::string lone_label(const LabelledMatrix& matrix) {
+  const bool more_rows = matrix.row_labels.size() > matrix.column_labels.size();
+  const std::vector<std::string>& fewer = more_rows ? matrix.column_labels : matrix.row_labels;
+  for (const std::string& label : more_rows ? matrix.row_labels : matrix.column_labels) {
+    if (!fewer.empty() && std::ranges::count(fewer, label) == 0)
+      return fmt::format(", since {} has no {}", excerpt(label), more_rows ? "column" : "row");
+  }
+  return "";
+}
+
+/// Whether the last row and the last column are the sums of the others, whatever they are called.
+template <class T>
+bool ends_in_totals(const Matrix<T>& matrix) {
+  const int last = matrix.rows() - 1;
+  for (int i = last; i >= 0; --i) {
+    double across = 0;
+    double down = 0;
+    for (int j = 0; j < last; ++j) {
+      across += static_cast<double>(matrix(i, j));
+      down += static_cast<double>(matrix(j, i));
+    }
+    const double off = std::abs(across - static_cast<double>(matrix(i, last))) +
+                       std::abs(down - static_cast<double>(matrix(last, i)));
+    if (off > 1e-9 * std::abs(across + down)) return false;
+  }
+  return last > 1 && matrix(last, last) != 0;
 }
 
 /// With zeros for its fillers, which are noted in `fillers` or, without it, refused.
@@ -213,13 +245,13 @@ LabelledMatrix read_matrix(const Table& table) {
 detail::FromToChart detail::read_chart(const Table& table, std::string_view hint) {
   const MatrixLayout layout = matrix_layout(table);
   FromToChart chart;
-  LabelledMatrix matrix =
-      CellReader(table, layout, layout.is_square() ? &chart.fillers : nullptr).read(chart.lines);
+  LabelledMatrix matrix = CellReader(table, layout, &chart.fillers).read(chart.lines);
   if (!layout.is_square()) {
+    const std::string lone = lone_label(matrix);
     const bool may_be_labels = !layout.header && (layout.rows == std::size_t(layout.columns) + 1 ||
                                                   layout.rows + 1 == std::size_t(layout.columns));
-    throw InputError("{}: {} rows of {} values are not a square matrix; {}{}", table.name(),
-                     layout.rows, layout.columns, hint,
+    throw InputError("{}: {} rows of {} values are not a square matrix{}; {}{}", table.name(),
+                     layout.rows, layout.columns, lone, hint,
                      may_be_labels ? "; labels that are numbers must stand both above and beside "
                                      "the values, with an empty corner cell"
                                    : "");
@@ -233,6 +265,10 @@ detail::FromToChart detail::read_chart(const Table& table, std::string_view hint
   }
   chart.values = std::move(matrix.values);
   chart.labels = std::move(matrix.row_labels.empty() ? matrix.column_labels : matrix.row_labels);
+  if (!chart.labels.empty() &&
+      std::visit([](const auto& values) { return ends_in_totals(values); }, chart.values))
+    throw InputError("{}:{}: remove the row and the column {}, which are sums", table.name(),
+                     chart.lines.back(), excerpt(chart.labels.back()));
   const bool blank_corner = !chart.fillers.empty() && chart.fillers(0, 0) != Filler::none;
   chart.is_doubtful = blank_corner && (layout.header ? table.is_number(layout.header->cells.back())
                                                      : !layout.has_row_labels);

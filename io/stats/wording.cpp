@@ -16,6 +16,12 @@ std::string time_verdict(const stats::Analysis& analysis, const stats::Contrast&
   const double confidence = analysis.question.resampling.confidence;
   const std::size_t first = contrast.first + 1;
   const std::size_t second = contrast.second + 1;
+  if (std::isnan(test.p_value) &&
+      !stats::share_instance(analysis.groups[contrast.first], analysis.groups[contrast.second]))
+    return fmt::format(
+        "#{} and #{} are runs on different problems that reached no target, so the data cannot "
+        "tell which is better.",
+        first, second);
   if (std::isnan(test.p_value))
     return fmt::format("No run of #{} or #{} finished, so their times cannot tell them apart.",
                        first, second);

@@ -66,6 +66,13 @@ FLOWS = {
     "crossed diagonal": chart(FLOW, diagonal("x")),
     "numbers as labels": chart(FLOW, zeros_blank, ROOMS),
     "pandas": pd.DataFrame(FLOW).to_csv(index=False),
+    "pandas without its zeros": pd.DataFrame(FLOW).replace(0, np.nan).to_csv(index=False),
+    "a remark below": chart(FLOW, zeros_blank, NAMES) + "Source: stores,,,,,\n",
+    "captions above and beside": ",,To\n,"
+    + chart(FLOW, zeros_blank, NAMES).replace("\n", "\n,", 5).replace(",Saw,,", "From,Saw,,"),
+    "below and beside a title": "Tons\n\n,"
+    + chart(FLOW, zeros_blank, ROOMS).replace("\n", "\n,", 5),
+    "a column of names": pd.DataFrame(FLOW, NAMES, NAMES).reset_index(names="name").to_csv(),
     "pandas with its index": pd.DataFrame(FLOW, columns=NAMES).to_csv(),
     "pandas with blanks": pd.DataFrame(FLOW).replace(0, np.nan).to_csv(),
     "R": '"",'
@@ -121,6 +128,13 @@ def test_blanks_that_mean_nothing_are_refused(tmp_path):
     assert "flow.csv:4: column 2: 'x'" in solve(tmp_path, never, chart(FAR), expect=2).stderr
 
 
+def test_totals_are_known_by_their_sums(tmp_path):
+    table = pd.DataFrame(FLOW, NAMES, NAMES)
+    table["Σ"] = table.sum(axis=1)
+    table.loc["Σ"] = table.sum()
+    assert "flow.csv:7: remove" in solve(tmp_path, table.to_csv(), chart(FAR), expect=2).stderr
+
+
 @pytest.mark.parametrize("space", [" ", '" "'])
 def test_a_space_is_a_label(tmp_path, space):
     keys = ["e", "t", "a", "o", space]
@@ -133,7 +147,7 @@ def test_a_space_is_a_label(tmp_path, space):
 
 def test_pairs_listed_one_way_are_mirrored(tmp_path):
     pairs = [f"r{k},r{l},{FAR[k, l]},tiled\n" for k, l in itertools.combinations(range(5), 2)]
-    done = solve(tmp_path, chart(FLOW), "from,to,distance,floor\n" + "".join(pairs))
+    done = solve(tmp_path, chart(FLOW), "from,to,metres,floor\n" + "".join(pairs))
     assert f"cost {least_cost(FLOW, FAR)} " in done.stdout
     assert "the column 'floor' is not used" in done.stderr
 
@@ -145,7 +159,7 @@ def test_corridors_give_shortest_paths(tmp_path, one_way):
     for k, (start, end) in enumerate([*itertools.pairwise([*ring, "a"]), ("hall", "stairs")]):
         graph.add_edge(start, end, weight=(3 + 7 * k % 5) / 10)
     lines = [f"{start},{end},{length}\n" for start, end, length in graph.edges(data="weight")]
-    (tmp_path / "ways.csv").write_text("from,to,length\n" + "".join(lines))
+    (tmp_path / "ways.csv").write_text("from,to,length\n" + "".join(lines) + "a,hall,9\n")
     (tmp_path / "rooms.csv").write_text("name\n" + "\n".join("abcde"))
     (tmp_path / "flow.csv").write_text(chart(FLOW))
     far = np.array([[nx.dijkstra_path_length(graph, k, l) for l in "abcde"] for k in "abcde"])

@@ -24,7 +24,7 @@ def test_the_rank_test_is_scipys(tmp_path, runs, values):
     one, other = np.random.default_rng(runs).integers(values, size=(2, runs)) + [[100], [101]]
     result = stats_of(tmp_path, {("x", "a"): one, ("x", "b"): other})
     expected = scipy.stats.mannwhitneyu(one, other)
-    assert result["comparison"]["cost"]["u"] == expected.statistic
+    assert result["comparison"]["cost"]["statistic"] == expected.statistic
     if runs == 5:  # SciPy's exact test knows no ties.
         expected = scipy.stats.permutation_test(
             (one, other), lambda a, b: scipy.stats.mannwhitneyu(a, b).statistic
@@ -96,6 +96,25 @@ def test_a_road_closure_is_compared_by_travel_time(tmp_path):
     assert "total travel time" in run("stats", "t.h5", cwd=tmp_path).stdout
 
 
+def test_days_with_the_same_seeds_are_paired(tmp_path):
+    words = [
+        "traffic",
+        "simulate",
+        "--network",
+        "grid:4",
+        "--agents",
+        99,
+        "--log",
+        tmp_path / "t.h5",
+    ]
+    days = [
+        [run_json(*words, "--seed", seed, *flags)["mean_travel_time"] for seed in range(4)]
+        for flags in ([], ["--close", 20])
+    ]
+    test = run_json("stats", tmp_path / "t.h5")["comparison"]
+    assert (test["test"], test["p_value"]) == ("wilcoxon", scipy.stats.wilcoxon(*days).pvalue)
+
+
 def test_a_samples_mean_is_also_its_prediction_for_one_search(tmp_path):
     log = tmp_path / "runs.h5"
     run("tai12a", "--sample", "--searches", 200, "--log", log)
@@ -123,7 +142,7 @@ def answers(result):
 
 @pytest.mark.parametrize(("ranks", "algorithms"), [(None, "tabu,ga"), (3, "tabu,ga"), (7, "ga")])
 def test_one_job_gives_the_answers_of_separate_ones(folder, ranks, algorithms):
-    flags = ["--iterations", 9, "--searches", 4, "--runs", 3, "--seed", 5]
+    flags = ["--mutation", 0.3, "--iterations", 9, "--searches", 4, "--runs", 3, "--seed", 5]
     files = ["--log", folder / "runs.h5", "-o", folder / "table.csv"]
     job = run_json(folder, "--algorithm", algorithms, *flags, *files, ranks=ranks)
     pairs = [(f"q{size}", name) for size in (9, 14, 16) for name in algorithms.split(",")]

@@ -1,12 +1,15 @@
 #include "qapx/io/qap/detail/boxes.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "qapx/core/qap/model/detail/floor_plan.hpp"
 
 namespace qapx::io::detail {
 namespace {
+
+constexpr std::size_t kMostFloors = 12;
 
 /// The least and the greatest corner.
 std::pair<Position, Position> bounds_of(const std::vector<Position>& spots) {
@@ -16,7 +19,6 @@ std::pair<Position, Position> bounds_of(const std::vector<Position>& spots) {
 }
 
 std::vector<Position> flattened(const Matrix<double>& points) {
-  constexpr std::size_t kMostFloors = 12;
   std::vector<Position> spots;
   std::set<double> floors;
   for (int l = 0; l < points.rows(); ++l) {
@@ -95,7 +97,15 @@ BoxPlan place_boxes(const Matrix<double>& points, const qap::Values& distance, P
   push_apart(spots, box);
   const auto [low, high] = bounds_of(spots);
   for (Position& spot : spots) spot += box / 2.0 - low;
-  return {spots, high - low + box};
+  BoxPlan plan{spots, high - low + box};
+  std::map<double, std::vector<Position>> floors;
+  for (int l = 0; points.columns() > 2 && l < points.rows(); ++l)
+    floors[points(l, 2)].push_back(spots[l]);
+  for (const auto& [level, own] : floors) {
+    if (floors.size() > 1 && floors.size() <= kMostFloors)
+      plan.floors.emplace_back(bounds_of(own).first - box / 2.0, level);
+  }
+  return plan;
 }
 
 }  // namespace qapx::io::detail

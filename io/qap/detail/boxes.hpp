@@ -14,6 +14,8 @@ using Position = std::complex<double>;
 struct BoxPlan {
   std::vector<Position> centres;
   Position extent;  ///< All boxes lie between 0 and this.
+  /// If there are several: the top left corner of each floor, and its height.
+  std::vector<std::pair<Position, double>> floors{};
 };
 
 /// Keeps the shape of the `points`, or of the distances if there are none, and moves boxes of this

@@ -6,6 +6,7 @@
 #include "qapx/core/qap/model/detail/labels.hpp"
 #include "qapx/core/qap/model/detail/symmetry.hpp"
 #include "qapx/io/qap/values.hpp"
+#include "qapx/io/text/detail/workbook.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
@@ -39,7 +40,9 @@ void fill_flows(const Table& table, FromToChart& chart, const Warn& note) {
   const std::int64_t half = std::int64_t{n} * (n - 1) / 2;
   if ((below == half) == (above == half)) {
     if (below + above > 0)
-      note(fmt::format("{}: {} blank cells count as 0", table.name(), below + above));
+      note(fmt::format(
+          "{}: {} blank cells count as 0{}", table.name(), below + above,
+          as_sheet(table.name()) ? ", as does a formula that was saved without its result" : ""));
     return;
   }
   std::visit([](auto& matrix) { qap::detail::add_transpose(matrix); }, chart.values);

@@ -57,12 +57,18 @@ void LabelledGraph::merge_repeats(std::string_view file, const decltype(GraphSou
   for (auto next = all.begin(); next != all.end();) {
     const auto [from, to] = ends(*next);
     double sums[2]{};  // Of the rows in this order, and of those in the other.
+    double least = next->value;
     for (; next != all.end() && ends(*next) == std::pair(from, to); ++next) {
       sums[next->row == from ? 0 : 1] += next->value;
+      least = std::min(least, next->value);
     }
-    *kept++ = {from, to, !weighted ? 1 : sums[0] == sums[1] ? sums[0] : sums[0] + sums[1]};
+    *kept++ = {from, to,
+               !weighted            ? 1
+               : keeps_least        ? least
+               : sums[0] == sums[1] ? sums[0]
+                                    : sums[0] + sums[1]};
   }
-  if (kept != all.end() && weighted && warn) {
+  if (kept != all.end() && weighted && !keeps_least && warn) {
     warn(fmt::format("{}: {} pairs came before; repeated pairs add up{}", file, all.end() - kept,
                      undirected ? ", unless both directions are listed alike" : ""));
   }
@@ -74,7 +80,7 @@ void LabelledGraph::make_directed() {
   undirected = false;
 }
 
-LabelledGraph read_labelled_graph(const GraphSource& source) {
+LabelledGraph read_labelled_graph(const GraphSource& source, bool keeps_least) {
   const std::string name = source.path.string();
   const graph::EdgeList list = read_graph(source, 0, 1);
   const auto require_at_most = [&](std::uint64_t count, std::uint64_t most, const char* what) {
@@ -92,7 +98,7 @@ LabelledGraph read_labelled_graph(const GraphSource& source) {
     return static_cast<int>(gapless ? id - ids.front()
                                     : std::ranges::lower_bound(ids, id) - ids.begin());
   };
-  LabelledGraph graph{{n, n}, {}, list.undirected, list.weighted};
+  LabelledGraph graph{{n, n}, {}, list.undirected, list.weighted, keeps_least};
   graph.edges.entries.reserve(list.sources.size());
   for (std::size_t k = 0; k < list.sources.size(); ++k) {
     graph.edges.entries.push_back(

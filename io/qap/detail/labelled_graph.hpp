@@ -20,10 +20,11 @@ struct LabelledGraph {
   std::vector<std::string> labels;
   bool undirected = false;
   bool weighted = false;
+  bool keeps_least = false;  ///< Of repeated edges, as suits lengths. Nothing is then added up.
 };
 
 /// With its repeats merged, which goes to the source's `warn` where it adds weights up.
-LabelledGraph read_labelled_graph(const GraphSource& source);
+LabelledGraph read_labelled_graph(const GraphSource& source, bool keeps_least = false);
 
 /// The same, but a square table is an adjacency matrix, unless the source names a format. That goes
 /// to `warn` if the table has no labels.

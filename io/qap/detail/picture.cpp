@@ -1,15 +1,12 @@
 #include "qapx/io/qap/detail/picture.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
-#include "qapx/core/qap/model/detail/floor_plan.hpp"
-#include "qapx/core/qap/model/detail/terms.hpp"
 #include "qapx/io/qap/detail/boxes.hpp"
+#include "qapx/io/qap/detail/layout_figures.hpp"
 #include "qapx/io/report/markup.hpp"
-#include "qapx/io/report/page.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -21,64 +18,32 @@ constexpr double kMargin = 24;
 constexpr double kHeading = 84;
 constexpr double kLine = 16;
 constexpr double kLetter = 7.2;  // A generous mean at 12 px, since SVG cannot measure text.
-constexpr double kPanel = 290;
-constexpr std::size_t kLongestLabel = 18;
+constexpr std::size_t kLongestLabel = 30;
 constexpr std::size_t kMostTenants = 6;  // That a box names.
-constexpr int kMostBoxes = 400;          // More locations are small squares without text.
 constexpr int kMostArrows = 12;
 constexpr std::size_t kMostBars = 16;
-
-std::string figure(double value) { return fmt::format("{:.10g}", value); }
 
 /// A label that is a space would not show.
 std::string visible(const std::string& label) {
   return label == " " ? "␣" : shorten(label, kLongestLabel);
 }
 
-/// What the picture and the page both tell.
-struct Figures {
-  explicit Figures(const LayoutView& view)
-      : cost(qap::objective(view.instance, view.at)),
-        shares(qap::detail::cost_shares(view.instance, view.at)),
-        by_share(shares.size()),
-        flows(qap::detail::heaviest_flows(view.instance, view.at,
-                                          std::clamp<std::size_t>(shares.size() * 5 / 4, 6, 200))) {
-    for (const double share : shares) total += std::abs(share);
-    std::iota(by_share.begin(), by_share.end(), 0);
-    std::ranges::stable_sort(by_share, std::greater(), [&](int i) { return std::abs(shares[i]); });
-    const qap::Assignment& origin = view.instance.origin;
-    if (origin.empty()) return;
-    moves = qap::moves_between(origin, view.at);
-    saving = describe_moves(moves, qap::objective(view.instance, origin), cost,
-                            view.instance.base.maximize);
-  }
-
-  [[nodiscard]] double percent(int facility) const {
-    return total > 0 ? 100 * shares[facility] / total : 0;
-  }
-
-  Number cost;
-  std::vector<double> shares;
-  double total = 0;  ///< Of their magnitudes.
-  std::vector<int> by_share;
-  std::vector<qap::detail::PairFlow> flows;
-  int moves = 0;
-  std::string saving;
-};
-
 class LayoutDrawing {
  public:
-  LayoutDrawing(const LayoutView& view, const Figures& figures)
+  LayoutDrawing(const LayoutView& view, const LayoutFigures& figures)
       : view_(view), base_(view.instance.base), figures_(figures), tenants_(base_.locations()) {
     for (const int facility : figures.by_share) tenants_[view.at[facility]].push_back(facility);
     box_ = has_text() ? box_size() : Position(11, 11);
     plan_ = place_boxes(view.points, base_.distance, box_);
     for (Position& centre : plan_.centres) centre += Position(kMargin, kHeading);
+    for (const auto& [corner, level] : plan_.floors)
+      text(corner + Position(kMargin, kHeading - 6), fmt::format("z = {:g}", level), kMuted);
     draw_flows();
     if (figures.moves > 0 && figures.moves <= kMostArrows) draw_moves();
     for (int location = 0; location < base_.locations(); ++location) draw_location(location);
     const double left = std::max(plan_.extent.real(), 520.0) + 2.5 * kMargin;
-    size_ = {left + kPanel, std::max(kHeading + plan_.extent.imag(), draw_panel(left)) + kMargin};
+    size_ = {left + panel_width(),
+             std::max(kHeading + plan_.extent.imag(), draw_panel(left)) + kMargin};
     draw_heading();
   }
 
@@ -95,6 +60,18 @@ class LayoutDrawing {
   [[nodiscard]] bool has_text() const { return base_.locations() <= kMostBoxes; }
   [[nodiscard]] bool has_moved(int facility) const {
     return figures_.moves > 0 && view_.instance.origin[facility] != view_.at[facility];
+  }
+
+  [[nodiscard]] double longest_facility() const {
+    std::size_t letters = 8;
+    for (int i = 0; i < base_.facilities(); ++i)
+      letters = std::max(letters, text_width(visible(base_.facility_name(i))));
+    return kLetter * static_cast<double>(letters);
+  }
+
+  /// A move names two locations, neither of which is wider than a box.
+  [[nodiscard]] double panel_width() const {
+    return longest_facility() + kMargin + std::max(200.0, figures_.moves > 0 ? 2 * box_.real() : 0);
   }
 
   [[nodiscard]] Position box_size() const {
@@ -228,7 +205,7 @@ class LayoutDrawing {
 
   /// The bars, the moves and the legend. Returns where they end.
   double draw_panel(double left) {
-    constexpr double kNames = 122;
+    const double names = longest_facility() + 12;
     constexpr double kBars = 100;
     Position at(left, kHeading + 10);
     const auto next_line = [&](double lines = 1) { return at += Position(0, lines * (kLine + 2)); };
@@ -238,9 +215,9 @@ class LayoutDrawing {
          std::span(figures_.by_share).first(std::min(kMostBars, figures_.by_share.size()))) {
       const double length = kBars * std::abs(figures_.percent(i)) / greatest;
       text(next_line(), visible(base_.facility_name(i)));
-      rectangle(at + Position(kNames, -10), {length, 12},
+      rectangle(at + Position(names, -10), {length, 12},
                 fmt::format("fill='{}'", has_moved(i) ? kOrange : kBlue));
-      text(at + Position(kNames + length + 5, 0), fmt::format("{:.1f}%", figures_.percent(i)),
+      text(at + Position(names + length + 5, 0), fmt::format("{:.1f}%", figures_.percent(i)),
            kMuted);
     }
     if (figures_.by_share.size() > kMostBars)
@@ -250,9 +227,9 @@ class LayoutDrawing {
     for (int i = 0; i < base_.facilities() && listed < kMostArrows; ++i) {
       if (!has_moved(i)) continue;
       text(next_line(), visible(base_.facility_name(i)));
-      text(at + kNames,
-           fmt::format("{} → {}", shorten(base_.location_name(view_.instance.origin[i]), 11),
-                       shorten(base_.location_name(view_.at[i]), 11)),
+      text(at + names,
+           fmt::format("{} → {}", visible(base_.location_name(view_.instance.origin[i])),
+                       visible(base_.location_name(view_.at[i]))),
            kMuted);
       ++listed;
     }
@@ -286,7 +263,7 @@ class LayoutDrawing {
 
   const LayoutView& view_;
   const qap::Instance& base_;
-  const Figures& figures_;
+  const LayoutFigures& figures_;
   std::vector<std::vector<int>> tenants_;  ///< Of each location, dearest first.
   Position box_;
   BoxPlan plan_;
@@ -294,74 +271,10 @@ class LayoutDrawing {
   std::string body_;
 };
 
-DataTable facility_table(const LayoutView& view, const Figures& figures) {
-  const qap::Instance& base = view.instance.base;
-  const qap::Assignment& origin = view.instance.origin;
-  const std::vector<double> before =
-      origin.empty() ? std::vector<double>() : qap::detail::cost_shares(view.instance, origin);
-  DataTable table{
-      "Facilities", {"Facility", "Location", "Moved from", "Cost", "Share (%)", "Cost before"}, {}};
-  for (const int i : figures.by_share) {
-    const bool moved = !origin.empty() && origin[i] != view.at[i];
-    table.rows.push_back({base.facility_name(i), base.location_name(view.at[i]),
-                          moved ? base.location_name(origin[i]) : "", figures.shares[i],
-                          figures.percent(i), before.empty() ? NAN : before[i]});
-  }
-  return table;
-}
-
-DataTable flow_table(const LayoutView& view, const Figures& figures) {
-  const qap::Instance& base = view.instance.base;
-  DataTable table{
-      "The heaviest flows, both ways together", {"Between", "And", "Flow", "Distance", "Cost"}, {}};
-  for (const auto& [first, second, flow, cost] : figures.flows) {
-    table.rows.push_back({base.facility_name(first), base.facility_name(second), flow,
-                          qap::detail::real_at(base.distance, view.at[first], view.at[second]),
-                          cost});
-  }
-  return table;
-}
-
 }  // namespace
 
-std::string describe_moves(int moves, const Number& before, const Number& after, bool maximize) {
-  if (moves == 0) return "nothing moves from the start";
-  const double gain = (maximize ? -1 : 1) * (to_double(before) - to_double(after));
-  const char* const verb = gain < 0 ? (maximize ? "lose" : "add") : (maximize ? "gain" : "save");
-  const std::string share =
-      to_double(before) == 0 ? ""
-                             : fmt::format(" ({:.1f}%)", 100 * std::abs(gain / to_double(before)));
-  return fmt::format("{} move{} {}{} {}{} against the start's {}", moves, moves == 1 ? "" : "s",
-                     verb, moves == 1 ? "s" : "", figure(std::abs(gain)), share,
-                     figure(to_double(before)));
-}
-
-std::string layout_svg(const LayoutView& view) { return LayoutDrawing(view, Figures(view)).svg(); }
-
-std::string layout_page(const LayoutView& view) {
-  constexpr std::size_t kMostDrawn = 9;
-  const Figures figures(view);
-  Page page("Layout of " + view.name, "Cost " + to_string(figures.cost));
-  page.add_picture(LayoutDrawing(view, figures).svg(), "layout");
-  page.add(facility_table(view, figures), "facilities", Page::Width::half);
-  page.add(flow_table(view, figures), "flows", Page::Width::half);
-  if (view.others.empty()) return page.html();
-
-  page.section("Alternatives");
-  DataTable table{"The next best layouts", {"#", "Cost", "Difference", "Moves from the best"}, {}};
-  for (const qap::Assignment& other : view.others) {
-    const double cost = to_double(qap::objective(view.instance, other));
-    table.rows.push_back({std::ssize(table.rows) + 2, cost, cost - to_double(figures.cost),
-                          std::int64_t{qap::moves_between(view.at, other)}});
-  }
-  page.add(table, "alternatives");
-  for (std::size_t k = 0;
-       k < std::min(view.others.size(), kMostDrawn) && view.instance.locations() <= kMostBoxes;
-       ++k) {
-    const std::string name = fmt::format("Alternative {}", k + 2);
-    page.add_picture(layout_svg({name, view.instance, view.others[k], view.points}), name);
-  }
-  return page.html();
+std::string layout_svg(const LayoutView& view) {
+  return LayoutDrawing(view, LayoutFigures(view)).svg();
 }
 
 }  // namespace qapx::io::detail

@@ -68,19 +68,20 @@ void drop_gaps(ListedEdges& list) {
 /// Numbers up to `positions` in a table count from 0 or 1, whether all of them occur or not.
 /// Without `positions`, only those that occur count.
 LabelledGraph read_edge_file(const MatrixReading& files, const MatrixFile& file,
-                             std::optional<int> positions) {
+                             std::optional<int> positions, bool keeps_least = false) {
   LabelledGraph graph;
   if (file.table) {
     ListedEdges list = list_edges(*file.table, positions.value_or(qap::kMaxSparseSize),
                                   qap::kMaxSparseSize, files.warn, !positions);
     if (!positions) drop_gaps(list);
-    graph = {list.matrix(), list.labels(), files.undirected, true};
+    graph = {list.matrix(), list.labels(), files.undirected, true, keeps_least};
     graph.merge_repeats(file.table->name(), files.warn);
   } else {
     graph = read_labelled_graph({.path = file.path,
                                  .needs_weights = true,
                                  .undirected = files.undirected,
-                                 .warn = files.warn});
+                                 .warn = files.warn},
+                                keeps_least);
   }
   graph.make_directed();
   return graph;
@@ -108,7 +109,7 @@ void require_dense_size(const MatrixFile& file, std::size_t count, const char* t
 void add_shortest_paths(const InstanceFiles& files, const Corridors& corridors,
                         qap::SparseInstance& instance) {
   const std::string name = files.distance.path.string();
-  LabelledGraph graph = read_edge_file(files, files.distance, std::nullopt);
+  LabelledGraph graph = read_edge_file(files, files.distance, std::nullopt, true);
   const auto label = [&](int vertex) {
     return excerpt(qap::detail::label_of(graph.labels, vertex));
   };

@@ -43,6 +43,18 @@ std::string_view measure_of(const JobRecord& job) {
   return job.workload == "bound" ? "bound" : "cost";
 }
 
+/// With the parameters that set it apart from the first group of that name.
+std::string distinct_name(const Analysis& analysis, const stats::Group& group) {
+  std::string name = study_name(group);
+  const stats::Group& first = *std::ranges::find(analysis.groups, name, study_name);
+  for (const auto& [key, value] : group.job.parameters) {
+    const auto same = first.job.parameters.find(key);
+    if (same == first.job.parameters.end() || same->second != value)
+      name += fmt::format(" {}={}", key, value);
+  }
+  return name;
+}
+
 /// The trips that a run of traffic counts in its total, where the log tells.
 std::optional<double> counted_trips(const stats::Group& group) {
   const RunRecord& run = group.runs.front();
@@ -63,8 +75,8 @@ DataTable cost_table(const Analysis& analysis) {
     if (table.rows.empty() && !analysis.groups[i].is_search())
       table.title += fmt::format(": the {}", measure_of(analysis.groups[i].job));
     std::vector<Cell>& row = table.rows.emplace_back(cost_cells(costs));
-    row.insert(row.begin(),
-               {static_cast<std::int64_t>(i + 1), study_name(analysis.groups[i]), costs->count});
+    row.insert(row.begin(), {static_cast<std::int64_t>(i + 1),
+                             distinct_name(analysis, analysis.groups[i]), costs->count});
   }
   return table;
 }
@@ -72,8 +84,16 @@ DataTable cost_table(const Analysis& analysis) {
 DataTable summary_with_costs(const Analysis& analysis) {
   DataTable table = summary_table(analysis);
   table.columns.insert(table.columns.end(), kCostColumns.begin(), kCostColumns.end());
-  for (std::size_t i = 0; i < table.rows.size(); ++i)
-    std::ranges::move(cost_cells(analysis.costs[i]), std::back_inserter(table.rows[i]));
+  table.columns.insert(table.columns.end(), {"Rank test against #", "p-value", "Settings"});
+  const std::optional<stats::Contrast>& pair = analysis.contrast;
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    std::vector<Cell>& row = table.rows[i];
+    std::ranges::move(cost_cells(analysis.costs[i]), std::back_inserter(row));
+    const bool tested = pair && pair->costs && (i == pair->first || i == pair->second);
+    row.emplace_back(tested ? static_cast<double>(pair->first + pair->second - i + 1) : NAN);
+    row.emplace_back(tested ? pair->costs->test.p_value : NAN);
+    row.emplace_back(settings_of(analysis.groups[i]));
+  }
   return table;
 }
 
@@ -81,7 +101,7 @@ std::string cost_verdict(const Analysis& analysis, const stats::Contrast& contra
   const stats::Group& group = analysis.groups[contrast.first];
   const stats::CostSummary& one = analysis.costs[contrast.first].value();
   const stats::CostSummary& other = analysis.costs[contrast.second].value();
-  const auto& [test, superiority] = contrast.costs.value();
+  const auto& [test, superiority, is_paired] = contrast.costs.value();
   const std::size_t first = contrast.first + 1;
   const std::size_t second = contrast.second + 1;
   const std::string_view measure = measure_of(group.job);
@@ -109,10 +129,11 @@ std::string cost_verdict(const Analysis& analysis, const stats::Contrast& contra
       test.p_value >= 1 - analysis.question.resampling.confidence
           ? "The runs cannot tell which is better"
           : fmt::format("#{} is better", superiority > 0.5 ? first : second);
-  return text + fmt::format(
-                    ". {} (Mann-Whitney rank test: U = {}, p-value {}; #{} wins {:.0f}% of all "
-                    "pairs of runs).",
-                    outcome, test.statistic, p_value_text(test.p_value), first, 100 * superiority);
+  return text +
+         fmt::format(". {} ({} = {}, p-value {}; #{} wins {:.0f}% of {}).", outcome,
+                     is_paired ? "Wilcoxon signed-rank test: W" : "Mann-Whitney rank test: U",
+                     test.statistic, p_value_text(test.p_value), first, 100 * superiority,
+                     is_paired ? "the seeds" : "all pairs of runs");
 }
 
 DataTable league_table(const Analysis& analysis) {
@@ -183,9 +204,13 @@ std::string league_text(const Analysis& analysis) {
 }
 
 std::string analysis_latex(const Analysis& analysis) {
-  DataTable table = analysis.league ? league_table(analysis) : cost_table(analysis);
-  if (analysis.league) table.title += ". " + league_verdict(analysis);
-  return to_latex(table.rows.empty() ? summary_table(analysis) : table);
+  const bool by_instance = analysis.league && analysis.league->instances.size() > 1;
+  DataTable table = by_instance ? league_table(analysis) : cost_table(analysis);
+  if (table.rows.empty()) table = summary_table(analysis);
+  table.title += ". " + (by_instance         ? league_verdict(analysis)
+                         : analysis.contrast ? verdict(analysis, *analysis.contrast)
+                                             : "");
+  return to_latex(table);
 }
 
 }  // namespace qapx::io::detail

@@ -17,7 +17,7 @@ DataTable summary_with_costs(const stats::Analysis& analysis);
 /// The outcome of the rank test on two groups' costs.
 std::string cost_verdict(const stats::Analysis& analysis, const stats::Contrast& contrast);
 
-/// The league's table if there is one, or else that of the costs or of the times.
+/// The league's table if it has several instances, or else that of the costs or of the times.
 std::string analysis_latex(const stats::Analysis& analysis);
 
 // From here on, the analysis has a league.

@@ -7,36 +7,12 @@
 #include "qapx/core/qap/constrained/detail/shortlist.hpp"
 #include "qapx/core/qap/model/detail/terms.hpp"
 #include "qapx/parallel/qap/detail/aim.hpp"
-#include "qapx/parallel/qap/detail/layout_finder.hpp"
-#include "qapx/parallel/qap/detail/proof_job.hpp"
+#include "qapx/parallel/qap/detail/constrained_plan.hpp"
 #include "qapx/parallel/qap/detail/tally.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::qap::detail {
 namespace {
-
-void refuse_unsupported(const Options& options, const std::string& obstacle) {
-  const auto refuse = [&](bool given, const char* name) {
-    if (given) throw InputError("{} does not go with {}", option_name(name), obstacle);
-  };
-  refuse(options.gap.has_value(), "gap");
-  refuse(options.sample, "sample");
-  refuse(options.resume != nullptr, "resume");
-  refuse(options.checkpoint_interval.has_value(), "checkpoint");
-  refuse(options.migration_interval.has_value(), "migration_interval");
-  refuse(options.frank_wolfe.has_value(), "frank_wolfe");
-  refuse(!options.members.empty(), "members");
-  if (options.algorithm.value_or(Algorithm::tabu) != Algorithm::tabu)
-    throw InputError("only {} tabu goes with {}", option_name("algorithm"), obstacle);
-}
-
-/// The figures come from sweeps on QAPLIB's instances under each kind of constraint.
-Params constrained_params(int facilities, const Overrides& given) {
-  Overrides overrides = given;
-  if (!given.phase) overrides.phase = std::max(16, 3 * facilities);
-  if (!given.patience) overrides.patience = 10;
-  return resolve_params(Algorithm::tabu, {.size = facilities, .dominance = 1}, {}, overrides);
-}
 
 class ConstrainedJob {
  public:
@@ -92,7 +68,7 @@ class ConstrainedJob {
     } else {
       refuse_unsupported(options_, obstacle);
     }
-    if (options_.exact && !is_provable()) {
+    if (options_.exact && !is_provable(instance_)) {
       throw InputError("with {}, {} takes at most {} facilities and locations",
                        obstacle.empty() ? option_name("top") : obstacle, option_name("exact"),
                        kLargestConstrainedProof);
@@ -100,10 +76,6 @@ class ConstrainedJob {
     problem_ = ConstrainedProblem(instance_);
     if (!plain_ && start_.empty())
       start_ = find_layout(instance_, problem_, [&] { return is_stopped(); });
-  }
-
-  [[nodiscard]] bool is_provable() const {
-    return std::max(instance_.facilities(), instance_.locations()) <= kLargestConstrainedProof;
   }
 
   /// Of the clock, for the first layout.
@@ -161,45 +133,12 @@ class ConstrainedJob {
         Progress{chosen_.empty() ? std::ssize(result_.runs) : 0, seconds, to_objective(cost), {}});
   }
 
-  /// Seconds that a proof may have of those that are `left`.
-  [[nodiscard]] double proof_seconds(double left) const {
-    constexpr int kAlwaysProved = 7;
-    constexpr int kOftenProved = 24;
-    constexpr int kFewMoves = 6;
-    constexpr double kOpenAttempt = 0.5;
-    const int m = instance_.facilities();
-    if (options_.exact) return HUGE_VAL;
-    if (!is_provable() || options_.bound_time == 0) return 0;
-    // Whoever sets the length or the number of the searches means to see them.
-    if (options_.iterations || options_.searches > 0 || options_.runs > 1 || options_.target)
-      return std::max(m, instance_.locations()) <= kAlwaysProved ? kOpenAttempt : 0;
-    if (m > kOftenProved && instance_.max_moves.value_or(m) > kFewMoves) return 0;
-    return options_.bound_time.value_or(options_.time_limit ? std::min(left / 3, 60.0)
-                                                            : options_.effort * kOpenAttempt);
-  }
-
-  /// On rank 0.
-  [[nodiscard]] Errand::Limits limits(std::uint64_t seed, double end) const {
-    Errand::Limits limits{
-        .seed = seed, .end = end, .proof_seconds = proof_seconds(end - clock_.seconds())};
-    if (options_.iterations) {
-      limits.iterations = *options_.iterations;
-    } else if (!options_.time_limit) {
-      constexpr double kOpenWork = 5e8;  // Cells that a core rates in about a second.
-      const double m = problem_.shape.m;
-      const double usual =
-          std::max(4 * m, std::min(100 * m * m, kOpenWork / (m * problem_.shape.n)));
-      limits.iterations =
-          std::llround(std::ceil(usual * options_.effort * (options_.target ? kEffortFactor : 1)));
-    }
-    return limits;
-  }
-
   void solve_once(std::int64_t run) {
     Errand errand;
     ranks_.on_root([&] {
       if (!start_.empty()) errand.start = {problem_.cost(start_), start_};
-      errand.limits = limits(run_seed(result_.seed, run), first_end());
+      errand.limits = plan_errand(instance_, options_, run_seed(result_.seed, run),
+                                  clock_.seconds(), first_end());
       if (options_.target)
         errand.limits.target = sign_ * to_double(*options_.target) +
                                (has_whole_costs(instance_) ? 0 : problem_.shape.margin);
@@ -310,7 +249,8 @@ class ConstrainedJob {
         shortlist.add_neighbours(chosen_.back(), options_.apart,
                                  [&] { return is_stopped() || clock_.seconds() > end; });
         errand.start = shortlist.best();
-        errand.limits = limits(subkey(result_.seed, k), share);
+        errand.limits =
+            plan_errand(instance_, options_, subkey(result_.seed, k), clock_.seconds(), share);
         if (!may_prove_ && !options_.exact) errand.limits.proof_seconds = 0;
       });
       const Outcome outcome = finder_->find(errand, clock_);

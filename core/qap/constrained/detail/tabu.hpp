@@ -1,6 +1,6 @@
 // Iterated tabu search under constraints, by one team. A step makes the best of all shifts and
-// swaps. It may break constraints at a penalty, whose weight rises while they are broken and falls
-// while they hold: the strategic oscillation of Gendreau, Hertz and Laporte (1994).
+// swaps. It may break constraints at a penalty. A phase starts from a kick of the best layout since
+// the last restart, which is called home.
 //
 // The table `gains` holds what each facility would cost at each location, with the others in place.
 // So a move's change takes O(1), and a step O(mn).
@@ -10,47 +10,17 @@
 #include <cstring>
 
 #include "qapx/core/portable/random.hpp"
-#include "qapx/core/portable/team.hpp"
-#include "qapx/core/qap/constrained/detail/tables.hpp"
-#include "qapx/core/qap/constrained/detail/walker.hpp"
+#include "qapx/core/qap/constrained/detail/penalties.hpp"
 
 namespace qapx::qap::detail {
 
-/// One search's arrays.
-struct TabuMemory {
-  QAPX_INLINE TabuMemory(Arena& arena, const ConstrainedShape& shape, int references)
-      : gains(arena.take<double>(std::size_t(shape.m) * shape.n)),
-        tabu_until(arena.take<int>(std::size_t(shape.m) * shape.n)),
-        blame(arena.take<double>(shape.m)),
-        room(arena.take<std::int64_t>(shape.n)),
-        at(arena.take<int>(shape.m)),
-        home(arena.take<int>(shape.m)),
-        differences(arena.take<int>(references)),
-        near(arena.take<int>(references)) {}
-
-  double* gains;
-  int* tabu_until;
-  double* blame;
-  std::int64_t* room;  ///< Negative where a location is overloaded.
-  int* at;
-  int* home;
-  int* differences;  ///< From each reference.
-  int* near;         ///< The references whose limits one move can reach.
-};
-
 template <class Team>
-class ConstrainedTabu : TabuMemory {
+class ConstrainedTabu : Penalties {
  public:
   QAPX_INLINE ConstrainedTabu(Team& team, const ConstrainedTables& tables, const TabuPlan& plan,
                               std::int64_t search, ConstrainedWalker& me, const TabuMemory& memory,
                               int* best)
-      : TabuMemory(memory),
-        team_(team),
-        t_(tables),
-        plan_(plan),
-        search_(search),
-        me_(me),
-        best_(best) {}
+      : Penalties(tables, me, memory), team_(team), plan_(plan), search_(search), best_(best) {}
 
   /// Takes O(mn) time, and ends with a barrier.
   QAPX_INLINE void step() {
@@ -66,24 +36,11 @@ class ConstrainedTabu : TabuMemory {
 
  private:
   static constexpr std::uint64_t kNoMove = ~std::uint64_t{0};
-  // A weight changes by these factors in a step, and stays within these multiples of its par.
-  static constexpr double kRise = 1.2;
-  static constexpr double kFall = 1.3;
-  static constexpr double kMostKept = 8;  ///< While its constraints hold.
-  static constexpr double kLeastWeight = 1e-2;
-  static constexpr double kMostWeight = 1e9;
 
   /// A row goes to a warp, and its columns to the lanes. A cell always goes to the same thread.
   [[nodiscard]] QAPX_INLINE int first_row() const { return team_.rank() / kWarpSize; }
   [[nodiscard]] QAPX_INLINE int row_step() const { return team_.size() / kWarpSize; }
   [[nodiscard]] QAPX_INLINE int lane() const { return team_.rank() % kWarpSize; }
-
-  /// The weight at which one typical breach of that kind costs as much as a typical move.
-  [[nodiscard]] QAPX_INLINE double par(int kind) const {
-    return t_.typical_change / (kind == Violation::overload      ? t_.typical_size
-                                : kind == Violation::separations ? ConstrainedTables::kBrokenTether
-                                                                 : 1);
-  }
 
   QAPX_INLINE void begin_phase() {
     team_.once([&] { choose_start(); });
@@ -162,29 +119,6 @@ class ConstrainedTabu : TabuMemory {
     }
   }
 
-  QAPX_INLINE void count_violations() {
-    Violation& violation = me_.violation = {};
-    for (int i = 0; i < t_.m; ++i) {
-      violation.of[Violation::bans] += t_.banned[t_.cell(i, at[i])];
-      violation.of[Violation::separations] += t_.breaches(at, i, at[i]);
-    }
-    violation.of[Violation::separations] /= 2;
-    for (int l = 0; l < t_.n; ++l) violation.of[Violation::overload] += overload(room[l]);
-    for (int r = 0; r < t_.reference_count; ++r)
-      violation.of[Violation::references] += t_.differences[r].excess(differences[r]);
-    list_near_references();
-  }
-
-  QAPX_INLINE void list_near_references() {
-    me_.near_count = 0;
-    for (int r = 0; r < t_.reference_count; ++r) {
-      const Differences allowed = t_.differences[r];
-      if (allowed.excess(greatest(0, differences[r] - 2)) > 0 ||
-          allowed.excess(least(t_.m, differences[r] + 2)) > 0)
-        near[me_.near_count++] = r;
-    }
-  }
-
   /// Adds one facility to `gains`. All of them at once would take too long between stops.
   QAPX_INLINE void build() {
     const int j = me_.built;
@@ -221,26 +155,6 @@ class ConstrainedTabu : TabuMemory {
     double to_new_home = 0;  ///< A change below this reaches one.
   };
 
-  /// The most that the penalty can fall by moving this facility.
-  [[nodiscard]] QAPX_INLINE double blame_of(int i) const {
-    int references = 0;
-    for (int k = 0; k < me_.near_count; ++k) {
-      const int r = near[k];
-      const bool differs = at[i] != t_.reference(r)[i];
-      references += differs ? differences[r] > t_.differences[r].most
-                            : differences[r] < t_.differences[r].least;
-    }
-    return penalty_of({{t_.banned[t_.cell(i, at[i])], least(t_.sizes[i], overload(room[at[i]])),
-                        t_.breaches(at, i, at[i]), references}});
-  }
-
-  [[nodiscard]] QAPX_INLINE double penalty_of(const Violation& violation) const {
-    double penalty = 0;
-    for (int kind = 0; kind < Violation::kKinds; ++kind)
-      penalty += me_.weights[kind] * static_cast<double>(violation.of[kind]);
-    return penalty;
-  }
-
   QAPX_INLINE Choice scan() const {
     constexpr double kRounding = 1 + 1e-9;
     const bool is_feasible = me_.violation.total() == 0;
@@ -265,8 +179,8 @@ class ConstrainedTabu : TabuMemory {
   /// Most moves are too dear whatever they mend, and their constraints go unread.
   QAPX_INLINE void consider(const Move& move, double relief, Choice& choice) const {
     const double change = cost_change(move);
-    const bool may_aspire = (change < choice.to_new_home) & (relief >= choice.penalty);
-    if (may_aspire | (change - relief <= choice.score)) rate(move, change, may_aspire, choice);
+    const bool may_aspire = relief >= choice.penalty && change < choice.to_new_home;
+    if (change - relief <= choice.score || may_aspire) rate(move, change, may_aspire, choice);
   }
 
   QAPX_INLINE void rate(const Move& move, double change, bool may_aspire, Choice& choice) const {
@@ -298,63 +212,9 @@ class ConstrainedTabu : TabuMemory {
     return own + (gains[t_.cell(j, from)] - gains[t_.cell(j, to)]) + t_.swap_correction(move);
   }
 
-  QAPX_INLINE static std::int64_t overload(std::int64_t left) { return left < 0 ? -left : 0; }
-
-  [[nodiscard]] QAPX_INLINE std::int64_t carried(const Move& move) const {
-    return t_.sizes[move.facility] - (move.partner == kNobody ? 0 : t_.sizes[move.partner]);
-  }
-
-  [[nodiscard]] QAPX_INLINE int ban_change(const Move& move) const {
-    const auto [i, j, from, to] = move;
-    const int own = t_.banned[t_.cell(i, to)] - t_.banned[t_.cell(i, from)];
-    return j == kNobody ? own : own + t_.banned[t_.cell(j, from)] - t_.banned[t_.cell(j, to)];
-  }
-
-  [[nodiscard]] QAPX_INLINE int difference_change(const Move& move, int index) const {
-    const auto [i, j, from, to] = move;
-    const int* const reference = t_.reference(index);
-    const int own = int{reference[i] == from} - int{reference[i] == to};
-    return j == kNobody ? own : own + int{reference[j] == to} - int{reference[j] == from};
-  }
-
-  [[nodiscard]] QAPX_INLINE Violation violation_change(const Move& move) const {
-    const auto [i, j, from, to] = move;
-    const std::int64_t size = carried(move);
-    Violation change{{ban_change(move),
-                      overload(room[to] - size) - overload(room[to]) + overload(room[from] + size) -
-                          overload(room[from]),
-                      t_.breaches(at, i, to, j) - t_.breaches(at, i, from, j), 0}};
-    if (j != kNobody)
-      change.of[Violation::separations] += t_.breaches(at, j, from, i) - t_.breaches(at, j, to, i);
-    for (int k = 0; k < me_.near_count; ++k) {
-      const int r = near[k];
-      change.of[Violation::references] +=
-          t_.differences[r].excess(differences[r] + difference_change(move, r)) -
-          t_.differences[r].excess(differences[r]);
-    }
-    return change;
-  }
-
-  QAPX_INLINE void relocate(const Move& move) {
-    room[move.to] -= carried(move);
-    room[move.from] += carried(move);
-    at[move.facility] = move.to;
-    if (move.partner != kNobody) at[move.partner] = move.from;
-  }
-
   QAPX_INLINE void commit(const Move& move) {
-    const Violation change = violation_change(move);
     me_.cost += cost_change(move);
-    relocate(move);
-    for (int r = 0; r < t_.reference_count; ++r) differences[r] += difference_change(move, r);
-    list_near_references();
-    for (int kind = 0; kind < Violation::kKinds; ++kind) {
-      me_.violation.of[kind] += change.of[kind];
-      double& weight = me_.weights[kind];
-      weight = me_.violation.of[kind] > 0 ? least(weight * kRise, kMostWeight * par(kind))
-                                          : greatest(least(weight, kMostKept * par(kind)) / kFall,
-                                                     kLeastWeight * par(kind));
-    }
+    apply(move);
     --me_.steps_left;
     tabu_until[t_.cell(move.facility, move.from)] = me_.steps_left - me_.tenure;
     if (move.partner != kNobody)
@@ -401,10 +261,8 @@ class ConstrainedTabu : TabuMemory {
   }
 
   Team& team_;
-  const ConstrainedTables t_;
   const TabuPlan& plan_;
   std::int64_t search_;
-  ConstrainedWalker& me_;
   int* best_;
 };
 
