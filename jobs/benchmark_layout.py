@@ -24,8 +24,8 @@ from harness import QapxError, figure, markdown_table, read_dat, run_qapx
 Matrix = list[list[int]]
 
 
-def write_table(path: Path, rows: list[list[object]] | Matrix) -> Path:
-    path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+def write_table(path: Path, rows: Matrix, header: str = "") -> Path:
+    path.write_text(header + "".join(",".join(map(str, row)) + "\n" for row in rows))
     return path
 
 
@@ -55,8 +55,8 @@ def capacities(_: Path, flow: Matrix, distance: Matrix, folder: Path, __: Path) 
     return [
         *["--flow", write_table(folder / "flow.csv", flow)],
         *["--distance", write_table(folder / "far.csv", [row[:rooms] for row in distance[:rooms]])],
-        *["--facilities", write_table(folder / "sizes.csv", [["size"], *([s] for s in sizes)])],
-        *["--locations", write_table(folder / "rooms.csv", [["capacity"], *[[capacity]] * rooms])],
+        *["--facilities", write_table(folder / "sizes.csv", [[s] for s in sizes], "size\n")],
+        *["--locations", write_table(folder / "rooms.csv", [[capacity]] * rooms, "capacity\n")],
     ]
 
 

@@ -146,7 +146,7 @@ def test_a_space_is_a_label(tmp_path, space):
 
 
 def test_pairs_listed_one_way_are_mirrored(tmp_path):
-    pairs = [f"r{k},r{l},{FAR[k, l]},tiled\n" for k, l in itertools.combinations(range(5), 2)]
+    pairs = [f"r{i},r{j},{FAR[i, j]},tiled\n" for i, j in itertools.combinations(range(5), 2)]
     done = solve(tmp_path, chart(FLOW), "from,to,metres,floor\n" + "".join(pairs))
     assert f"cost {least_cost(FLOW, FAR)} " in done.stdout
     assert "the column 'floor' is not used" in done.stderr
@@ -162,7 +162,7 @@ def test_corridors_give_shortest_paths(tmp_path, one_way):
     (tmp_path / "ways.csv").write_text("from,to,length\n" + "".join(lines) + "a,hall,9\n")
     (tmp_path / "rooms.csv").write_text("name\n" + "\n".join("abcde"))
     (tmp_path / "flow.csv").write_text(chart(FLOW))
-    far = np.array([[nx.dijkstra_path_length(graph, k, l) for l in "abcde"] for k in "abcde"])
+    far = np.array([[nx.dijkstra_path_length(graph, i, j) for j in "abcde"] for i in "abcde"])
     words = ["--flow", "flow.csv", "--distance-graph", "ways.csv", "--locations", "rooms.csv"]
     result = run_json(*words, *["--one-way"] * one_way, cwd=tmp_path)
     assert result["cost"] == round(least_cost(FLOW, far), 6)

@@ -28,7 +28,7 @@ class Progress(NamedTuple):
 
 
 class Alternative(NamedTuple):
-    """One of the `top` layouts. It is `proven` if it and all before it are proved to be the best."""
+    """One of the `top` layouts. `proven` says that it and all before it are the best."""
 
     cost: float
     permutation: Array
