@@ -1,6 +1,7 @@
 """One quadratic assignment problem."""
 
 import os
+import statistics
 import time
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -78,6 +79,15 @@ class Result:
     devices: list[dict[str, Any]] = field(repr=False)
     vote_seconds: float = field(repr=False)
     total_seconds: float = field(repr=False)
+
+    @property
+    def mean_cost(self) -> float:
+        return statistics.fmean(run["cost"] for run in self.runs)
+
+    @property
+    def worst_cost(self) -> float:
+        costs: list[float] = [run["cost"] for run in self.runs]
+        return max(costs, key=lambda cost: abs(cost - self.cost))
 
 
 def files_of(
