@@ -97,21 +97,13 @@ def test_a_road_closure_is_compared_by_travel_time(tmp_path):
 
 
 def test_days_with_the_same_seeds_are_paired(tmp_path):
-    words = [
-        "traffic",
-        "simulate",
-        "--network",
-        "grid:4",
-        "--agents",
-        99,
-        "--log",
-        tmp_path / "t.h5",
-    ]
+    log = tmp_path / "t.h5"
+    words = ["traffic", "simulate", "--network", "grid:4", "--agents", 99, "--log", log]
     days = [
         [run_json(*words, "--seed", seed, *flags)["mean_travel_time"] for seed in range(4)]
         for flags in ([], ["--close", 20])
     ]
-    test = run_json("stats", tmp_path / "t.h5")["comparison"]
+    test = run_json("stats", log)["comparison"]
     assert (test["test"], test["p_value"]) == ("wilcoxon", scipy.stats.wilcoxon(*days).pvalue)
 
 
@@ -136,6 +128,12 @@ def folder(tmp_path):
     return tmp_path / "set"
 
 
+def workers(ranks):
+    """Of the ranks that share a GPU, one works."""
+    devices = run_json("info", ranks=ranks)["devices"]
+    return len({one["rank"] if one["device"] < 0 else one["device"] for one in devices})
+
+
 def answers(result):
     return [(one["cost"], one["seed"]) for one in result["runs"]], result["permutation"]
 
@@ -150,7 +148,7 @@ def test_one_job_gives_the_answers_of_separate_ones(folder, ranks, algorithms):
     alone = run_json(folder / "q16.dat", "--algorithm", "ga", *flags)
     assert answers(job["results"][-1]) == answers(alone)
     assert job["results"][-1].keys() == alone.keys()
-    assert job["results"][-1]["ranks"] == (2 if ranks == 7 else 1)
+    assert job["results"][-1]["ranks"] == max(1, workers(ranks) // len(pairs))
     assert pd.read_csv(folder / "table.csv")["ga cost"][2] == pytest.approx(alone["mean_cost"])
     assert run_json("stats", folder / "runs.h5")["league"]["ranked_instances"] == 3
 
@@ -160,8 +158,8 @@ def test_a_bad_file_stops_the_job_before_it_begins(folder):
     assert "r.dat:2: column 5" in error_of(folder, "--open-ended", ranks=2)
 
 
-@pytest.mark.parametrize(("ranks", "begun"), [(2, 2), (6, 3)])
-def test_a_signal_ends_all_tasks_and_keeps_their_results(ranks, begun):
+@pytest.mark.parametrize("ranks", [2, 6])
+def test_a_signal_ends_all_tasks_and_keeps_their_results(ranks):
     words = command("tai60a", "tai80a", "tai100a", "--time-limit", 600, "--json", ranks=ranks)
     pipe = subprocess.PIPE
     with subprocess.Popen(words, stdout=pipe, stderr=pipe, text=True) as job:
@@ -169,6 +167,5 @@ def test_a_signal_ends_all_tasks_and_keeps_their_results(ranks, begun):
         signal_one_rank(job, signal.SIGUSR1)
         output, _ = job.communicate(timeout=60)
     assert job.returncode == 4
-    assert [one["runs"][0]["stop_reason"] for one in json.loads(output)["results"]] == [
-        "signal"
-    ] * begun
+    reasons = [one["runs"][0]["stop_reason"] for one in json.loads(output)["results"]]
+    assert reasons == ["signal"] * min(3, workers(ranks))

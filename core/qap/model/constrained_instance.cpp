@@ -113,16 +113,17 @@ void validate(const ConstrainedInstance& instance) {
   if (!instance.origin.empty()) require_locations(instance, instance.origin);
 }
 
-Number objective(const ConstrainedInstance& instance, std::span<const int> at) {
-  require_locations(instance, at);
+Number objective(const ConstrainedInstance& instance, std::span<const int> assignment) {
+  require_locations(instance, assignment);
   long double total = 0;
-  for (int i = 0; i < instance.facilities(); ++i) total += detail::own_cost(instance, i, at[i]);
+  for (int i = 0; i < instance.facilities(); ++i)
+    total += detail::own_cost(instance, i, assignment[i]);
   for (const TermView& term : detail::terms_of(instance)) {
     const auto sum = [&](const auto& flow, const auto& distance) {
       long double part = 0;
       for (int i = 0; i < flow.rows(); ++i) {
         for (int j = 0; j < flow.rows(); ++j)
-          part += static_cast<long double>(flow(i, j)) * distance(at[i], at[j]);
+          part += static_cast<long double>(flow(i, j)) * distance(assignment[i], assignment[j]);
       }
       return part;
     };
@@ -134,29 +135,29 @@ Number objective(const ConstrainedInstance& instance, std::span<const int> at) {
 }
 
 std::vector<std::string> broken_constraints(const ConstrainedInstance& instance,
-                                            std::span<const int> at) {
-  require_locations(instance, at);
+                                            std::span<const int> assignment) {
+  require_locations(instance, assignment);
   const Instance& base = instance.base;
   std::vector<std::string> broken;
   for (const auto [facility, location] : base.pins) {
-    if (at[facility] == location) continue;
+    if (assignment[facility] == location) continue;
     broken.push_back(
         fmt::format("{} fixed to {}", base.facility_name(facility), base.location_name(location)));
   }
   for (const auto [facility, location] : base.bans) {
-    if (at[facility] != location) continue;
+    if (assignment[facility] != location) continue;
     broken.push_back(fmt::format("{} not allowed at {}", base.facility_name(facility),
                                  base.location_name(location)));
   }
-  add_overloads(instance, at, broken);
+  add_overloads(instance, assignment, broken);
   for (const Separation& separation : instance.separations) {
     const auto [first, second, least, most] = detail::with_tolerance(separation);
-    const double there = real_at(base.distance, at[first], at[second]);
-    const double back = real_at(base.distance, at[second], at[first]);
+    const double there = real_at(base.distance, assignment[first], assignment[second]);
+    const double back = real_at(base.distance, assignment[second], assignment[first]);
     if (std::min(there, back) < least || std::max(there, back) > most)
       broken.push_back(detail::describe(base, separation));
   }
-  if (instance.max_moves && moves_between(instance.origin, at) > *instance.max_moves)
+  if (instance.max_moves && moves_between(instance.origin, assignment) > *instance.max_moves)
     broken.push_back(detail::describe_move_limit(*instance.max_moves));
   return broken;
 }

@@ -90,6 +90,7 @@ LabelledGraph read_edge_file(const MatrixReading& files, const MatrixFile& file,
 /// Gives each arc whose reverse is missing a reverse of its own length. Returns their number.
 std::size_t add_ways_back(qap::SparseMatrix& arcs) {
   std::vector<std::pair<int, int>> listed;
+  listed.reserve(arcs.entries.size());
   for (const qap::Entry& arc : arcs.entries) listed.emplace_back(arc.row, arc.column);
   std::ranges::sort(listed);
   for (std::size_t k = 0; k < listed.size(); ++k) {

@@ -40,7 +40,7 @@ Values filled(const SparseMatrix& matrix);
 Values whole_where_possible(Matrix<double> reals);
 Matrix<double> as_reals(const Values& values);
 
-Values all_distances(const Distances& distances);
+Values all_distances(const Distances& given);
 
 /// `to_dense`, without its checks and its groups.
 Instance densified(const SparseInstance& instance);
