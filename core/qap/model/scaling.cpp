@@ -1,6 +1,7 @@
 #include "qapx/core/qap/model/scaling.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <optional>
@@ -124,25 +125,35 @@ struct Residuals {
   bool coarse = false;
 };
 
-Residuals residuals(const Values& values, const Factor& factor) {
+/// `rounded` gives what the search takes an entry for, in the precision that it needs.
+template <class T, class Round>
+Residuals residuals_under(const Matrix<T>& matrix, const Round& rounded) {
   constexpr int kPercent = 100;
-  Residuals result;
-  if (factor.multiplier == 0) return result;  // The matrix meets only zeros.
-  // Whole numbers times a power of two are exact.
-  if (std::holds_alternative<Matrix<Cost>>(values) && factor.value() >= 1 && factor.divisor == 1 &&
-      factor.multiplier == power_of_two_below(factor.multiplier))
-    return result;
-  const Real step = 1 / factor.value();
+  Norms norms;
   std::size_t nonzero = 0;
   std::size_t spoilt = 0;
-  for_each_entry(values, [&](Real entry) {
-    const Real residual = std::abs(factor(entry) * step - entry);
-    result.norms.add(residual);
+  for (const T entry : matrix.values()) {
+    const auto residual = std::abs(rounded(entry) - entry);
+    norms.add(residual);
     nonzero += entry != 0 ? 1 : 0;
     spoilt += residual * kPercent > std::abs(entry) ? 1 : 0;
-  });
-  result.coarse = spoilt * kPercent > nonzero;
-  return result;
+  }
+  return {norms, spoilt * kPercent > nonzero};
+}
+
+Residuals residuals(const Values& values, const Factor& factor) {
+  if (factor.multiplier == 0) return {};  // The matrix meets only zeros.
+  const Real step = 1 / factor.value();
+  // Scaling by a power of two is exact, so it needs no long doubles, which are slow.
+  if (factor.divisor == 1 && factor.multiplier == power_of_two_below(factor.multiplier)) {
+    const auto* reals = std::get_if<Matrix<double>>(&values);
+    if (reals == nullptr && step <= 1) return {};
+    const auto unit = static_cast<double>(step);
+    if (reals != nullptr && std::isnormal(unit))
+      return residuals_under(*reals, [&](double entry) { return std::rint(entry / unit) * unit; });
+  }
+  const auto rounded = [&](Real entry) { return factor(entry) * step; };
+  return std::visit([&](const auto& matrix) { return residuals_under(matrix, rounded); }, values);
 }
 
 /// With rounded entries f + e and d + g, a term is off by f g + e (d + g).

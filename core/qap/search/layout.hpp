@@ -1,8 +1,10 @@
 // Builds the tables from a model, and keeps them on a device.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "qapx/core/portable/device.hpp"
@@ -52,6 +54,22 @@ Tables<Value> blank_tables(const Model& model) {
   return {model.size(), pitch_for(model.size()), model.terms, nullptr, nullptr, nullptr, nullptr};
 }
 
+namespace detail {
+
+/// Fills `rows` with a table's rows from `first` on. Beyond the matrix they are zeros.
+template <class Value>
+void fill_rows(std::span<Value> rows, int first, const Matrix<Cost>& matrix, bool transpose) {
+  const int n = matrix.rows();
+  const std::size_t pitch = pitch_for(n);
+  std::ranges::fill(rows, Value{});
+  for (int i = first; i < n && !rows.empty(); ++i, rows = rows.subspan(pitch)) {
+    for (int j = 0; j < n; ++j)
+      rows[j] = static_cast<Value>(transpose ? matrix(j, i) : matrix(i, j));
+  }
+}
+
+}  // namespace detail
+
 /// Host copies of the tables.
 template <class Value>
 struct TableValues {
@@ -85,14 +103,8 @@ struct TableValues {
   void append(std::vector<Value>& table, const Matrix<Cost>& matrix, bool transpose) const {
     const std::size_t pitch = pitch_for(n);
     const std::size_t base = table.size();
-    if (base == 0)
-      qapx::detail::reserve_huge(table, (&table == &linears ? 1 : terms) * pitch * pitch);
     table.resize(base + pitch * pitch);
-    for (int i = 0; i < n; ++i) {
-      for (int j = 0; j < n; ++j) {
-        table[base + i * pitch + j] = static_cast<Value>(transpose ? matrix(j, i) : matrix(i, j));
-      }
-    }
+    detail::fill_rows(std::span(table).subspan(base), 0, matrix, transpose);
   }
 };
 
@@ -100,18 +112,34 @@ template <class Value>
 class DeviceTables {
  public:
   DeviceTables(const Device& device, const Model& model)
-      : DeviceTables(device, TableValues<Value>(model)) {}
+      : flows_(table(device, "qapx::qap::flows", model.flow, model.terms, 1)),
+        distances_(table(device, "qapx::qap::distances", model.distance, model.terms, 1)),
+        linears_(
+            table(device, "qapx::qap::linears", model.linear, model.linear.empty() ? 0 : 1, 0)),
+        twin_(device, "qapx::qap::twin", std::vector<Gene>(model.twin.begin(), model.twin.end())),
+        view_{model.size(),      pitch_for(model.size()), model.terms, flows_.data(),
+              distances_.data(), linears_.data(),         twin_.data()} {}
 
   [[nodiscard]] const Tables<Value>& view() const { return view_; }
 
  private:
-  DeviceTables(const Device& device, const TableValues<Value>& host)
-      : flows_(device, "qapx::qap::flows", host.flows),
-        distances_(device, "qapx::qap::distances", host.distances),
-        linears_(device, "qapx::qap::linears", host.linears),
-        twin_(device, "qapx::qap::twin", host.twin),
-        view_{host.n,          pitch_for(host.n), host.terms, flows_.data(), distances_.data(),
-              linears_.data(), twin_.data()} {}
+  /// Holds the matrix for each term, and its transpose for the term `transposed`. The rows go in
+  /// blocks, so that the host needs no second copy.
+  static Buffer<Value> table(const Device& device, const char* label, const Matrix<Cost>& matrix,
+                             int terms, int transposed) {
+    constexpr std::size_t kBlockRows = 256;
+    const std::size_t pitch = pitch_for(matrix.rows());
+    Buffer<Value> buffer(device, label, terms * pitch * pitch);
+    std::vector<Value> block;
+    for (int term = 0; term < terms; ++term) {
+      for (std::size_t row = 0; row < pitch; row += kBlockRows) {
+        block.resize(std::min(kBlockRows, pitch - row) * pitch);
+        detail::fill_rows(std::span(block), static_cast<int>(row), matrix, term == transposed);
+        buffer.write(block, (term * pitch + row) * pitch);
+      }
+    }
+    return buffer;
+  }
 
   Buffer<Value> flows_;
   Buffer<Value> distances_;
