@@ -110,7 +110,6 @@ def test_days_with_the_same_seeds_are_paired(tmp_path):
 def test_a_samples_mean_is_also_its_prediction_for_one_search(tmp_path):
     log = tmp_path / "runs.h5"
     run("tai12a", "--sample", "--searches", 200, "--log", log)
-    run("tai12a", "--searches", 30, "--runs", 5, "--iterations", 1e9, "--log", log)
     result = run_json("stats", log, "--predict", 1)
     assert result["censored"] == 0
     assert result["predictions"][0]["mean"] == pytest.approx(result["mean"])
@@ -160,7 +159,8 @@ def test_a_bad_file_stops_the_job_before_it_begins(folder):
 
 @pytest.mark.parametrize("ranks", [2, 6])
 def test_a_signal_ends_all_tasks_and_keeps_their_results(ranks):
-    words = command("tai60a", "tai80a", "tai100a", "--time-limit", 600, "--json", ranks=ranks)
+    flags = ["--no-target", "--time-limit", 600, "--json"]
+    words = command("tai60a", "tai80a", "tai100a", *flags, ranks=ranks)
     pipe = subprocess.PIPE
     with subprocess.Popen(words, stdout=pipe, stderr=pipe, text=True) as job:
         next(line for line in job.stderr if "0 of 3 done" in line)

@@ -133,6 +133,21 @@ TEST(Analysis, PredictsInIterationsAtThePaceOfThatP) {
   EXPECT_NEAR(alone.mean.value, 9e-6 * iterations, 4e-5);
 }
 
+TEST(Analysis, ASamplesMeanIsItsPredictionForOneSearchUnlessItWasCrowded) {
+  Random random(1);
+  const LoggedJob thirty = job_of(30, race(random, 100, 30, {0, 1e-6}));
+  Question question;
+  question.searches = {1};
+  for (const auto [slowdown, share] : {std::pair{0.03, 1.0}, {1.5, 1.0}, {10.0, 0.1}}) {
+    LoggedJob sample = job_of(500, race(random, 500, 1, {0, slowdown * 1e-6}));
+    sample.job.sampled = true;
+    const Analysis analysis = analyse(group_jobs({thirty, sample}), question);
+    const Outlook& outlook = analysis.outlooks.at(0);
+    const double mean = analysis.findings[outlook.base].summary.mean.value;
+    EXPECT_NEAR(outlook.forecast.asked.at(0).mean.value / mean, share, 1e-6) << slowdown;
+  }
+}
+
 TEST(Scaling, TellsStrongFromWeak) {
   const auto timed = [](std::int64_t searches, int ranks, double seconds) {
     LoggedJob job = job_of(searches, {run_of(seconds, 100, false)}, ranks);
