@@ -68,7 +68,10 @@ Exit evaluate(const Invocation& call) {
   std::string text = fmt::format("cost {}\n", to_string(solution.objective));
   Json result{{"instance", loaded.name}};
   loaded.add_to(result, solution.assignment);
-  if (start_file) text += loaded.add_moves(result, start, solution.assignment);
+  if (start_file) {
+    loaded.add_moves(result, start, solution.assignment);
+    text += loaded.moves_line(start, solution.assignment);
+  }
   if (solution.stated) result["stated_cost"] = to_json(*solution.stated);
   result["misstated"] = solution.misstated;
   result["inverse"] = solution.inverse;

@@ -43,7 +43,7 @@ Exit run_stats(const Invocation& call) {
 const Command kStats{"stats",
                      "FILE...",
                      "Summarise and compare the runs in logs or tables, and predict more searches.",
-                     "  qapx solve tai20a --sample --searches 1000 --log runs.h5\n"
+                     "  qapx solve tai15a --sample --searches 1000 --log runs.h5\n"
                      "  qapx stats runs.h5 --predict 30,60\n"
                      "  qapx stats old.csv new.csv -o summary.csv    (-o takes .csv, .tex, .json "
                      "or a name for text)\n",

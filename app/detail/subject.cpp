@@ -172,13 +172,17 @@ void Subject::add_to(Json& result, const qap::Assignment& assignment) const {
       [&](const auto& instance) { add_keys(result, instance, assignment, objective(assignment)); });
 }
 
-std::string Subject::add_moves(Json& result, const qap::Assignment& start,
-                               const qap::Assignment& assignment) const {
-  const int moves = qap::moves_between(start, assignment);
-  const Number before = objective(start);
-  result["moves"] = moves;
-  result["start_cost"] = to_json(before);
-  return io::detail::describe_moves(moves, before, objective(assignment), maximizes()) + '\n';
+void Subject::add_moves(Json& result, const qap::Assignment& start,
+                        const qap::Assignment& assignment) const {
+  result["moves"] = qap::moves_between(start, assignment);
+  result["start_cost"] = to_json(objective(start));
+}
+
+std::string Subject::moves_line(const qap::Assignment& start,
+                                const qap::Assignment& assignment) const {
+  return io::detail::describe_moves(qap::moves_between(start, assignment), objective(start),
+                                    objective(assignment), maximizes()) +
+         '\n';
 }
 
 std::string Subject::changes(const qap::Assignment& from, const qap::Assignment& assignment) const {

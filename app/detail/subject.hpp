@@ -62,9 +62,12 @@ class Subject {
   /// As `describe_assignment` and `add_assignment`.
   [[nodiscard]] virtual std::string lines(const qap::Assignment& assignment) const;
   virtual void add_to(Json& result, const qap::Assignment& assignment) const;
-  /// Sets `moves` and `start_cost`, and returns a line that tells of them.
-  std::string add_moves(Json& result, const qap::Assignment& start,
-                        const qap::Assignment& assignment) const;
+  /// Sets `moves` and `start_cost`.
+  void add_moves(Json& result, const qap::Assignment& start,
+                 const qap::Assignment& assignment) const;
+  /// How many facilities moved, and what that saves.
+  [[nodiscard]] std::string moves_line(const qap::Assignment& start,
+                                       const qap::Assignment& assignment) const;
   /// Such as "Saw -> North, Lathe -> East", for the facilities that are elsewhere in `assignment`.
   [[nodiscard]] std::string changes(const qap::Assignment& from,
                                     const qap::Assignment& assignment) const;

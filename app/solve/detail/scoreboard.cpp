@@ -48,6 +48,19 @@ std::vector<std::optional<std::string>> list_sources(const Invocation& call) {
   return sources;
 }
 
+std::optional<std::string> label_of(const SolveOptions& options, const std::string& algorithm) {
+  if (options.label)
+    return options.algorithms.size() == 1 ? *options.label : *options.label + ' ' + algorithm;
+  // What `auto` chooses differs from instance to instance, but is one column.
+  return algorithm == "auto" ? std::optional(algorithm) : std::nullopt;
+}
+
+std::string table_text(const stats::Analysis& analysis) {
+  if (analysis.league && !analysis.contrast) return io::detail::league_text(analysis);
+  const std::string costs = io::to_text(io::detail::cost_table(analysis));
+  return analysis.contrast ? costs + io::verdict(analysis, *analysis.contrast) + '\n' : costs;
+}
+
 }  // namespace
 
 bool is_folder(const std::string& path) {
@@ -116,8 +129,7 @@ void Scoreboard::begin(const parallel::DeviceSet& devices) {
 }
 
 std::string Scoreboard::input(std::size_t task) const {
-  return pack(subject_of(task).dense.value().formulation.instance(),
-              starts_[task / options_.algorithms.size()]);
+  return pack(subject_of(task).dense.value().formulation.instance(), start_of(task));
 }
 
 void Scoreboard::tick() {
@@ -145,15 +157,10 @@ void Scoreboard::collect(std::size_t task, const std::string& output,
       cells_[task].emplace(Cell{{job_, std::move(delivery.records)}, std::move(delivery.result)});
   JobRecord& job = cell.logged.job;
   qap::Options request = options_for(options_, algorithm, seed_);
-  request.start = starts_[task / options_.algorithms.size()];
+  request.start = start_of(task);
   subject.describe(job, request, cell.result);
   job.fingerprint = fmt::format("{:016x}", subject.fingerprint());
-  // What `auto` chooses differs from instance to instance, but is one column.
-  if (options_.label || algorithm == "auto")
-    job.parameters["label"] =
-        options_.label.value_or("") + (options_.label && options_.algorithms.size() == 1
-                                           ? ""
-                                           : (options_.label ? " " : "") + algorithm);
+  if (const auto label = label_of(options_, algorithm)) job.parameters["label"] = *label;
   job.ranks = static_cast<int>(team.size());
   std::erase_if(job.hardware,
                 [&](const Placement& place) { return std::ranges::count(team, place.rank) == 0; });
@@ -180,8 +187,7 @@ Exit Scoreboard::finish(bool signalled) {
     if (!cells_[task]) continue;
     const auto& [logged, result] = cells_[task].value();
     jobs.push_back(logged);
-    Json one = summary_json(
-        {subject_of(task), logged.job, result, starts_[task / options_.algorithms.size()]});
+    Json one = summary_json({subject_of(task), logged.job, result, start_of(task)});
     one = call_.completed(std::move(one), result.seconds);
     one["ranks"] = logged.job.ranks;
     json["results"].push_back(std::move(one));
@@ -200,11 +206,7 @@ Exit Scoreboard::finish(bool signalled) {
 void Scoreboard::print(stats::Analysis analysis, Json json, double seconds) {
   if (subjects_.size() == 1 && analysis.groups.size() == 2)
     analysis.contrast = stats::contrast(analysis, 0, 1);
-  std::string text = analysis.league ? io::detail::league_text(analysis)
-                                     : io::to_text(io::detail::cost_table(analysis));
-  if (analysis.contrast)
-    text = io::to_text(io::detail::cost_table(analysis)) +
-           io::verdict(analysis, *analysis.contrast) + '\n';
+  const std::string text = table_text(analysis);
   json["league"] = league_json(analysis);
   if (const std::optional<std::string>& path = options_.output) {
     const std::string extension = io::extension_of(*path);

@@ -40,6 +40,9 @@ class Scoreboard {
   [[nodiscard]] const Subject& subject_of(std::size_t task) const {
     return subjects_[task / options_.algorithms.size()];
   }
+  [[nodiscard]] const qap::Assignment& start_of(std::size_t task) const {
+    return starts_[task / options_.algorithms.size()];
+  }
   void print(stats::Analysis analysis, Json json, double seconds);
 
   const Invocation& call_;

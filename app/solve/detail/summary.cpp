@@ -105,8 +105,7 @@ std::string summary_text(const Solved& solved, bool with_assignment) {
   if (result.proof) text += proof_line(result, *result.proof);
   if (with_assignment) text += subject.lines(result.assignment);
   if (!start.empty()) {
-    Json unused;
-    text += subject.add_moves(unused, start, result.assignment);
+    text += subject.moves_line(start, result.assignment);
     const std::string moves = subject.changes(start, result.assignment);
     if (with_assignment && !moves.empty()) text += fmt::format("moves: {}\n", moves);
   }

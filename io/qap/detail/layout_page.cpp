@@ -42,7 +42,7 @@ std::string layout_page(const LayoutView& view) {
   constexpr std::size_t kMostDrawn = 9;
   const LayoutFigures figures(view);
   Page page("Layout of " + view.name, "Cost " + to_string(figures.cost));
-  page.add_picture(layout_svg(view), "layout");
+  page.add_picture(layout_svg(view, figures), "layout");
   page.add(facility_table(view, figures), "facilities", Page::Width::half);
   page.add(flow_table(view, figures), "flows", Page::Width::half);
   if (view.others.empty()) return page.html();

@@ -273,8 +273,10 @@ class LayoutDrawing {
 
 }  // namespace
 
-std::string layout_svg(const LayoutView& view) {
-  return LayoutDrawing(view, LayoutFigures(view)).svg();
+std::string layout_svg(const LayoutView& view, const LayoutFigures& figures) {
+  return LayoutDrawing(view, figures).svg();
 }
+
+std::string layout_svg(const LayoutView& view) { return layout_svg(view, LayoutFigures(view)); }
 
 }  // namespace qapx::io::detail

@@ -9,6 +9,8 @@
 
 namespace qapx::io::detail {
 
+struct LayoutFigures;
+
 struct LayoutView {
   std::string name;
   const qap::ConstrainedInstance& instance;  ///< Its origin, if any, is the earlier layout.
@@ -17,11 +19,12 @@ struct LayoutView {
   std::span<const qap::Assignment> others{};  ///< Further layouts, which the page draws too.
 };
 
-/// Such as "3 moves save 120 (14.2%) of the start's 845".
+/// Such as "3 moves save 120 (14.2%) against the start's 845".
 std::string describe_moves(int moves, const Number& before, const Number& after, bool maximize);
 
 /// One <svg> element, which is also a complete SVG file.
 std::string layout_svg(const LayoutView& view);
+std::string layout_svg(const LayoutView& view, const LayoutFigures& figures);
 
 /// A page with the picture, and its figures as tables.
 std::string layout_page(const LayoutView& view);

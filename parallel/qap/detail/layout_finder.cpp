@@ -9,6 +9,7 @@
 #include "qapx/core/error.hpp"
 #include "qapx/core/option_name.hpp"
 #include "qapx/core/portable/random.hpp"
+#include "qapx/parallel/detail/fetch_min.hpp"
 #include "qapx/parallel/qap/detail/real_vote.hpp"
 #include "qapx/parallel/qap/detail/workforce.hpp"
 #include "qapx/parallel/signals.hpp"
@@ -16,15 +17,12 @@
 namespace qapx::qap::detail {
 namespace {
 
+using parallel::detail::fetch_min;
+
 /// The phases that each search gets before branch and bound.
 constexpr int kOpeningPhases = 8;
 /// So many that the threads end together, and that those done are a fair sample of the rest.
 constexpr std::size_t kBranchesOfThread = 256;
-
-void lower(std::atomic<std::int64_t>& word, std::int64_t value) {
-  for (std::int64_t seen = word; value < seen && !word.compare_exchange_weak(seen, value);) {
-  }
-}
 
 /// A search's result, in the order that picks the winner whatever the timing was.
 struct Entrant {
@@ -136,7 +134,7 @@ void LayoutFinder::supervise(double end, const std::function<void()>& work) {
       if (done) std::this_thread::sleep_for(kBetweenVotes / 8);
       continue;
     }
-    lower(horizon_, verdict->horizon);
+    fetch_min(horizon_, verdict->horizon);
     tell(from_vote(verdict->best));
     outcome_.signalled = verdict->signalled;
     outcome_.timed_out = verdict->timed_out && !verdict->finished;
@@ -153,8 +151,8 @@ void LayoutFinder::search(std::int64_t horizon, double end) {
       more = pools_[k].advance(horizon_);
       for (const ConstrainedWalker& walker : pools_[k].walkers()) {
         if (walker.iterations == 0 || walker.best_violation > 0) continue;
-        lower(own_best_, to_vote(walker.best_cost));
-        if (plan_.is_hit(walker)) lower(horizon_, walker.iterations);
+        fetch_min(own_best_, to_vote(walker.best_cost));
+        if (plan_.is_hit(walker)) fetch_min(horizon_, walker.iterations);
       }
     }
   };
@@ -274,7 +272,7 @@ void LayoutFinder::prove(double end) {
       LayoutTree tree = top;
       for (std::size_t k = next++; k < own.size() && tree.explore(*own[k]); k = next++) {
         open_bounds[k] = HUGE_VAL;
-        lower(own_best_, to_vote(incumbent.cost()));
+        fetch_min(own_best_, to_vote(incumbent.cost()));
       }
       nodes += tree.nodes() - top.nodes();
     });

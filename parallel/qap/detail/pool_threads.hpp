@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "qapx/core/qap/search/pool.hpp"
+#include "qapx/parallel/detail/fetch_min.hpp"
 
 namespace qapx::parallel::detail {
 
@@ -42,12 +43,6 @@ class PoolThreads {
   [[nodiscard]] qap::Cost best_cost() const { return best_; }
 
  private:
-  static void fetch_min(std::atomic<std::int64_t>& word, std::int64_t value) {
-    std::int64_t seen = word;
-    while (value < seen && !word.compare_exchange_weak(seen, value)) {
-    }
-  }
-
   std::atomic<std::int64_t> horizon_ = qap::kForever;
   std::atomic<qap::Cost> best_ = qap::kNoCost;
   std::atomic<int> running_ = 0;
