@@ -25,7 +25,7 @@ build=$root/build
 build_packages=(g++ cmake ninja-build openmpi-bin libopenmpi-dev libhdf5-dev libfmt-dev
   libboost-program-options-dev libboost-math-dev nlohmann-json3-dev zlib1g-dev libeigen3-dev
   libcpp-httplib-dev pkgconf libexpat1-dev libosmium2-dev libbz2-dev libopenblas0-pthread
-  'libgdal[0-9]*')
+  libicu-dev 'libgdal[0-9]*')
 [[ -n ${Kokkos_ROOT:-} ]] || build_packages+=(libtrilinos-kokkos-dev)
 test_packages=(make procps libgtest-dev libgmock-dev python3-pytest python3-h5py python3-numpy
   python3-scipy python3-pandas python3-networkx python3-mpi4py python3-dev python3-pip python3-openpyxl)

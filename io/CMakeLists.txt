@@ -1,6 +1,7 @@
 qapx_add_layer(io)
 target_link_libraries(qapx_io PUBLIC qapx::core PRIVATE HDF5::HDF5 ZLIB::ZLIB Boost::headers
-                                                        EXPAT::EXPAT nlohmann_json::nlohmann_json)
+                                                        EXPAT::EXPAT nlohmann_json::nlohmann_json
+                                                        ICU::i18n ICU::uc)
 
 # The headers of a parallel HDF5 include mpi.h. This layer still calls no MPI: a build with a serial
 # HDF5 would fail if it did.

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/separator.hpp"
 #include "qapx/io/text/numeral.hpp"
 #include "qapx/io/text/text.hpp"
 
@@ -81,63 +80,12 @@ bool may_be_one_name(std::string_view line) {
 
 }  // namespace
 
-bool is_missing(std::string_view cell) {
-  constexpr std::size_t kLongestWord = 9;
-  if (cell.size() > kLongestWord) return false;
-  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
-  const std::string word = fold_name(cell);
-  for (const char* known : {"", "nan", "na", "n/a", "#n/a", "null", "none", "inf", "infinity"}) {
-    if (word == known) return true;
-  }
-  return false;
-}
-
-bool is_text(std::string_view cell) { return !is_numeral(cell) && !is_missing(cell); }
-
-bool is_stamp(std::string_view cell) {
-  const std::size_t end = cell.find_first_not_of(kDigits);
-  return end > 0 && end < cell.size() && has_any(cell.substr(end, 1), "-/.:") && !is_numeral(cell);
-}
-
-int time_hint(std::string_view name) {
-  if (name.starts_with('#') || name.starts_with('%')) name.remove_prefix(1);
-  const std::string folded = fold_name(name.substr(0, name.find_first_of("([")));
-  const auto among = [&](std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, folded) != names.end();
-  };
-  if (among({"time", "times", "timestamp", "timestamps", "time_stamp", "stamp", "datetime",
-             "date_time", "unix_time", "unixtime", "time_s", "time_ms", "time_us", "time_ns"})) {
-    return 3;
-  }
-  if (folded == "date") return 2;
-  return among({"t", "ts", "epoch", "index", "row", "step", "year", "month", "day", "unnamed:_0"})
-             ? 1
-             : 0;
-}
-
 std::string_view TableHead::above(std::size_t index) const {
   return index == 0 ? std::string_view() : lines_[index - 1].text;
 }
 
 char TableHead::separator_at(std::size_t index) const {
-  if (declared_) return *declared_;
-  const char own = detect_separator(lines_[index].text);
-  const char upper = detect_separator(above(index));
-  if (own == ';' && upper == ',') {
-    return detect_separator(fmt::format("{}\n{}", above(index), lines_[index].text));
-  }
-  if (own != ',') return own;
-  // A row whose last cells are empty may lack the header's separator.
-  if (upper != kBlanks) return upper;
-  // Below "t v", the row "0 10,5" has a decimal comma.
-  const Cells cells = split(lines_[index].text, kBlanks);
-  const auto is_value = [](const std::string& cell) {
-    return !is_text(cell) && !cell.ends_with(',');
-  };
-  const bool fits = cells.size() == split(above(index), kBlanks).size() && cells.size() > 1 &&
-                    (is_value(cells.front()) || is_stamp(cells.front())) &&
-                    std::all_of(cells.begin() + 1, cells.end(), is_value);
-  return fits ? kBlanks : own;
+  return declared_ ? *declared_ : row_separator(lines_[index].text, above(index));
 }
 
 bool TableHead::add(NumberedLine line) {

@@ -8,22 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "qapx/io/text/detail/cell_kind.hpp"
 #include "qapx/io/text/line_feed.hpp"
 
 namespace qapx::io::detail {
-
-/// An empty cell, or a word such as NaN, NA, null or inf.
-bool is_missing(std::string_view cell);
-
-/// Neither that nor a numeral.
-bool is_text(std::string_view cell);
-
-/// Such as 2024-01-31, 31/01/2024 or 12:00.
-bool is_stamp(std::string_view cell);
-
-/// 0 if `name` is no time's, 1 for a mere hint such as "index", and more for "date" and "time".
-int time_hint(std::string_view name);
-inline bool is_time_name(std::string_view name) { return time_hint(name) > 0; }
 
 struct TableStart {
   char separator = ',';

@@ -8,6 +8,7 @@
 
 #include "qapx/io/graph/detail/columns.hpp"
 #include "qapx/io/log/detail/frames.hpp"
+#include "qapx/io/text/detail/separator.hpp"
 #include "qapx/io/text/table.hpp"
 
 namespace qapx::io::detail {
@@ -56,7 +57,7 @@ Sampled split_row(const char* at, const char* end, char separator) {
   if (row.next == nullptr) return row;
   for (const std::string_view cell : splitter.cells()) {
     if (separator == kBlanks && row.width() >= 2 && cell.starts_with('#')) break;
-    row.cells.push_back(as_utf8(std::string(cell)));
+    row.cells.emplace_back(cell);
   }
   return row;
 }
@@ -75,22 +76,6 @@ std::vector<Sampled> sample_rows(const Layout& layout, const char* end) {
   return rows;
 }
 
-char find_separator(std::string_view head) {
-  std::string lines;
-  std::size_t count = 0;
-  for (const char* at = head.data(); at < end_of(head) && count < kSampleRows; at = next_line(at)) {
-    if (is_remark(at)) continue;
-    // Tabs and spaces may mix between numbers, and "1 2 0,5" has a decimal comma.
-    Words words(at);
-    if (count++ == 0 && is_digits(words.word()) && is_digits(words.word())) return kBlanks;
-    lines.append(line_at(at)) += '\n';
-  }
-  const char separator = detect_separator(count > 0 ? lines : head);
-  const std::string_view first = std::string_view(lines).substr(0, lines.find('\n'));
-  const bool has_bars = first.find('|') != std::string_view::npos;
-  return has_bars && first.find_first_of(" \t,;") == std::string_view::npos ? '|' : separator;
-}
-
 /// Finds the separator and passes the comments at the top. Returns the last of them as a row,
 /// since it may name the columns.
 Sampled open_table(std::string_view head, Layout& layout) {
@@ -99,7 +84,7 @@ Sampled open_table(std::string_view head, Layout& layout) {
     layout.separator = *declared;
     layout.body = next_line(layout.body);
   } else {
-    layout.separator = find_separator(head);
+    layout.separator = edge_list_separator(head);
   }
   Sampled names;
   for (; layout.body < end_of(head) && is_remark(layout.body);

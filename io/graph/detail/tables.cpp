@@ -6,16 +6,6 @@
 namespace qapx::io::detail {
 namespace {
 
-/// Whether all bytes are from 1 to 127.
-bool is_plain_ascii(std::string_view text) {
-  std::uint64_t high = 0;
-  for (; text.size() >= 8; text.remove_prefix(8)) {
-    high |= load_eight(text.data()) | (load_eight(text.data()) - kEveryByte);
-  }
-  for (const unsigned char byte : text) high |= byte | (byte - 1U);
-  return (high & 0x80 * kEveryByte) == 0;
-}
-
 class TableReader {
  public:
   TableReader(Layout layout, Part& part)
@@ -174,9 +164,8 @@ class TableReader {
                     excerpt(id));
     }
     if (id.front() == '\'') id = unguarded(id);
-    if (is_plain_ascii(id)) return part_.add(column, id);
     if (id.find('\0') < id.size()) throw BadLine(row, "a zero byte: this is not a text file");
-    part_.add(column, as_utf8(std::string(id)));
+    part_.add(column, id);
   }
 
   Layout layout_;

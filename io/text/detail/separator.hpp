@@ -1,0 +1,15 @@
+// The separator of tables that `detect_separator` cannot judge alone.
+#pragma once
+
+#include <string_view>
+
+namespace qapx::io::detail {
+
+/// That of an edge list, from its first lines. Its comments may start with '%' too, its cells may
+/// stand between bars, and tabs and spaces may mix between numbers.
+char edge_list_separator(std::string_view head);
+
+/// That of a table which is still being written, from one row and the row above it, if any.
+char row_separator(std::string_view row, std::string_view above);
+
+}  // namespace qapx::io::detail
