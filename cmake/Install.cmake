@@ -42,6 +42,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "openmpi-bin, libopenblas0-pthread")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3, libgdal32 | libgdal34t64 | libgdal36")
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS cmake g++ make libboost-program-options-dev libbz2-dev
-       libcpp-httplib-dev libexpat1-dev libfmt-dev libhdf5-dev libopenmpi-dev
+       libcpp-httplib-dev libexpat1-dev libfmt-dev libhdf5-dev libicu-dev libopenmpi-dev
        libtrilinos-kokkos-dev nlohmann-json3-dev zlib1g-dev)
 include(CPack)

@@ -11,6 +11,7 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
+#include "qapx/io/text/detail/decoder.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
@@ -19,15 +20,8 @@ LineFeed::LineFeed(const std::filesystem::path& path, std::size_t longest)
     // Without O_NONBLOCK, opening a FIFO would wait for its writer.
     : name_(path.string()), longest_(longest), file_(open_input(path, O_NONBLOCK)) {
   std::error_code unknown;
-  if (!std::filesystem::is_regular_file(path == "-" ? "/dev/stdin" : path, unknown)) return;
-  char start[4] = {};
-  if (::pread(file_, start, sizeof start, 0) == sizeof start &&
-      utf16_order({start, sizeof start})) {
-    text_ = read_text(path) + '\n';
-    drained_ = true;
-  } else {
+  if (std::filesystem::is_regular_file(path == "-" ? "/dev/stdin" : path, unknown))
     packed_ = gzdopen(::dup(file_), "rb");
-  }
 }
 
 LineFeed::~LineFeed() {
@@ -46,11 +40,8 @@ std::optional<std::string> LineFeed::next(double seconds) {
   // The second half of "\r\n" gives an empty line, which is not counted.
   const bool after_return = std::exchange(after_return_, text_[end] == '\r');
   if (after_return && line.empty() && text_[end] == '\n') return line;
-  if (number_ == 0 && line.starts_with("\x1F\x8B")) {
-    throw InputError("{}: a live pipe cannot carry gzip; put zcat before it", name_);
-  }
-  if (++number_ == 1 && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
-  return as_utf8(std::move(line));
+  ++number_;
+  return line;
 }
 
 std::size_t LineFeed::line_end(std::size_t from) const {
@@ -76,7 +67,13 @@ bool LineFeed::read_more(double seconds) {
     if (got < 0) fail_to_read(name_);
   }
   drained_ = got == 0;
-  text_.append(piece, 0, got);
+  piece.resize(got);
+  if (!decoder_) {
+    if (packed_ == nullptr && piece.starts_with("\x1F\x8B"))
+      throw InputError("{}: a live pipe cannot carry gzip; put zcat before it", name_);
+    decoder_ = std::make_unique<detail::TextDecoder>(detail::TextDecoder::for_file(piece, name_));
+  }
+  decoder_->append(piece, text_, drained_);
   if (drained_ && !text_.empty()) text_ += '\n';
   return true;
 }

@@ -2,12 +2,17 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
 struct gzFile_s;
 
 namespace qapx::io {
+
+namespace detail {
+class TextDecoder;
+}
 
 /// A reader waits so long for a line before it lets its caller look for signals.
 inline constexpr double kPatienceSeconds = 0.1;
@@ -17,7 +22,7 @@ struct NumberedLine {
   std::string text;
 };
 
-/// The lines of a file, gzipped or not, or those of a pipe as soon as they are whole.
+/// The lines of a file, gzipped or not, or those of a pipe as soon as they are whole, in UTF-8.
 class LineFeed {
  public:
   /// A line may have `longest` bytes.
@@ -39,7 +44,8 @@ class LineFeed {
   std::string name_;
   std::size_t longest_;
   int file_;
-  gzFile_s* packed_ = nullptr;  ///< Reads plain files too.
+  gzFile_s* packed_ = nullptr;                    ///< Reads plain files too.
+  std::unique_ptr<detail::TextDecoder> decoder_;  ///< Made for the first bytes that come.
   std::string text_;
   std::size_t at_ = 0;
   std::int64_t number_ = 0;

@@ -1,13 +1,13 @@
 // Text files as people save them. Every reader of text starts here.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "qapx/io/compat/text.hpp"
 
 struct gzFile_s;
 
@@ -25,20 +25,14 @@ std::string read_text(const std::filesystem::path& path, std::size_t max_bytes =
 /// mark. Throws InputError for binary data; `name` is the file that the message names.
 std::string decode_text(std::string bytes, std::string_view name);
 
-// The steps of `decode_text`, for readers that take a file in pieces.
+// For readers that take a file in pieces.
 
 /// Throws InputError if the last read of `file` met a fault.
 void confirm_unpacked(gzFile_s* file, std::string_view name);
 /// Fills `bytes`, unless the file ends first, and returns their number.
 std::size_t read_unpacked(gzFile_s* file, std::span<char> bytes, std::string_view name);
-/// Without a byte-order mark, UTF-16 shows by the zero halves of its first two characters.
-std::optional<std::endian> utf16_order(std::string_view bytes);
-/// `offset` is the place of `bytes` in the file.
-std::string from_utf16(std::string_view bytes, std::endian order, std::string_view name,
-                       std::size_t offset = 0);
+/// Throws InputError if `text` is packed or has a zero byte.
 void refuse_binary(std::string_view text, std::string_view name);
-/// What is not UTF-8 is taken for Windows-1252.
-std::string as_utf8(std::string bytes);
 
 /// `text` without spaces, tabs and no-break spaces at its ends.
 std::string_view trim(std::string_view text);

@@ -12,6 +12,7 @@
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/graph/detail/words.hpp"
+#include "qapx/io/text/detail/packed.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
@@ -28,43 +29,30 @@ bool ends_in_comment(std::string_view text) {
   return is_remark(last.data()) || last.starts_with("c ");
 }
 
-void refuse_packed(std::string_view start, const std::string& name) {
-  if (start.starts_with("\x89HDF")) {
-    throw InputError("{}: HDF5 must be read as hdf5 from a plain file, not gzip or a pipe", name);
-  }
-  if (start.starts_with("\xFD\x37zXZ") || start.starts_with("\x28\xB5\x2F\xFD") ||
-      (start.starts_with("BZh") && start.find("1AY&SY") == 4) || start.find("ustar") == 257) {
-    throw InputError("{}: this is a tar, xz, zstd or bzip2 file; unpack it first", name);
-  }
-}
-
 }  // namespace
 
 TextShare::TextShare(const std::filesystem::path& path, int part, int parts)
     : name_(path.string()),
+      piped_(is_pipe(path)),
       file_(::fdopen(open_input(path), "rb"), std::fclose),
       gzip_(nullptr, gzclose) {
   if (!file_) fail_to_read(name_);
-  const bool piped = is_pipe(path);
-  if (piped || read_at(0, 2) == "\x1F\x8B") {
+  if (piped_ || read_at(0, 2) == "\x1F\x8B") {
     gzip_.reset(gzdopen(::dup(::fileno(file_.get())), "rb"));
     if (!gzip_) fail_to_read(name_);
     gzbuffer(gzip_.get(), kPiece / 2);
   }
-  const std::uint64_t size = piped ? 0 : std::filesystem::file_size(path);
+  const std::uint64_t size = piped_ ? 0 : std::filesystem::file_size(path);
   stored_share_ = {share_start(size, part, parts),
-                   piped || part + 1 == parts ? kNever : share_start(size, part + 1, parts)};
-  share_ = {piped ? 0 : kNever, kNever};
+                   piped_ || part + 1 == parts ? kNever : share_start(size, part + 1, parts)};
+  share_bytes_ = std::min(stored_share_[1], size) - stored_share_[0];
+  for (const int k : {0, 1}) share_[k] = stored_share_[k] == 0 ? 0 : kNever;
   do {
     fill();
   } while (!ended_ && (whole_ == 0 || (whole_ < kLongestHead && ends_in_comment(head()))));
-  if (can_seek()) share_ = {stored_share_[0], std::min(stored_share_[1], size)};
 }
 
-std::string_view TextShare::head() const {
-  const std::string_view lines(buffer_.data(), whole_);
-  return lines.substr(lines.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
+std::string_view TextShare::head() const { return {buffer_.data(), whole_}; }
 
 std::string TextShare::read_at(std::uint64_t offset, std::size_t count) const {
   std::string bytes(count, '\0');
@@ -86,49 +74,58 @@ std::string TextShare::inflate_piece() {
   return bytes;
 }
 
-void TextShare::convert_utf16(std::string& piece) {
-  piece.insert(0, std::exchange(split_character_, {}));
-  const std::uint64_t offset = unpacked_ - piece.size();
-  if (!ended_ && (piece[piece.size() - (utf16_ == std::endian::little ? 1 : 2)] & 0xFC) == 0xD8) {
-    split_character_ = piece.substr(piece.size() - 2);
-    piece.resize(piece.size() - 2);
+/// Appends the text of `piece`, which is stored from `from` on, and places the borders within it.
+/// A line is the later share's if the line end before it is stored at or after the byte before the
+/// border. All parts unpack the same pieces of gzip, so they agree on that place there too.
+void TextShare::decode(std::string_view piece, std::uint64_t from) {
+  std::size_t done = 0;
+  for (const int k : {0, 1}) {
+    if (share_[k] != kNever || stored_share_[k] > stored_) continue;
+    const std::size_t cut = piece.size() * (stored_share_[k] - 1 - from) / (stored_ - from);
+    decoder_->append(piece.substr(done, cut - done), buffer_);
+    done = cut;
+    share_[k] = base_ + buffer_.size() + 1;
   }
-  piece = from_utf16(piece, utf16_.value_or(std::endian::little), name_, offset);
+  decoder_->append(piece.substr(done), buffer_, ended_);
 }
 
 void TextShare::fill() {
-  const bool is_first = unpacked_ == 0;
   const std::uint64_t from = stored_;
-  std::string piece = gzip_ ? inflate_piece() : read_at(stored_, kPiece);
+  const std::string piece = gzip_ ? inflate_piece() : read_at(stored_, kPiece);
   stored_ = gzip_ ? std::max<z_off_t>(gzoffset(gzip_.get()), 0) : stored_ + piece.size();
   unpacked_ += piece.size();
   ended_ = piece.size() < kPiece;
 
-  if (is_first) utf16_ = utf16_order(piece);
-  if (utf16_) convert_utf16(piece);
+  const bool is_first = !decoder_;
+  if (is_first && piece.starts_with("\x89HDF")) {
+    throw InputError("{}: HDF5 must be read as hdf5 from a plain file, not gzip or a pipe", name_);
+  }
+  if (is_first) decoder_ = TextDecoder::for_file(piece, name_);
+  const std::size_t before = filled();
+  buffer_.resize(before);
+  decode(piece, from);
+  const std::string_view text = std::string_view(buffer_).substr(before);
   if (is_first) {
-    refuse_packed(piece, name_);
-    refuse_binary(piece, name_);
-    if (piece.find('\n') == std::string::npos && piece.find('\r') < piece.size() - 1) {
-      carriage_returns_ = true;
-    }
+    refuse_binary(text, name_);
+    carriage_returns_ = text.find('\n') == text.npos && text.find('\r') < text.size() - 1;
   }
-  if (carriage_returns_) std::ranges::replace(piece, '\r', '\n');
+  if (carriage_returns_) std::replace(&buffer_[before], &buffer_[buffer_.size()], '\r', '\n');
+  if (const std::size_t last = text.rfind('\n'); last != text.npos) whole_ = before + last + 1;
+  if (ended_ && whole_ < buffer_.size()) {
+    buffer_ += '\n';
+    whole_ = buffer_.size();
+    added_line_end_ = true;
+  }
+  buffer_.append(kOverread, '\0');
+  limit_line(before);
+}
 
-  // All parts decode the same pieces, so they place a border between two shares alike.
-  for (const int k : {0, 1}) {
-    if (share_[k] != kNever || stored_share_[k] >= stored_) continue;
-    share_[k] = base_ + filled() + piece.size() * (stored_share_[k] - from) / (stored_ - from);
-  }
-  if (const std::size_t last = piece.rfind('\n'); last != std::string::npos) {
-    whole_ = filled() + last + 1;
-  }
-  buffer_.insert(filled(), piece);
-  if (ended_ && whole_ < filled()) {
-    buffer_.insert(filled(), 1, '\n');
-    whole_ = filled();
-  }
-  if (filled() - whole_ > kMaxTextBytes) {
+/// Refuses an endless line, if possible before it has filled the memory.
+void TextShare::limit_line(std::size_t filled_before) {
+  std::uint64_t length = filled() - whole_;
+  if (!piped_ && length > kUnpackedOnTrust && filled_before - whole_ <= kUnpackedOnTrust)
+    length += unpacked_length(name_, unpacked_, kMaxTextBytes, carriage_returns_ ? "\r" : "\n");
+  if (length > kMaxTextBytes) {
     throw InputError("{}:{}: the line is longer than the limit of {} MiB", name_,
                      line_of(&buffer_[whole_]), kMaxTextBytes >> 20);
   }
@@ -143,9 +140,10 @@ void TextShare::discard(std::size_t count) {
 
 /// Moves to the first line that starts in the share, unless the lines before it matter.
 void TextShare::seek_share(const Records& records) {
-  if (!can_seek() || share_[0] <= base_ + kLongestRecord + 1) return;
+  const std::uint64_t border = stored_share_[0];
+  if (!can_seek() || border <= stored_ + kLongestRecord) return;
   if (records.needs_history) {
-    std::string near = read_at(share_[0] - kLongestRecord - 1, 2 * kLongestRecord + 1);
+    std::string near = read_at(border - kLongestRecord - 1, 2 * kLongestRecord + 1);
     if (carriage_returns_) std::ranges::replace(near, '\r', '\n');
     near.erase(0, near.find('\n') + 1);
     near.erase(near.rfind('\n') + 1);
@@ -153,7 +151,8 @@ void TextShare::seek_share(const Records& records) {
   }
   buffer_.erase(0, filled());
   whole_ = 0;
-  base_ = stored_ = share_[0] - 1;
+  unpacked_ = stored_ = border - 1;
+  decoder_.emplace("UTF-8", name_, stored_);
   do {
     fill();
   } while (whole_ == 0 && !ended_);
@@ -180,7 +179,7 @@ void TextShare::read(const char* body, const Records& records,
     if (const char* stop = place(share_[1]); at < stop) {
       at = records.take(at, stop, end);
       const auto done = static_cast<double>(base_ + (at - start) - share_[0]);
-      progress(can_seek() ? done / static_cast<double>(share_[1] - share_[0]) : 0);
+      progress(can_seek() ? std::min(1.0, done / static_cast<double>(share_bytes_)) : 0);
     }
     if (ended_ || base_ + (at - start) >= share_[1]) return;
     discard(at - start);
@@ -189,12 +188,15 @@ void TextShare::read(const char* body, const Records& records,
 }
 
 std::uint64_t TextShare::line_of(const char* at) const {
-  std::uint64_t line = 1 + lines_ + std::count(buffer_.data(), at, '\n');
-  for (std::uint64_t offset = 0; can_seek() && offset < base_; offset += kPiece) {
-    line += std::ranges::count(read_at(offset, std::min<std::uint64_t>(kPiece, base_ - offset)),
-                               carriage_returns_ ? '\r' : '\n');
+  if (!can_seek()) return 1 + lines_ + std::count(buffer_.data(), at, '\n');
+  // The lines that were skipped are counted in the file, up to the buffer's end.
+  std::uint64_t line = added_line_end_ ? 2 : 1;
+  for (std::uint64_t offset = 0; offset < stored_; offset += kPiece) {
+    line += std::ranges::count_if(
+        read_at(offset, std::min<std::uint64_t>(kPiece, stored_ - offset)),
+        [&](char c) { return c == '\n' || (carriage_returns_ && c == '\r'); });
   }
-  return line;
+  return line - std::count(at, buffer_.data() + filled(), '\n');
 }
 
 }  // namespace qapx::io::detail

@@ -1,9 +1,9 @@
-// One part's share of the lines of a text file, in blocks. A plain file is entered at the share.
-// Gzip and UTF-16 are decoded from the top, and divided by the place in the file as it is stored.
+// One part's share of the lines of a text file, in blocks of UTF-8. A plain file is entered at the
+// share. Gzip and UTF-16 are decoded from the top, and divided by the place in the file as it is
+// stored.
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -15,6 +15,8 @@
 #include <string_view>
 
 #include <fmt/core.h>
+
+#include "qapx/io/text/detail/decoder.hpp"
 
 struct gzFile_s;
 
@@ -66,31 +68,34 @@ class TextShare {
   [[nodiscard]] std::uint64_t line_of(const char* at) const;
 
  private:
-  [[nodiscard]] bool can_seek() const { return !gzip_ && !utf16_; }
+  [[nodiscard]] bool can_seek() const { return !gzip_ && decoder_->is_bytewise(); }
   [[nodiscard]] std::size_t filled() const { return buffer_.size() - kOverread; }
   [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t count) const;
   [[nodiscard]] std::string inflate_piece();
-  void convert_utf16(std::string& piece);
+  void decode(std::string_view piece, std::uint64_t from);
+  void limit_line(std::size_t filled_before);
   void fill();
   void discard(std::size_t count);
   void seek_share(const Records& records);
 
   std::string name_;
+  bool piped_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> gzip_;  ///< Also for pipes, which may hold gzip.
-  std::optional<std::endian> utf16_;
-  std::string split_character_;    ///< The half of a UTF-16 pair that ended the last piece.
-  bool carriage_returns_ = false;  ///< They alone end the lines.
+  std::optional<TextDecoder> decoder_;                  ///< Made for the first piece.
+  bool carriage_returns_ = false;                       ///< They alone end the lines.
 
   std::uint64_t stored_ = 0;    ///< Bytes of the file behind us,
   std::uint64_t unpacked_ = 0;  ///< and what they have inflated to.
   bool ended_ = false;
+  bool added_line_end_ = false;  ///< The file lacks its last.
   std::array<std::uint64_t, 2> stored_share_{};
+  std::uint64_t share_bytes_ = 0;         ///< As stored.
   std::array<std::uint64_t, 2> share_{};  ///< In the decoded text, once it is known.
 
   std::string buffer_ = std::string(kOverread, '\0');
   std::size_t whole_ = 0;    ///< The buffer's whole lines end here.
-  std::uint64_t base_ = 0;   ///< The buffer's place in the decoded text,
+  std::uint64_t base_ = 0;   ///< The decoded bytes that the buffer has dropped,
   std::uint64_t lines_ = 0;  ///< and the lines before it unless `can_seek`.
 };
 

@@ -4,6 +4,7 @@
 
 #include "qapx/core/portable/random.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/decoder.hpp"
 #include "qapx/io/text/text.hpp"
 
 #include "support/input_error.hpp"
@@ -32,6 +33,26 @@ TEST(Text, DecodesEveryEncodingToUtf8) {
   EXPECT_EQ(decode_text("\xFE\xFF\0x\x20\xAC"s, ""), "x€");
   EXPECT_EQ(decode_text("x\0y\0"s, ""), "xy");
   EXPECT_EQ(decode_text("caf\xE9 \x80\x9F", ""), "café €Ÿ");
+}
+
+TEST(Text, AStrayByteSpoilsNothingElseWhereverThePiecesEnd) {
+  for (const auto& [bytes, expected] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"S\xC3\xA4ge,caf\xE9\n\xE4\xF6,\xF0\x9F\x98\x80\xE9", "Säge,café\näö,😀é"},
+           {"t,\xB0"
+            "C\n1,2\n",
+            "t,°C\n1,2\n"},
+           {"\xEF\xBB\xBF\xE2\x82\xAC", "€"},
+           {"1\0\t\0\x3D\xD8\x00\xDE\n\0"s, "1\t😀\n"},
+           {"\0a\0,\0b"s, "a,b"}}) {
+    EXPECT_EQ(decode_text(bytes, "f"), expected);
+    for (std::size_t cut = 0; cut <= bytes.size(); ++cut) {
+      auto decoder = io::detail::TextDecoder::for_file(bytes, "f");
+      std::string text;
+      decoder.append(bytes.substr(0, cut), text);
+      decoder.append(bytes.substr(cut), text, true);
+      EXPECT_EQ(text, expected) << cut;
+    }
+  }
 }
 
 TEST(Text, RefusesWhatIsNotText) {
