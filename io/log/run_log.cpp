@@ -82,7 +82,15 @@ void RunLog::append(std::span<const RunRecord> runs) {
   if (!journal_) throw std::logic_error("RunLog::append after close");
   // A journal that cannot be merged would stop every later job.
   for (const RunRecord& run : runs) detail::learn_shapes(run.tables, shapes_);
-  journal_->append(runs);
+  offered_ += std::ssize(runs);
+  try {
+    journal_->append(runs);
+  } catch (const std::system_error& error) {
+    throw std::system_error(
+        error.code(),
+        fmt::format("{} of the {} runs so far are lost: cannot write {}",
+                    offered_ - journal_->next_run(), offered_, journal_->path().string()));
+  }
   if (Clock::now() >= next_merge_) merge_in_passing();
 }
 
@@ -92,7 +100,8 @@ void RunLog::merge_in_passing() {
     if (detail::try_merge(path_)) {
       const fs::path merged = journal_->path();
       journal_ = journal_->successor();
-      fs::remove(merged);
+      const std::optional<detail::Journal> old = detail::read_journal(merged);
+      if (old && old->damage.empty()) fs::remove(merged);
     }
   } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
     // The runs are safe in the journal, so the work goes on. `close` reports a fault that lasts.
@@ -104,20 +113,25 @@ void RunLog::merge_in_passing() {
 void RunLog::close() {
   if (!journal_) return;
   const fs::path journal = journal_->path();
-  std::exchange(journal_, nullptr)->finish();
+  const std::int64_t kept = journal_->next_run();
 
   // Whoever merges a finished journal removes it, so one merge can serve many waiting jobs.
   const auto deadline = Clock::now() + kCloseTimeout;
   std::minstd_rand jitter(std::random_device{}());
   try {
+    std::exchange(journal_, nullptr)->finish();
     for (auto pause = 2000us; fs::exists(journal) && !detail::try_merge(path_);) {
       if (Clock::now() > deadline) throw std::runtime_error("other jobs keep the log busy");
       std::this_thread::sleep_for(pause * std::uniform_real_distribution()(jitter));
       pause = std::min(2 * pause, 500'000us);
     }
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(fmt::format("{}; the runs are kept in {} for the next job to merge",
-                                         error.what(), journal.string()));
+    const std::string place = fmt::format("in {} for the next job to merge", journal.string());
+    throw std::runtime_error(
+        kept == offered_ ? fmt::format("{}; the runs are kept {}", error.what(), place)
+        : kept == 0      ? fmt::format("{}; none of the {} runs is kept", error.what(), offered_)
+                         : fmt::format("{}; {} of the {} runs are lost, and {} are kept {}",
+                                       error.what(), offered_ - kept, offered_, kept, place));
   }
 }
 
@@ -137,6 +151,15 @@ std::vector<LoggedJob> read_log(const fs::path& path) {
   jobs.reserve(by_id.size());
   for (auto& [id, entry] : by_id) jobs.push_back({std::move(entry.job), std::move(entry.runs)});
   return jobs;
+}
+
+std::vector<std::string> damaged_journals(const fs::path& path) {
+  std::vector<std::string> warnings;
+  if (!is_log(path)) return warnings;
+  for (detail::Journal& journal : detail::read_journals(resolve(path))) {
+    if (!journal.damage.empty()) warnings.push_back(std::move(journal.damage));
+  }
+  return warnings;
 }
 
 bool is_log(const fs::path& path) {

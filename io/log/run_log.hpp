@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "qapx/core/run_record.hpp"
@@ -35,7 +36,8 @@ class RunLog {
   /// std::invalid_argument, and appends nothing, for a table that breaks RunRecord's rules.
   void append(std::span<const RunRecord> runs);
 
-  /// Returns when all runs are in the HDF5 file. A job without runs leaves no entry.
+  /// Returns when all runs are in the HDF5 file. A job without runs leaves no entry. If it throws,
+  /// the message says how many runs are kept, and where.
   void close();
 
  private:
@@ -45,11 +47,15 @@ class RunLog {
   std::unique_ptr<detail::JournalWriter> journal_;  ///< Null once closed.
   std::chrono::steady_clock::time_point next_merge_;
   std::map<std::string, Columns> shapes_;  ///< The runs' tables so far, without rows.
+  std::int64_t offered_ = 0;               ///< Runs, with those that could not be written.
 };
 
 /// The jobs of a log, oldest first, with the runs that running or killed jobs have in journals.
 /// Writes nothing. Throws InputError for a missing, foreign, damaged or newer file.
 std::vector<LoggedJob> read_log(const std::filesystem::path& path);
+
+/// A warning for each damaged journal beside a log. Its sound runs count, and no job removes it.
+std::vector<std::string> damaged_journals(const std::filesystem::path& path);
 
 /// Whether `path` is an HDF5 file, and so one for `read_log` to accept or refuse. Leaves a pipe
 /// unread.

@@ -1,6 +1,7 @@
 #include "qapx/io/log/detail/frames.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <istream>
 #include <ostream>
 
@@ -15,6 +16,7 @@ namespace {
 constexpr std::size_t kVersionBytes = 4;
 constexpr std::size_t kLengthBytes = 8;
 constexpr std::size_t kChecksumBytes = 4;
+static_assert(kLengthBytes + kChecksumBytes == kFrameOverhead);
 constexpr std::uint64_t kReadBytes = 1 << 20;
 
 std::string to_little_endian(std::uint64_t value, std::size_t size) {
@@ -41,6 +43,17 @@ std::uint32_t crc_of(std::string_view bytes, std::uint32_t before = 0) {
 std::uint32_t checksum(std::uint64_t length, std::uint32_t payload_checksum) {
   return ::crc32_combine(crc_of(to_little_endian(length, kLengthBytes)), payload_checksum,
                          static_cast<z_off_t>(length));
+}
+
+std::string_view payload_of(std::string_view frame) {
+  return frame.substr(kLengthBytes, frame.size() - kFrameOverhead);
+}
+
+/// The bits in which the checksum of a frame of this size differs from the one that it stores.
+std::uint32_t syndrome(std::string_view frame) {
+  const std::string_view payload = payload_of(frame);
+  return checksum(payload.size(), crc_of(payload)) ^
+         from_little_endian(frame.substr(frame.size() - kChecksumBytes));
 }
 
 /// Fails the stream if it holds fewer bytes. Reads in pieces, so that a damaged length cannot
@@ -82,13 +95,38 @@ void append_frame(std::string& bytes, const std::function<void()>& fill) {
   bytes.replace(start, kLengthBytes, length);
 }
 
-std::optional<std::string> read_frame(std::istream& stream) {
-  FrameReader frame(stream);
-  std::string payload;
-  while (frame.read(payload, kReadBytes)) {
+std::optional<std::size_t> whole_frame_size(std::string_view bytes) {
+  const std::uint64_t length = from_little_endian(bytes.substr(0, kLengthBytes));
+  if (bytes.size() < kFrameOverhead || length > bytes.size() - kFrameOverhead) return std::nullopt;
+  return length + kFrameOverhead;
+}
+
+std::optional<std::string_view> sound_payload(std::string_view bytes) {
+  const std::optional<std::size_t> size = whole_frame_size(bytes);
+  return size ? payload_despite_length(bytes.substr(0, *size)) : std::nullopt;
+}
+
+std::optional<std::string_view> payload_despite_length(std::string_view frame) {
+  if (frame.size() < kFrameOverhead || syndrome(frame) != 0) return std::nullopt;
+  return payload_of(frame);
+}
+
+std::optional<std::string> corrected_payload(std::string_view frame) {
+  if (frame.size() < kFrameOverhead) return std::nullopt;
+  const std::uint32_t found = syndrome(frame);
+  std::string payload(payload_of(frame));
+  if (std::popcount(found) <= 1) return payload;
+  // A flip of the last bit changes a CRC by its polynomial, and each earlier one by x times more.
+  constexpr std::uint32_t kPolynomial = 0xEDB88320;
+  std::uint32_t change = kPolynomial;
+  for (std::size_t bit = 8 * payload.size(); bit-- > 0;) {
+    if (change == found) {
+      payload[bit / 8] = static_cast<char>(payload[bit / 8] ^ 1 << bit % 8);
+      return payload;
+    }
+    change = change >> 1 ^ (change & 1) * kPolynomial;
   }
-  if (!frame.finish()) return std::nullopt;
-  return payload;
+  return std::nullopt;
 }
 
 FrameWriter::FrameWriter(std::ostream& stream) : stream_(stream) {

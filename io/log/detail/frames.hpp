@@ -17,6 +17,8 @@ struct FrameFormat {
   std::uint32_t version;
 };
 
+inline constexpr std::size_t kFrameOverhead = 12;  ///< The length and the checksum.
+
 std::string preamble(const FrameFormat& format);
 
 /// Whether the stream starts as a file of this format. Throws InputError for a newer version.
@@ -26,8 +28,17 @@ bool read_preamble(std::istream& stream, const FrameFormat& format,
 /// Makes a frame of whatever `fill` appends to `bytes`, without copying it.
 void append_frame(std::string& bytes, const std::function<void()>& fill);
 
-/// The next frame's payload, or nothing if that frame is absent, incomplete or damaged.
-std::optional<std::string> read_frame(std::istream& stream);
+/// The payload of the frame that starts `bytes`, if that is whole and has the right checksum.
+std::optional<std::string_view> sound_payload(std::string_view bytes);
+
+/// The size that the frame at the start of `bytes` claims to have, if that many bytes are there.
+std::optional<std::size_t> whole_frame_size(std::string_view bytes);
+
+/// The payload of a frame that is known to fill `frame`, if all but its length is sound.
+std::optional<std::string_view> payload_despite_length(std::string_view frame);
+
+/// The same, if one bit of the payload or the checksum has flipped: a CRC tells which.
+std::optional<std::string> corrected_payload(std::string_view frame);
 
 /// Writes a frame whose payload comes in pieces. The stream must be able to seek.
 class FrameWriter {

@@ -5,14 +5,20 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "qapx/io/log/detail/frames.hpp"
 #include "qapx/io/log/detail/numbered_runs.hpp"
 
 namespace qapx::io::detail {
+
+// The first frame names the job, each later one holds runs, and an empty one ends the journal.
+inline constexpr FrameFormat kJournalFormat{"QAPXJRNL", 1};
+inline constexpr std::string_view kJournalKind = "journal";
 
 class JournalWriter {
  public:
@@ -24,6 +30,9 @@ class JournalWriter {
   ~JournalWriter();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// The number of the run that comes next.
+  [[nodiscard]] std::int64_t next_run() const { return next_run_; }
 
   void append(std::span<const RunRecord> runs);
 
@@ -50,9 +59,14 @@ struct Journal {
   std::string job_id;
   NumberedRuns content;
   bool complete = false;  ///< Its writer has finished or died.
+  /// What is wrong with it, for a warning, or empty. A torn last frame is no damage.
+  std::string damage{};
 };
 
-/// The journals beside `log`, ordered by run number, each up to its last whole frame.
+/// The sound frames of a journal, or nothing if the file has gone.
+std::optional<Journal> read_journal(const std::filesystem::path& path);
+
+/// The journals beside `log`, ordered by run number.
 std::vector<Journal> read_journals(const std::filesystem::path& log);
 
 }  // namespace qapx::io::detail

@@ -50,6 +50,14 @@ Group open_root(const fs::path& path) {
 
 }  // namespace
 
+bool may_be_run_log(const fs::path& path) {
+  try {
+    return is_log(path) && Group::open_file(path).has_attribute(kVersionName);
+  } catch (const hdf5::Error&) {
+    return true;
+  }
+}
+
 LogReader::LogReader(const fs::path& path)
     : path_(path), root_(blaming(path, [&] { return open_root(path); })) {}
 

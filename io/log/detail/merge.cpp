@@ -81,17 +81,18 @@ bool write_draft(const fs::path& log, const std::vector<Journal>& journals, cons
   std::optional<LogReader> old;
   if (has_content(log)) old.emplace(log);
 
-  Jobs grown;
+  Jobs touched;
+  bool grown = false;
   for (const Journal& journal : journals) {
     if (journal.content.runs.empty()) continue;
     const std::int64_t logged = old ? old->end_of(journal.job_id) : 0;
-    if (journal.content.end <= logged) continue;
-    const auto [entry, first] = grown.try_emplace(journal.job_id);
+    if (journal.content.end <= logged && journal.damage.empty()) continue;
+    const auto [entry, first] = touched.try_emplace(journal.job_id);
     if (first && logged > 0) entry->second = old->read(journal.job_id);
-    entry->second.extend(journal.content);
+    grown = entry->second.extend(journal.content) || grown;
   }
-  if (old && grown.empty()) return false;
-  write_log_file(draft, grown, old);
+  if (old && !grown) return false;
+  write_log_file(draft, touched, old);
   return true;
 }
 
@@ -114,7 +115,7 @@ bool try_merge(const fs::path& log) {
   }
   for (const Journal& journal : journals) {
     std::error_code ignored;  // A journal that stays adds nothing to later merges.
-    if (journal.complete) fs::remove(journal.path, ignored);
+    if (journal.complete && journal.damage.empty()) fs::remove(journal.path, ignored);
   }
   return true;
 }

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <memory>
 #include <random>
+#include <set>
 #include <thread>
 
 #include <fcntl.h>
@@ -172,6 +173,7 @@ TEST_F(CrashTest, ATornJournalYieldsItsWholeRuns) {
   std::vector<int> counts;
   for (std::size_t size = 0; size <= whole.size(); ++size) {
     store(journal, whole.substr(0, size));
+    ASSERT_THAT(io::damaged_journals(log), IsEmpty());
     const int count = census(log)["dead"];
     if (counts.empty() || counts.back() != count) counts.push_back(count);
   }
@@ -181,6 +183,62 @@ TEST_F(CrashTest, ATornJournalYieldsItsWholeRuns) {
   add("next", 1);
   EXPECT_EQ(merged(), (Counts{{"dead", 2}, {"next", 1}}));
   EXPECT_THAT(files(), ElementsAre(log));
+}
+
+TEST_F(CrashTest, AFlippedBitAnywhereCostsAtMostOneFrameAndIsReported) {
+  constexpr int kRuns = 4;
+  const fs::path journal = die_after(kRuns);
+  const std::string whole = bytes_of(journal);
+  const std::vector<RunRecord> all = sample_runs(0, kRuns);
+  std::set<std::ptrdiff_t> ever_lost;
+  for (std::size_t at = 0; at < whole.size(); ++at) {
+    if (at >= 8 && at < 12) continue;  // Another version is refused.
+    std::string flipped = whole;
+    flipped[at] = static_cast<char>(flipped[at] ^ 1 << at % 8);
+    store(journal, flipped);
+    const LoggedJob found = read_log(log).at(0);
+    std::vector<RunRecord> expected = all;
+    const auto lost = std::ranges::mismatch(expected, found.runs).in1;
+    ever_lost.insert(lost - expected.begin());
+    if (lost != expected.end()) expected.erase(lost);
+    ASSERT_TRUE(found.runs == expected && found.job == sample_job("dead")) << at;
+    ASSERT_THAT(io::damaged_journals(log), SizeIs(1)) << at;
+  }
+  EXPECT_THAT(ever_lost, ElementsAre(0, 1, 2, 3, kRuns));
+}
+
+TEST_F(CrashTest, ADamagedJournalIsKeptAndItsRunsCountOnce) {
+  // The log has three of the runs from before the damage, as if a job had merged them meanwhile.
+  const fs::path journal = folder / "runs.h5.0123456789abcdef-7ffffff0-00000000.journal";
+  const fs::path own = die_after(8);
+  fs::rename(own, journal);
+  const std::string whole = bytes_of(journal);
+  const auto size_with = [&](std::size_t runs) {
+    for (std::size_t size = 0;; ++size) {
+      store(journal, whole.substr(0, size));
+      if (const auto jobs = read_log(log); !jobs.empty() && jobs[0].runs.size() == runs)
+        return size;
+    }
+  };
+  const std::size_t second = size_with(1);
+  const std::size_t seventh = size_with(6);
+  size_with(3);
+  add("early", 1);
+
+  std::string damaged = whole;
+  for (const std::size_t frame : {second, seventh}) damaged.replace(frame, 12, "not a frame!");
+  fs::remove(journal);
+  store(own, damaged);
+  std::vector<RunRecord> expected = sample_runs(0, 8);
+  expected.erase(expected.begin() + 6);
+  for (int job = 0; job < 3; ++job) {
+    EXPECT_TRUE(read_log(log).at(0).runs == expected);
+    add("later", 1);
+    EXPECT_EQ(bytes_of(own), damaged);
+  }
+  EXPECT_THAT(io::damaged_journals(log), ElementsAre(::testing::HasSubstr("6 sound runs count")));
+  fs::remove(own);
+  EXPECT_TRUE(read_log(log).at(0).runs == expected);
 }
 
 TEST_F(CrashTest, AJournalFromAnotherHostIsMergedOnceAndKept) {
@@ -229,7 +287,9 @@ TEST_F(CrashTest, AFullDiskIsReportedAndLosesNothing) {
       writer.append(sample_runs(0, 1));
       EXPECT_THROW(writer.append(sample_runs(1, 100'000)), std::system_error);
       writer.append(sample_runs(1, 1));
-      EXPECT_THAT([&] { writer.close(); }, refuses<std::runtime_error>("the runs are kept"));
+      EXPECT_THAT(
+          [&] { writer.close(); },
+          refuses<std::runtime_error>("100000 of the 100002 runs are lost, and 2 are kept"));
       if (HasFailure()) std::exit(1);
     });
     EXPECT_TRUE(child.succeeds());
