@@ -147,7 +147,7 @@ class Loader {
                        fmt::join(qap::builtin_names(), ", "));
     }
     announce(origin_);
-    return io::parse_dat(io::read_text(origin_), origin_);
+    return io::parse_dat(io::read_text(origin_), origin_, style_.note);
   }
 
   [[nodiscard]] qap::Instance read_whole() const {

@@ -121,6 +121,8 @@ void InstanceTables::add_edges(const Table& table) {
 }
 
 void InstanceTables::add_linear(const Table& table) {
+  if (instance_.has_linear())
+    throw InputError("{}: the instance has linear costs of its own; give one set", table.name());
   const LabelledMatrix linear = read_matrix(table);
   if (flow_is_sparse_) {
     if (linear.row_labels.empty() && !counts_from_zero(instance_.facility_labels)) {

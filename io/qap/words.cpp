@@ -26,6 +26,12 @@ void Words::advance() {
   word_ = text_.substr(start, end - start);
 }
 
+bool Words::starts_line() const {
+  const char* at = word_.data();
+  while (at > text_.data() && at[-1] != '\n' && is_gap(at[-1])) --at;
+  return word_.empty() || at == text_.data() || at[-1] == '\n';
+}
+
 Number Words::number() const {
   if (const auto value = parse_number(word_)) return *value;
   throw error(why_not_a_number(word_));

@@ -22,6 +22,9 @@ class Words {
   [[nodiscard]] std::string_view word() const { return word_; }
   void advance();
 
+  /// Whether no word stands before the cursor on its line. So it is at the end of the text too.
+  [[nodiscard]] bool starts_line() const;
+
   /// The number at the cursor. Throws with the cause if there is none.
   [[nodiscard]] Number number() const;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/separator.hpp"
 #include "qapx/io/text/row_splitter.hpp"
 #include "qapx/io/text/text.hpp"
 
@@ -151,10 +152,9 @@ void Table::for_each_record(const Row& header, const std::function<void(const Ro
   for (std::size_t k = header.index + 1; k < size(); ++k) {
     const Row record = row(k);
     if (record.width() > header.width()) {
-      throw error(record,
-                  fmt::format("{} cells, but the header on line {} has {}; put quotes around a "
-                              "cell that holds the separator, such as a decimal comma",
-                              record.width(), header.line, header.width()));
+      throw error(record, fmt::format("{} cells, but the header on line {} has {}; {}",
+                                      record.width(), header.line, header.width(),
+                                      detail::advice_on_extra_cells(record.cells, separator_)));
     }
     visit(record);
   }

@@ -8,6 +8,7 @@
 
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/detail/cell_kind.hpp"
+#include "qapx/io/text/numeral.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -63,6 +64,15 @@ char row_separator(std::string_view row, std::string_view above) {
                     (is_value(cells.front()) || is_stamp(cells.front())) &&
                     std::all_of(cells.begin() + 1, cells.end(), is_value);
   return fits ? kBlanks : own;
+}
+
+std::string_view advice_on_extra_cells(std::span<const std::string> cells, char separator) {
+  const auto may_be_one = [](const std::string& left, const std::string& right) {
+    return left.find('.') == left.npos && parse_digits(right) && is_numeral(left + ',' + right);
+  };
+  if (separator == ',' && std::ranges::adjacent_find(cells, may_be_one) != cells.end())
+    return "name every column, or put quotes around a cell with a comma, such as a decimal comma";
+  return "name every column, or put quotes around a cell that holds the separator";
 }
 
 }  // namespace qapx::io::detail

@@ -1,6 +1,8 @@
 // The separator of tables that `detect_separator` cannot judge alone.
 #pragma once
 
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace qapx::io::detail {
@@ -11,5 +13,9 @@ char edge_list_separator(std::string_view head);
 
 /// That of a table which is still being written, from one row and the row above it, if any.
 char row_separator(std::string_view row, std::string_view above);
+
+/// How to mend a row that is wider than its header. It blames a comma in a number only if there
+/// may be one.
+std::string_view advice_on_extra_cells(std::span<const std::string> cells, char separator);
 
 }  // namespace qapx::io::detail

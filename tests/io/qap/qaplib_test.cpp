@@ -19,6 +19,7 @@ namespace qapx::io {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace std::literals;
 using ::testing::ElementsAre;
 
 constexpr const char* kThree = "3\n0 1 2\n0 0 4\n0 0 0\n\n0 1 10\n100 0 1000\n7 8 0\n";
@@ -43,13 +44,38 @@ TEST(Dat, ReadsAnyLayout) {
   }
 }
 
+TEST(Dat, IgnoresNumbersAroundTheMatrices) {
+  const qap::Problem problem = from_dat(kThree).problem();
+  const std::string matrices = kThree + 2;
+  for (const char* top : {"3\n", "3 77\n", "3 -70 77\n", "3\n77\n", "3 1 2 3\n"}) {
+    for (const char* bottom : {"", "\n77\n", "70 77"}) {
+      if (top == "3 1 2 3\n"sv && *bottom != 0) continue;  // More than three.
+      EXPECT_EQ(from_dat(top + matrices + bottom).problem(), problem) << top << bottom;
+    }
+  }
+  EXPECT_EQ(from_dat("3 0 1\n2 0 0\n4 0 0\n0 0 1\n10 100 0\n1000 7 8\n0").problem(), problem);
+}
+
+TEST(Dat, AThirdMatrixHoldsLinearCosts) {
+  std::vector<std::string> notes;
+  const qap::Instance instance =
+      parse_dat(kThree + "0 50 0\n0 0 600\n7000 0 0\n\n42\n"s, "t",
+                [&](std::string_view note) { notes.emplace_back(note); });
+  EXPECT_EQ(qap::Formulation(instance).objective(std::vector{1, 2, 0}),
+            Number(qap::Cost{1228 + 7650}));
+  EXPECT_THAT(notes,
+              ElementsAre(::testing::HasSubstr("third matrix"), ::testing::EndsWith(": 42")));
+}
+
 TEST(Dat, NamesThePlaceAndTheCause) {
   EXPECT_INPUT_ERROR(from_dat(" \n"), "t: the file is empty");
   EXPECT_INPUT_ERROR(from_dat("2\n1 2 3 4\n5 6\n\n"), "t:3: column 4: the file is truncated");
   EXPECT_INPUT_ERROR(from_dat("2 99\n1 2 3 4\n5 6 7\n"), "truncated");
   EXPECT_INPUT_ERROR(from_dat("4096\n1 2"), "takes 33554432 matrix entries, but the file has 2");
   EXPECT_INPUT_ERROR(from_dat("2\n1 2 3 4\n5 x 7 8"), "t:3: column 3: 'x' is not a number");
-  EXPECT_INPUT_ERROR(from_dat("1\n1\n2\n3"), "t:4: column 1: '3' is one too many");
+  EXPECT_INPUT_ERROR(from_dat("2\n1 2\n3 0 4\n5 6\n7 8"), "t:5: column 3: '8' is one too many");
+  EXPECT_INPUT_ERROR(from_dat("2\n1\n2\n3\n4\n5\n6\n7\n8\n9"), "do not show which are extra");
+  EXPECT_INPUT_ERROR(from_dat("2 9 9\n1 2\n3 4\n5 6"), "truncated");
   EXPECT_INPUT_ERROR(from_dat("1\n1\n99999999999999999999"), "overflows a 64-bit integer");
   for (const char* size : {"0", "-3", "2.5", "4097", "99999999999999999999"}) {
     EXPECT_INPUT_ERROR(from_dat(size), "t:1: column 1: an instance file starts with its size");
