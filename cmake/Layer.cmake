@@ -45,7 +45,10 @@ function(qapx_add_layer name)
   qapx_group_by_folder(qapx_${name} ${sources})
   if(name STREQUAL QAPX_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-    target_compile_options(qapx_${name} PUBLIC ${sanitizers} -Og -w -D_GLIBCXX_ASSERTIONS)
+    # These checks at every use of a pointer would nearly double the build. The address sanitizer
+    # finds most of their faults; the kernels keep that of alignment, and .ci/fuzz keeps all.
+    target_compile_options(qapx_${name} PUBLIC ${sanitizers} -Og -w -D_GLIBCXX_ASSERTIONS
+                           -fno-sanitize=null,alignment,vptr,object-size,pointer-overflow)
     target_link_options(qapx_${name} PUBLIC ${sanitizers})
   endif()
 endfunction()

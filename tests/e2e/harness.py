@@ -18,6 +18,9 @@ MPIRUN = ["mpirun", "--oversubscribe", "--allow-run-as-root"]
 # The developer's own tuning must not reach the tests.
 os.environ["QAPX_PROFILE"] = str(ROOT / "build" / "no-profile.csv")
 
+# Open MPI sleeps for 0.2 s at each start to look for these fabrics.
+os.environ.setdefault("OMPI_MCA_mtl", "^ofi,psm,psm2")
+
 needs_data = pytest.mark.skipif(not DATA.exists(), reason=f"no public data at {DATA}")
 
 
