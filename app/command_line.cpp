@@ -10,10 +10,10 @@
 #include <boost/program_options/positional_options.hpp>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/detail/config_file.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/option_name.hpp"
 #include "qapx/core/version.hpp"
-#include "qapx/io/text/text.hpp"
 
 namespace qapx::app {
 namespace {
@@ -33,6 +33,8 @@ po::options_description common_options() {
   add("json", po::bool_switch(), "print the result as one JSON object");
   add("output,o", text("FILE"), "write the result to FILE; - is standard output, and .gz packs it");
   add("log", text("FILE.h5"), "append the runs to an HDF5 log");
+  add("overwrite", po::bool_switch(),
+      "let an output replace a run log or a checkpoint, and --checkpoint any file");
   add("devices", text("0,1"), "GPUs that each rank drives (default: one, by local rank)");
   return options;
 }
@@ -63,33 +65,6 @@ std::string help(const Command& command, const po::options_description& options)
   return text.str();
 }
 
-/// Rank 0 reads the file, so that it need not exist on every node.
-void apply_config(const std::string& path, const po::options_description& options,
-                  Invocation& call) {
-  std::string content;
-  call.world.on_root([&] { content = io::read_text(path); });
-  call.world.broadcast_resized(content);
-
-  // Each line is tried alone first, because Boost's errors carry no line number.
-  std::istringstream lines(content);
-  std::string line;
-  for (int number = 1; std::getline(lines, line); ++number) {
-    try {
-      std::istringstream single(line);
-      po::variables_map trial;
-      po::store(po::parse_config_file(single, options), trial);
-    } catch (const po::error& error) {
-      throw InputError("{}:{}: {}", path, number, error.what());
-    }
-  }
-  try {
-    std::istringstream whole(content);
-    po::store(po::parse_config_file(whole, options), call.options);
-  } catch (const po::error& error) {
-    throw InputError("{}: {}", path, error.what());
-  }
-}
-
 void parse(const Command& command, const std::vector<std::string>& words,
            const po::options_description& options, Invocation& call) {
   po::options_description all;
@@ -101,7 +76,8 @@ void parse(const Command& command, const std::vector<std::string>& words,
   try {
     po::store(po::command_line_parser(words).options(all).positional(positional).style(style).run(),
               call.options);
-    if (const auto path = call.get<std::string>("config")) apply_config(*path, options, call);
+    if (const auto path = call.get<std::string>("config"))
+      detail::apply_config(*path, options, call);
     po::notify(call.options);
   } catch (const po::error& error) {
     throw InputError("{}; see qapx {} --help", error.what(), command.name);

@@ -34,7 +34,9 @@ void spare_opencl() { ::setenv("HWLOC_COMPONENTS", "-opencl", 0); }
 int main(int argc, char** argv) {
   const qapx::Stopwatch process;
   fill_closed_streams();
-  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe becomes a write error with a message.
+  // A closed pipe, or a file beyond `ulimit -f`, becomes a write error with a message.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   if (qapx::parallel::launched_processes() == 0) start_alone();
   spare_opencl();
 

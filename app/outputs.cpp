@@ -2,9 +2,11 @@
 
 #include <sys/resource.h>
 
+#include "qapx/app/detail/overwrite.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/executor.hpp"
 #include "qapx/io/file.hpp"
+#include "qapx/io/log/run_log.hpp"
 #include "qapx/io/text/detail/workbook.hpp"
 
 namespace qapx::app {
@@ -36,16 +38,23 @@ void FileRoles::release(const std::string& role) {
 }
 
 void FileRoles::store(const std::string& role, const std::optional<std::string>& path) {
-  if (path && io::is_stream(*path)) {
+  if (!path) return;
+  if (io::is_stream(*path)) {
     throw InputError("cannot write {}: {} needs a regular file", *path, role);
   }
-  output(role, path);
+  reserve(role, *path);
+  for (const std::string& warning : io::damaged_journals(*path)) call_.warn(warning);
 }
 
 void FileRoles::output(const std::string& role, const std::optional<std::string>& path) {
   if (!path) return;
-  io::require_writable(*path);
-  if (io::is_standard_output(*path)) {
+  reserve(role, *path);
+  if (!io::is_stream(*path)) detail::protect_stored_work(call_, role, *path);
+}
+
+void FileRoles::reserve(const std::string& role, const std::string& path) {
+  io::require_writable(path);
+  if (io::is_standard_output(path)) {
     if (!writes_output_.empty()) {
       throw InputError("only one of {} and {} can have standard output; name a file for {}",
                        writes_output_, role, role);
@@ -53,7 +62,7 @@ void FileRoles::output(const std::string& role, const std::optional<std::string>
     writes_output_ = role;
     call_.prints_file = true;
   }
-  const fs::path file = *path == "-" ? "/dev/stdout" : *path;
+  const fs::path file = path == "-" ? "/dev/stdout" : path;
   std::error_code unresolved;
   // Standard output and standard error may well share a terminal.
   if (io::inherited_output(file) && !fs::is_regular_file(file, unresolved)) return;
@@ -61,7 +70,7 @@ void FileRoles::output(const std::string& role, const std::optional<std::string>
   if (unresolved) return;
   for (const auto& [other_role, other] : taken_) {
     if (std::error_code missing; other == resolved || fs::equivalent(other, resolved, missing)) {
-      throw InputError("{} is both {} and {}; name two files", *path, other_role, role);
+      throw InputError("{} is both {} and {}; name two files", path, other_role, role);
     }
   }
   taken_.emplace_back(role, resolved);

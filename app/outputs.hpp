@@ -14,8 +14,9 @@
 
 namespace qapx::app {
 
-/// Refuses an output that cannot be written, or that would overwrite a file named before it. Only
-/// one input can have standard input, and only one output, or else --json, standard output.
+/// Refuses an output that cannot be written, or that would overwrite a file named before it, a run
+/// log or a checkpoint. Only one input can have standard input, and only one output, or else
+/// --json, standard output.
 class FileRoles {
  public:
   /// The file of --config is the first input.
@@ -26,12 +27,15 @@ class FileRoles {
   void output(const std::string& role, const std::optional<std::string>& path);
 
   /// An output that is read back, such as a log or a checkpoint, and so cannot be a pipe.
+  /// Its reader judges what is there already.
   void store(const std::string& role, const std::optional<std::string>& path);
 
   /// Lets later outputs replace that input, as a better solution may.
   void release(const std::string& role);
 
  private:
+  void reserve(const std::string& role, const std::string& path);
+
   const Invocation& call_;
   std::vector<std::pair<std::string, std::filesystem::path>> taken_;
   bool reads_standard_input_ = false;

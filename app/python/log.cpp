@@ -71,11 +71,15 @@ nb::dict whole_job(const LoggedJob& logged) {
 
 nb::list read_jobs(const std::string& path) {
   std::vector<LoggedJob> jobs;
+  std::vector<std::string> damage;
   {
     const nb::gil_scoped_release released;
     const std::scoped_lock lock(hdf5_mutex());
     jobs = io::read_log(path);
+    damage = io::damaged_journals(path);
   }
+  for (const std::string& warning : damage)
+    nb::module_::import_("warnings").attr("warn")(to_text(warning), nb::arg("stacklevel") = 2);
   nb::list list;
   for (const LoggedJob& job : jobs) list.append(whole_job(job));
   return list;

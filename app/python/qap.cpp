@@ -147,8 +147,9 @@ nb::tuple read_instance(const std::string& source) {
     return to_array(std::vector(matrix.values().begin(), matrix.values().end()))
         .attr("reshape")(matrix.rows(), matrix.columns());
   };
-  return nb::make_tuple(std::visit(to_matrix, instance->flow),
-                        std::visit(to_matrix, instance->distance));
+  return nb::make_tuple(
+      std::visit(to_matrix, instance->flow), std::visit(to_matrix, instance->distance),
+      instance->has_linear() ? nb::object(std::visit(to_matrix, instance->linear)) : nb::none());
 }
 
 }  // namespace

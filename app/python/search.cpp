@@ -3,6 +3,7 @@
 #include <nanobind/stl/map.h>
 
 #include "qapx/io/file.hpp"
+#include "qapx/io/log/detail/occupant.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/qap/checkpoint.hpp"
 
@@ -132,6 +133,7 @@ nb::dict Search::run(bool is_dense, bool maximize, const std::function<void()>& 
   const auto log_path = request.get<std::string>("log");
   const auto checkpoint = request.get<std::string>("checkpoint");
   const auto resume = request.get<std::string>("resume");
+  const auto overwrite = request.get<bool>("overwrite");
   const auto content = [&] {
     if (constrained) return qap::fingerprint(*constrained);
     return dense ? qap::fingerprint(dense->problem()) : qap::fingerprint(sparse);
@@ -145,8 +147,11 @@ nb::dict Search::run(bool is_dense, bool maximize, const std::function<void()>& 
       if (!checkpoint.empty()) {
         io::require_writable(checkpoint);
         const std::scoped_lock lock(hdf5_mutex());
-        if (io::is_log(checkpoint))
-          throw InputError("checkpoint {} would replace an HDF5 file", checkpoint);
+        const auto other = io::detail::foreign_to_checkpoint(checkpoint, "qap", content());
+        if (other && !overwrite) {
+          throw InputError("checkpoint {} would replace {}; name another file, or set overwrite",
+                           checkpoint, *other);
+        }
       }
       if (!resume.empty())
         options.resume = &snapshot.emplace(io::read_qap_checkpoint(resume, content()));
@@ -164,6 +169,7 @@ nb::dict Search::run(bool is_dense, bool maximize, const std::function<void()>& 
         job.command = "qapx.solve";
         const std::scoped_lock lock(hdf5_mutex());
         log.emplace(log_path, job);
+        std::ranges::move(io::damaged_journals(log_path), std::back_inserter(warnings));
       };
       options.on.run_ended = [&](const qap::Result&, auto records) {
         const std::scoped_lock lock(hdf5_mutex());

@@ -93,8 +93,12 @@ def test_a_checkpoint_goes_on_and_the_log_has_both_jobs(tmp_path):
     for change in {"seed": 2}, {"algorithm": "ga"}, {"phase": 7}, {"searches": 2}:
         with pytest.raises(ValueError, match=f"was written with {next(iter(change))}"):
             qapx.solve(*problem, resume=tmp_path / "saved", **change)
-    with pytest.raises(ValueError, match="would replace an HDF5 file"):
+    with pytest.raises(ValueError, match="would replace a run log"):
         qapx.solve(*problem, checkpoint=tmp_path / "runs.h5")
+    other = {"iterations": 1, "checkpoint": tmp_path / "saved"}
+    with pytest.raises(ValueError, match="would replace the checkpoint of another instance"):
+        qapx.solve(*random_problem(30, 3), **other)
+    qapx.solve(*random_problem(30, 3), **other, overwrite=True)
     jobs = qapx.read_log(tmp_path / "runs.h5")
     assert [(job["seed"], job["iteration_limit"]) for job in jobs] == [(9, 130), (9, 400)]
     (run,) = jobs[1]["runs"]
@@ -174,3 +178,18 @@ def test_a_batch_shares_a_lone_matrix_and_names_a_bad_problem():
         qapx.solve_batch([flow] * 2, [distance] * 3)
     with pytest.raises(ValueError, match="problem 1: costs may reach"):
         qapx.solve_batch([flow, flow * 2**55], distance)
+
+
+def test_the_linear_costs_of_a_file_are_never_dropped(tmp_path):
+    path = tmp_path / "two.dat"
+    path.write_text("2\n0 1\n0 0\n\n0 2\n3 0\n\n50 0\n0 50\n")
+    assert qapx.solve(path).cost == qapx.bound(path).lower_bound == 3
+    with pytest.raises(ValueError, match="has linear costs too"):
+        qapx.read_instance(path)
+
+
+def test_a_damaged_journal_is_read_with_a_warning(tmp_path):
+    qapx.solve("tai12a", iterations=1, log=tmp_path / "runs.h5")
+    (tmp_path / "runs.h5.0123456789abcdef-00000001-00000000.journal").write_bytes(b"?" * 40)
+    with pytest.warns(UserWarning, match="the journal is damaged"):
+        assert len(qapx.read_log(tmp_path / "runs.h5")) == 1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from . import _calls, _core
 from ._arrays import as_finite, as_path, resources
-from ._files import read_instance
+from ._files import instance_at
 from ._instance import Pairs, constraint_arguments, dense_arguments
 from ._solve import File
 
@@ -76,13 +76,13 @@ def bound(
     began = time.perf_counter()
 
     def prepare() -> tuple[dict[str, Any], int]:
-        flows, distances = flow, distance
+        flows, distances, costs = flow, distance, linear
         if isinstance(flow, str | os.PathLike) and distance is None:
-            flows, distances = read_instance(flow)
+            flows, distances, costs = instance_at(flow, linear)
         if (distances is None) == (coordinates is None):
             raise ValueError("give either distance or coordinates")
         matrices, facilities, locations = dense_arguments(
-            flows, distances, coordinates, metric, linear, bool(maximize)
+            flows, distances, coordinates, metric, costs, bool(maximize)
         )
         return {
             **matrices,

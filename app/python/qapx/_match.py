@@ -104,6 +104,7 @@ def match(
     checkpoint: File | None = None,
     checkpoint_interval: float | None = None,
     resume: File | None = None,
+    overwrite: bool = False,
     callback: Callable[[Progress], object] | None = None,
     threads: int | None = None,
     devices: int | Sequence[int] | None = None,
@@ -156,7 +157,7 @@ def match(
             "members": members,
             "seed": as_count(seed, "seed", 0),
             "searches": as_count(searches, "searches"),
-            **files_of(log, checkpoint, checkpoint_interval, resume),
+            **files_of(log, checkpoint, checkpoint_interval, resume, overwrite),
             **resources(threads, devices),
         }
         if arguments["seeds"]:  # For messages.

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from . import _calls, _core
 from ._arrays import Array, Names, as_count, as_finite, as_path, resources
 from ._constraints import Constraints, Ranges
-from ._files import read_instance
+from ._files import instance_at
 from ._instance import Pairs, constraint_arguments, dense_arguments
 from ._sparse import sparse_arguments, stays_sparse
 
@@ -91,7 +91,11 @@ class Result:
 
 
 def files_of(
-    log: File | None, checkpoint: File | None, interval: float | None, resume: File | None
+    log: File | None,
+    checkpoint: File | None,
+    interval: float | None,
+    resume: File | None,
+    overwrite: bool,
 ) -> dict[str, Any]:
     if checkpoint is None and interval is not None:
         raise ValueError("checkpoint_interval needs a checkpoint")
@@ -103,6 +107,7 @@ def files_of(
         raise ValueError("log and checkpoint are the same file")
     if checkpoint is not None:
         files["checkpoint_interval"] = 300 if interval is None else interval
+        files["overwrite"] = bool(overwrite)
     return files
 
 
@@ -164,6 +169,7 @@ def solve(
     checkpoint: File | None = None,
     checkpoint_interval: float | None = None,
     resume: File | None = None,
+    overwrite: bool = False,
     callback: Callable[[Progress], object] | None = None,
     threads: int | None = None,
     devices: int | Sequence[int] | None = None,
@@ -229,8 +235,9 @@ def solve(
         The names of those members that the portfolio may use.
     runs, sample, log
         Repeat the run, count each search as a run, and append the runs to an HDF5 log.
-    checkpoint, checkpoint_interval, resume
+    checkpoint, checkpoint_interval, resume, overwrite
         Save the searches or the proof every 300 s and at the end, and go on from such a file.
+        Without `overwrite`, a checkpoint replaces no file but one of the same instance.
     callback
         Gets a `Progress` after each improvement and ten times a second. A true answer ends the
         search. For a large problem it is called on another thread.
@@ -238,9 +245,9 @@ def solve(
     began = time.perf_counter()
 
     def prepare() -> tuple[dict[str, Any], tuple[Names, Names, str]]:
-        name, flows, distances = "arrays", flow, distance
+        name, flows, distances, costs = "arrays", flow, distance, linear
         if isinstance(flow, str | os.PathLike) and distance is None:
-            name, (flows, distances) = Path(flow).stem, read_instance(flow)
+            name, (flows, distances, costs) = Path(flow).stem, instance_at(flow, linear)
         places = [given for given in (distances, coordinates, hierarchy) if given is not None]
         if len(places) != 1:
             raise ValueError("give either distance or coordinates, or else a hierarchy")
@@ -258,11 +265,11 @@ def solve(
             hierarchy is not None or stays_sparse(flows, places[0], dense_wanted, resume)
         ):
             matrices, facilities, locations = sparse_arguments(
-                flows, distances, coordinates, hierarchy, metric, linear, bool(maximize)
+                flows, distances, coordinates, hierarchy, metric, costs, bool(maximize)
             )
         else:
             matrices, facilities, locations = dense_arguments(
-                flows, distances, coordinates, metric, linear, bool(maximize)
+                flows, distances, coordinates, metric, costs, bool(maximize)
             )
         settings = {"restart_interval": 0, **parameters} if no_restart else parameters
         arguments = {
@@ -289,7 +296,7 @@ def solve(
             "runs": as_count(runs, "runs"),
             "sample": bool(sample),
             "migration_interval": migration_interval,
-            **files_of(log, checkpoint, checkpoint_interval, resume),
+            **files_of(log, checkpoint, checkpoint_interval, resume, overwrite),
             **resources(threads, devices),
         }
         if rules.are_given():

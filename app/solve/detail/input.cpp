@@ -3,8 +3,8 @@
 #include <cmath>
 #include <random>
 
+#include "qapx/app/detail/overwrite.hpp"
 #include "qapx/app/outputs.hpp"
-#include "qapx/io/log/run_log.hpp"
 #include "qapx/io/qap/checkpoint.hpp"
 #include "qapx/parallel/qap/detail/resume.hpp"
 
@@ -20,8 +20,6 @@ void check_outputs(const Invocation& call, const SolveOptions& options, FileRole
   files.release("--start");
   files.output("-o", options.output);
   files.output("--support", call.get<std::string>("support"));
-  if (options.checkpoint && io::is_log(*options.checkpoint))
-    throw InputError("--checkpoint {} would replace an HDF5 file", *options.checkpoint);
 }
 
 }  // namespace
@@ -43,6 +41,7 @@ SolveInput::SolveInput(const Invocation& call, const SolveOptions& options, cons
   if (options.resume) saved = io::read_checkpoint(*options.resume);
   subject = load(files, saved);
   check_outputs(call, options, files);
+  if (options.checkpoint) claim_checkpoint(call, "qap", subject->fingerprint());
   if (options.start) warm_start = subject->read_start(call, *options.start);
   if (options.resume && saved) {
     resume = io::unpack_qap_checkpoint(std::move(*saved), *options.resume, subject->fingerprint());

@@ -113,8 +113,10 @@ Exit SolveReport::finish(const qap::Result& result) {
     writes_.attempt(
         [&] { io::write_file(*json_file, json_text(call_.completed(json, result.seconds), 2)); });
   const bool with_assignment = subject_.dense || subject_.constrained || !options_.output;
-  call_.print_result(as_json && !call_.prints_file ? "" : summary_text(solved, with_assignment),
-                     json, result.seconds);
+  const std::string text =
+      as_json && !call_.prints_file ? "" : summary_text(solved, with_assignment);
+  // The answer comes first, since other jobs may keep the log busy.
+  writes_.attempt([&] { call_.print_result(text, json, result.seconds); });
   if (log_) writes_.attempt([&] { log_->close(); });
   if (subject_.dense && subject_.dense->is_default) {
     call_.note("That was a built-in example. qapx --help shows how to solve your own.");

@@ -1,0 +1,35 @@
+#include "qapx/app/detail/overwrite.hpp"
+
+#include "qapx/app/options.hpp"
+#include "qapx/core/error.hpp"
+#include "qapx/io/log/detail/occupant.hpp"
+
+namespace qapx::app::detail {
+namespace {
+
+bool may_overwrite(const Invocation& call) { return call.get<bool>("overwrite").value_or(false); }
+
+InputError would_replace(std::string_view role, std::string_view path, std::string_view what) {
+  return InputError("{} {} would replace {}; name another file, or add --overwrite", role, path,
+                    what);
+}
+
+}  // namespace
+
+void protect_stored_work(const Invocation& call, std::string_view role, const std::string& path) {
+  if (may_overwrite(call)) return;
+  if (const auto work = io::detail::stored_work(path)) throw would_replace(role, path, *work);
+}
+
+void claim_checkpoint(const Invocation& call, std::string_view workload,
+                      std::uint64_t fingerprint) {
+  const auto path = call.get<std::string>("checkpoint");
+  if (!path || may_overwrite(call)) return;
+  if (const auto other = io::detail::foreign_to_checkpoint(*path, workload, fingerprint))
+    throw would_replace("--checkpoint", *path, *other);
+  if (!given(call, "resume") && io::detail::stored_work(*path))
+    call.warn(
+        fmt::format("this job starts anew and will replace {0}; --resume {0} goes on", *path));
+}
+
+}  // namespace qapx::app::detail

@@ -1,0 +1,19 @@
+// Keeps a command from destroying a run log or a checkpoint, unless it has --overwrite.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "qapx/app/command.hpp"
+
+namespace qapx::app::detail {
+
+/// Throws InputError if the output `role` would replace stored work at `path`.
+void protect_stored_work(const Invocation& call, std::string_view role, const std::string& path);
+
+/// Throws InputError unless the file of --checkpoint is free for this workload and input. Warns
+/// if an earlier checkpoint of theirs is to be replaced without being resumed.
+void claim_checkpoint(const Invocation& call, std::string_view workload, std::uint64_t fingerprint);
+
+}  // namespace qapx::app::detail
