@@ -11,6 +11,7 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/detail/config_file.hpp"
+#include "qapx/app/detail/interrupt_watch.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/option_name.hpp"
 #include "qapx/core/version.hpp"
@@ -99,6 +100,7 @@ Exit dispatch(Invocation& call, std::vector<std::string> words) {
     if (call.world.is_root()) std::fputs(text.c_str(), stdout);
     return Exit::done;
   }
+  const std::jthread watch = detail::watch_for_interrupt(call);
   if (command.collective) return command.run(call);
   Exit exit = Exit::done;
   call.world.on_root([&] { exit = command.run(call); });

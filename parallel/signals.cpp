@@ -6,18 +6,24 @@ namespace qapx::parallel {
 namespace {
 
 std::atomic<bool> signal_caught = false;
+std::atomic<bool> interrupt_caught = false;
+std::atomic<bool> was_asked = false;
 int living_traps = 0;
 
 }  // namespace
 
 SignalTrap::SignalTrap(std::initializer_list<int> signals) {
-  if (living_traps++ == 0) signal_caught = false;
+  if (living_traps++ == 0) signal_caught = interrupt_caught = false;
   struct sigaction action {};
-  action.sa_handler = [](int) { signal_caught = true; };
+  action.sa_handler = [](int signal) {
+    signal_caught = true;
+    if (signal == SIGINT) interrupt_caught = true;
+  };
   action.sa_flags = SA_RESTART;
   for (const int signal : signals) {
     struct sigaction old {};
     ::sigaction(signal, &action, &old);
+    if (signal == SIGINT && old.sa_handler != action.sa_handler) was_asked = false;
     previous_.emplace_back(signal, old);
   }
 }
@@ -30,6 +36,13 @@ SignalTrap::~SignalTrap() {
   for (const auto& [signal, old] : previous_) ::sigaction(signal, &old, nullptr);
 }
 
-bool SignalTrap::caught() { return signal_caught; }
+bool SignalTrap::caught() {
+  if (!was_asked) was_asked = true;  // Threads that only read do not contend.
+  return signal_caught;
+}
+
+bool SignalTrap::interrupted() { return interrupt_caught; }
+
+bool SignalTrap::heeded() { return was_asked; }
 
 }  // namespace qapx::parallel

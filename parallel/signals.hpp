@@ -18,6 +18,13 @@ class SignalTrap {
   /// Whether any living trap of this process has caught a signal.
   static bool caught();
 
+  /// Whether SIGINT was among those signals.
+  static bool interrupted();
+
+  /// Whether `caught` has been asked since SIGINT was first trapped. Until then, the work is still
+  /// being set up.
+  static bool heeded();
+
  private:
   std::vector<std::pair<int, struct sigaction>> previous_;
 };

@@ -13,11 +13,15 @@ constexpr int kCoarseTries = 3;  // Splits of the coarsest graph.
 constexpr int kMaxPasses = 8;    // On one level.
 // Moves without a gain that end a pass, unless the graph is large.
 constexpr int kLongestClimb = 64;
+constexpr std::size_t kLargeGraph = 100'000;  // Arcs.
 
 /// A bisection whose vertices each stand for `sizes` of the original's.
 struct Level {
   const Bisection& task;
   std::vector<int> sizes;
+  const std::function<bool()>& stop;
+
+  [[nodiscard]] bool is_stopped() const { return task.graph.arcs() > kLargeGraph && stop(); }
 };
 
 /// Keeping the bounds comes first.
@@ -45,7 +49,8 @@ struct Split {
 class Refiner {
  public:
   Refiner(const Level& level, Sides sides)
-      : task_(level.task),
+      : level_(level),
+        task_(level.task),
         sizes_(level.sizes),
         slack_(std::ranges::max(sizes_) - 1),
         sides_(std::move(sides)),
@@ -66,7 +71,7 @@ class Refiner {
   }
 
   Split run() && {
-    for (int passes = 0; passes < kMaxPasses && pass();) ++passes;
+    for (int passes = 0; passes < kMaxPasses && !level_.is_stopped() && pass();) ++passes;
     return {std::move(sides_), quality()};
   }
 
@@ -149,6 +154,7 @@ class Refiner {
     return best.beats(before);
   }
 
+  const Level& level_;
   const Bisection& task_;
   const std::vector<int>& sizes_;
   int slack_;  ///< By which large vertices may miss the bounds.
@@ -229,7 +235,7 @@ Contraction contract(const Level& fine, const std::vector<std::pair<int, int>>& 
 /// One vertex alone on a side breaks the bounds, so the first pass grows a region around it.
 Split grow(const Level& level, Random& random) {
   Split best;
-  for (int k = 0; k < kCoarseTries; ++k) {
+  for (int k = 0; k < kCoarseTries && !level.is_stopped(); ++k) {
     Sides sides(level.sizes.size(), random.below(2));
     sides[random.below(level.task.graph.size())] ^= 1;
     best.keep_better(Refiner(level, std::move(sides)).run());
@@ -242,8 +248,10 @@ Split split_anew(const Level& level, Random& random) {
   if (n <= kCoarsest) return grow(level, random);
   const auto pairs = match(level, random);
   if (10 * std::ssize(pairs) > 9 * n) return grow(level, random);
+  if (level.is_stopped()) return {};
   const Contraction coarse = contract(level, pairs);
-  const Split rough = split_anew({coarse.task, coarse.sizes}, random);
+  const Split rough = split_anew({coarse.task, coarse.sizes, level.stop}, random);
+  if (rough.sides.empty() || level.is_stopped()) return {};
   Sides sides(n);
   for (int v = 0; v < n; ++v) sides[v] = rough.sides[coarse.parent[v]];
   return Refiner(level, std::move(sides)).run();
@@ -252,11 +260,16 @@ Split split_anew(const Level& level, Random& random) {
 }  // namespace
 
 Sides bisect(const Bisection& task, int tries, const Sides& start, Random& random) {
-  const Level finest{task, std::vector<int>(task.graph.size(), 1)};
+  return bisect(task, tries, start, random, [] { return false; });
+}
+
+Sides bisect(const Bisection& task, int tries, const Sides& start, Random& random,
+             const std::function<bool()>& stop) {
+  const Level finest{task, std::vector<int>(task.graph.size(), 1), stop};
   Split best;
   if (!start.empty()) best.keep_better(Refiner(finest, start).run());
   for (int k = 0; k < tries; ++k) best.keep_better(split_anew(finest, random));
-  return std::move(best.sides);
+  return finest.is_stopped() ? Sides() : std::move(best.sides);
 }
 
 }  // namespace qapx::map

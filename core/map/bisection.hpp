@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -47,5 +48,9 @@ struct Bisection {
 /// The best of `tries` new splits and of `start`, which is mended and wins ties. `start` may be
 /// empty, or break the bounds.
 Sides bisect(const Bisection& task, int tries, const Sides& start, Random& random);
+
+/// The same, but empty if `stop` says so. It is asked between the passes over a large graph.
+Sides bisect(const Bisection& task, int tries, const Sides& start, Random& random,
+             const std::function<bool()>& stop);
 
 }  // namespace qapx::map

@@ -203,7 +203,8 @@ class Mapper::Search {
       for (std::size_t k = 0; warm && k < ranks.size(); ++k) {
         old_sides.push_back(domains_[before_[ranks[k]]].first < domains_[halves[0]].last ? 0 : 1);
       }
-      const Sides sides = bisect(describe(ranks, halves), tries, old_sides, random_);
+      const Sides sides = bisect(describe(ranks, halves), tries, old_sides, random_, stop_);
+      if (sides.empty()) return false;
       Group parts[2]{{halves[0], {}}, {halves[1], {}}};
       for (std::size_t k = 0; k < ranks.size(); ++k) parts[sides[k]].ranks.push_back(ranks[k]);
       for (Group& part : parts) enter(std::move(part));

@@ -97,8 +97,9 @@ qap::RunResult Placer::search(const DeviceSet& devices, const qap::SparseInstanc
   }
   qap::RunResult result;
   result.best.permutation = start;
-  result.reason = qap::StopReason::time_limit;
-  if (!has_time_for(*this, instance, kSearchSetUp)) return result;
+  const bool signalled = std::ranges::max(world.all_gather(int{SignalTrap::caught()})) != 0;
+  result.reason = signalled ? qap::StopReason::signal : qap::StopReason::time_limit;
+  if (signalled || !has_time_for(*this, instance, kSearchSetUp)) return result;
   const double left = effort.seconds - work.seconds();
   const qap::Result found = qap::solve(
       Executor(world, devices), instance,
