@@ -34,7 +34,8 @@ void check_outputs(const Invocation& call, const GraphOptions& options) {
 std::vector<graph::EdgeList> first_vertices(const Invocation& call, const GraphOptions& options,
                                             const parallel::DeviceSet& devices) {
   std::vector<graph::EdgeList> lists(devices.slots().size());
-  for (graph::EdgeList& list : lists) list.undirected = options.source.undirected;
+  const bool undirected = replays_undirected(call, options.source);
+  for (graph::EdgeList& list : lists) list.undirected = undirected;
   if (call.world.is_root()) io::add_vertices(options.job.sources, lists.front());
   return lists;
 }

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/graph/options.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/solve/detail/search.hpp"
 #include "qapx/core/qap/model/detail/compressed.hpp"
@@ -27,12 +28,10 @@ constexpr std::array kMatchInputs{"seeds",    "similarity", "groups",    "groups
 
 void add_match_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
-  const std::string formats = fmt::format("{} (default: by the file)", io::kGraphFormats);
+  add_source_options(options);
   auto add = options.add_options();
-  add("undirected", po::bool_switch(), "each edge stands for both directions");
   add("weight", text("COLUMN"), "the weights' column, by name or number (default: any weights)");
   add("unweighted", po::bool_switch(), "ignore the files' weights");
-  add("format", text("NAME"), formats.c_str());
   add("vertices-a", text("FILE"), "more vertices of A, which may have no edges");
   add("vertices-b", text("FILE"), "the same for B");
   add("seeds", text("FILE"), "pairs that are known: a, b");
@@ -54,18 +53,15 @@ bool has_mutual_edge(const qap::SparseMatrix& graph) {
 }
 
 LabelledGraph read_side(const Invocation& call, const std::string& path, const char* vertices) {
-  LabelledGraph graph = io::detail::read_graph_or_matrix(
-      {.path = path,
-       .vertices = call.get<std::string>(vertices),
-       .format = call.get<std::string>("format"),
-       .weight = call.get<std::string>("weight"),
-       .needs_weights = !call.flag("unweighted"),
-       .undirected = call.flag("undirected"),
-       .warn = [&](const std::string& doubt) { call.warn(doubt); }});
+  io::GraphSource source = flagged_source(call, path);
+  source.vertices = call.get<std::string>(vertices);
+  source.weight = call.get<std::string>("weight");
+  source.needs_weights = !call.flag("unweighted");
+  LabelledGraph graph = io::detail::read_graph_or_matrix(source);
   call.note(fmt::format("{}: {} vertices and {} {}directed edges, {}", path, graph.edges.rows,
                         graph.edges.entries.size(), graph.undirected ? "un" : "",
                         graph.weighted ? "with weights (--unweighted)" : "without weights"));
-  if (!graph.undirected && !has_mutual_edge(graph.edges)) {
+  if (!graph.undirected && !source.directed && !has_mutual_edge(graph.edges)) {
     call.note(
         fmt::format("no edge of {} has its reverse; if it is undirected, add --undirected", path));
   }

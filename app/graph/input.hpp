@@ -11,6 +11,9 @@ namespace qapx::app {
 /// With the files that `source` reads as inputs.
 FileRoles graph_roles(const Invocation& call, const io::GraphSource& source);
 
+/// Whether a graph that is replayed from its file is undirected. Collective.
+bool replays_undirected(const Invocation& call, const io::GraphSource& source);
+
 /// A share of the input for each of this rank's devices. Collective.
 std::vector<graph::EdgeList> read_shares(const Invocation& call, io::GraphSource source,
                                          const parallel::DeviceSet& devices);

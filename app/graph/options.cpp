@@ -53,7 +53,7 @@ graph::Options library_options(const Invocation& call, const Algorithm& algorith
 
 void read_stream_options(const Invocation& call, GraphOptions& options) {
   if (!given(call, "updates") && !given(call, "window")) {
-    for (const char* name : {"batch", "batch-seconds", "events"}) {
+    for (const char* name : {"batch", "batch-seconds", "events", "time-column"}) {
       if (given(call, name)) throw InputError("--{} needs --updates or --window", name);
     }
     return;
@@ -68,6 +68,11 @@ void read_stream_options(const Invocation& call, GraphOptions& options) {
   updates.window = amount(call, "window");
   updates.weighted = options.source.needs_weights || options.source.weight;
   updates.weight_column = options.source.weight.value_or("");
+  updates.time_column = call.get<std::string>("time-column").value_or("");
+  if (!updates.window) call.warn_if_given("updates without --window", {"time-column"});
+  updates.ends = options.source.ends;
+  updates.note = options.source.note;
+  if (!options.source.directed) updates.warn = options.source.warn;
   options.job.follows_updates = true;
   options.job.weighted_updates = updates.weighted && !updates.window;
   options.events = call.get<std::string>("events");
@@ -90,13 +95,42 @@ bool wants_single_precision(const Invocation& call) {
   throw InputError("--precision {}: give single or double", precision);
 }
 
-void add_graph_options(po::options_description& options) {
+void add_source_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
   add("undirected", po::bool_switch(), "each edge stands for both directions");
-  add("vertices", text("FILE"), "a list of vertices, which may have no edges");
+  add("directed", po::bool_switch(), "each edge is one arc, whatever the file says");
   add("format", text("NAME"), fmt::format("{} (default: detected)", io::kGraphFormats).c_str());
+  add("ends", text("FROM,TO"), "the columns of an edge's ends, by name or number");
+  add("vertex-id", text("NAME"),
+      "the column or attribute that names a vertex, such as id or label");
+}
+
+io::GraphSource flagged_source(const Invocation& call, const std::string& path) {
+  refuse_together(call, "directed", "undirected");
+  io::GraphSource source{.path = path,
+                         .format = call.get<std::string>("format"),
+                         .undirected = call.flag("undirected"),
+                         .warn = [&call](const std::string& doubt) { call.warn(doubt); },
+                         .note = [&call](const std::string& news) { call.note(news); },
+                         .directed = call.flag("directed"),
+                         .vertex_id = call.get<std::string>("vertex-id")};
+  if (const auto ends = call.get<std::string>("ends")) {
+    const std::vector<std::string_view> names = list_items(*ends);
+    if (names.size() != 2 || names[0].empty() || names[1].empty())
+      throw InputError("--ends {}: give two columns, as in --ends from,to or --ends 2,3", *ends);
+    source.ends.emplace(names[0], names[1]);
+  }
+  return source;
+}
+
+void add_graph_options(po::options_description& options) {
+  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
+  add_source_options(options);
+  auto add = options.add_options();
+  add("vertices", text("FILE"), "a list of vertices, which may have no edges");
   add("weight", text("COLUMN"), "use these weights, by name or number (sssp needs no asking)");
+  add("csv", po::bool_switch(), "-o writes commas, not tabs");
   add("source", po::value<std::vector<std::string>>()->value_name("ID"),
       "where to start; repeat it for a column each");
   add("random-sources", text("K"), "start from K random vertices that have an outgoing edge");
@@ -110,6 +144,7 @@ void add_graph_options(po::options_description& options) {
       "then follow lines of '+ u v [weight]' and '- u v'; - is standard input");
   add("window", text("SPAN"),
       "the updates, or else FILE, are lines of 'u v time' that last so long");
+  add("time-column", text("COLUMN"), "the times for --window, below a header");
   add("batch", text("N"), "lines of updates in a batch (1000)");
   add("batch-seconds", text("S"), "the longest that a batch waits for its lines (1)");
   add("events", text("FILE"), "append each batch's JSON line here, not to standard output");
@@ -130,16 +165,20 @@ GraphOptions::GraphOptions(const Invocation& call)
   job.runs = count(call, "runs", 1e6).value_or(1);
   explicit_tolerance = given(call, "tolerance") && !algorithm.settles;
 
-  source.path = call.arguments[1];
+  if (call.flag("csv")) output_separator = ',';
+  if (!output) call.warn_if_given("a job without -o", {"csv"});
+  if (output && !call.flag("csv") && io::extension_of(*output) == ".csv")
+    call.warn(fmt::format("-o {} gets tabs between its columns; add --csv for commas", *output));
+
+  source = flagged_source(call, call.arguments[1]);
   source.vertices = call.get<std::string>("vertices");
-  source.format = call.get<std::string>("format");
-  source.undirected = call.flag("undirected");
   source.needs_weights = algorithm.weights == Algorithm::Weights::if_present;
   if (algorithm.weights != Algorithm::Weights::never)
     source.weight = call.get<std::string>("weight");
   job.recipe = graph::parse_recipe(call.arguments[1]);
   if (job.recipe) {
-    call.warn_if_given("a generated graph", {"vertices", "format"});
+    call.warn_if_given("a generated graph",
+                       {"vertices", "format", "directed", "ends", "vertex-id"});
     job.recipe->seed = job.settings.seed;
     job.recipe->weighted = source.needs_weights || source.weight;
   }

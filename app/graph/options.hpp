@@ -13,6 +13,10 @@ namespace qapx::app {
 
 void add_graph_options(po::options_description& options);
 
+/// The flags that say how any graph's file is read, and a source with their values.
+void add_source_options(po::options_description& options);
+io::GraphSource flagged_source(const Invocation& call, const std::string& path);
+
 bool wants_single_precision(const Invocation& call);
 
 /// The checked options of `qapx graph`. All ranks come to the same ones, or the same error.
@@ -34,6 +38,7 @@ struct GraphOptions {
   std::optional<std::string> log;
   std::optional<io::ViewSettings> view;
   bool explicit_tolerance = false;
+  char output_separator = '\t';
 };
 
 }  // namespace qapx::app

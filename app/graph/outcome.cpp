@@ -186,7 +186,8 @@ void GraphOutcome::open_output(std::size_t columns) {
   const bool as_float =
       algorithm_.yields == Yields::radii ||
       (algorithm_.yields == Yields::scores && options_.job.settings.single_precision);
-  writes_.attempt([&] { output_.emplace(*options_.output, names, as_float); });
+  writes_.attempt(
+      [&] { output_.emplace(*options_.output, names, as_float, options_.output_separator); });
 }
 
 std::string GraphOutcome::text(const parallel::GraphSummary& summary) const {

@@ -1,82 +1,91 @@
 #include "qapx/io/graph/read_graph.hpp"
 
 #include <algorithm>
-#include <array>
-#include <map>
 #include <new>
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
-#include "qapx/io/graph/detail/readers.hpp"
+#include "qapx/io/graph/detail/detection.hpp"
+#include "qapx/io/graph/detail/foreign.hpp"
+#include "qapx/io/graph/detail/words.hpp"
 #include "qapx/io/log/run_log.hpp"
+#include "qapx/io/text/detail/look_alikes.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::ListKind;
+using detail::GraphReader;
 using detail::Part;
 using detail::TextShare;
 using Rule = PartSummary::Rule;
-using Reader = void (*)(TextShare&, Part&);
 
-template <ListKind kind>
-void read_list(TextShare& text, Part& part) {
-  detail::read_edge_table(text, kind, part);
-}
-
-/// The file with this extension, plain or gzipped, that has the same stem as `path`.
-std::optional<fs::path> sibling(const fs::path& path, const std::string& extension) {
-  for (const std::string& ending : {extension, extension + ".gz"}) {
-    fs::path other = without_gz(path).replace_extension(ending);
-    if (std::error_code unknown; fs::is_regular_file(other, unknown)) return other;
-  }
-  return std::nullopt;
-}
-
-/// Null for HDF5.
-Reader named_reader(const std::string& format) {
-  const std::map<std::string, Reader> readers{{"snap", read_list<ListKind::snap>},
-                                              {"labels", read_list<ListKind::labels>},
-                                              {"csv", read_list<ListKind::table>},
-                                              {"tsv", read_list<ListKind::table>},
-                                              {"mtx", detail::read_matrix_market},
-                                              {"dimacs", detail::read_dimacs},
-                                              {"metis", detail::read_metis},
-                                              {"adjacency", detail::read_adjacency},
-                                              {"hdf5", nullptr}};
-  const auto found = readers.find(fold_name(format));
-  if (found == readers.end()) {
-    throw InputError("--format {} is not one of {}", excerpt(format), kGraphFormats);
-  }
-  return found->second;
-}
-
-/// Goes by the content where that tells, and else by the name. Null for an edge list.
-Reader special_reader(const fs::path& path, std::string_view head) {
-  const fs::path name = without_gz(path).filename();
-  const std::string extension = extension_of(name);
-  if (detail::is_our_list(head)) return nullptr;
-  if (extension == ".mtx" || detail::is_matrix_market(head)) return detail::read_matrix_market;
-  if (extension == ".gr" || detail::is_dimacs(head)) return detail::read_dimacs;
-  if (extension == ".adjlist" || name.string().ends_with("-input")) return detail::read_adjacency;
-  return extension == ".graph" || extension == ".metis" ? detail::read_metis : nullptr;
-}
-
-void read_detected(TextShare& text, Part& part) {
-  const Reader special = special_reader(part.source.path, text.head());
-  (special != nullptr ? special : read_list<ListKind::any>)(text, part);
-}
-
-void read_share(const fs::path& path, Reader read, int index, int parts, Part& part) {
-  if (index > 0 && is_pipe(path)) return;
-  TextShare text(path, index, parts);
+void read_share(TextShare& text, const fs::path& path, void (*read)(TextShare&, Part&),
+                Part& part) {
   try {
     read(text, part);
   } catch (const detail::BadLine& fault) {
     throw InputError("{}:{}: {}", path.string(), text.line_of(fault.at), fault.what());
   }
+}
+
+/// `text` is the only share of its file.
+void read_whole(TextShare& text, void (*read)(std::string_view, Part&), Part& part) {
+  const std::string name = part.source.path.string();
+  std::string lines;
+  const auto take = [&](const char* at, const char* stop, const char*) {
+    const char* const next = detail::next_line(stop - 1);
+    if (lines.size() + (next - at) > kMaxTextBytes) {
+      throw InputError(
+          "{}: larger than the limit of {} MiB for this format; save it as an edge list", name,
+          kMaxTextBytes >> 20);
+    }
+    part.require_room(static_cast<double>(lines.append(at, next).size()));
+    return next;
+  };
+  part.read(text, text.head().data(), {take});
+  refuse_binary(lines, name);
+  lines.append(detail::kOverread, '\0');
+  try {
+    read({lines.data(), lines.size() - detail::kOverread}, part);
+  } catch (const detail::BadLine& fault) {
+    const auto line = 1 + std::count(lines.c_str(), fault.at, '\n');
+    throw InputError("{}:{}: {}", name, line, fault.what());
+  }
+}
+
+void read_edge_share(int index, int parts, Part& part) {
+  const GraphSource& source = part.source;
+  // `is_log` tests for HDF5.
+  if (source.format ? !detail::named_reader(*source.format, {}) : is_log(source.path))
+    return detail::read_hdf5(index, parts, part);
+  const bool piped = is_pipe(source.path);
+  if (index > 0 && piped) return;
+  if (const auto format = source.format ? std::nullopt : detail::foreign_file(source.path))
+    detail::refuse_foreign(source.path, *format);
+  std::optional<TextShare> text(std::in_place, source.path, index, parts);
+  const GraphReader reader = source.format ? detail::named_reader(*source.format, text->head())
+                                           : detail::detected_reader(text->head(), part);
+  if (reader.share != nullptr) return read_share(*text, source.path, reader.share, part);
+  if (index > 0) return;
+  if (parts > 1 && !piped) text.emplace(source.path, 0, 1);
+  read_whole(*text, reader.whole, part);
+}
+
+void read_vertex_share(const fs::path& path, int index, int parts, Part& part) {
+  if (index > 0 && is_pipe(path)) return;
+  const auto refuse = [&](std::string_view format) {
+    throw InputError("{}: its format is {}; give the vertices as a list or a table", path.string(),
+                     format);
+  };
+  if (const auto format = detail::foreign_file(path)) refuse(*format);
+  TextShare text(path, index, parts);
+  const std::string_view head = text.head();
+  if (detail::xml_root(head) || detail::is_pajek(head) || detail::is_gml(head))
+    refuse("that of a whole graph");
+  if (detail::is_json_text(head)) refuse("JSON");
+  read_share(text, path, detail::read_vertex_table, part);
 }
 
 /// The header as part 0 read it, with the sums of all parts.
@@ -87,6 +96,9 @@ PartSummary total_of(std::span<const PartSummary> all) {
     total.loops += part.loops;
     total.vertices += part.vertices;
     total.asymmetry += part.asymmetry;
+    total.two_way += part.two_way;
+    total.one_way += part.one_way;
+    total.weightless += part.weightless;
   }
   return total;
 }
@@ -139,56 +151,99 @@ void halve(graph::EdgeList& edges) {
   edges.targets.resize(kept);
 }
 
+/// Tells of the directions that the edges have stated one by one.
+void tell_of_directions(const GraphSource& source, const PartSummary& total) {
+  if (total.two_way + total.one_way == 0 || !source.note) return;
+  const bool is_mixed = total.two_way > 0 && total.one_way > 0;
+  const std::string said =
+      is_mixed
+          ? fmt::format("{} edges are undirected and {} directed", total.two_way, total.one_way)
+          : fmt::format("the graph is {}directed", total.one_way == 0 ? "un" : "");
+  const char* const outcome = source.undirected && total.one_way > 0
+                                  ? "is overridden by --undirected"
+                              : source.directed && total.two_way > 0 ? "is overridden by --directed"
+                              : is_mixed ? "is obeyed with two arcs for each of the former"
+                                         : "is obeyed";
+  source.note(
+      fmt::format("{}: the file says that {}, which {}", source.path.string(), said, outcome));
+}
+
+/// Whether the graph has weights, given that some edges may lack their attribute.
+bool settle_weights(const GraphSource& source, const PartSummary& total) {
+  if (total.weightless == 0) return total.weighted;
+  const std::string name = source.path.string();
+  if (total.weightless == total.entries && source.weight) {
+    throw InputError("{}: no edge has the attribute {} for {}", name, excerpt(*source.weight),
+                     source.weight_flag);
+  }
+  if (total.weightless < total.entries && source.warn) {
+    source.warn(fmt::format("{}: {} of the {} edges have no weight, and weigh 1", name,
+                            total.weightless, total.entries));
+  }
+  return total.weightless < total.entries;
+}
+
 void apply(const GraphSource& source, const PartSummary& total, graph::EdgeList& edges) {
   check(source, total);
   edges.first_declared = total.first_declared;
   edges.declared = total.declared;
-  edges.weighted = total.weighted;
-  edges.undirected = total.undirected;
-  if (total.rule == Rule::adjacency && total.undirected && total.asymmetry == 0) halve(edges);
+  edges.weighted = settle_weights(source, total);
+  if (!edges.weighted) edges.weights = {};
+  tell_of_directions(source, total);
+  const bool undirected = detail::is_undirected(source, total);
+  // This part has only undirected edges, but another has arcs.
+  if (edges.undirected && !undirected) detail::add_reverses(edges, {});
+  edges.undirected = undirected;
+  if (total.rule == Rule::adjacency && undirected && total.asymmetry == 0) halve(edges);
 }
 
 }  // namespace
 
 GraphSource paired(GraphSource source) {
+  using detail::sibling_file;
+  if (extension_of(source.path) == ".properties")
+    source.path = sibling_file(source.path, ".e").value_or(source.path);
   if (extension_of(source.path) == ".v") {
-    const auto edges = sibling(source.path, ".e");
+    const auto edges = sibling_file(source.path, ".e");
     if (edges && !source.vertices) source.vertices = std::exchange(source.path, *edges);
   } else if (extension_of(source.path) == ".e" && !source.vertices) {
-    source.vertices = sibling(source.path, ".v");
+    source.vertices = sibling_file(source.path, ".v");
   }
   return source;
 }
 
 bool has_graph_format(const fs::path& path) {
-  constexpr std::array kKonectMarks{"% sym ", "% asym ", "% bip "};
   if (std::error_code unknown; !fs::is_regular_file(path, unknown) || is_pipe(path)) return false;
-  if (is_log(path) || paired({path}).vertices) return true;
+  if (is_log(path) || paired({path}).vertices || detail::foreign_file(path)) return true;
   try {
-    const TextShare text(path, 0, 1);
-    return special_reader(path, text.head()) != nullptr || detail::is_our_list(text.head()) ||
-           std::ranges::any_of(
-               kKonectMarks, [&](std::string_view mark) { return text.head().starts_with(mark); });
+    return detail::has_graph_text(path, TextShare(path, 0, 1).head());
   } catch (const InputError&) {
     return false;  // The reader of tables says what is wrong with it.
   }
 }
 
+bool is_stated_undirected(const GraphSource& source) {
+  Part part(source);
+  if (!is_pipe(source.path))
+    part.obey(detail::statement_of(TextShare(source.path, 0, 1).head(), source.path));
+  return detail::is_undirected(source, part.summary);
+}
+
 graph::EdgeList read_graph(const GraphSource& source, int part, int parts, PartSummary* summary) {
+  if (source.directed && source.undirected)
+    throw InputError("a graph cannot be both directed and undirected");
   const GraphSource files = paired(source);
-  Reader read = is_log(files.path) ? nullptr : read_detected;  // It tests for HDF5.
-  if (files.format) read = named_reader(*files.format);
   try {
     Part mine(files);
-    if (read != nullptr) {
-      read_share(files.path, read, part, parts, mine);
-    } else {
-      detail::read_hdf5(part, parts, mine);
-    }
-    if (files.vertices) read_share(*files.vertices, detail::read_vertex_table, part, parts, mine);
+    read_edge_share(part, parts, mine);
+    if (files.vertices) read_vertex_share(*files.vertices, part, parts, mine);
     graph::EdgeList edges = mine.finish();
     if (summary != nullptr) *summary = mine.summary;
-    if (parts == 1) apply(files, mine.summary, edges);
+    if (parts > 1) return edges;
+    apply(files, mine.summary, edges);
+    if (const auto doubt =
+            detail::look_alike_warning(edges.labels, files.path.string(), "vertices"))
+      mine.warn(*doubt);
     return edges;
   } catch (const std::bad_alloc&) {
     throw InputError("{}: the graph is too large for memory; use more nodes", files.path.string());

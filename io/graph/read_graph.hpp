@@ -14,6 +14,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "qapx/core/graph/edge_list.hpp"
 
@@ -21,7 +22,7 @@ namespace qapx::io {
 
 /// The values of `GraphSource::format`, for help texts.
 inline constexpr const char* kGraphFormats =
-    "snap, labels, csv, tsv, mtx, dimacs, metis, adjacency or hdf5";
+    "snap, labels, csv, tsv, mtx, dimacs, metis, adjacency, matrix, pajek, gml, graphml or hdf5";
 
 struct GraphSource {
   std::filesystem::path path{};  ///< "-" is standard input.
@@ -36,13 +37,26 @@ struct GraphSource {
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
   /// Hears of guesses and doubts, if set. Print them on one rank.
   std::function<void(const std::string&)> warn{};
+  /// Hears which statements were obeyed, and which columns were taken and left out.
+  std::function<void(const std::string&)> note{};
+  /// Each edge is one arc as it is listed, whatever the file says. It excludes `undirected`.
+  bool directed = false;
+  /// The columns of the source and the target, each by its name or its number from 1.
+  std::optional<std::pair<std::string, std::string>> ends{};
+  /// What names a vertex: a column of `vertices`, or an attribute in Pajek, GML or GraphML.
+  std::optional<std::string> vertex_id{};
+  std::string weight_flag = "--weight";  ///< What messages call `weight`.
 };
 
-/// `source`, with both files of a Graphalytics pair if it names one.
+/// `source`, with both files of a Graphalytics pair if it names one, or their properties.
 GraphSource paired(GraphSource source);
 
 /// Whether a file has a format that only graphs have, so that it is no table. A pipe is not opened.
 bool has_graph_format(const std::filesystem::path& path);
+
+/// Whether the source's wish, or else a statement at the top of its file, makes the graph
+/// undirected. A pipe is not opened.
+bool is_stated_undirected(const GraphSource& source);
 
 /// What the other parts must learn from a part. Trivially copyable; only `reconcile` looks inside.
 struct PartSummary {
@@ -61,18 +75,22 @@ struct PartSummary {
   std::uint64_t entries = 0;
   std::uint64_t loops = 0;
   std::uint64_t vertices = 0;
-  std::uint64_t asymmetry = 0;  ///< A hash to which an arc and its reverse add opposite values.
+  std::uint64_t asymmetry = 0;   ///< A hash to which an arc and its reverse add opposite values.
+  std::uint64_t two_way = 0;     ///< Entries that are marked as undirected,
+  std::uint64_t one_way = 0;     ///< and as directed.
+  std::uint64_t weightless = 0;  ///< Entries that lack the attribute of the weights.
 };
 
 /// Part `part` of `parts`. Parts follow each other in the file, so the lowest one that throws
-/// InputError has the file's first fault. A pipe goes wholly to part 0.
+/// InputError has the file's first fault. A pipe goes wholly to part 0, and so do Pajek, GML,
+/// GraphML and dense matrices.
 graph::EdgeList read_graph(const GraphSource& source, int part, int parts,
                            PartSummary* summary = nullptr);
 
 /// Completes `edges` with what no part knows alone, given the summaries of all parts in order:
-/// throws if their sum contradicts the header, tells all parts the header of a pipe, and halves a
-/// symmetric adjacency list that is read as undirected. It changes nothing if there is one part,
-/// for which `read_graph` has done all that.
+/// throws if their sum contradicts the header, tells all parts the header of a pipe, settles
+/// the direction where each edge has its own, and halves a symmetric adjacency list that is read as
+/// undirected. It changes nothing if there is one part, for which `read_graph` has done all that.
 void reconcile(const GraphSource& source, std::span<const PartSummary> all, graph::EdgeList& edges);
 
 }  // namespace qapx::io

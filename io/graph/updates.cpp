@@ -39,6 +39,7 @@ UpdateReader::~UpdateReader() = default;
 void UpdateReader::expect(Ids ids, bool undirected) {
   ids_ = ids;
   undirected_ = undirected;
+  rows_->expect(undirected);
 }
 
 void UpdateReader::check_id(const std::string& word) const {

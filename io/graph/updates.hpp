@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "qapx/core/graph/changes.hpp"
 
@@ -27,6 +29,13 @@ struct UpdateSource {
   std::optional<double> window;
   bool weighted = false;
   std::string weight_column{};  ///< Holds the weights, if a header has this name.
+  std::string time_column{};    ///< Holds the times: a name, or a number from 1.
+  /// The names of the columns of the source and the target, if a header has them.
+  std::optional<std::pair<std::string, std::string>> ends{};
+  /// Hears which columns were taken and left out, if set.
+  std::function<void(const std::string&)> note{};
+  /// Hears of a statement of direction that a pipe has made too late, if set.
+  std::function<void(const std::string&)> warn{};
 };
 
 /// How far a stream has been read.

@@ -6,14 +6,28 @@
 #include "qapx/io/text/text_output.hpp"
 
 namespace qapx::io {
+namespace {
+
+void put_name(TextOutput& output, graph::Id id, char) { output.put_cell(id); }
+
+/// A spreadsheet may split CSV at semicolons and tabs too.
+void put_name(TextOutput& output, const std::string& label, char separator) {
+  output.put_cell(label, separator == '\t' ? "\t" : ",;\t");
+}
+
+}  // namespace
 
 VertexValueWriter::VertexValueWriter(const std::filesystem::path& path,
-                                     const std::vector<std::string>& columns, bool as_float)
-    : output_(std::make_unique<TextOutput>(path)), width_(columns.size()), as_float_(as_float) {
+                                     const std::vector<std::string>& columns, bool as_float,
+                                     char separator)
+    : output_(std::make_unique<TextOutput>(path)),
+      width_(columns.size()),
+      as_float_(as_float),
+      separator_(separator) {
   output_->put("vertex");
   for (const std::string& name : columns) {
-    output_->put('\t');
-    output_->put_cell(name);
+    output_->put(separator_);
+    put_name(*output_, name, separator_);
   }
   output_->put('\n');
 }
@@ -27,13 +41,13 @@ void VertexValueWriter::append(Ids ids, Values values) {
       throw std::invalid_argument("VertexValueWriter: the values do not fill one row for each id");
     }
     for (std::size_t row = 0; row < names.size(); ++row) {
-      output_->put_cell(names[row]);
+      put_name(*output_, names[row], separator_);
       for (const Value& cell : cells.subspan(row * width_, width_)) {
-        output_->put('\t');
+        output_->put(separator_);
         if constexpr (std::is_same_v<Value, double>) {
           output_->put_cell(cell, as_float_);
         } else {
-          output_->put_cell(cell);
+          put_name(*output_, cell, separator_);
         }
       }
       output_->put('\n');

@@ -1,4 +1,5 @@
-// The result of a graph algorithm as tab-separated text: a header, then a row for each vertex.
+// The result of a graph algorithm as text between tabs or commas: a header, then a row for each
+// vertex.
 #pragma once
 
 #include <filesystem>
@@ -24,7 +25,7 @@ class VertexValueWriter {
 
   /// With `as_float`, a fraction gets the fewest digits that read back as the same float.
   VertexValueWriter(const std::filesystem::path& path, const std::vector<std::string>& columns,
-                    bool as_float = false);
+                    bool as_float = false, char separator = '\t');
   ~VertexValueWriter();
 
   /// Takes vectors as well as spans.
@@ -35,6 +36,7 @@ class VertexValueWriter {
   std::unique_ptr<TextOutput> output_;
   std::size_t width_;
   bool as_float_;
+  char separator_;
 };
 
 }  // namespace qapx::io

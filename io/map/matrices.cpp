@@ -6,7 +6,7 @@
 
 #include "qapx/core/qap/model/detail/compressed.hpp"
 #include "qapx/core/qap/problem.hpp"
-#include "qapx/io/graph/detail/readers.hpp"
+#include "qapx/io/graph/detail/detection.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/map/detail/monitoring.hpp"
 #include "qapx/io/qap/detail/labelled_graph.hpp"
@@ -61,7 +61,7 @@ std::string why_no_rank(std::string_view label) {
   return fmt::format("{} is no rank from 0 to {}", excerpt(label), qap::kMaxSparseSize - 1);
 }
 
-Traffic from_edges(const Table& table, const Warn& warn) {
+Traffic from_edges(const Table& table, bool undirected, const Warn& warn) {
   std::vector<std::string> doubts;  // Moot if the ranks are refused.
   const detail::ListedEdges list =
       detail::list_edges(table, qap::kMaxSparseSize, qap::kMaxSparseSize,
@@ -73,18 +73,21 @@ Traffic from_edges(const Table& table, const Warn& warn) {
   std::ranges::for_each(doubts, warn);
   if (list.base == 1)
     warn(fmt::format("{}: ranks count from 0, and rank 0 has no edge", table.name()));
-  detail::LabelledGraph graph{list.matrix(), {}, false, true};
+  detail::LabelledGraph graph{list.matrix(), {}, undirected, true};
   refuse_negative(table, graph.edges.entries | std::views::transform(&qap::Entry::value), "bytes");
   graph.merge_repeats(table.name(), warn);
+  graph.make_directed();
   return renumbered(std::move(graph.edges), [&](int k) { return k + list.base.value_or(0); });
 }
 
-/// Formats whose vertices count from 1 have rank 0 as their first.
-Traffic from_graph(const std::filesystem::path& path, const Warn& warn) {
-  detail::LabelledGraph graph =
-      detail::read_labelled_graph({.path = path, .needs_weights = true, .warn = warn});
+/// Formats whose vertices count from 1 have rank 0 as their first. A table has the ranks
+/// themselves.
+Traffic from_graph(const GraphSource& source, bool is_table) {
+  const std::filesystem::path& path = source.path;
+  detail::LabelledGraph graph = detail::read_labelled_graph(source);
   graph.make_directed();
-  if (graph.labels.empty()) return std::move(graph.edges);
+  if (graph.labels.empty())
+    return renumbered(std::move(graph.edges), [&](int k) { return k + (is_table ? 1 : 0); });
   std::vector<int> ranks;
   for (const std::string& label : graph.labels) {
     if (!as_rank(label)) throw InputError("{}: {}", path.string(), why_no_rank(label));
@@ -156,12 +159,13 @@ Traffic from_log(const std::filesystem::path& path) {
                    path.string());
 }
 
-Traffic from_files(std::span<const std::filesystem::path> files, const Warn& warn) {
-  const std::filesystem::path& first = files.front();
-  if (files.size() == 1 && has_graph_format(first)) {
-    return is_log(first) && !detail::is_graph_hdf5(first) ? from_log(first)
-                                                          : from_graph(first, warn);
-  }
+/// `source` says how a graph is read.
+Traffic from_files(std::span<const std::filesystem::path> files, GraphSource source,
+                   const Warn& warn) {
+  const std::filesystem::path& first = source.path = files.front();
+  const bool is_graph = files.size() == 1 && has_graph_format(first);
+  if (is_graph && is_log(first) && !detail::is_graph_hdf5(first)) return from_log(first);
+  if (is_graph || (files.size() == 1 && source.weight)) return from_graph(source, !is_graph);
   Traffic monitored;
   for (const std::filesystem::path& file : files) {
     std::string text = read_text(file);
@@ -172,9 +176,12 @@ Traffic from_files(std::span<const std::filesystem::path> files, const Warn& war
           "{} is not from Open MPI's monitoring, so it must be the only file of traffic",
           file.string());
     } else {
+      const std::optional<std::string> undirected = detail::vet_edge_table(file, text);
       const Table table(std::move(text), file.string());
-      return detail::is_edge_list(table, kEdgeHint, warn) ? from_edges(table, warn)
-                                                          : from_matrix(table, warn);
+      if (!detail::is_edge_list(table, kEdgeHint, warn)) return from_matrix(table, warn);
+      if (undirected && source.note)
+        source.note(*undirected + " is obeyed: the graph is undirected");
+      return from_edges(table, undirected.has_value(), warn);
     }
   }
   if (monitored.entries.empty()) throw InputError("{}: no rank sent anything", first.string());
@@ -189,9 +196,13 @@ Traffic from_files(std::span<const std::filesystem::path> files, const Warn& war
 }  // namespace
 
 qap::SparseMatrix read_sparse_traffic(std::span<const std::filesystem::path> paths, int ranks,
-                                      const Warn& warn) {
-  Traffic bytes = paths.size() == 1 ? from_files(detail::monitoring_files(paths.front()), warn)
-                                    : from_files(paths, warn);
+                                      const Warn& warn, const std::optional<std::string>& weight,
+                                      const Warn& note) {
+  GraphSource source{.weight = weight, .needs_weights = true, .warn = warn};
+  if (note) source.note = note;
+  Traffic bytes = paths.size() == 1
+                      ? from_files(detail::monitoring_files(paths.front()), source, warn)
+                      : from_files(paths, source, warn);
   std::erase_if(bytes.entries, [](const qap::Entry& entry) { return entry.row == entry.column; });
   bytes.rows = bytes.columns = std::max(ranks, bytes.rows);
   return bytes;

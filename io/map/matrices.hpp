@@ -11,9 +11,12 @@ namespace qapx::io {
 
 /// The bytes from each rank to each other, from the last run of a log that recorded them, a matrix,
 /// a graph, or the files of Open MPI's monitoring. Only those can be several. Ranks count from 0.
-/// There are at least `ranks`; added ones are silent.
+/// There are at least `ranks`; added ones are silent. `weight` names the column or the attribute of
+/// a graph's bytes, and `note`, if set, hears how a graph was read.
 qap::SparseMatrix read_sparse_traffic(std::span<const std::filesystem::path> paths, int ranks,
-                                      const Warn& warn);
+                                      const Warn& warn,
+                                      const std::optional<std::string>& weight = {},
+                                      const Warn& note = {});
 
 /// The same as a dense matrix.
 qap::Values read_traffic(const std::filesystem::path& path, int ranks, const Warn& warn);

@@ -158,6 +158,7 @@ void add_map_task_options(po::options_description& options) {
   add("cost-network", "C", "between switches (20)");
   add("distance", "FILE", "a matrix of costs between the hosts, or between all slots");
   add("ranks", "N", "ranks of the job, if the last ones have no traffic");
+  add("weight", "COLUMN", "the column or attribute of a graph's edges that holds the bytes");
   add("rankfile", "FILE", "write a rankfile for Open MPI");
   add("hostfile", "FILE", "write a host file for Slurm");
 }
@@ -174,7 +175,8 @@ detail::MapInput detail::load_map_input(const Invocation& call) {
   qap::SparseInstance instance;
   const int stated = size_option(call, "ranks", kUnsaid);
   const std::vector<std::filesystem::path> files(call.arguments.begin(), call.arguments.end());
-  instance.flow = io::read_sparse_traffic(files, stated, warn);
+  instance.flow = io::read_sparse_traffic(files, stated, warn, call.get<std::string>("weight"),
+                                          [&](std::string_view news) { call.note(news); });
   if (stated != kUnsaid && stated < instance.facilities()) {
     throw InputError("--ranks {}: {} has {} ranks", stated, call.arguments.front(),
                      instance.facilities());

@@ -4,98 +4,23 @@
 #include <unordered_map>
 #include <vector>
 
-#include <fmt/ranges.h>
-
 #include "qapx/io/graph/detail/columns.hpp"
+#include "qapx/io/graph/detail/sample.hpp"
+#include "qapx/io/graph/detail/statement.hpp"
+#include "qapx/io/graph/detail/weight_choice.hpp"
 #include "qapx/io/log/detail/frames.hpp"
-#include "qapx/io/text/detail/separator.hpp"
-#include "qapx/io/text/table.hpp"
+#include "qapx/io/text/detail/column_uses.hpp"
 
 namespace qapx::io::detail {
 namespace {
 
-constexpr std::size_t kSampleRows = 1000;
 // Few, since in a graph of words the edge "from to" would pass for a header below titles.
 constexpr std::size_t kRowsNearTop = 8;
 
-/// A row near the top of the file.
-struct Sampled : Row {
-  const char* start = nullptr;
-  const char* next = nullptr;
-
-  /// The first column from `column` on that is not empty, or else `column`.
-  [[nodiscard]] int filled(int column) const {
-    for (int k = column; k < width(); ++k) {
-      if (!cells[k].empty()) return k;
-    }
-    return column;
-  }
-  [[nodiscard]] int margin() const { return filled(0); }
-  [[nodiscard]] bool has_numbered_ends() const {
-    return is_digits((*this)[margin()]) && is_digits((*this)[margin() + 1]);
-  }
-};
-using Rows = std::span<const Sampled>;
-
-const char* end_of(std::string_view text) { return text.data() + text.size(); }
-
-/// Whether at least half of `rows` pass `test`.
-template <class Test>
-bool mostly(Rows rows, const Test& test) {
-  return !rows.empty() && 2 * std::ranges::count_if(rows, test) >= std::ssize(rows);
-}
+using Rows = SampledRows;
 
 bool is_word_over_numbers(const Sampled& top, Rows below, int column) {
-  return !top[column].empty() && !is_numeral(top[column]) &&
-         mostly(below, [&](const Row& row) { return is_numeral(row[column]); });
-}
-
-/// Has no cells if a quote stays open.
-Sampled split_row(const char* at, const char* end, char separator) {
-  RowSplitter splitter(separator);
-  Sampled row{{}, at, split_record(splitter, at, end)};
-  if (row.next == nullptr) return row;
-  for (const std::string_view cell : splitter.cells()) {
-    if (separator == kBlanks && row.width() >= 2 && cell.starts_with('#')) break;
-    row.cells.emplace_back(cell);
-  }
-  return row;
-}
-
-std::vector<Sampled> sample_rows(const Layout& layout, const char* end) {
-  std::vector<Sampled> rows;
-  for (const char* at = layout.body; at != nullptr && at < end && rows.size() < kSampleRows;) {
-    if (layout.is_skipped(at)) {
-      at = next_line(at);
-      continue;
-    }
-    Sampled row = split_row(at, end, layout.separator);
-    at = row.next;
-    if (row.width() > 0) rows.push_back(std::move(row));
-  }
-  return rows;
-}
-
-/// Finds the separator and passes the comments at the top. Returns the last of them as a row,
-/// since it may name the columns.
-Sampled open_table(std::string_view head, Layout& layout) {
-  layout.body = head.data();
-  if (const auto declared = declared_separator(head.substr(0, head.find_first_of("\r\n")))) {
-    layout.separator = *declared;
-    layout.body = next_line(layout.body);
-  } else {
-    layout.separator = edge_list_separator(head);
-  }
-  Sampled names;
-  for (; layout.body < end_of(head) && is_remark(layout.body);
-       layout.body = next_line(layout.body)) {
-    const std::string_view line = line_at(layout.body);
-    if (line.empty()) continue;
-    const bool is_row = line.starts_with('#') && line.find(' ') == std::string_view::npos;
-    if (is_row && !layout.is_skipped(layout.body)) break;
-    names = split_row(skip_spaces(line.data() + 1), end_of(head), layout.separator);
-  }
-  return names;
+  return !top[column].empty() && !is_numeral(top[column]) && has_numbers_in(below, column);
 }
 
 /// Whether the first of `rows`, whose names are unknown, is a header.
@@ -133,61 +58,21 @@ std::optional<std::size_t> find_header(Rows rows, ListKind kind, const TextShare
                                        char separator, const Part& part) {
   if (kind == ListKind::snap || kind == ListKind::labels) return std::nullopt;
   const Rows near = rows.first(std::min(rows.size(), kRowsNearTop));
-  for (std::size_t k = 0; k < near.size() && !near[k].has_numbered_ends(); ++k) {
-    if (names_ends(near[k])) return k;
-  }
+  const auto has_given_ends = [&](const Row& row) {
+    const auto& ends = part.source.ends;
+    return ends && !is_digits(ends->first) && given_column(row, row.width(), ends->first) &&
+           given_column(row, row.width(), ends->second);
+  };
   for (std::size_t k = 0; k < near.size(); ++k) {
+    if (near[k].has_numbered_ends() || !near[k].dictionary.empty()) break;
+    if (names_ends(near[k]) || has_given_ends(near[k])) return k;
+  }
+  for (std::size_t k = 0; k < near.size() && near[k].dictionary.empty(); ++k) {
     if (near[k].width() < near[k].margin() + 2) continue;
     if (is_header(rows.subspan(k), kind, text, separator, part)) return k;
     break;
   }
   return std::nullopt;
-}
-
-/// The column that --weight names.
-int chosen_weight(const std::string& choice, const Sampled& names, int width,
-                  const Layout& layout) {
-  std::optional<int> column = names.column({fold_name(choice)});
-  if (const auto number = whole_number(choice)) {
-    column = *number - 1 < static_cast<Id>(width) ? std::optional<int>(*number - 1) : std::nullopt;
-  } else if (!column && !layout.has_header && width == 3) {
-    column = 2;
-  }
-  const char* const place = names.width() > 0 ? names.start : layout.body;
-  if (!column && names.width() > 0) {
-    throw BadLine(place, "no column is {} for --weight; the columns are {}", excerpt(choice),
-                  fmt::join(names.cells, ", "));
-  }
-  if (!column) {
-    throw BadLine(place, "no column is {} for --weight; there are {} columns and no header",
-                  excerpt(choice), width);
-  }
-  if (std::cmp_equal(*column, layout.from) || std::cmp_equal(*column, layout.to)) {
-    throw BadLine(place, "column {} holds vertices; name another for --weight", *column + 1);
-  }
-  return *column;
-}
-
-/// The column of weights, if the table has one.
-std::optional<int> natural_weight(const Sampled& names, Rows rows, int width,
-                                  const Layout& layout) {
-  if (const auto named = names.column(kWeight)) return named;
-  const int third = names.filled(static_cast<int>(std::max(layout.from, layout.to)) + 1);
-  if (third >= width || names.column(kNoWeight) == third) return std::nullopt;
-  const auto has_number = [&](const Row& row) { return is_numeral(row[third]); };
-  if (layout.has_header && !mostly(rows, has_number)) return std::nullopt;
-  if (std::ranges::all_of(rows, [&](const Row& row) { return row[third] == "{}"; })) return {};
-  return third;
-}
-
-/// Warns of a column of numbers that the user may have meant as weights.
-void mention_numbers(const Sampled& names, Rows rows, const Layout& layout, const Part& part) {
-  for (int k = 0; k < names.width(); ++k) {
-    const bool is_end = std::cmp_equal(k, layout.from) || std::cmp_equal(k, layout.to);
-    if (is_end || !is_word_over_numbers(names, rows, k)) continue;
-    return part.warn(fmt::format("{}: every edge weighs 1; to use the column {}, add --weight {}",
-                                 part.source.path.string(), excerpt(names[k]), k + 1));
-  }
 }
 
 /// Whether the ids are whole numbers, some of them written as reals, as pandas and NumPy do.
@@ -204,22 +89,77 @@ bool has_real_ids(Rows rows, std::initializer_list<std::size_t> columns) {
   return any;
 }
 
-Notation notation_of(Rows rows, int column, char separator) {
-  DecimalMarks marks;
-  for (const Row& row : rows) marks.see(row[column]);
-  return marks.notation(separator);
+/// The width of a table without a header, whose rows may then have no more cells.
+int bare_width(Rows rows, Layout& layout, const Part& part) {
+  const int third = static_cast<int>(layout.from) + 2;
+  int width = rows.front().width();
+  // A third column is optional. Beyond that, uneven rows suggest an adjacency list.
+  if (widest(rows) > third) width = std::max(width, third + 1);
+  if (!rows.front()[third].starts_with('{')) layout.max_width = std::max(width, third + 1);
+  const int least = std::ranges::min_element(rows, {}, &Row::width)->width();
+  if (layout.separator == kBlanks && width > third + 1 && least < width) {
+    part.warn(fmt::format(
+        "{}: the rows have from {} to {} cells, and each is read as one edge; put quotes around an "
+        "id with blanks, or use --format adjacency for lists of neighbours",
+        part.source.path.string(), least, width));
+  }
+  return width;
 }
 
-/// Notes SNAP's comment "# Nodes: 7115 Edges: 103689".
-void note_promise(const TextShare& text, const char* body, PartSummary& summary) {
-  for (const char* at = text.head().data(); at < body; at = next_line(at)) {
-    Words words(at);
-    if (words.word() != "#" || words.word() != "Nodes:" || !is_digits(words.word())) continue;
-    if (words.word() != "Edges:") continue;
-    summary.rule = PartSummary::Rule::comment;
-    summary.promised = whole_number(words.word()).value_or(0);
-    summary.promise_line = text.line_of(at);
+/// Returns whether they were known by their names.
+bool find_ends(const Sampled& names, int width, Layout& layout, const Part& part) {
+  const char* const place = names.width() > 0 ? names.start : layout.body;
+  const auto& given = part.source.ends;
+  const auto known = given ? given_ends(names, width, *given, place) : only_ends(names, place);
+  const auto from = static_cast<int>(layout.from);
+  const std::pair<int, int> ends = known.value_or(std::pair(from, names.filled(from + 1)));
+  if (!known) confirm_ends(names, ends, place);
+  std::tie(layout.from, layout.to) = ends;
+  layout.from_name = names[ends.first];
+  layout.to_name = names[ends.second];
+  return known.has_value();
+}
+
+/// Gephi's column "Type", unless it holds other types, or a column "directed".
+std::optional<int> direction_column(const Row& names, Rows rows) {
+  for (int k = 0; k < names.width(); ++k) {
+    const std::string name = plain_name(names[k]);
+    if (name != "type" && name != "directed") continue;
+    std::ptrdiff_t balance = 0;
+    bool any = false;
+    for (const Row& row : rows) {
+      const bool tells = name == "type" ? fold_name(row[k]).ends_with("directed") : true;
+      const bool fits = tells && says_undirected(row[k]).has_value();
+      if (!row[k].empty()) balance += fits ? 1 : -1;
+      any = any || fits;
+    }
+    if (any && balance >= 0) return k;
   }
+  return std::nullopt;
+}
+
+/// Names the columns, unless all are used under names that leave no doubt.
+void tell_of_columns(std::vector<std::string> names, Rows rows, bool ends_are_known,
+                     const Layout& layout, const Part& part) {
+  const std::vector<std::pair<const char*, std::optional<std::size_t>>> roles{
+      {"source", layout.from},
+      {"target", layout.to},
+      {"weight", layout.weight},
+      {"direction", layout.direction}};
+  names.resize(std::max<std::size_t>(names.size(), widest(rows)));
+  for (int k = 0; k < std::ssize(names); ++k) {
+    const auto is_here = [&](const auto& role) { return role.second == std::size_t(k); };
+    const auto is_filled = [&](const Row& row) { return !row[k].empty(); };
+    if (names[k].empty() && std::ranges::none_of(roles, is_here) &&
+        std::ranges::any_of(rows, is_filled))
+      names[k] = fmt::format("column {}", k + 1);
+  }
+  ColumnUses uses(names);
+  for (const auto& [role, column] : roles) uses.take(role, column);
+  const bool guessed_weight =
+      layout.weight && !part.source.weight && !is_weight_name(names[*layout.weight]);
+  if (uses.left_out().empty() && !guessed_weight && (ends_are_known || !layout.has_header)) return;
+  part.note(fmt::format("{}: {}", part.source.path.string(), uses.describe()));
 }
 
 Layout our_layout(std::string_view head, Part& part) {
@@ -227,7 +167,8 @@ Layout our_layout(std::string_view head, Part& part) {
   const Id version = Words(head.data() + kListMark.size()).whole("the version");
   require_known_version(part.source.path, static_cast<std::int64_t>(version), kListVersion);
   bool weighted = false;
-  for (const char* at = head.data(); at < end_of(head) && *at == '#'; at = next_line(at)) {
+  for (const char* at = head.data(); at < head.data() + head.size() && *at == '#';
+       at = next_line(at)) {
     const std::string_view line = line_at(at);
     if (line == kUndirectedMark) part.summary.undirected = true;
     if (line == kWeightedMark) weighted = true;
@@ -245,17 +186,36 @@ Layout our_layout(std::string_view head, Part& part) {
 
 bool is_our_list(std::string_view head) { return head.starts_with(kListMark); }
 
+std::optional<bool> says_undirected(std::string_view cell) {
+  const std::string word = fold_name(cell);
+  if (word == "undirected" || word == "false" || word == "no" || word == "0") return true;
+  if (word == "directed" || word == "true" || word == "yes" || word == "1") return false;
+  return std::nullopt;
+}
+
+bool has_edge_marks(std::string_view head) {
+  Layout layout;
+  open_table(head, layout);
+  const std::vector<Sampled> sample = sample_rows(head, layout);
+  const auto header = std::ranges::find_if(sample, [](const Row& row) { return names_ends(row); });
+  if (header == sample.end()) return layout.literals;
+  const Rows rows(header + 1, sample.end());
+  const std::optional<int> column = direction_column(*header, rows);
+  return column && std::ranges::any_of(
+                       rows, [&](const Row& row) { return says_undirected(row[*column]) == true; });
+}
+
 Layout edge_layout(const TextShare& text, ListKind kind, Part& part) {
   const std::string_view head = text.head();
   if (is_our_list(head)) return our_layout(head, part);
   Layout layout;
   Sampled names = open_table(head, layout);
-  note_promise(text, layout.body, part.summary);
-  const std::vector<Sampled> sample = sample_rows(layout, end_of(head));
+  const Statement said = statement_of(head, part.source.path);
+  const std::vector<Sampled> sample = sample_rows(head, layout);
   if (sample.empty()) return layout;
 
   Rows rows = sample;
-  int width = rows.front().width();
+  int width = 0;
   if (const auto header = find_header(rows, kind, text, layout.separator, part)) {
     names = rows[*header];
     rows = rows.subspan(*header + 1);
@@ -264,57 +224,83 @@ Layout edge_layout(const TextShare& text, ListKind kind, Part& part) {
     layout.from = names.margin();
     layout.max_width = width = names.width();
   } else {
-    if (names.width() != width || !names_ends(names)) names = {};
+    if (names.width() != rows.front().width() || !names_ends(names)) names = {};
     layout.from = rows.front().margin();
-    layout.only_numbers = kind != ListKind::labels && mostly(rows, &Sampled::has_numbered_ends);
-    const int third = static_cast<int>(layout.from) + 2;
-    // A third column is optional. Beyond that, uneven rows suggest an adjacency list.
-    if (std::ranges::any_of(rows, [&](const Row& row) { return row.width() > third; })) {
-      width = std::max(width, third + 1);
-    }
-    if (!rows.front()[third].starts_with('{')) layout.max_width = std::max(width, third + 1);
+    width = bare_width(rows, layout, part);
   }
-  layout.to = names.filled(static_cast<int>(layout.from) + 1);
-  if (const auto ends = end_columns(names)) std::tie(layout.from, layout.to) = *ends;
-  layout.from_name = names[static_cast<int>(layout.from)];
-  layout.to_name = names[static_cast<int>(layout.to)];
+  const bool ends_are_known = find_ends(names, width, layout, part);
+  const auto has_numbered_ends = [&](const Row& row) {
+    return is_digits(row[static_cast<int>(layout.from)]) &&
+           is_digits(row[static_cast<int>(layout.to)]);
+  };
+  layout.only_numbers = !layout.has_header && !layout.literals && kind != ListKind::labels &&
+                        mostly(rows, has_numbered_ends);
   layout.real_ids = kind != ListKind::labels && has_real_ids(rows, {layout.from, layout.to});
+  layout.bipartite = said.bipartite;
+  layout.direction = direction_column(names, rows);
+  if (said.edges) {
+    part.summary.rule = PartSummary::Rule::comment;
+    part.summary.promised = *said.edges;
+    part.summary.promise_line = said.edges_line;
+  }
+  if (!layout.direction) part.obey(said);
 
-  if (part.source.weight && width > 2) {
-    layout.weight = chosen_weight(*part.source.weight, names, width, layout);
-  } else if (part.source.needs_weights) {
-    layout.weight = natural_weight(names, rows, width, layout);
-    if (!layout.weight) mention_numbers(names, rows, layout, part);
-    if (width == 2) layout.max_width = 2;  // A weight further down must not go unnoticed.
+  if (names.width() == 0 && width > 2 && !said.columns.empty()) {
+    names.start = layout.body;
+    names.cells.resize(2);
+    names.cells.insert(names.cells.end(), said.columns.begin(), said.columns.end());
+    names.cells.resize(width);
   }
-  part.offer_weights(layout.weight.has_value());
-  if (layout.weight) {
-    layout.notation = notation_of(rows, static_cast<int>(*layout.weight), layout.separator);
+  const auto is_networkx = [](const Sampled& row) { return !row.dictionary.empty(); };
+  if (mostly(rows, is_networkx) &&
+      (layout.has_header ? widest(rows) == 2 : width == 2 || layout.separator == kBlanks)) {
+    layout.max_width = 2;
+    find_weight_key(rows, layout, part);
+    return layout;
   }
+  find_weight_column(names, rows, width, said, layout, part);
+  tell_of_columns(names.cells, rows, ends_are_known, layout, part);
   return layout;
 }
 
-Layout vertex_layout(const TextShare& text) {
+Layout vertex_layout(const TextShare& text, const Part& part) {
   Layout layout;
   open_table(text.head(), layout);
-  std::vector<Sampled> rows = sample_rows(layout, end_of(text.head()));
+  std::vector<Sampled> rows = sample_rows(text.head(), layout);
   const auto starts_with_id = [](const Sampled& row) {
     return is_digits(row[0]) || *row.start == '"';
   };
   if (layout.separator == kBlanks && !mostly(rows, starts_with_id)) {
     layout.separator = '\t';  // "New York" is one id.
-    rows = sample_rows(layout, end_of(text.head()));
+    rows = sample_rows(text.head(), layout);
   }
   if (rows.empty()) return layout;
   const Sampled& top = rows.front();
-  const auto named = named_column(top, kVertex);
-  layout.from = named.value_or(top.margin());
-  layout.has_header = named || top.column({"name", "label"});
+  const std::optional<std::string>& given = part.source.vertex_id;
+  std::vector<int> named = named_columns(top, kVertex);
+  layout.has_header =
+      !named.empty() || top.column({"name", "label"}) || (given && !is_digits(*given));
   for (int k = 0; k < top.width(); ++k) {
     layout.has_header = layout.has_header || is_word_over_numbers(top, Rows(rows).subspan(1), k);
   }
+  if (given) named = {require_column(top, top.width(), *given, "--vertex-id", top.start)};
+  if (named.size() > 1) {
+    throw BadLine(top.start, "the ids may be any of {}; choose one with --vertex-id",
+                  ColumnUses(top.cells).list(named));
+  }
+  layout.from = named.empty() ? top.margin() : named.front();
   if (layout.has_header) layout.body = top.next;
   layout.real_ids = has_real_ids(Rows(rows).subspan(layout.has_header ? 1 : 0), {layout.from});
+
+  std::vector<std::string> names = top.cells;
+  for (int k = 0; k < top.width() && !layout.has_header; ++k) {
+    const bool is_left_out = std::cmp_not_equal(k, layout.from) && !top[k].empty();
+    names[k] = is_left_out ? fmt::format("column {}", k + 1) : "";
+  }
+  ColumnUses uses(names);
+  uses.take("id", layout.from);
+  if (!uses.left_out().empty() || (layout.has_header && named.empty()))
+    part.note(fmt::format("{}: {}", part.source.vertices.value_or("").string(), uses.describe()));
   return layout;
 }
 

@@ -37,6 +37,11 @@ struct Layout {
   bool only_numbers = false;  ///< Any other id is a fault.
   bool real_ids = false;      ///< Whole numbers were saved as reals.
   bool is_ours = false;       ///< Has kVertexMark.
+  bool literals = false;      ///< NetworkX's tuples and dictionaries.
+  bool bipartite = false;     ///< The targets have ids of their own.
+
+  std::optional<std::string> weight_key{};  ///< In the dictionaries, in place of `weight`.
+  std::optional<std::size_t> direction{};   ///< Says of each edge whether it is directed.
 
   [[nodiscard]] bool lists_vertex(const char* line) const {
     return is_ours && *line == '#' && line_at(line).starts_with(kVertexMark);
@@ -51,8 +56,14 @@ struct Layout {
   }
 };
 
+/// What a cell of the column `direction` says: Gephi's "Undirected", or "false" under "directed".
+std::optional<bool> says_undirected(std::string_view cell);
+
+/// Whether a table has NetworkX's literals, or a column that marks some edges as undirected.
+bool has_edge_marks(std::string_view head);
+
 /// Also fills the part's summary with what the top of the file says.
 Layout edge_layout(const TextShare& text, ListKind kind, Part& part);
-Layout vertex_layout(const TextShare& text);
+Layout vertex_layout(const TextShare& text, const Part& part);
 
 }  // namespace qapx::io::detail

@@ -40,15 +40,66 @@ std::string unpacked(std::uint64_t key) {
 
 }  // namespace
 
+bool is_undirected(const GraphSource& source, const PartSummary& summary) {
+  if (source.undirected || source.directed) return source.undirected;
+  return summary.two_way + summary.one_way > 0 ? summary.one_way == 0 : summary.undirected;
+}
+
+void add_reverses(graph::EdgeList& edges, const std::vector<bool>& chosen) {
+  const std::vector<Id> sources = std::exchange(edges.sources, {});
+  const std::vector<Id> targets = std::exchange(edges.targets, {});
+  const std::vector<double> weights = std::exchange(edges.weights, {});
+  for (std::size_t k = 0; k < sources.size(); ++k) {
+    const auto add = [&](Id from, Id to) {
+      edges.sources.push_back(from);
+      edges.targets.push_back(to);
+      if (!weights.empty()) edges.weights.push_back(weights[k]);
+    };
+    add(sources[k], targets[k]);
+    if ((chosen.empty() || chosen[k]) && sources[k] != targets[k]) add(targets[k], sources[k]);
+  }
+}
+
 void Part::offer_weights(bool present) {
   if (source.weight && !present) {
-    throw InputError("{}: the edges have no weights; leave out --weight", source.path.string());
+    throw InputError("{}: the edges have no weights; leave out {}", source.path.string(),
+                     source.weight_flag);
   }
   summary.weighted = present && wants_weights();
 }
 
 void Part::warn(const std::string& message) const {
   if (source.warn) source.warn(message);
+}
+
+void Part::note(const std::string& message) const {
+  if (source.note) source.note(message);
+}
+
+void Part::obey(const Statement& said) {
+  if (said.dynamic) {
+    warn(fmt::format("{} marks edges that go with -1, but every row is read as an edge that stays",
+                     said.quote));
+  }
+  if (said.style == Statement::Style::none) {
+    if (!said.mention.empty() && !source.undirected && !source.directed)
+      warn(
+          fmt::format("{} is no statement of direction, so the edges are directed; "
+                      "--undirected changes that",
+                      said.mention));
+    return;
+  }
+  summary.undirected = said.undirected;
+  const bool undirected = is_undirected(source, summary);
+  const char* const kind = undirected ? "undirected" : "directed";
+  note(undirected == said.undirected
+           ? fmt::format("{} is obeyed: the graph is {}", said.quote, kind)
+           : fmt::format("{} is overridden by --{}", said.quote, kind));
+  if (said.bipartite) {
+    note(fmt::format(
+        "{0}: the graph is bipartite, so the second column's vertices are {1}1, {1}2, ...",
+        source.path.string(), kRightSide));
+  }
 }
 
 void Part::add(Column& column, std::string_view id) {
@@ -166,7 +217,8 @@ graph::EdgeList Part::finish() {
   edges.first_declared = summary.first_declared;
   edges.declared = summary.declared;
   edges.weighted = summary.weighted;
-  edges.undirected = summary.undirected = summary.undirected || source.undirected;
+  edges.undirected = is_undirected(source, summary);
+  if (summary.two_way > 0 && !edges.undirected && !source.directed) add_reverses(edges, two_way_);
   return std::move(edges);
 }
 

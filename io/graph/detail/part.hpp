@@ -8,10 +8,17 @@
 #include <vector>
 
 #include "qapx/core/graph/edge_list.hpp"
+#include "qapx/io/graph/detail/statement.hpp"
 #include "qapx/io/graph/detail/text_share.hpp"
 #include "qapx/io/graph/read_graph.hpp"
 
 namespace qapx::io::detail {
+
+/// By the source's wish, or else by what the edges say, or else by the top of the file.
+bool is_undirected(const GraphSource& source, const PartSummary& summary);
+
+/// Puts its reverse after each edge that is `chosen`, or after all if that is empty.
+void add_reverses(graph::EdgeList& edges, const std::vector<bool>& chosen);
 
 /// Ids stay numbers until the first that is not one. From then on all are indices of labels.
 class Part {
@@ -24,6 +31,15 @@ class Part {
   /// Says whether the file has weights. Throws if it has none and the user named some.
   void offer_weights(bool present);
   void warn(const std::string& message) const;
+  void note(const std::string& message) const;
+
+  /// Takes the direction that the file states, and tells of it.
+  void obey(const Statement& said);
+  /// For files in which each edge has its own. Then all edges must get one, in their order.
+  void add_direction(bool undirected) {
+    two_way_.push_back(undirected);
+    ++(undirected ? summary.two_way : summary.one_way);
+  }
 
   /// `column` is one of `edges`. It may grow only at `finish`.
   void add(Column& column, graph::Id id) {
@@ -66,6 +82,7 @@ class Part {
   std::array<Waiting, 128> waiting_;  ///< Looked up together, so that their cache misses overlap.
   std::size_t waiting_count_ = 0;
   std::size_t label_bytes_ = 0;
+  std::vector<bool> two_way_;
 };
 
 }  // namespace qapx::io::detail

@@ -21,6 +21,19 @@ void read_dimacs(TextShare& text, Part& part);
 void read_metis(TextShare& text, Part& part);
 void read_adjacency(TextShare& text, Part& part);
 
+// These take the whole text, which ends with '\n' and may be overread like a TextShare's.
+
+bool is_pajek(std::string_view head);
+bool is_gml(std::string_view head);
+bool is_dense_market(std::string_view head);
+/// The part hears of a table that could be edges as well.
+bool is_adjacency_matrix(std::string_view head, const Part& part);
+void read_pajek(std::string_view text, Part& part);
+void read_gml(std::string_view text, Part& part);
+void read_graphml(std::string_view text, Part& part);
+void read_dense_market(std::string_view text, Part& part);
+void read_adjacency_matrix(std::string_view text, Part& part);
+
 bool is_graph_hdf5(const std::filesystem::path& path);
 void read_hdf5(int index, int parts, Part& part);
 

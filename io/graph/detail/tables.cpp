@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "qapx/io/graph/detail/layout.hpp"
+#include "qapx/io/graph/detail/literals.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -9,11 +10,12 @@ namespace {
 class TableReader {
  public:
   TableReader(Layout layout, Part& part)
-      : layout_(std::move(layout)), part_(part), splitter_(layout_.separator) {}
+      : layout_(std::move(layout)), part_(part), splitter_(layout_.separator, layout_.literals) {}
 
   void read_edges(TextShare& text) {
-    const bool may_be_plain =
-        layout_.from == 0 && layout_.to == 1 && layout_.weight.value_or(2) == 2;
+    const bool may_be_plain = layout_.from == 0 && layout_.to == 1 &&
+                              layout_.weight.value_or(2) == 2 && !layout_.bipartite &&
+                              !layout_.weight_key && !layout_.direction;
     read(text, [&](const char* at, const char* end) {
       const char* const next = may_be_plain ? take_plain_edge(at) : nullptr;
       return next != nullptr ? next : take_edge(at, end);
@@ -44,8 +46,7 @@ class TableReader {
     const auto has_open_quote = [&](std::string_view lines) {
       if (!has_quote(lines)) return false;
       for (const char* at = lines.data(); at < lines.data() + lines.size(); at = next_line(at)) {
-        if (!layout_.is_skipped(at) && split_record(splitter_, at, next_line(at)) == nullptr)
-          return true;
+        if (!layout_.is_skipped(at) && splitter_.take(at, next_line(at)) == nullptr) return true;
       }
       return false;
     };
@@ -53,7 +54,7 @@ class TableReader {
   }
 
   const char* split(const char* at, const char* end) {
-    const char* const next = split_record(splitter_, at, end);
+    const char* const next = splitter_.take(at, end);
     if (next == nullptr) {
       throw BadLine(at, "a quote is not closed within {} KiB", kLongestRecord >> 10);
     }
@@ -117,12 +118,34 @@ class TableReader {
     }
     if (width > layout_.max_width) refuse_width(row);
     add_id(part_.edges.sources, from, row);
-    add_id(part_.edges.targets, to, row);
+    layout_.bipartite ? add_right_id(to) : add_id(part_.edges.targets, to, row);
+    if (layout_.direction) take_direction(cell(*layout_.direction), row);
+    if (layout_.weight_key) take_attribute(*layout_.weight_key, row);
     if (layout_.weight) {
       part_.edges.weights.push_back(parse_weight(cell(*layout_.weight), layout_.notation, row));
     }
     ++part_.summary.entries;
     return next;
+  }
+
+  void add_right_id(std::string_view id) {
+    part_.add(part_.edges.targets, std::string(kRightSide).append(id));
+  }
+
+  /// Without a value, Gephi takes an edge for directed.
+  void take_direction(std::string_view word, const char* row) {
+    const std::optional<bool> undirected = word.empty() ? false : says_undirected(word);
+    if (!undirected)
+      throw BadLine(row, "{} does not say if the edge is Directed or Undirected", excerpt(word));
+    part_.add_direction(*undirected);
+  }
+
+  void take_attribute(std::string_view key, const char* row) {
+    parse_attributes(splitter_.dictionary(), row, attributes_);
+    const auto found = std::ranges::find(attributes_, key, &Attributes::value_type::first);
+    const bool is_absent = found == attributes_.end();
+    part_.summary.weightless += is_absent ? 1 : 0;
+    part_.edges.weights.push_back(is_absent ? 1 : parse_weight(found->second, {}, row));
   }
 
   const char* take_vertex(const char* const row, const char* end) {
@@ -141,6 +164,12 @@ class TableReader {
         std::any_of(&cells[2], &cells[layout_.max_width] + 1, starts_comment)) {
       return;
     }
+    if (!splitter_.dictionary().empty()) {
+      throw BadLine(row,
+                    "{} has {} words for two ids; if ids hold blanks, have NetworkX write another "
+                    "delimiter",
+                    excerpt(line_at(row)), cells.size());
+    }
     if (layout_.has_header) {
       throw BadLine(row,
                     "{} cells, but the header has {}; put quotes around a cell that holds the "
@@ -149,7 +178,7 @@ class TableReader {
     }
     throw BadLine(row,
                   "{} has {} cells, more than the first edge; if this is not an edge list, use "
-                  "--format adjacency or metis",
+                  "--format adjacency, metis or matrix",
                   excerpt(line_at(row)), cells.size());
   }
 
@@ -170,7 +199,8 @@ class TableReader {
 
   Layout layout_;
   Part& part_;
-  RowSplitter splitter_;
+  EdgeSplitter splitter_;
+  Attributes attributes_;
 };
 
 }  // namespace
@@ -180,7 +210,7 @@ void read_edge_table(TextShare& text, ListKind kind, Part& part) {
 }
 
 void read_vertex_table(TextShare& text, Part& part) {
-  TableReader(vertex_layout(text), part).read_vertices(text);
+  TableReader(vertex_layout(text, part), part).read_vertices(text);
 }
 
 }  // namespace qapx::io::detail

@@ -4,9 +4,11 @@
 #include <cstdlib>
 #include <utility>
 
+#include "qapx/io/file.hpp"
 #include "qapx/io/graph/detail/columns.hpp"
 #include "qapx/io/graph/detail/text_share.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/column_uses.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -36,33 +38,57 @@ std::deque<int> other_columns(const Row& header, const std::vector<int>& taken) 
   return others;
 }
 
-std::vector<int> event_columns(const Row& header, int from, int to) {
-  if (const auto time = header.column(kTime)) return {from, to, *time};
+int time_column(const Row& header, int from, int to, const std::string& chosen) {
+  if (!chosen.empty())
+    return require_column(header, header.width(), chosen, "--time-column", nullptr);
   const std::deque<int> others = other_columns(header, {from, to});
-  if (others.size() != 1) throw BadLine(nullptr, "which column holds the times? Name it 'time'");
-  return {from, to, others.front()};
+  std::vector<int> times;
+  std::ranges::copy_if(others, std::back_inserter(times),
+                       [&](int k) { return std::ranges::count(kTime, fold_name(header[k])) > 0; });
+  if (times.empty()) times.assign(others.begin(), others.end());
+  if (times.size() == 1) return times.front();
+  throw BadLine(
+      nullptr, "which column holds the times? Name it 'time', or choose one{}{} with --time-column",
+      times.empty() ? "" : " of ", ColumnUses(header.cells).list(times));
 }
 
-std::vector<int> change_columns(const Row& header, int from, int to, const std::string& chosen) {
+struct ChangeColumns {
+  int sign;
+  std::optional<int> weight;
+  std::vector<int> spare{};
+};
+
+ChangeColumns change_columns(const Row& header, int from, int to, const UpdateSource& source) {
+  const std::string& chosen = source.weight_column;
   std::optional<int> weight = chosen.empty() ? std::nullopt : header.column({fold_name(chosen)});
-  if (!weight) weight = header.column(kWeight);
+  if (!weight && source.weighted) weight = only_weight(header.cells, {}, "--weight", nullptr);
   std::deque<int> others = other_columns(header, {from, to, weight.value_or(from)});
-  for (const ColumnNames names : {kNoWeight, kTime, kRemark}) {
+  std::erase_if(others,
+                [&](int k) { return is_bookkeeping(header[k]) || is_weight_name(header[k]); });
+  for (const ColumnNames names : {kTime, kRemark}) {
     std::erase_if(others, [&](int k) { return std::ranges::count(names, fold_name(header[k])); });
   }
   const bool has_margin = header[0].empty() && std::min(from, to) == 1;
   const int sign = header.column(kSign).value_or(has_margin || others.empty() ? 0 : others.front());
   std::erase(others, sign);
-  if (!weight && others.size() == 1) weight = others.front();
-  return weight ? std::vector{sign, from, to, *weight} : std::vector{sign, from, to};
+  if (weight || !source.weighted) return {sign, weight};
+  if (others.size() == 1) return {sign, others.front()};
+  return {sign, {}, {others.begin(), others.end()}};
+}
+
+/// The columns that `header` has for the ends that the user names.
+std::optional<std::pair<int, int>> wanted_ends(const Row& header, const UpdateSource& source) {
+  if (!source.ends) return std::nullopt;
+  const std::optional<int> from = header.column({fold_name(source.ends->first)});
+  const std::optional<int> to = header.column({fold_name(source.ends->second)});
+  if (!from || !to || is_numeral(header[*from])) return std::nullopt;
+  return std::pair(*from, *to);
 }
 
 }  // namespace
 
 UpdateRows::UpdateRows(const UpdateSource& source)
-    : lines_(source.path, kLongestRecord),
-      timed_(source.window.has_value()),
-      weight_column_(source.weight_column) {}
+    : lines_(source.path, kLongestRecord), timed_(source.window.has_value()), source_(source) {}
 
 UpdateRows::Reading UpdateRows::read_as(std::string_view text, char separator) const {
   Reading reading{separator};
@@ -71,6 +97,8 @@ UpdateRows::Reading UpdateRows::read_as(std::string_view text, char separator) c
   if (columns_.empty()) {
     const std::vector<std::string>& cells = reading.row.cells;
     words.assign(std::ranges::find_if_not(cells, &std::string::empty), cells.end());
+    if (timed_ && said_.style == Statement::Style::konect && words.size() == 4)
+      words.erase(words.begin() + 2);  // The weight, before the time.
   } else {
     for (const int column : columns_) words.emplace_back(reading.row[column]);
     if (!timed_ && words[0] == "-") words.resize(3);  // A deletion's weight means nothing.
@@ -99,13 +127,55 @@ UpdateRows::Reading UpdateRows::read(std::string_view text) const {
   return is_mixed || !table.closed ? std::move(mixed) : std::move(table);
 }
 
-/// The columns of the ends, unless the row is an update or a sentence: "Mail from A to B".
-std::optional<std::pair<int, int>> UpdateRows::header_ends(const Reading& reading) {
-  const auto ends = end_columns(reading.row);
-  if (!ends || reading.starts_update || reading.row.width() < 3) return std::nullopt;
-  const bool is_sentence = reading.separator == kBlanksOrCommas && reading.row.width() > 3 &&
-                           std::abs(ends->first - ends->second) > 1;
-  return is_sentence ? std::nullopt : ends;
+/// Whether the row names the ends, and is no update and no sentence: "Mail from A to B".
+bool UpdateRows::is_header(const Reading& reading) const {
+  auto ends = wanted_ends(reading.row, source_);
+  if (!ends) ends = end_columns(reading.row);
+  if (!ends || reading.starts_update || reading.row.width() < 3) return false;
+  return reading.separator != kBlanksOrCommas || reading.row.width() == 3 ||
+         std::abs(ends->first - ends->second) == 1;
+}
+
+void UpdateRows::hear(std::string_view comment) {
+  const bool was_silent = said_.style == Statement::Style::none;
+  said_.hear(comment, source_.path.string(), line_);
+  if (!was_silent || said_.style == Statement::Style::none) return;
+  if (said_.undirected && !undirected_ && is_pipe(source_.path) && source_.warn) {
+    source_.warn(fmt::format(
+        "{} comes too late in a pipe; for an undirected graph, add --undirected", said_.quote));
+  }
+  if (timed_ && said_.style == Statement::Style::konect && source_.note) {
+    source_.note(fmt::format("{}: the times are the last column; any weights are left out",
+                             source_.path.string()));
+  }
+}
+
+void UpdateRows::take_header(const Row& header) {
+  header_ = header;
+  auto ends = wanted_ends(header, source_);
+  if (!ends) ends = only_ends(header, nullptr);
+  const auto [from, to] = ends.value();
+  ColumnUses uses(header.cells);
+  uses.take("source", from);
+  uses.take("target", to);
+  bool is_guess = false;
+  if (timed_) {
+    columns_ = {from, to, time_column(header, from, to, source_.time_column)};
+    uses.take("time", columns_.back());
+    is_guess = source_.time_column.empty() && !header.column(kTime);
+  } else {
+    auto [sign, weight, spare] = change_columns(header, from, to, source_);
+    columns_ = {sign, from, to};
+    if (weight) columns_.push_back(*weight);
+    spare_ = std::move(spare);
+    uses.take("sign", sign);
+    uses.take("weight", weight);
+    const std::string asked = fold_name(source_.weight_column);
+    is_guess = weight && (asked.empty() ? !is_weight_name(header[*weight])
+                                        : asked != fold_name(header[*weight]));
+  }
+  if ((is_guess || !uses.left_out().empty()) && source_.note)
+    source_.note(fmt::format("{}: {}", source_.path.string(), uses.describe()));
 }
 
 /// Whether the lines read so far may be titles above `header`.
@@ -114,7 +184,7 @@ bool UpdateRows::has_only_titles(const Reading& header) const {
   // "Messages of 2024" looks like an event, but is one cell of a table.
   const std::string& top = ahead_.front().text;
   if (read(top).starts_update) return read_as(top, header.separator).words.size() == 1;
-  return timed_ || names_ends(header.row);
+  return timed_ || names_ends(header.row) || wanted_ends(header.row, source_);
 }
 
 /// Reads on to the header or the first update. Returns false if more lines must come first.
@@ -124,19 +194,19 @@ bool UpdateRows::pass_top(double seconds) {
     std::optional<std::string> text = lines_.next(has_update ? 0 : seconds);
     if (!text) return has_update || lines_.ended();
     line_ = lines_.number();
-    if (holds_nothing(*text)) continue;
+    if (holds_nothing(*text)) {
+      if (ahead_.empty()) hear(trim(*text));
+      continue;
+    }
     if (const auto declared = ahead_.empty() ? declared_separator(*text) : std::nullopt) {
       separator_ = declared;
       continue;
     }
     const Reading reading = read(*text);
     if (reading.words.empty()) continue;
-    if (const auto ends = header_ends(reading); ends && has_only_titles(reading)) {
+    if (is_header(reading) && has_only_titles(reading)) {
       if (reading.separator != kBlanksOrCommas) separator_ = reading.separator;
-      header_ = reading.row;
-      const auto [from, to] = *ends;
-      columns_ = timed_ ? event_columns(header_, from, to)
-                        : change_columns(header_, from, to, weight_column_);
+      take_header(reading.row);
       ahead_.clear();
       break;
     }
@@ -157,7 +227,7 @@ bool UpdateRows::pass_top(double seconds) {
 void UpdateRows::check(const Reading& reading) const {
   if (!reading.closed) throw BadLine(nullptr, "a quote is not closed");
   if (columns_.empty()) {
-    if (!reading.starts_update && header_ends(reading) && names_ends(reading.row)) {
+    if (!reading.starts_update && is_header(reading) && names_ends(reading.row)) {
       throw BadLine(nullptr,
                     "a header stands below an update; if that is a title, put # before it");
     }
@@ -167,6 +237,10 @@ void UpdateRows::check(const Reading& reading) const {
   } else if (!timed_ && !reading.starts_update) {
     throw BadLine(nullptr, "column {} holds no + or -; if another does, name it 'op'",
                   columns_.front() + 1);
+  }
+  if (std::ranges::any_of(spare_, [&](int k) { return is_numeral(reading.row[k]); })) {
+    throw BadLine(nullptr, "the weights may be any of {}; choose one with --weight",
+                  ColumnUses(header_.cells).list(spare_));
   }
 }
 
@@ -190,6 +264,7 @@ std::optional<UpdateRow> UpdateRows::next(double seconds) {
   row.words = std::move(reading.words);
   if (row.words.empty()) row.words.emplace_back();  // Only other columns are filled.
   for (std::string& word : row.words) word = std::string(unguarded(word));
+  if (timed_ && said_.bipartite && row.words.size() == 3) row.words[1].insert(0, kRightSide);
   if (row.words.size() == (timed_ ? 3 : 4)) marks_.see(row.words.back());
   row.notation = marks_.notation(reading.separator);
   return row;

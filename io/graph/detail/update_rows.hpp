@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "qapx/io/graph/detail/statement.hpp"
 #include "qapx/io/graph/updates.hpp"
 #include "qapx/io/text/line_feed.hpp"
 #include "qapx/io/text/numeral.hpp"
@@ -28,6 +29,8 @@ class UpdateRows {
  public:
   explicit UpdateRows(const UpdateSource& source);
 
+  void expect(bool undirected) { undirected_ = undirected; }
+
   /// Nothing if no line came within about `seconds`. Throws BadLine at a row that cannot be split.
   std::optional<UpdateRow> next(double seconds);
 
@@ -46,20 +49,25 @@ class UpdateRows {
 
   [[nodiscard]] Reading read_as(std::string_view text, char separator) const;
   [[nodiscard]] Reading read(std::string_view text) const;
-  static std::optional<std::pair<int, int>> header_ends(const Reading& reading);
+  [[nodiscard]] bool is_header(const Reading& reading) const;
   [[nodiscard]] bool has_only_titles(const Reading& header) const;
+  void hear(std::string_view comment);
+  void take_header(const Row& header);
   bool pass_top(double seconds);
   void check(const Reading& reading) const;
 
   LineFeed lines_;
   std::deque<NumberedLine> ahead_;  ///< Read in the search for a header.
   bool timed_;                      ///< Rows have a time in place of a sign.
-  std::string weight_column_;
+  UpdateSource source_;
+  bool undirected_ = false;
+  Statement said_;
   std::int64_t line_ = 0;
   bool started_ = false;
   std::optional<char> separator_;  ///< From "sep=" or the header.
   Row header_;
   std::vector<int> columns_;  ///< Of the words, if the header names them.
+  std::vector<int> spare_;    ///< Left out, though one of them might be the weights.
   DecimalMarks marks_;
 };
 

@@ -8,6 +8,7 @@
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
+#include "qapx/io/text/detail/look_alikes.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -116,13 +117,16 @@ LabelledGraph read_labelled_graph(const GraphSource& source, bool keeps_least) {
 
 LabelledGraph read_graph_or_matrix(const GraphSource& source) {
   const std::optional<Table> table =
-      source.format || source.vertices ? std::nullopt : square_table(source.path);
+      source.format || source.vertices || source.ends ? std::nullopt : square_table(source.path);
   if (!table) return read_labelled_graph(source);
   SquareMatrix matrix = read_square_matrix(*table, "");
   if (matrix.labels.empty() && source.warn) {
     source.warn(table->name() +
                 " is square, and is read as a matrix; --format snap reads it as edges");
   }
+  if (const auto doubt = look_alike_warning(matrix.labels, table->name(), "vertices");
+      doubt && source.warn)
+    source.warn(*doubt);
   LabelledGraph graph{qap::detail::nonzeros(matrix.values), std::move(matrix.labels),
                       source.undirected, source.needs_weights || source.weight};
   graph.merge_repeats(table->name(), {});

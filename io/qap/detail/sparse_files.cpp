@@ -7,6 +7,7 @@
 #include "qapx/core/qap/model/detail/corridors.hpp"
 #include "qapx/core/qap/model/detail/labels.hpp"
 #include "qapx/core/qap/problem.hpp"
+#include "qapx/io/graph/detail/detection.hpp"
 #include "qapx/io/qap/detail/labelled_graph.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/instance_tables.hpp"
@@ -74,13 +75,17 @@ LabelledGraph read_edge_file(const MatrixReading& files, const MatrixFile& file,
     ListedEdges list = list_edges(*file.table, positions.value_or(qap::kMaxSparseSize),
                                   qap::kMaxSparseSize, files.warn, !positions);
     if (!positions) drop_gaps(list);
-    graph = {list.matrix(), list.labels(), files.undirected, true, keeps_least};
+    if (file.undirected) files.note(*file.undirected + " is obeyed: the graph is undirected");
+    graph = {list.matrix(), list.labels(), files.undirected || file.undirected, true, keeps_least};
     graph.merge_repeats(file.table->name(), files.warn);
   } else {
     graph = read_labelled_graph({.path = file.path,
+                                 .weight = file.weight,
                                  .needs_weights = true,
                                  .undirected = files.undirected,
-                                 .warn = files.warn},
+                                 .warn = files.warn,
+                                 .note = files.note,
+                                 .weight_flag = positions ? "--flow-weight" : "--distance-weight"},
                                 keeps_least);
   }
   graph.make_directed();
@@ -238,14 +243,19 @@ bool holds_points(const MatrixFile& file) {
   return file.table && (file.listed || is_point_list(*file.table));
 }
 
-MatrixFile::MatrixFile(const std::filesystem::path& file, bool is_list)
-    : path(file), listed(is_list) {
-  if (!has_graph_format(path)) table = Table::read(path);
+MatrixFile::MatrixFile(const std::filesystem::path& file, bool is_list,
+                       std::optional<std::string> column)
+    : path(file), listed(is_list), weight(std::move(column)) {
+  if (weight || has_graph_format(path)) return;
+  std::string text = read_text(path);
+  undirected = vet_edge_table(path, text);
+  table.emplace(std::move(text), path.string());
 }
 
 bool InstanceFiles::is_sparse(int largest_dense) const {
   if (!flow.table || undirected || corridors || distance_is_graph(*this, distance, ignore))
     return true;
+  if (flow.undirected && holds_edges(flow, ignore)) return true;
   if (linear && list_header(*linear)) return true;
   if (!holds_points(distance)) return false;
   const std::size_t points = distance.table->size() - distance.table->start();

@@ -12,12 +12,15 @@ namespace qapx::io::detail {
 
 /// A file of flows or distances. A table is read at once, since it may be a pipe.
 struct MatrixFile {
-  /// `is_list` if it is known to hold edges, or points.
-  MatrixFile(const std::filesystem::path& file, bool is_list);
+  /// `is_list` if it is known to hold edges, or points. With a `column` of amounts, it is a graph.
+  MatrixFile(const std::filesystem::path& file, bool is_list,
+             std::optional<std::string> column = {});
 
   std::filesystem::path path;
   bool listed;
   std::optional<Table> table;  ///< Empty for a format of graphs alone.
+  std::optional<std::string> weight;
+  std::optional<std::string> undirected;  ///< The table's comment that says so.
 };
 
 bool holds_points(const MatrixFile& file);

@@ -1,0 +1,19 @@
+// Labels that look the same but differ in their bytes, such as "é" as one character and as two.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace qapx::io::detail {
+
+/// The UTF-8 `label` in Unicode's composed form NFC, unless it has that form already.
+std::optional<std::string> recomposed(std::string_view label);
+
+/// A warning if two of the `labels` in `file` differ only in their Unicode normalisation. `things`
+/// is what they name, such as "vertices". Neither their order nor repeats change it.
+std::optional<std::string> look_alike_warning(std::span<const std::string> labels,
+                                              std::string_view file, std::string_view things);
+
+}  // namespace qapx::io::detail
