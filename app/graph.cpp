@@ -34,9 +34,7 @@ void check_outputs(const Invocation& call, const GraphOptions& options) {
 std::vector<graph::EdgeList> first_vertices(const Invocation& call, const GraphOptions& options,
                                             const parallel::DeviceSet& devices) {
   std::vector<graph::EdgeList> lists(devices.slots().size());
-  const bool undirected = replays_undirected(call, options.source);
-  for (graph::EdgeList& list : lists) list.undirected = undirected;
-  if (call.world.is_root()) io::add_vertices(options.job.sources, lists.front());
+  start_replay(call, options.source, options.job.sources, lists);
   return lists;
 }
 

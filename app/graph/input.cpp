@@ -56,11 +56,12 @@ FileRoles graph_roles(const Invocation& call, const io::GraphSource& source) {
   return files;
 }
 
-bool replays_undirected(const Invocation& call, const io::GraphSource& source) {
-  bool undirected = false;
-  call.world.on_root([&] { undirected = io::is_stated_undirected(source); });
+void start_replay(const Invocation& call, const io::GraphSource& source,
+                  const std::vector<std::string>& vertices, std::vector<graph::EdgeList>& lists) {
+  call.world.on_root([&] { lists.front() = io::replay_start(source, vertices); });
+  bool undirected = lists.front().undirected;
   call.world.broadcast(undirected);
-  return undirected;
+  for (graph::EdgeList& list : lists) list.undirected = undirected;
 }
 
 std::vector<graph::EdgeList> read_shares(const Invocation& call, io::GraphSource source,

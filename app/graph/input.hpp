@@ -11,8 +11,9 @@ namespace qapx::app {
 /// With the files that `source` reads as inputs.
 FileRoles graph_roles(const Invocation& call, const io::GraphSource& source);
 
-/// Whether a graph that is replayed from its file is undirected. Collective.
-bool replays_undirected(const Invocation& call, const io::GraphSource& source);
+/// Fills this rank's `lists` with the graph from which a replay of the file starts. Collective.
+void start_replay(const Invocation& call, const io::GraphSource& source,
+                  const std::vector<std::string>& vertices, std::vector<graph::EdgeList>& lists);
 
 /// A share of the input for each of this rank's devices. Collective.
 std::vector<graph::EdgeList> read_shares(const Invocation& call, io::GraphSource source,

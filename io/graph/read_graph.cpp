@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <new>
+#include <numeric>
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/graph/detail/detection.hpp"
 #include "qapx/io/graph/detail/foreign.hpp"
 #include "qapx/io/graph/detail/words.hpp"
+#include "qapx/io/graph/updates.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/text/detail/look_alikes.hpp"
 #include "qapx/io/text/text.hpp"
@@ -222,11 +224,19 @@ bool has_graph_format(const fs::path& path) {
   }
 }
 
-bool is_stated_undirected(const GraphSource& source) {
-  Part part(source);
+graph::EdgeList replay_start(const GraphSource& source, const std::vector<std::string>& vertices) {
+  detail::Statement said;
   if (!is_pipe(source.path))
-    part.obey(detail::statement_of(TextShare(source.path, 0, 1).head(), source.path));
-  return detail::is_undirected(source, part.summary);
+    said = detail::statement_of(TextShare(source.path, 0, 1).head(), source.path);
+  Part part(source);
+  part.obey(said);
+  graph::EdgeList list = part.finish();
+  add_vertices(vertices, list);
+  if (said.bipartite) {  // Its ids are labels, even if these are numbers.
+    list.labels = vertices;
+    std::iota(list.vertices.begin(), list.vertices.end(), graph::Id{0});
+  }
+  return list;
 }
 
 graph::EdgeList read_graph(const GraphSource& source, int part, int parts, PartSummary* summary) {

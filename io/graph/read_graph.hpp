@@ -15,6 +15,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "qapx/core/graph/edge_list.hpp"
 
@@ -54,9 +55,9 @@ GraphSource paired(GraphSource source);
 /// Whether a file has a format that only graphs have, so that it is no table. A pipe is not opened.
 bool has_graph_format(const std::filesystem::path& path);
 
-/// Whether the source's wish, or else a statement at the top of its file, makes the graph
-/// undirected. A pipe is not opened.
-bool is_stated_undirected(const GraphSource& source);
+/// The graph from which the replay of a file starts: these `vertices`, and the direction that the
+/// source or the top of its file states. A pipe is not opened.
+graph::EdgeList replay_start(const GraphSource& source, const std::vector<std::string>& vertices);
 
 /// What the other parts must learn from a part. Trivially copyable; only `reconcile` looks inside.
 struct PartSummary {

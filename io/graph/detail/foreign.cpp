@@ -185,7 +185,7 @@ std::optional<std::string_view> xml_root(std::string_view head) {
   const bool is_declared = after(head, 0).starts_with("<?") || after(head, 0).starts_with("<!");
   head = past_comments(head, {{"<?", "?>"}, {"<!--", "-->"}, {"<!", ">"}, {"]", ">"}});
   if (!head.starts_with('<')) return std::nullopt;
-  std::string_view name = head.substr(1, head.find_first_of(" \t\r\n>") - 1);
+  std::string_view name = head.substr(1, head.find_first_of(" \t\r\n/>") - 1);
   name.remove_prefix(name.find(':') + 1);
   const bool is_known = name == "graphml" || name == "gexf" || name == "gxl" || name == "html";
   return is_declared || is_known ? std::optional(name) : std::nullopt;

@@ -53,6 +53,16 @@ bool is_header(Rows rows, ListKind kind, const TextShare& text, char separator, 
   return guess;
 }
 
+/// Throws if the rows of numbers start below a header that is too far down to be looked for.
+void refuse_late_header(Rows rows) {
+  const auto numbers = std::ranges::find_if(rows, &Sampled::has_numbered_ends);
+  if (numbers == rows.end() || std::cmp_less_equal(numbers - rows.begin(), kRowsNearTop)) return;
+  if (const Sampled& above = *std::prev(numbers); names_ends(above)) {
+    throw BadLine(above.start, "a header stands below more than {} titles; put # before them",
+                  kRowsNearTop - 1);
+  }
+}
+
 /// The header's index in `rows`. Titles may stand above it.
 std::optional<std::size_t> find_header(Rows rows, ListKind kind, const TextShare& text,
                                        char separator, const Part& part) {
@@ -67,6 +77,7 @@ std::optional<std::size_t> find_header(Rows rows, ListKind kind, const TextShare
     if (near[k].has_numbered_ends() || !near[k].dictionary.empty()) break;
     if (names_ends(near[k]) || has_given_ends(near[k])) return k;
   }
+  refuse_late_header(rows);
   for (std::size_t k = 0; k < near.size() && near[k].dictionary.empty(); ++k) {
     if (near[k].width() < near[k].margin() + 2) continue;
     if (is_header(rows.subspan(k), kind, text, separator, part)) return k;
@@ -197,9 +208,10 @@ bool has_edge_marks(std::string_view head) {
   Layout layout;
   open_table(head, layout);
   const std::vector<Sampled> sample = sample_rows(head, layout);
-  const auto header = std::ranges::find_if(sample, [](const Row& row) { return names_ends(row); });
-  if (header == sample.end()) return layout.literals;
-  const Rows rows(header + 1, sample.end());
+  const Rows near = Rows(sample).first(std::min(sample.size(), kRowsNearTop));
+  const auto header = std::ranges::find_if(near, [](const Row& row) { return names_ends(row); });
+  if (header == near.end()) return layout.literals;
+  const Rows rows = Rows(sample).subspan(header - near.begin() + 1);
   const std::optional<int> column = direction_column(*header, rows);
   return column && std::ranges::any_of(
                        rows, [&](const Row& row) { return says_undirected(row[*column]) == true; });

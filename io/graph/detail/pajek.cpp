@@ -22,29 +22,12 @@ class PajekReader {
 
   void read() {
     const char* const top = at_;
+    skip_rows();  // Pajek ignores any title.
     while (pass_remarks()) {
       const char* const heading = std::exchange(at_, next_line(at_));
-      if (*skip_spaces(heading) != '*') {
-        throw BadLine(heading, "{} stands in no section, such as *Vertices or *Arcs",
-                      excerpt(line_at(heading)));
-      }
       read_section(pajek_section(heading), heading);
     }
     if (count_line_ == nullptr) throw BadLine(top, "Pajek's line '*Vertices N' is missing");
-    if (listed_.size() == count_) {
-      for (auto& [id, vertex] : listed_)
-        document_.add_vertex(std::to_string(id), std::move(vertex.label), vertex.place);
-    } else {
-      const std::string cause =
-          fmt::format("only {} of {} vertices have a line", listed_.size(), count_);
-      if (part_.source.vertex_id.value_or("id") != "id")
-        throw BadLine(count_line_, "{}, so --vertex-id cannot name them", cause);
-      if (!listed_.empty() && !part_.source.vertex_id)
-        part_.note(
-            fmt::format("{}: {}, so all go by their ids", part_.source.path.string(), cause));
-      part_.summary.first_declared = 1;
-      part_.summary.declared = count_;
-    }
     if (has_values_) document_.set_default(value_key(), "1", top);
     document_.deliver(false);
   }
@@ -72,17 +55,21 @@ class PajekReader {
     }
   }
 
+  void skip_rows() {
+    each_row([](Words&) {});
+  }
+
   void read_section(const std::string& name, const char* heading) {
     const bool undirected = name.starts_with("edges");
     if (name == "network" || (name == "vertices" && !in_appendix_)) {
       if (count_line_ != nullptr)
         throw BadLine(heading, "a second network starts here; give each a file of its own");
       in_appendix_ = false;
-      if (name == "vertices") read_vertices(heading);
+      name == "vertices" ? read_vertices(heading) : skip_rows();
     } else if (in_appendix_ || name == "partition" || name == "vector" || name == "cluster" ||
                name == "permutation" || name == "hierarchy") {
       in_appendix_ = true;
-      each_row([](Words&) {});
+      skip_rows();
     } else if (count_line_ == nullptr) {
       throw BadLine(heading, "Pajek's line '*Vertices N' is missing above this one");
     } else if (name == "arcs" || name == "edges") {
@@ -111,6 +98,7 @@ class PajekReader {
     count_ = counts.whole("the number of vertices");
     if (is_digit(*counts.at())) first_mode_ = counts.whole("the size of the first mode");
     if (first_mode_ > count_) throw BadLine(heading, "the first mode has more than all vertices");
+    std::map<Id, Listed> listed;
     each_row([&](Words& words) {
       const Id id = take_id(words);
       const char* const place = words.at();
@@ -122,9 +110,28 @@ class PajekReader {
       }
       Listed vertex{{}, place};
       if (document_.is_name_key("label")) vertex.label = label;
-      if (!listed_.emplace(id, std::move(vertex)).second)
+      if (!listed.emplace(id, std::move(vertex)).second)
         throw BadLine(place, "vertex {} has a line already; is *Arcs or *Edges missing?", id);
     });
+    declare(listed);
+  }
+
+  /// Labels name the vertices only if each has a line.
+  void declare(std::map<Id, Listed>& listed) {
+    if (listed.size() == count_) {
+      for (auto& [id, vertex] : listed)
+        document_.add_vertex(std::to_string(id), std::move(vertex.label), vertex.place);
+    } else {
+      const std::string cause =
+          fmt::format("only {} of {} vertices have a line", listed.size(), count_);
+      if (part_.source.vertex_id.value_or("id") != "id")
+        throw BadLine(count_line_, "{}, so --vertex-id cannot name them", cause);
+      if (!listed.empty() && !part_.source.vertex_id)
+        part_.note(
+            fmt::format("{}: {}, so all go by their ids", part_.source.path.string(), cause));
+      part_.summary.first_declared = 1;
+      part_.summary.declared = count_;
+    }
   }
 
   void add_edge(Id from, Id to, bool undirected, const char* place) {
@@ -147,10 +154,14 @@ class PajekReader {
     add_edge(from, to, undirected, words.at());
   }
 
-  /// With two modes, it has a row for each vertex of the first and a column for each of the second.
+  /// With two modes, it may have just a row for each vertex of the first and a column for each of
+  /// the second.
   void read_matrix_section(const char* heading) {
-    const Id rows = first_mode_ > 0 ? first_mode_ : count_;
-    const Id columns = count_ - first_mode_;
+    Id width = 0;
+    for (Words top(pass_remarks() ? at_ : heading); !top.word().empty();) ++width;
+    const Id offset = width == count_ ? 0 : first_mode_;
+    const Id rows = offset > 0 ? offset : count_;
+    const Id columns = count_ - offset;
     Id row = 0;
     Id column = 0;
     each_row([&](Words& words) {
@@ -162,7 +173,7 @@ class PajekReader {
         if (!number) throw BadLine(words.at(), "the entry {}", why_not_a_number(value));
         if (to_double(*number) != 0) {
           add_value(value, words.at());
-          add_edge(row + 1, first_mode_ + column + 1, first_mode_ > 0, words.at());
+          add_edge(row + 1, offset + column + 1, offset > 0, words.at());
         }
         if (++column == columns) ++row, column = 0;
       }
@@ -180,7 +191,6 @@ class PajekReader {
   const char* count_line_ = nullptr;
   Id count_ = 0;
   Id first_mode_ = 0;
-  std::map<Id, Listed> listed_;
   bool has_values_ = false;
   bool in_appendix_ = false;  ///< A partition or the like, which has a *Vertices of its own.
 };

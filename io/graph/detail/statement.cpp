@@ -122,7 +122,10 @@ void Statement::hear(std::string_view comment, const std::string& file, std::uin
     bipartite = first == "bip";
     unweighted = words[1] == "unweighted";
     dynamic = words[1] == "dynamic";
-    columns = {"", "timestamp"};
+    const char* const third = unweighted || dynamic    ? ""
+                              : words[1] == "positive" ? "multiplicity"
+                                                       : "weight";
+    columns = {third, "timestamp"};
   } else if (first == "undirected" || first == "directed") {
     const bool denied = words[1] == "false" || words[1] == "no" || words[1] == "0";
     style = Style::snap;

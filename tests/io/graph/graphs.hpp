@@ -6,6 +6,8 @@
 #include <tuple>
 #include <vector>
 
+#include <zlib.h>
+
 #include "qapx/io/graph/read_graph.hpp"
 
 #include "io/log/samples.hpp"
@@ -72,5 +74,44 @@ inline void expect_refusal(const io::GraphSource& source, const std::string& mes
   for (const int count : kPartCounts)
     EXPECT_INPUT_ERROR(read_parts(source, count), message) << count;
 }
+
+class GraphFiles : public InFolder {
+ protected:
+  /// `options` with the path of a new file, which is gzipped in two members if its name says so.
+  io::GraphSource file(const std::string& name, const std::string& text,
+                       io::GraphSource options = {}) {
+    options.path = folder / name;
+    store(options.path, name.ends_with(".gz") ? "" : text);
+    if (!name.ends_with(".gz")) return options;
+    for (const std::string& half :
+         {text.substr(0, text.size() / 2), text.substr(text.size() / 2)}) {
+      gzFile member = gzopen(options.path.c_str(), "ab1");
+      gzfwrite(half.data(), 1, half.size(), member);
+      gzclose(member);
+    }
+    return options;
+  }
+
+  Edges edges_of(const std::string& name, const std::string& text,
+                 const io::GraphSource& options = {}) {
+    return read_whole(file(name, text, options)).edges;
+  }
+
+  /// The notes and the warnings of reading the file in one part, a line each.
+  std::string remarks_on(const std::string& name, const std::string& text,
+                         const io::GraphSource& options = {}) {
+    io::GraphSource source = file(name, text, options);
+    std::string remarks;
+    source.note = [&](const std::string& news) { remarks += news + '\n'; };
+    source.warn = [&](const std::string& doubt) { remarks += "warning: " + doubt + '\n'; };
+    io::read_graph(source, 0, 1);
+    const std::string prefix = (folder / "").string();
+    for (std::size_t at = 0; (at = remarks.find(prefix)) != remarks.npos;)
+      remarks.erase(at, prefix.size());
+    return remarks;
+  }
+
+  const io::GraphSource paths{.needs_weights = true};
+};
 
 }  // namespace qapx::testing

@@ -2,7 +2,6 @@
 #include <set>
 
 #include <unistd.h>
-#include <zlib.h>
 
 #include "qapx/core/portable/random.hpp"
 
@@ -38,29 +37,7 @@ std::string in_utf16(const std::string& text) {
   return bytes;
 }
 
-class ReadGraph : public InFolder {
- protected:
-  /// `options` with the path of a new file, which is gzipped in two members if its name says so.
-  GraphSource file(const std::string& name, const std::string& text, GraphSource options = {}) {
-    options.path = folder / name;
-    store(options.path, name.ends_with(".gz") ? "" : text);
-    if (!name.ends_with(".gz")) return options;
-    for (const std::string& half :
-         {text.substr(0, text.size() / 2), text.substr(text.size() / 2)}) {
-      gzFile member = gzopen(options.path.c_str(), "ab1");
-      gzfwrite(half.data(), 1, half.size(), member);
-      gzclose(member);
-    }
-    return options;
-  }
-
-  Edges edges_of(const std::string& name, const std::string& text,
-                 const GraphSource& options = {}) {
-    return read_whole(file(name, text, options)).edges;
-  }
-
-  const GraphSource paths{.needs_weights = true};
-};
+using ReadGraph = GraphFiles;
 
 TEST_F(ReadGraph, PublicGraphsHaveTheirPublishedCounts) {
   QAPX_SKIP_WITHOUT_SHARED_DATA();
@@ -168,7 +145,7 @@ TEST_F(ReadGraph, WeightsAreReadOnlyWhereAskedFor) {
   };
   const std::string table = "from,to,toll,Free Flow\na,b,3,5\n";
   EXPECT_EQ(weight(table, {}), 0);
-  EXPECT_EQ(weight(table, paths), 3);
+  EXPECT_EQ(weight("from,to,toll,road\na,b,3,A1\n", paths), 3);
   EXPECT_EQ(weight(table, {.weight = "free flow"}), 5);
   EXPECT_EQ(weight(table, {.weight = "4"}), 5);
   EXPECT_EQ(weight("1 2 7\n", {.weight = "weight"}), 7);
@@ -316,7 +293,7 @@ TEST_F(ReadGraph, BadInputIsRefusedWithItsLine) {
            {"g", "1 2 3\n", "g:1: no column is '4'", {.weight = "4"}},
            {"g", "1 2 3\n", "g:1: column 2 holds vertices", {.weight = "2"}},
            {"g", "1 2\n", "g: the edges have no weights", {.weight = "3"}},
-           {"g", "1 2\n", "--format 'gml' is not one of", {.format = "gml"}},
+           {"g", "1 2\n", "--format 'dot' is not one of", {.format = "dot"}},
            {"g", "1 2\n", "g: this is not a plain HDF5 file", {.format = "hdf5"}},
            {"g", "1 2\n", "g: the graph is too large for memory", {.max_bytes = 8}},
            {"g", std::string("1 2\n\0", 5), "g:2: a zero byte"},
@@ -329,7 +306,7 @@ TEST_F(ReadGraph, BadInputIsRefusedWithItsLine) {
            {"g", mtx + "2 2 1\n0 2 1\n", "g:3: vertex 0 is not from 1 to 2"},
            {"g", mtx + "2 2 1\n1 2", "g:3: the edge's value is missing", {}},
            {"g", mtx + "2 2 1\n1 2 3 4\n", "g:3: '4' is more than"},
-           {"g", "%%MatrixMarket matrix array real general\n", "g:1: the banner has 'array'"},
+           {"g", "%%MatrixMarket vector array real general\n", "g:1: the banner has 'vector'"},
            {"g.mtx", "1 2\n", "g.mtx:1: the banner '%%MatrixMarket' is missing"},
            {"g.gr", "c\na 1 2 3\n", "g.gr:2: the header 'p sp VERTICES ARCS' is missing"},
            {"g", "p sp 2 2\na 1 2 3\n", "g:1: the header promises 2 edges"},
