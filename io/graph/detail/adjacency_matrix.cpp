@@ -1,5 +1,7 @@
 // Square tables whose entry in row i and column j is the edge from i to j.
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "qapx/io/graph/detail/columns.hpp"
 #include "qapx/io/graph/detail/sample.hpp"
@@ -7,6 +9,7 @@
 #include "qapx/io/qap/detail/chart.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
+#include "qapx/io/text/detail/cell_kind.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -44,6 +47,16 @@ bool has_only_bits(SampledRows rows) {
          });
 }
 
+/// Whether a wide table has about as many rows as columns, and a diagonal of zeros.
+bool has_zero_diagonal(SampledRows rows) {
+  const int width = widest(rows);
+  if (width <= kWidestBareList || std::abs(width - std::ssize(rows)) > 1) return false;
+  for (int k = 0; k < std::min<std::ptrdiff_t>(width, std::ssize(rows)); ++k) {
+    if (value_or_nan(rows[k][k]) != 0) return false;
+  }
+  return true;
+}
+
 /// Of a table with more columns than the head has rows.
 bool is_wide_matrix(SampledRows rows) {
   const Row& last = rows.back();
@@ -62,12 +75,24 @@ bool is_wide_matrix(SampledRows rows) {
 
 /// Whether the rows have the labels of the columns.
 bool repeats_labels(const Table& table, const MatrixLayout& layout) {
-  if (!layout.header || layout.rows < 2 || !is_labelled_matrix(table, layout)) return false;
+  if (!layout.header || layout.rows < 2 || !layout.labels_repeat) return false;
   const std::vector<std::string>& labels = layout.header->cells;
+  if (!labels.front().empty() && !is_labelled_matrix(table, layout)) return false;
   // pandas numbers the rows and the columns of a list too.
   if (is_index(std::span(labels).subspan(1)))
     return layout.is_square() && layout.columns > kWidestBareList;
   return std::ranges::count(labels, table.row(layout.first_row + 1)[0]) > 0;
+}
+
+/// Whether most rows are numbers and one of the words in the first, though some are misspelt.
+bool shares_labels(SampledRows rows) {
+  std::set<std::string> labels;
+  for (const std::string& cell : rows.front().cells) labels.insert(fold_name(cell));
+  return mostly(rows.subspan(1), [&](const Row& row) {
+    const auto label = std::ranges::find_if(row.cells, is_text);
+    return row.width() > kWidestBareList && std::ranges::count_if(row.cells, is_text) == 1 &&
+           labels.contains(fold_name(*label));
+  });
 }
 
 struct MatrixSigns {
@@ -130,11 +155,13 @@ bool is_adjacency_matrix(std::string_view head, const Part& part) {
     const MatrixLayout shape = matrix_layout(table);
     if (repeats_labels(table, shape)) return true;
     if (has_ends) return false;
+    if (shape.header && shares_labels(rows)) return true;
     if (shape.is_square() && shape.columns > 1 && width < kTooWideForHead)
       return is_rather_matrix(read_chart(table, "").values, part);
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the chosen reader names the fault.
   }
-  return !has_ends && (width >= kTooWideForHead ? is_wide_matrix(rows) : has_only_bits(rows));
+  return !has_ends && (width >= kTooWideForHead ? is_wide_matrix(rows)
+                                                : has_only_bits(rows) || has_zero_diagonal(rows));
 }
 
 void read_adjacency_matrix(std::string_view text, Part& part) {

@@ -123,10 +123,15 @@ void confirm_ends(const Row& header, std::pair<int, int> guess, const char* plac
   for (const auto& [from, to] : pairs) columns.insert(columns.end(), {from, to});
   if (!pairs.empty()) refuse_ends(header, std::move(columns), place);
 
+  // In "id, person1, person2", the id is that of the edge.
+  const std::string_view one = header[guess.second];
+  const std::string_view other = header[guess.second + 1];
+  const bool has_twins = !one.empty() && one.size() == other.size() &&
+                         other.starts_with(one.substr(0, one.size() - 1));
   const auto holds_no_vertex = [&](int k) {
     const std::string name = plain_name(header[k]);
-    return is_weight_name(name) || time_hint(name) > 1 || name == "edge_id" || name == "link_id" ||
-           name == "index" || name == "unnamed:_0";
+    return (name == "id" && has_twins) || is_weight_name(name) || time_hint(name) > 1 ||
+           name == "edge_id" || name == "link_id" || name == "index" || name == "unnamed:_0";
   };
   if (header.width() <= guess.second + 1 || std::ranges::none_of(columns, holds_no_vertex)) return;
   for (int k = guess.second + 1; k < header.width(); ++k) columns.push_back(k);

@@ -57,6 +57,7 @@ constexpr auto kFirstWords =
                          {"*tie_data", "VNA"},
                          {"(tlp_", "Tulip's TLP"},
                          {"@prefix_", "RDF"},
+                         {"!!python/object", "YAML"},
                          {"33d32945", "SteinLib's STP"},
                          {"<number_of_", "TNTP"},
                          {"version_https://git_lfs", "a Git LFS pointer"}});

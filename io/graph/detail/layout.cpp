@@ -241,6 +241,12 @@ Layout edge_layout(const TextShare& text, ListKind kind, Part& part) {
     width = bare_width(rows, layout, part);
   }
   const bool ends_are_known = find_ends(names, width, layout, part);
+  const auto has_arrow = [&](const Row& row) {
+    const std::string_view cell = row[static_cast<int>(layout.to)];
+    return row.width() > 2 && (cell == "--" || cell.ends_with("->"));
+  };
+  if (!ends_are_known && mostly(rows, has_arrow))
+    throw BadLine(rows.back().start, "an arrow is no vertex; use --ends 1,3 to read around it");
   const auto has_numbered_ends = [&](const Row& row) {
     return is_digits(row[static_cast<int>(layout.from)]) &&
            is_digits(row[static_cast<int>(layout.to)]);
@@ -265,7 +271,9 @@ Layout edge_layout(const TextShare& text, ListKind kind, Part& part) {
   }
   const auto is_networkx = [](const Sampled& row) { return !row.dictionary.empty(); };
   if (mostly(rows, is_networkx) &&
-      (layout.has_header ? widest(rows) == 2 : width == 2 || layout.separator == kBlanks)) {
+      (layout.has_header
+           ? widest(rows) == 2
+           : width == 2 || (layout.separator == kBlanks && !mostly(rows, has_numbered_ends)))) {
     layout.max_width = 2;
     find_weight_key(rows, layout, part);
     return layout;

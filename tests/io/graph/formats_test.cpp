@@ -154,6 +154,9 @@ TEST_F(GraphFormats, AdjacencyMatrices) {
   EXPECT_EQ(graph_in(list, {.format = "matrix"}).edges.size(), 9);
   EXPECT_THAT(remarks_on("g", list), HasSubstr("use --format matrix"));
   expect_refusals({{"0 1 0 1\n1 0 1 0\n0 1 0 1\n", "3 rows of 4 values are not a square matrix"},
+                   {"0,2,0,1\n2,0,3,0\n0,3,0,1\n", "are not a square matrix"},
+                   {",a,b\na,False,True\nb,True,False\n", "'False' is not a number"},
+                   {",a,b,c\nx,0,2,0\nb,2,0,3\nc,0,3,0\n", "g:2: mismatched labels"},
                    {",a,b\na,0,1\nb,-1,0\n", "g:3: the weight -1 is negative"}});
 }
 

@@ -112,6 +112,8 @@ TEST_F(EdgeColumns, SeveralCandidatesNeedAFlag) {
         {"from,to,weight\na,b,9 km\n", "g:2: the weight '9 km' is not a number"},
         {"source,target,source_id,target_id\na,b,1,2\n", "name the two with --ends"},
         {"trip,Start Station,End Station\n1,2,3\n", "among 'trip', 'Start Station', 'End Station'"},
+        {"id,gene1,gene2\n1,x,y\n", "among 'gene1', 'gene2'"},
+        {"a -> b\n", "g:1: an arrow is no vertex; use --ends 1,3"},
         {"weight,a,b\n1,2,3\n", "among 'a', 'b'"}}) {
     expect_refusal(file("g", text, paths), message);
   }
