@@ -160,10 +160,11 @@ class Loader {
     const bool corridors = given(call_, "distance-graph");
     announce(*distance_);
     announce(*flow_);
-    io::detail::InstanceFiles files{style_,
-                                    {*distance_, given(call_, "coordinates")},
-                                    {*flow_, given(call_, "edges")},
-                                    linear_table()};
+    io::detail::InstanceFiles files{
+        style_,
+        {*distance_, given(call_, "coordinates"), call_.get<std::string>("distance-weight")},
+        {*flow_, given(call_, "edges"), call_.get<std::string>("flow-weight")},
+        linear_table()};
     if (corridors) {
       files.corridors = {given(call_, "one-way")};
       if (locations_) files.corridors->stops = io::detail::listed_locations(*locations_);
@@ -307,6 +308,8 @@ void add_instance_options(po::options_description& options) {
   add("undirected", po::bool_switch(), "each listed edge stands for both directions");
   add("distance", text("FILE"),
       "distances between locations: a matrix, points x, y, or a graph file");
+  add("flow-weight", text("COLUMN"), "the column or attribute of the flows, in a list or a graph");
+  add("distance-weight", text("COLUMN"), "the same for the distances");
   add("coordinates", text("FILE"), "locations, known to be points: [label,] x, y [, z]");
   add("metric", text("NAME"), "distance between points: euclidean (default) or manhattan");
   add("linear", text("FILE"), "cost of each facility (row) at each location (column), or a list");

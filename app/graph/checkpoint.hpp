@@ -25,6 +25,8 @@ class GraphCheckpoint {
   /// Says which job this is. Returns the reason if the file is not one of it.
   std::string identify(const parallel::BuiltGraph& built, const JobRecord& job);
 
+  [[nodiscard]] const std::string& workload() const { return identity_.workload; }
+
   /// A single value of the file, or 0 without one.
   [[nodiscard]] std::int64_t saved(const char* name) const;
   [[nodiscard]] parallel::GraphProgress progress() const;

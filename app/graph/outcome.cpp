@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "qapx/app/detail/overwrite.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/io/report/markup.hpp"
@@ -149,6 +150,8 @@ std::string GraphOutcome::announce(const parallel::BuiltGraph& built) {
       built.weighted ? "weighted" : "unweighted", counts.loops, counts.entries - counts.edges,
       read_seconds_, built.seconds));
   std::string refusal = checkpoint_->identify(built, job_);
+  if (refusal.empty())
+    refusal = detail::checkpoint_conflict(call_, checkpoint_->workload(), counts.fingerprint);
   if (stream_ != nullptr) stream_->begin(built, job_);
   if (options_.log && refusal.empty()) writes_.attempt([&] { log_.emplace(*options_.log, job_); });
   return refusal;

@@ -63,9 +63,9 @@ std::string why_no_rank(std::string_view label) {
 
 Traffic from_edges(const Table& table, bool undirected, const Warn& warn) {
   std::vector<std::string> doubts;  // Moot if the ranks are refused.
-  const detail::ListedEdges list =
-      detail::list_edges(table, qap::kMaxSparseSize, qap::kMaxSparseSize,
-                         [&](std::string_view doubt) { doubts.emplace_back(doubt); });
+  const detail::ListedEdges list = detail::list_edges(
+      table, qap::kMaxSparseSize, qap::kMaxSparseSize,
+      [&](std::string_view doubt) { doubts.emplace_back(doubt); }, {.flag = "--weight"});
   for (const std::string& label :
        list.base ? std::vector{std::to_string(list.facilities - 1 + *list.base)} : list.names) {
     if (!as_rank(label)) throw error_at_label(table, label, why_no_rank(label));

@@ -7,10 +7,11 @@
 #include <utility>
 
 #include "qapx/core/qap/problem.hpp"
-#include "qapx/io/qap/detail/attributes.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/column_uses.hpp"
+#include "qapx/io/text/detail/look_alikes.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
@@ -33,30 +34,60 @@ bool is_all_words(const Table& table, const Row& row) {
   return std::ranges::none_of(row.cells, [&](const auto& cell) { return table.is_number(cell); });
 }
 
-/// The one column of numbers beside the `ends`. Throws if there are several, or none.
-int only_amounts(const Table& table, const Row& header, std::array<int, 2> ends, bool of_lengths) {
+/// The column of amounts beside the `ends`: that with a name for them, or else the one of numbers.
+/// Throws if there are several, unless the first has the very name.
+std::optional<int> find_amounts(const Table& table, const Row& header, std::array<int, 2> ends,
+                                const detail::Amounts& amounts) {
   const Row first = table.row(std::min(header.index + 1, table.size() - 1));
-  std::vector<int> columns;
-  for (int k = 0; k < header.width(); ++k) {
-    if (std::ranges::count(ends, k) == 0 && table.is_number(first[k])) columns.push_back(k);
-  }
-  if (columns.size() == 1) return columns.front();
-  throw table.error(header, fmt::format("{} columns might hold the amounts; name one of them {}",
-                                        columns.size(), of_lengths ? "length" : "flow"));
+  const auto columns_that = [&](const auto& test) {
+    std::vector<int> columns;
+    for (int k = 0; k < header.width(); ++k) {
+      if (std::ranges::count(ends, k) == 0 && test(k)) columns.push_back(k);
+    }
+    return columns;
+  };
+  const auto called = [&](ColumnNames names) {
+    return columns_that([&](int k) { return std::ranges::count(names, fold_name(header[k])) > 0; });
+  };
+  std::vector<int> columns = amounts.are_lengths ? called(kLength) : std::vector<int>();
+  if (columns.empty()) columns = called(kFlow);
+  if (columns.empty() && header.width() <= 3) return std::nullopt;
+  if (columns.empty()) columns = columns_that([&](int k) { return table.is_number(first[k]); });
+  const std::string_view name = amounts.are_lengths ? "distance" : "flow";
+  if (columns.size() == 1 || (!columns.empty() && fold_name(header[columns.front()]) == name))
+    return columns.front();
+  if (columns.empty()) throw table.error(header, "no column beside the ends holds numbers");
+  throw table.error(header,
+                    fmt::format("the columns {} might hold the amounts; choose one with {}",
+                                detail::ColumnUses(header.cells).list(columns), amounts.flag));
 }
 
-EdgeColumns find_edge_columns(const Table& table, bool of_lengths, const Warn& warn) {
+/// Unless every column is used under a known name, says which serves as what.
+void tell_of_columns(const Table& table, const Row& header, const EdgeColumns& columns,
+                     const Warn& warn) {
+  detail::ColumnUses uses(header.cells);
+  uses.take("source", columns.from);
+  uses.take("target", columns.to);
+  uses.take("amount", columns.flow);
+  const bool is_known =
+      header.column(kFrom) == columns.from && header.column(kTo) == columns.to &&
+      (header.column(kFlow) == columns.flow || header.column(kLength) == columns.flow);
+  if (!is_known || !uses.left_out().empty())
+    warn(fmt::format("{}: {}", table.name(), uses.describe()));
+}
+
+EdgeColumns find_edge_columns(const Table& table, const detail::Amounts& amounts,
+                              const Warn& warn) {
   const Row top = table.row(table.start());
   EdgeColumns columns{top.index, top.width()};
   const auto from = top.column(kFrom);
   const auto to = top.column(kTo);
-  auto flow = of_lengths && top.column(kLength) ? top.column(kLength) : top.column(kFlow);
   const bool is_header = is_all_words(table, top);
-  if (is_header && from && to && !flow && top.width() > 3)
-    flow = only_amounts(table, top, {*from, *to}, of_lengths);
-  if (is_header && from && to && (flow || top.width() == 2)) {
+  const bool names_ends = is_header && from && to;
+  const auto flow =
+      names_ends ? find_amounts(table, top, {*from, *to}, amounts) : top.column(kFlow);
+  if (names_ends && (flow || top.width() == 2)) {
     columns = {top.index + 1, top.width(), *from, *to, flow};
-    detail::warn_of_unused(table, top, std::array{*from, *to, flow.value_or(*to)}, warn);
   } else if (top.width() == 3 && flow.value_or(2) == 2 && !(is_header && (from == 2 || to == 2))) {
     if (is_header && is_word(table, top[2])) ++columns.first_row;
     if (is_header && from == 1 && to == 0) std::swap(columns.from, columns.to);
@@ -66,6 +97,7 @@ EdgeColumns find_edge_columns(const Table& table, bool of_lengths, const Warn& w
     throw table.error(top, "name the columns of this edge list in a header: from, to and flow");
   }
   if (columns.first_row == table.size()) throw table.error(top, "no edges follow the header");
+  if (columns.first_row > top.index) tell_of_columns(table, top, columns, warn);
   return columns;
 }
 
@@ -132,6 +164,8 @@ void number_facilities(const Table& table, detail::ListedEdges& list, int locati
 
 /// In an edge list, nothing else shows that a misspelt label has become one more facility.
 void warn_of_twins(const Table& table, const std::vector<std::string>& labels, const Warn& warn) {
+  if (const auto doubt = detail::look_alike_warning(labels, table.name(), "facilities"))
+    warn(*doubt);
   std::unordered_map<std::string, std::string_view> spellings;
   for (const std::string& label : labels) {
     const auto [first, is_new] = spellings.try_emplace(fold_name(label), label);
@@ -178,8 +212,8 @@ qap::SparseMatrix detail::ListedEdges::matrix() const {
 }
 
 detail::ListedEdges detail::list_edges(const Table& table, int locations, int most,
-                                       const Warn& warn, bool of_lengths) {
-  ListedEdges list = collect_edges(table, find_edge_columns(table, of_lengths, warn), most);
+                                       const Warn& warn, const Amounts& amounts) {
+  ListedEdges list = collect_edges(table, find_edge_columns(table, amounts, warn), most);
   number_facilities(table, list, locations, warn);
   warn_of_twins(table, list.names, warn);
   return list;

@@ -41,7 +41,9 @@ SolveInput::SolveInput(const Invocation& call, const SolveOptions& options, cons
   if (options.resume) saved = io::read_checkpoint(*options.resume);
   subject = load(files, saved);
   check_outputs(call, options, files);
-  if (options.checkpoint) claim_checkpoint(call, "qap", subject->fingerprint());
+  const std::string conflict =
+      options.checkpoint ? checkpoint_conflict(call, "qap", subject->fingerprint()) : "";
+  if (!conflict.empty()) throw InputError("{}", conflict);
   if (options.start) warm_start = subject->read_start(call, *options.start);
   if (options.resume && saved) {
     resume = io::unpack_qap_checkpoint(std::move(*saved), *options.resume, subject->fingerprint());

@@ -10,6 +10,7 @@
 #include "qapx/core/qap/problem.hpp"
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/column_uses.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
@@ -48,7 +49,15 @@ class AttributeRows {
   void use(std::span<const int> columns) {
     used_.insert(used_.end(), columns.begin(), columns.end());
   }
-  void warn_of_rest(const Warn& warn) const { warn_of_unused(table_, header_, used_, warn); }
+
+  void warn_of_rest(const Warn& warn) const {
+    ColumnUses uses(header_.cells);
+    for (const int column : used_) uses.take("", column);
+    const std::vector<int> rest = uses.left_out();
+    if (rest.empty()) return;
+    warn(fmt::format("{}: the column{} {} {} not used", table_.name(), rest.size() > 1 ? "s" : "",
+                     uses.list(rest), rest.size() > 1 ? "are" : "is"));
+  }
 
   [[nodiscard]] std::vector<std::string> labels() const {
     if (rows_.size() > qap::kMaxSize)
@@ -166,18 +175,6 @@ qap::Values grown(const qap::Values& values, int rows, int columns) {
 }
 
 }  // namespace
-
-void warn_of_unused(const Table& table, const Row& header, std::span<const int> used,
-                    const Warn& warn) {
-  std::vector<std::string> unused;
-  for (int k = 0; k < header.width(); ++k) {
-    if (!header[k].empty() && std::ranges::count(used, k) == 0)
-      unused.push_back(excerpt(header[k]));
-  }
-  if (unused.empty()) return;
-  warn(fmt::format("{}: the column{} {} {} not used", table.name(), unused.size() > 1 ? "s" : "",
-                   qap::detail::list_of(unused), unused.size() > 1 ? "are" : "is"));
-}
 
 Sites read_sites(const Table& points, const Warn& warn) {
   const PointColumns columns = point_columns(points);

@@ -25,10 +25,6 @@ struct Needs {
   std::vector<std::string> allowed;  ///< Lists of locations and zones. An empty one allows all.
 };
 
-/// Names the columns of `header` that are not among the `used`.
-void warn_of_unused(const Table& table, const Row& header, std::span<const int> used,
-                    const Warn& warn);
-
 /// Of a table of coordinates, which has a row for each location in order.
 Sites read_sites(const Table& points, const Warn& warn);
 

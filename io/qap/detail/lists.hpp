@@ -27,10 +27,15 @@ struct ListedEdges {
   std::vector<std::string> names;  ///< If they are not.
 };
 
-/// `read_edges`, for at most `most` facilities. A list `of_lengths` prefers a column such as
-/// "distance" to one such as "flow".
+/// What the third column of a list holds.
+struct Amounts {
+  bool are_lengths = false;  ///< Then a column such as "distance" goes before one such as "flow".
+  std::string_view flag = are_lengths ? "--distance-weight" : "--flow-weight";  ///< It chooses one.
+};
+
+/// `read_edges`, for at most `most` facilities.
 ListedEdges list_edges(const Table& table, int locations, int most, const Warn& warn,
-                       bool of_lengths = false);
+                       const Amounts& amounts = {});
 
 inline constexpr std::string_view kEdgeListHint =
     "give an edge list as --edges, or under a header from, to, flow";

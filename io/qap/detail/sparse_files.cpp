@@ -70,10 +70,11 @@ void drop_gaps(ListedEdges& list) {
 /// Without `positions`, only those that occur count.
 LabelledGraph read_edge_file(const MatrixReading& files, const MatrixFile& file,
                              std::optional<int> positions, bool keeps_least = false) {
+  const Amounts amounts{.are_lengths = !positions};
   LabelledGraph graph;
   if (file.table) {
     ListedEdges list = list_edges(*file.table, positions.value_or(qap::kMaxSparseSize),
-                                  qap::kMaxSparseSize, files.warn, !positions);
+                                  qap::kMaxSparseSize, files.warn, amounts);
     if (!positions) drop_gaps(list);
     if (file.undirected) files.note(*file.undirected + " is obeyed: the graph is undirected");
     graph = {list.matrix(), list.labels(), files.undirected || file.undirected, true, keeps_least};
@@ -85,7 +86,7 @@ LabelledGraph read_edge_file(const MatrixReading& files, const MatrixFile& file,
                                  .undirected = files.undirected,
                                  .warn = files.warn,
                                  .note = files.note,
-                                 .weight_flag = positions ? "--flow-weight" : "--distance-weight"},
+                                 .weight_flag = std::string(amounts.flag)},
                                 keeps_least);
   }
   graph.make_directed();

@@ -11,6 +11,7 @@
 #include "qapx/io/graph/read_graph.hpp"
 #include "qapx/io/graph/updates.hpp"
 #include "qapx/io/log/checkpoint.hpp"
+#include "qapx/io/log/detail/journal.hpp"
 #include "qapx/io/map/hosts.hpp"
 #include "qapx/io/map/matrices.hpp"
 #include "qapx/io/qap/dat.hpp"
@@ -121,6 +122,7 @@ const std::map<std::string_view, void (*)(const Path&)> kReaders{
      }},
     {"runs", [](const Path& p) { read_runs(p); }},
     {"checkpoint", [](const Path& p) { read_checkpoint(p); }},
+    {"journal", [](const Path& p) { io::detail::read_journal(p); }},
     {"graph", read_in_parts},
     {"updates", [](const Path& p) { read_updates(p, {}); }},
     {"events", [](const Path& p) { read_updates(p, 5); }},
