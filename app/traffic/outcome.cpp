@@ -187,11 +187,12 @@ Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated) {
 Exit TrafficOutcome::deliver(RunRecord run, const Sheets& sheets, const std::string& text,
                              const Json& own) {
   progress_.clear();
+  run.reached_target = run.stop_reason != kSignal;
+  if (!run.reached_target) call_.warn("stopped by a signal; the result is that so far");
   Writes writes(call_, progress_);
   if (options_.output) writes.attempt([&] { write_sheet(*options_.output, sheets[0].second); });
   if (options_.links) writes.attempt([&] { write_sheet(*options_.links, sheets[1].second); });
   run.seed = job_.seed;
-  run.reached_target = run.stop_reason != kSignal;
   if (options_.log) {
     writes.attempt([&] {
       for (const auto& [name, sheet] : sheets) run.tables[name] = to_columns(sheet);
@@ -201,7 +202,6 @@ Exit TrafficOutcome::deliver(RunRecord run, const Sheets& sheets, const std::str
       log.close();
     });
   }
-  if (!run.reached_target) call_.warn("stopped by a signal; the result is that so far");
   Json result = own;
   result["nodes"] = named_.scenario.network.nodes;
   result["links"] = named_.scenario.network.links.size();

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "qapx/core/stopwatch.hpp"
+#include "qapx/core/traffic/detail/slices.hpp"
 #include "qapx/core/traffic/road_map.hpp"
 
 namespace qapx::traffic {
@@ -23,10 +24,10 @@ std::vector<std::uint32_t> by_destination(const Network& network, const Demand& 
 class Share {
  public:
   Share(const Part& part, const Network& network, const Demand& demand, const Draws& draws,
-        const PlanSettings& settings)
+        const PlanSettings& settings, const std::function<bool()>& stop)
       : demand_(demand),
         draws_(draws),
-        map_(part.device, network, 0, needs_bounds(demand, draws)),
+        map_(part.device, network, 0, needs_bounds(demand, draws), stop),
         router_(part.device, map_.roads(), settings),
         pool_(part.device),
         times_(part.device, "qapx::traffic::times", column_of(network, &Road::time)),
@@ -37,26 +38,32 @@ class Share {
     map_.set_seconds(closed);
   }
 
-  void plan(std::span<const std::uint32_t> flows, bool keep_paths) {
+  /// Returns false if the parts have stopped, and then keeps what they had found. Collective.
+  bool plan(Peers& peers, std::span<const std::uint32_t> flows, bool keep_paths,
+            const std::function<bool(double)>& go_on) {
     std::vector<Request> requests;
     for (const std::uint32_t index : flows) {
       const Flow& flow = demand_.flows[index];
       requests.push_back({flow.from, flow.to, flow.last, index, draws_.planner(flow, index)});
     }
     pool_.used = 0;
-    const std::vector<Route> routes = router_.plan(requests, pool_);
+    const PlannedRoutes planned = detail::plan_together(peers, router_, requests, pool_, go_on);
     std::vector<detail::Load> loads;
     for (std::size_t i = 0; i < flows.size(); ++i) {
+      if (!planned.done[i]) continue;
       const double volume = demand_.flows[flows[i]].count / detail::kVolumeUnit;
-      loads.push_back({routes[i], flows[i], std::llround(volume)});
+      loads.push_back({planned.routes[i], flows[i], std::llround(volume)});
     }
     const std::vector<double> costs = apply_loads(pool_, loads, times_, volumes_, digest_);
-    for (std::size_t i = 0; i < flows.size(); ++i) {
-      done_.push_back({flows[i], routes[i].length, costs[i], paths_.size() + routes[i].first});
+    for (std::size_t i = 0; i < loads.size(); ++i) {
+      const Route route = loads[i].route;
+      done_.push_back({loads[i].flow, route.length, costs[i], paths_.size() + route.first});
     }
-    if (!keep_paths) return;
-    const std::vector<Link> links = pool_.links.read(0, pool_.used);
-    paths_.insert(paths_.end(), links.begin(), links.end());
+    if (keep_paths) {
+      const std::vector<Link> links = pool_.links.read(0, pool_.used);
+      paths_.insert(paths_.end(), links.begin(), links.end());
+    }
+    return !planned.stopped;
   }
 
   /// Collective.
@@ -97,7 +104,7 @@ Assignment assign(const Part& part, const Network& network, const Demand& demand
                   const std::function<bool(double)>& go_on) {
   Peers& peers = part.peers;
   part.require(RoadMap::bytes_for(network), "the network");
-  Share share(part, network, demand, draws, settings);
+  Share share(part, network, demand, draws, settings, [&] { return !go_on(0); });
   const Stopwatch planning;
   const std::vector<std::uint32_t> order = by_destination(network, demand);
   const DeviceTraits& traits = part.device.traits();
@@ -106,15 +113,15 @@ Assignment assign(const Part& part, const Network& network, const Demand& demand
   const std::size_t piece =
       std::min(peers.min(usual), divide_up<std::size_t>(order.size(), peers.count()));
   Assignment result;
+  result.stopped = peers.sum(go_on(0) ? 0 : 1) > 0;
   for (std::size_t round = 0; round < order.size() && !result.stopped;) {
     const std::size_t first = std::min(round + piece * peers.self(), order.size());
-    peers.agree([&] {
-      share.plan(std::span(order).subspan(first, std::min(piece, order.size() - first)),
-                 keep_paths);
+    const std::size_t end = std::min(round + piece * peers.count(), order.size());
+    const auto own = std::span(order).subspan(first, std::min(piece, order.size() - first));
+    result.stopped = !share.plan(peers, own, keep_paths, [&](double done) {
+      return go_on((round + done * (end - round)) / order.size());
     });
-    round += piece * peers.count();
-    if (round >= order.size()) break;
-    result.stopped = peers.sum(go_on(1.0 * round / order.size()) ? 0 : 1) > 0;
+    round = end;
   }
   share.collect(peers, result);
   result.planning_seconds = planning.seconds();

@@ -29,8 +29,8 @@ struct Assignment {
   bool stopped = false;
 };
 
-/// Each part plans a share of the flows. They call `go_on` now and then, with the share that is
-/// done, and stop if any is told to. Collective.
+/// Each part plans a share of the flows. They call `go_on` a few times a second, with the share
+/// that is done, and stop if any is told to. Collective.
 Assignment assign(const Part& part, const Network& network, const Demand& demand,
                   const Draws& draws, const PlanSettings& settings, bool keep_paths,
                   const std::function<bool(double)>& go_on);

@@ -42,8 +42,8 @@ std::uint32_t Draws::planner(const Flow& flow, std::uint32_t agent) const {
 
 std::vector<Trip> schedule(const Demand& demand, const Draws& draws) {
   const double total = demand.trips();
-  if (total > kMostTrips) {
-    throw InputError("{:.4g} trips are beyond the limit of {}; simulate fewer agents", total,
+  if (std::round(total) > kMostTrips) {
+    throw InputError("{:.12g} trips are beyond the limit of {}; simulate fewer agents", total,
                      kMostTrips);
   }
   std::vector<Trip> trips;

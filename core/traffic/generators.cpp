@@ -142,8 +142,10 @@ Network resized(const Network& network, Node nodes) {
   const auto side = static_cast<Node>(std::ceil(std::sqrt(1.0 * nodes / network.nodes)));
   if (1.0 * side * side * (static_cast<double>(network.links.size()) + network.nodes) >
       2.0 * kMostLinks) {
-    throw InputError("{} nodes of this network have too many links; the limit is {}", nodes,
-                     kMostLinks);
+    throw InputError(
+        "{} nodes take {} copies of this network, whose nodes and links are beyond the limit of {} "
+        "in all",
+        nodes, side * side, 2 * kMostLinks);
   }
   const Network whole = tiled(network, side);
   std::vector<Node> kept = outwards(whole);

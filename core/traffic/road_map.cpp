@@ -20,7 +20,8 @@ Cost usual_of(std::vector<std::uint32_t> costs) {
 
 }  // namespace
 
-RoadMap::RoadMap(const Device& device, const Network& network, double longest_seconds, bool bounds)
+RoadMap::RoadMap(const Device& device, const Network& network, double longest_seconds, bool bounds,
+                 const std::function<bool()>& stop)
     : network_(network),
       in_(network, &Road::head),
       dearest_(static_cast<double>(std::min<Cost>(kClosed - 1, kFar / (network.nodes + 1)))),
@@ -56,7 +57,7 @@ RoadMap::RoadMap(const Device& device, const Network& network, double longest_se
   for (const Road& road : network.links) free_costs_.push_back(cost_of(road.time * network.unit));
   roads_.usual_cost = usual_of(free_costs_);
   upload(free_costs_);
-  if (bounds) place_landmarks(device);
+  if (bounds) place_landmarks(device, stop);
 }
 
 void RoadMap::set_seconds(std::span<const double> seconds) {
@@ -80,7 +81,7 @@ void RoadMap::upload(const std::vector<std::uint32_t>& costs) const {
   approaches_.write(approaches);
 }
 
-void RoadMap::place_landmarks(const Device& device) {
+void RoadMap::place_landmarks(const Device& device, const std::function<bool()>& stop) {
   const Cost total = std::accumulate(free_costs_.begin(), free_costs_.end(), Cost{0});
   while (total >> roads_.mark_shift >= 1 << 29) ++roads_.mark_shift;
   // Rounding each link down keeps the bounds below the true costs.
@@ -89,7 +90,7 @@ void RoadMap::place_landmarks(const Device& device) {
   for (const Cost cost : free_costs_) {
     coarse.push_back(static_cast<std::int32_t>(cost >> roads_.mark_shift));
   }
-  marks_ = Buffer(device, "qapx::traffic::marks", survey(network_, coarse));
+  marks_ = Buffer(device, "qapx::traffic::marks", survey(network_, coarse, stop));
   roads_.marks = marks_.data();
 }
 

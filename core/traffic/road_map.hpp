@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -12,8 +13,10 @@ namespace qapx::traffic {
 class RoadMap {
  public:
   /// Live times above `longest_seconds`, and above the slowest link's, are cut to that. Without
-  /// `bounds`, Roads::bound must not be called.
-  RoadMap(const Device& device, const Network& network, double longest_seconds, bool bounds);
+  /// `bounds`, Roads::bound must not be called. A yes from `stop` cuts the placing of landmarks
+  /// short.
+  RoadMap(const Device& device, const Network& network, double longest_seconds, bool bounds,
+          const std::function<bool()>& stop = {});
 
   /// About what it takes on the device, with one worker's workspace.
   static double bytes_for(const Network& network) {
@@ -31,7 +34,7 @@ class RoadMap {
  private:
   [[nodiscard]] std::uint32_t cost_of(double seconds) const;
   void upload(const std::vector<std::uint32_t>& costs) const;
-  void place_landmarks(const Device& device);
+  void place_landmarks(const Device& device, const std::function<bool()>& stop);
 
   const Network& network_;
   Incidence in_;

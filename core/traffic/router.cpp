@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/stopwatch.hpp"
+#include "qapx/core/traffic/detail/slices.hpp"
 
 namespace qapx::traffic {
 namespace {
@@ -15,6 +17,8 @@ constexpr double kUsualBand = 4;
 constexpr std::size_t kCounterScratch = 64;
 /// More scratch than this for one team leaves a multiprocessor too few teams.
 constexpr std::size_t kMostScratch = 16 << 10;
+/// A slice cannot end within a row.
+constexpr std::size_t kLongestRow = 1 << 14;
 
 std::vector<Planner>& registry() {
   static std::vector<Planner> all = detail::built_in_planners();
@@ -33,12 +37,18 @@ std::vector<std::uint32_t> rows_of(const std::vector<Request>& requests, std::si
   return first;
 }
 
+/// A generous guess at the links of so many routes, which never takes the pool beyond its limit.
+std::size_t likely_links(const RoutePool& pool, double mean_length, std::size_t routes) {
+  const double guess = std::min(1.5 * mean_length * static_cast<double>(routes) + 4096, 1e9);
+  return std::min<std::size_t>(static_cast<std::size_t>(guess), kNone - 1 - pool.used);
+}
+
 }  // namespace
 
 void RoutePool::reserve(std::size_t more) {
   if (used + more <= links.size()) return;
   if (used + more >= kNone) {
-    throw InputError("one device holds at most {} links of routes; use more ranks", kNone);
+    throw InputError("one device holds at most {} links of routes; use more ranks", kNone - 1);
   }
   grow_to(std::min<std::size_t>(used + more + used / 2, kNone - 1));
 }
@@ -62,14 +72,21 @@ Router::Router(const Device& device, const Roads& roads, const PlanSettings& set
       context_{roads, settings.seed, 0, settings.trials},
       workspace_(device),
       tally_(device, "qapx::traffic::tally", 1),
-      mean_length_(std::sqrt(roads.nodes)) {
+      mean_length_(std::sqrt(roads.nodes)),
+      slices_(planners().size()) {
   const double band = settings.band == 0 && device.traits().is_gpu() ? kUsualBand : settings.band;
   context_.band = static_cast<Cost>(std::ceil(band * static_cast<double>(roads.usual_cost)));
 }
 
 std::vector<Route> Router::plan(std::span<const Request> requests, RoutePool& pool) {
-  std::vector<Route> routes(requests.size());
-  for (std::uint32_t kind = 0; kind < planners().size(); ++kind) {
+  return plan(requests, pool, [](double) { return true; }).routes;
+}
+
+PlannedRoutes Router::plan(std::span<const Request> requests, RoutePool& pool,
+                           const std::function<bool(double)>& go_on) {
+  PlannedRoutes planned{std::vector<Route>(requests.size()), std::vector<bool>(requests.size())};
+  double served = 0;  // By the planners before this one.
+  for (std::uint32_t kind = 0; kind < planners().size() && !planned.stopped; ++kind) {
     const Planner& planner = planners()[kind];
     std::vector<std::pair<Request, std::uint32_t>> own;  // With their positions.
     for (std::uint32_t i = 0; i < requests.size(); ++i) {
@@ -89,11 +106,19 @@ std::vector<Route> Router::plan(std::span<const Request> requests, RoutePool& po
       }
       served_by.push_back(distinct.size() - 1);
     }
-    const std::vector<Route> found = run(planner, distinct, pool);
-    for (std::size_t i = 0; i < own.size(); ++i) routes[own[i].second] = found[served_by[i]];
-    searches_ += std::ssize(distinct);
+    const std::vector<Route> found = run(kind, distinct, pool, [&](double share) {
+      const double done = served + share * static_cast<double>(own.size());
+      return done == 0 || go_on(done / static_cast<double>(requests.size()));
+    });
+    for (std::size_t i = 0; i < own.size() && served_by[i] < found.size(); ++i) {
+      planned.routes[own[i].second] = found[served_by[i]];
+      planned.done[own[i].second] = true;
+    }
+    planned.stopped = found.size() < distinct.size();
+    served += static_cast<double>(own.size());
+    searches_ += std::ssize(found);
   }
-  return routes;
+  return planned;
 }
 
 /// The members that say how many workers there can be, and what each is given.
@@ -119,40 +144,75 @@ Batch Router::shape_for(const Planner& planner) const {
   return batch;
 }
 
-std::vector<Route> Router::run(const Planner& planner, const std::vector<Request>& requests,
-                               RoutePool& pool) {
+/// So many rows are short work even if each search visits the whole network.
+std::size_t Router::first_slice(const Planner& planner, int workers) const {
+  constexpr std::size_t kVisitsOfWorker = 1 << 21;
+  const std::size_t passes = planner.traits.in_teams ? 1 : settings_.trials;
+  return workers * std::max<std::size_t>(kVisitsOfWorker / (passes * context_.roads.links + 1), 1);
+}
+
+/// Returns the routes of all requests, or of the first ones if it may not `go_on`.
+std::vector<Route> Router::run(std::uint32_t kind, const std::vector<Request>& requests,
+                               RoutePool& pool, const std::function<bool(double)>& go_on) {
+  const Planner& planner = planners()[kind];
   Batch batch = shape_for(planner);
+  if (slices_[kind] == 0) slices_[kind] = first_slice(planner, batch.workers);
   // Long rows share more, but must leave work for all.
-  const std::size_t longest = planner.traits.in_teams && !settings_.separate
-                                  ? std::max<std::size_t>(64, requests.size() / batch.workers)
-                                  : 1;
-  const Buffer first_of_row(device_, "qapx::traffic::rows", rows_of(requests, longest));
+  const std::size_t longest =
+      planner.traits.in_teams && !settings_.separate
+          ? std::clamp<std::size_t>(requests.size() / batch.workers, 64, kLongestRow)
+          : 1;
+  const std::vector<std::uint32_t> starts = rows_of(requests, longest);
+  const std::size_t rows = starts.size() - 1;
+  const Buffer first_of_row(device_, "qapx::traffic::rows", starts);
   const Buffer asked(device_, "qapx::traffic::requests", requests);
   const Buffer<Route> routes(device_, "qapx::traffic::routes", requests.size());
-  batch.rows = first_of_row.size() - 1;
-  batch.workers = static_cast<int>(std::min<std::size_t>(batch.workers, batch.rows));
+  batch.workers = static_cast<int>(std::min<std::size_t>(batch.workers, rows));
   const std::size_t bytes = batch.workers * batch.worker_bytes;
   if (workspace_.size() < bytes) {
     workspace_ = Buffer<std::byte>(device_);  // The old block goes before the new one comes.
     workspace_ = Buffer<std::byte>(device_, "qapx::traffic::workspace", bytes);
   }
   batch.requests = asked.data();
-  batch.first_of_row = first_of_row.data();
   batch.routes = routes.data();
   batch.tally = tally_.data();
   batch.workspace = workspace_.data();
 
+  const std::size_t used_before = pool.used;
+  pool.reserve(likely_links(pool, mean_length_, requests.size()));
+  std::size_t row = 0;
+  while (row < rows && go_on(starts[row] / static_cast<double>(requests.size()))) {
+    // Every worker gets a row, however long that takes.
+    slices_[kind] = std::max<std::size_t>(slices_[kind], batch.workers);
+    batch.rows = std::min(slices_[kind], rows - row);
+    batch.first_of_row = first_of_row.data() + row;
+    launch_slice(kind, batch, starts[row + batch.rows] - starts[row], pool);
+    row += batch.rows;
+    mean_length_ = static_cast<double>(pool.used - used_before) / starts[row];
+  }
+  std::vector<Route> found = routes.read();
+  found.resize(starts[row]);
+  return found;
+}
+
+/// Runs the batch's rows, which hold so many `requests`, and learns from the time that they take.
+void Router::launch_slice(std::uint32_t kind, Batch batch, std::size_t requests, RoutePool& pool) {
+  const Planner& planner = planners()[kind];
+  double clearing = 0;
+  double searching = 0;
   // If the guess falls short, the first launch has counted what the second one needs.
-  const auto count = static_cast<double>(requests.size());
-  auto needed = static_cast<std::size_t>(std::min(1.5 * mean_length_ * count + 4096, 1e9));
+  std::size_t needed = likely_links(pool, mean_length_, requests);
   do {
     pool.reserve(needed);
     batch.pool = pool.links.data();
     batch.pool_room = pool.links.size();
     tally_.write(std::array{Batch::Tally{0, pool.used, 0}});
-    workspace_.first(bytes).zero();
+    const Stopwatch clock;
+    workspace_.first(batch.workers * batch.worker_bytes).zero();
+    clearing = clock.seconds();
     planner.launch(device_, batch);
     const Batch::Tally tally = tally_.read().front();
+    searching = clock.seconds() - clearing;
     if (tally.broken_routes > 0) {
       throw InputError("the planner {} returned links that are no open route, for {} agents",
                        planner.name, tally.broken_routes);
@@ -160,8 +220,9 @@ std::vector<Route> Router::run(const Planner& planner, const std::vector<Request
     needed = tally.pool_used - pool.used;
   } while (pool.used + needed > batch.pool_room);
   pool.used += needed;
-  mean_length_ = static_cast<double>(needed) / count;
-  return routes.read();
+  // A large workspace takes long to clear, and longer slices make up for that.
+  const double wanted = std::clamp(10 * clearing, detail::kSliceSeconds, 3 * detail::kSliceSeconds);
+  slices_[kind] = detail::next_slice(slices_[kind], batch.rows, searching, wanted);
 }
 
 }  // namespace qapx::traffic

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -94,6 +95,13 @@ bool add_planner(const Planner& planner);
 inline constexpr unsigned kLargestTeam = 256;
 inline constexpr unsigned kUnitThreads = 1024;  ///< That share a multiprocessor's registers.
 
+/// What a planning has found, though it may have been stopped.
+struct PlannedRoutes {
+  std::vector<Route> routes;
+  std::vector<bool> done;  ///< Whether each request has had its turn.
+  bool stopped = false;
+};
+
 class Router {
  public:
   /// `roads` may change its costs between calls of `plan`.
@@ -102,13 +110,19 @@ class Router {
   /// Adds the routes to `pool`. Throws InputError if a planner returns links that are no route.
   std::vector<Route> plan(std::span<const Request> requests, RoutePool& pool);
 
+  /// The same, but a few times a second it asks whether to `go_on`, with the share that is done.
+  PlannedRoutes plan(std::span<const Request> requests, RoutePool& pool,
+                     const std::function<bool(double)>& go_on);
+
   /// Requests so far, but for those that shared another's route.
   [[nodiscard]] std::int64_t searches() const { return searches_; }
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_.bytes(); }
 
  private:
-  std::vector<Route> run(const Planner& planner, const std::vector<Request>& requests,
-                         RoutePool& pool);
+  std::vector<Route> run(std::uint32_t kind, const std::vector<Request>& requests, RoutePool& pool,
+                         const std::function<bool(double)>& go_on);
+  void launch_slice(std::uint32_t kind, Batch batch, std::size_t requests, RoutePool& pool);
+  [[nodiscard]] std::size_t first_slice(const Planner& planner, int workers) const;
   [[nodiscard]] Batch shape_for(const Planner& planner) const;
 
   Device device_;
@@ -118,6 +132,8 @@ class Router {
   Buffer<Batch::Tally> tally_;
   std::int64_t searches_ = 0;
   double mean_length_;  ///< Of the latest routes.
+  std::vector<std::size_t>
+      slices_;  ///< For each planner, the rows of a launch; 0 before the first.
 };
 
 namespace detail {

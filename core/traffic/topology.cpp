@@ -113,12 +113,19 @@ std::vector<Node> largest_component(const Network& network) {
 }
 
 std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> costs) {
+  return survey(network, costs, {});
+}
+
+std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> costs,
+                          const std::function<bool()>& stop) {
+  const auto goes_on = [&] { return !stop || !stop(); };
+  std::vector<Marks> marks(network.nodes);
+  if (!goes_on()) return marks;
   const Graph forward = graph_of(network, costs, false);
   const Graph backward = graph_of(network, costs, true);
   const std::vector<Node> candidates = largest_component(network);
-  std::vector<Marks> marks(network.nodes);
   std::vector<std::int32_t> remoteness = distances(forward, candidates.front());
-  for (int k = 0; k < kLandmarks; ++k) {
+  for (int k = 0; k < kLandmarks && goes_on(); ++k) {
     const Node landmark = std::ranges::max(candidates, {}, [&](Node v) { return remoteness[v]; });
     const std::vector<std::int32_t> from = distances(forward, landmark);
     const std::vector<std::int32_t> to = distances(backward, landmark);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,10 @@ std::vector<Node> largest_component(const Network& network);
 /// Each node's distances from and to landmarks that lie far apart (Goldberg and Harrelson, 2005).
 /// The sum of the links' `costs` must be below 2^30.
 std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> costs);
+
+/// The same, but it places no more landmarks once `stop` says so. The bounds are then weaker.
+std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> costs,
+                          const std::function<bool()>& stop);
 
 /// The part, below `parts`, of each node. Parts have about equally many nodes and cut few links.
 std::vector<std::int32_t> partition(const Network& network, int parts);

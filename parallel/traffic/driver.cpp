@@ -1,6 +1,7 @@
 #include "qapx/parallel/traffic/driver.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 #include "qapx/parallel/crew.hpp"
@@ -11,7 +12,23 @@ namespace {
 
 constexpr std::int64_t kVehiclesInPicture = 6000;
 
-bool stopped(const std::function<bool()>& stop) { return SignalTrap::caught() || (stop && stop()); }
+/// One part's view of the signals and of the caller's `stop`. It remembers a yes.
+class StopRequest {
+ public:
+  explicit StopRequest(const std::function<bool()>& stop) : stop_(stop) {}
+  bool operator()() { return made_ = made_ || SignalTrap::caught() || (stop_ && stop_()); }
+
+ private:
+  const std::function<bool()>& stop_;
+  bool made_ = false;
+};
+
+/// Calls `callback`, if there is one, for this thread's part alone.
+std::function<void()> on_this_thread(const std::function<void()>& callback) {
+  return [&callback, caller = std::this_thread::get_id()] {
+    if (callback && std::this_thread::get_id() == caller) callback();
+  };
+}
 
 /// The workspace leaves most of a device's memory to the rest.
 traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
@@ -19,8 +36,11 @@ traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
   return settings;
 }
 
-SimulationResult run(const Part& part, traffic::Simulation& simulation,
-                     const SimulationCallbacks& callbacks) {
+SimulationResult run(const Part& part, const traffic::Scenario& scenario,
+                     const traffic::PlanSettings& settings, const SimulationCallbacks& callbacks,
+                     const std::function<void()>& has_result) {
+  StopRequest stop(callbacks.stop);
+  traffic::Simulation simulation(part, scenario, fitted(settings, part), std::ref(stop));
   const bool leads = part.peers.self() == 0;
   SimulationResult result{simulation.census(), {}};
   const auto show = [&] {
@@ -30,10 +50,12 @@ SimulationResult run(const Part& part, traffic::Simulation& simulation,
   while (!simulation.ended()) {
     const Directions directions =
         part.peers.broadcast(leads ? callbacks.direct(result.census) : Directions{});
-    result.signalled = part.peers.sum(stopped(callbacks.stop) ? 1 : 0) > 0;
+    result.signalled = part.peers.sum(stop() ? 1 : 0) > 0;
     if (result.signalled) break;
     if (directions.toggle != traffic::kNone) simulation.toggle(directions.toggle);
     simulation.advance(directions.until);
+    has_result();
+    result.signalled = simulation.stopped();
     result.census = simulation.census();
     if (directions.picture) show();
   }
@@ -64,15 +86,20 @@ traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& de
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,
                                   const std::function<void(double)>& progress,
-                                  const std::function<bool()>& stop) {
+                                  const std::function<bool()>& stop,
+                                  const std::function<void()>& has_result) {
   traffic::Assignment result;
+  const std::function<void()> tell_caller = on_this_thread(has_result);
   run_parts(ranks, devices, [&](const Part& part) {
     const bool leads = part.peers.self() == 0;
+    StopRequest request(stop);
+    const auto go_on = [&](double done) {
+      if (done > 0) tell_caller();
+      if (done > 0 && done < 1 && leads) progress(done);
+      return !request();
+    };
     traffic::Assignment own = assign(part, scenario.network, scenario.demand, scenario.draws,
-                                     fitted(settings, part), keep_paths, [&](double done) {
-                                       if (leads) progress(done);
-                                       return !stopped(stop);
-                                     });
+                                     fitted(settings, part), keep_paths, go_on);
     if (leads) result = std::move(own);
   });
   return result;
@@ -82,9 +109,9 @@ SimulationResult simulate(const Communicator& ranks, const DeviceSet& devices,
                           const traffic::Scenario& scenario, const traffic::PlanSettings& settings,
                           const SimulationCallbacks& callbacks) {
   SimulationResult result;
+  const std::function<void()> has_result = on_this_thread(callbacks.has_result);
   run_parts(ranks, devices, [&](const Part& part) {
-    traffic::Simulation simulation(part, scenario, fitted(settings, part));
-    SimulationResult own = run(part, simulation, callbacks);
+    SimulationResult own = run(part, scenario, settings, callbacks, has_result);
     if (part.peers.self() == 0) result = std::move(own);
   });
   return result;

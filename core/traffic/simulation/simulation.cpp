@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "qapx/core/stopwatch.hpp"
+#include "qapx/core/traffic/detail/slices.hpp"
 #include "qapx/core/traffic/topology.hpp"
 
 namespace qapx::traffic {
 namespace {
+
+/// Steps on empty roads are quick, and say little about those of the rush that follows.
+constexpr std::size_t kMostStepsInSlice = 100;
 
 std::vector<Trip> checked_schedule(const Part& part, const Scenario& scenario) {
   const auto count = static_cast<std::size_t>(std::min(scenario.demand.trips(), 1e15));
@@ -27,14 +32,16 @@ std::vector<Closure> closures_of(const Scenario& scenario) {
 
 }  // namespace
 
-Simulation::Simulation(const Part& part, const Scenario& scenario, const PlanSettings& settings)
+Simulation::Simulation(const Part& part, const Scenario& scenario, const PlanSettings& settings,
+                       std::function<bool()> stop)
     : part_(part),
       scenario_(scenario),
+      stop_(std::move(stop)),
       closures_(closures_of(scenario)),
       trips_(checked_schedule(part, scenario)),
       owners_(part.peers.count() > 1 ? partition(scenario.network, part.peers.count())
                                      : std::vector<std::int32_t>()),
-      world_(part.device, scenario, trips_, owners_, part.peers.self()),
+      world_(part.device, scenario, trips_, owners_, part.peers.self(), stop_),
       router_(part.device, world_.map.roads(), settings) {
   if (!owners_.empty()) border_.emplace(part, scenario, owners_);
   skip_idle_time();
@@ -44,9 +51,26 @@ void Simulation::advance(Time limit) {
   if (ended_ || limit <= now_) return;
   if (now_ == next_planning_) plan();
   limit = std::min({limit, next_planning_, scenario_.conduct.until});
-  for (; now_ < limit; ++now_, turn_ = 1 - turn_) step(now_ + 1 == limit);
+  while (now_ < limit && !stopped_) take_slice(limit);
+  if (stopped_) {
+    ended_ = true;
+  } else if (now_ == next_planning_ || now_ == scenario_.conduct.until) {
+    skip_idle_time();
+  }
+}
+
+void Simulation::take_slice(Time limit) {
+  const Stopwatch clock;
+  const Time steps = stop_ ? std::min(static_cast<Time>(slice_), limit - now_) : limit - now_;
+  for (const Time end = now_ + steps; now_ < end; ++now_, turn_ = 1 - turn_) step(now_ + 1 == end);
   if (border_) border_->close();
-  if (now_ == next_planning_ || now_ == scenario_.conduct.until) skip_idle_time();
+  if (!stop_) return;
+  part_.device.fence();  // The steps are only queued, and their time is wanted.
+  const std::size_t own =
+      std::min(detail::next_slice(slice_, steps, clock.seconds()), kMostStepsInSlice);
+  // All parts must cut alike, and a slice of no steps is a vote to stop.
+  slice_ = part_.peers.min(stop_() ? 0 : own);
+  stopped_ = slice_ == 0;
 }
 
 void Simulation::step(bool last) {
@@ -113,11 +137,11 @@ void Simulation::plan_routes(kernels::Occasion occasion, const std::vector<Time>
     std::vector<Request> requests;
     requests.reserve(wishes.size());
     for (const kernels::Wish& wish : wishes) requests.push_back(wish.request);
-    part_.peers.agree([&] {
-      for (const Route route : router_.plan(requests, world_.pool)) {
-        grants.push_back({route, wishes[grants.size()].trip});
-      }
-    });
+    const PlannedRoutes planned = detail::plan_together(part_.peers, router_, requests, world_.pool,
+                                                        [&](double) { return !stop_ || !stop_(); });
+    stopped_ = planned.stopped;
+    if (stopped_) return;
+    for (const Route route : planned.routes) grants.push_back({route, wishes[grants.size()].trip});
   }
   kernels::dispatch(part_.device, world_.state(), grants, occasion.first_new, now_);
 }
@@ -195,8 +219,9 @@ Journal Simulation::journal() const {
                    vehicle.length, vehicle.replans, vehicle.stage});
   }
   Journal journal;
-  journal.trips = part_.peers.gather(std::move(own));
-  std::ranges::sort(journal.trips, {}, &TripRecord::number);
+  const std::vector<TripRecord> all = part_.peers.gather(std::move(own));
+  if (!all.empty()) journal.trips.resize(trips_.size());
+  for (const TripRecord& trip : all) journal.trips[trip.number] = trip;
   for (const Exit& exit : world_.exits.read()) {
     journal.volumes.push_back(static_cast<double>(exit.volume));
     journal.seconds.push_back(static_cast<double>(exit.seconds));

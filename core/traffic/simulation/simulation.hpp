@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -52,10 +53,15 @@ struct Journal {
 class Simulation {
  public:
   /// The arguments must outlive it. Throws InputError if the scenario does not fit the device.
-  Simulation(const Part& part, const Scenario& scenario, const PlanSettings& settings);
+  /// All parts give a `stop`, or none. They ask it a few times a second, and all heed a yes to one.
+  Simulation(const Part& part, const Scenario& scenario, const PlanSettings& settings,
+             std::function<bool()> stop = {});
 
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] bool ended() const { return ended_; }
+
+  /// Whether `stop` has ended it. Its census, snapshot and journal are then those so far.
+  [[nodiscard]] bool stopped() const { return stopped_; }
 
   /// Takes steps until `limit` or the next planning, and then skips any time in which nothing
   /// moves. The limits do not change the course.
@@ -69,6 +75,7 @@ class Simulation {
   [[nodiscard]] Journal journal() const;
 
  private:
+  void take_slice(Time limit);
   void step(bool last);
   void plan();
   void plan_routes(kernels::Occasion occasion, const std::vector<Time>& reopens);
@@ -79,6 +86,7 @@ class Simulation {
 
   const Part& part_;
   const Scenario& scenario_;
+  std::function<bool()> stop_;
   std::vector<Closure> closures_;
   std::vector<Trip> trips_;
   std::vector<std::int32_t> owners_;
@@ -90,6 +98,8 @@ class Simulation {
   Time lookahead_ = 1;  ///< The steps left before the next exchange; 0 until they are agreed.
   int turn_ = 0;
   bool ended_ = false;
+  bool stopped_ = false;
+  std::size_t slice_ = 1;  ///< The steps between two questions to `stop_`.
   std::uint32_t first_unfinished_ = 0;
   std::size_t compact_above_ = 0;
   std::size_t largest_pool_ = 0;

@@ -86,9 +86,9 @@ std::size_t most_changes(const Network& network, const std::vector<Trip>& trips)
 }  // namespace
 
 World::World(const Device& device, const Scenario& scenario, const std::vector<Trip>& trips,
-             const std::vector<std::int32_t>& owners, int self)
+             const std::vector<std::int32_t>& owners, int self, const std::function<bool()>& stop)
     : map(device, scenario.network, longest_live_seconds(scenario),
-          needs_bounds(scenario.demand, scenario.draws)),
+          needs_bounds(scenario.demand, scenario.draws), stop),
       pool(device),
       vehicles(device, "qapx::traffic::vehicles",
                vehicles_of(scenario.demand, trips, owners, self)),

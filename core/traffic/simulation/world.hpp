@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "qapx/core/traffic/road_map.hpp"
@@ -11,9 +12,10 @@ namespace qapx::traffic {
 /// Owns what `State` points to: one part's links, nodes and vehicles.
 class World {
  public:
-  /// `owners` is empty if there is only one part. The scenario must outlive the world.
+  /// `owners` is empty if there is only one part. The scenario must outlive the world. `stop` is
+  /// RoadMap's.
   World(const Device& device, const Scenario& scenario, const std::vector<Trip>& trips,
-        const std::vector<std::int32_t>& owners, int self);
+        const std::vector<std::int32_t>& owners, int self, const std::function<bool()>& stop = {});
 
   static double bytes_for(const Network& network, std::size_t trips);
 
