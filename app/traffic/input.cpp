@@ -48,11 +48,12 @@ io::NamedNetwork load_network(const TrafficOptions& options, std::size_t memory,
                "nodes");
   io::NamedNetwork roads = options.grid_side
                                ? io::numbered(traffic::grid_network(*options.grid_side, kGridSeed))
-                               : io::read_network(options.network, options.time_unit, warn);
+                               : io::read_roads(options.network, options.road_options, warn);
   require_room(roads.network.nodes, kBytesOfBareNode, memory, "nodes");
   if (options.grid_side && options.time_unit) warn("--time-unit has no effect on a grid");
   check_spread(roads, warn);
-  if (options.nodes) io::read_points(*options.nodes, roads);
+  if (options.nodes && options.grid_side)
+    io::read_nodes(*options.nodes, options.road_options.node_columns, roads, warn);
   const auto needs_points = [](const std::optional<std::string>& path) {
     return path && io::is_geojson(*path);
   };
@@ -71,12 +72,12 @@ io::NamedDemand load_demand(const TrafficOptions& options, const io::NamedNetwor
     require_room(agents, kBytesOfTrip, memory, "agents");
     return {random_demand(roads.network, agents, options.draws.seed), {}};
   }
-  io::NamedDemand named = io::read_demand(*options.trips, roads, warn);
+  io::NamedDemand named = io::read_trips(*options.trips, roads, options.trip_options, warn);
   traffic::Demand& demand = named.demand;
   const double total = demand.trips();
   if (total == 0) throw InputError("{}: there is no trip by car", *options.trips);
   if (total > 1e12)
-    throw InputError("{}: {:.4g} trips are beyond the limit of 1e12", *options.trips, total);
+    throw InputError("{}: {:.13g} trips are beyond the limit of 1e12", *options.trips, total);
   const bool chained =
       std::ranges::any_of(demand.flows, [](const traffic::Flow& flow) { return flow.pause >= 0; });
   if (options.simulates)

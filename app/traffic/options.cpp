@@ -6,6 +6,7 @@
 #include <boost/program_options/value_semantic.hpp>
 
 #include "qapx/app/options.hpp"
+#include "qapx/app/traffic/table_options.hpp"
 #include "qapx/app/view.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/traffic/generators.hpp"
@@ -151,7 +152,9 @@ TrafficOptions::TrafficOptions(const Invocation& call)
       links(call.get<std::string>("links")),
       log(call.get<std::string>("log")),
       paths(call.flag("paths")),
-      view(view_settings(call)) {
+      view(view_settings(call)),
+      road_options(road_options_of(call, time_unit)),
+      trip_options(trip_options_of(call)) {
   const std::string action = call.arguments.size() == 1 ? call.arguments.front() : "";
   if (action != "route" && action != "simulate") {
     throw InputError("give one word, route or simulate, and name files by --network and --trips");
@@ -160,6 +163,9 @@ TrafficOptions::TrafficOptions(const Invocation& call)
   if (network.starts_with(kGrid)) grid_side = parse_grid_side(network.substr(kGrid.size()));
   if (trips && !given(call, "network"))
     throw InputError("--trips needs the --network that it is for");
+  if (grid_side)
+    call.warn_if_given("a grid", {"length-unit", "speed-unit", "default-speed", "link-column"});
+  if (!trips) call.warn_if_given("random trips", {"departure-unit", "trip-column"});
   refuse_together(call, "scale-to", "trips");
   for (const std::string& text :
        call.get<std::vector<std::string>>("close").value_or(std::vector<std::string>())) {
@@ -176,11 +182,12 @@ TrafficOptions::TrafficOptions(const Invocation& call)
 void add_traffic_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("network", text("FILE"), "TNTP, MATSim, OpenStreetMap or CSV; or grid:SIDE (grid:32)");
-  add("nodes", text("FILE"), "coordinates, for pictures: TNTP, CSV or GeoJSON");
-  add("trips", text("FILE"), "TNTP, MATSim plans or CSV (random trips)");
+  add("network", text("FILE"), "TNTP, MATSim, OpenStreetMap, GMNS or CSV; or grid:SIDE (grid:32)");
+  add("nodes", text("FILE"), "coordinates and zones: TNTP, GMNS, CSV or GeoJSON");
+  add("trips", text("FILE"), "TNTP, MATSim plans, GMNS or CSV (random trips)");
   add("time-unit", text("UNIT"),
       "of the network's times: seconds (CSV), minutes (TNTP), hours, or so many seconds");
+  add_table_options(options);
   add("scale-to", text("NODES"), "tile or crop the network to this size");
   add("agents", text("N"), "draw so many random trips (10000), or scale --trips to so many");
   add("planner", text("NAME"), "a planner (astar), or shares as in astar:3,rta:1");

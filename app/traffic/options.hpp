@@ -7,6 +7,7 @@
 
 #include "qapx/app/command.hpp"
 #include "qapx/core/traffic/simulation/scenario.hpp"
+#include "qapx/io/traffic/read.hpp"
 #include "qapx/io/view/server.hpp"
 
 namespace qapx::app {
@@ -40,6 +41,8 @@ struct TrafficOptions {
   bool paths = false;
   std::optional<io::ViewSettings> view;
   double view_speed = 60;
+  io::RoadOptions road_options;
+  io::TripOptions trip_options;
 };
 
 void add_traffic_options(po::options_description& options);

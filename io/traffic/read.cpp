@@ -6,6 +6,7 @@
 
 #include "qapx/io/text/text.hpp"
 #include "qapx/io/traffic/detail/formats.hpp"
+#include "qapx/io/traffic/detail/nodes.hpp"
 
 namespace qapx::io {
 namespace {
@@ -25,18 +26,25 @@ std::string text_of(const std::filesystem::path& path) {
   return text;
 }
 
-NamedNetwork parse_network(const std::filesystem::path& path, std::optional<double> unit,
+NamedNetwork parse_network(const std::filesystem::path& path, const RoadOptions& options,
                            const Caution& warn) {
   const bool is_osm = ends_in(path, {".pbf", ".osm", ".osm.gz", ".osm.bz2"});
+  NamedNetwork roads;
   if (is_osm || is_xml(path)) {
-    if (unit) warn("--time-unit has no effect on MATSim and OpenStreetMap files");
-    return is_osm ? detail::read_osm(path, warn) : detail::read_matsim_network(path);
+    if (options.time_unit) warn("--time-unit has no effect on MATSim and OpenStreetMap files");
+    roads = is_osm ? detail::read_osm(path, warn) : detail::read_matsim_network(path);
+  } else {
+    std::string text = text_of(path);
+    if (!detail::is_tntp(text))
+      return detail::parse_link_table({std::move(text), path.string()}, options, warn);
+    roads = detail::parse_tntp_network(text, path.string(), warn);
+    roads.network.unit = options.time_unit.value_or(60);
   }
-  std::string text = text_of(path);
-  if (!detail::is_tntp(text))
-    return detail::parse_link_table({std::move(text), path.string()}, unit, warn);
-  NamedNetwork roads = detail::parse_tntp_network(text, path.string(), warn);
-  roads.network.unit = unit.value_or(60);
+  if (options.length_unit || options.speed_unit || options.default_speed ||
+      !options.link_columns.empty())
+    warn("--length-unit, --speed-unit, --default-speed and --link-column only concern tables");
+  if (options.nodes && !roads.network.links.empty())
+    read_nodes(*options.nodes, options.node_columns, roads, warn);
   return roads;
 }
 
@@ -48,19 +56,41 @@ NamedNetwork numbered(traffic::Network network) {
   return {std::move(network), std::move(nodes), std::move(links)};
 }
 
-NamedNetwork read_network(const std::filesystem::path& path, std::optional<double> unit,
-                          const Caution& warn) {
-  NamedNetwork roads = parse_network(path, unit, warn);
+NamedNetwork read_roads(const std::filesystem::path& path, const RoadOptions& options,
+                        const Caution& warn) {
+  NamedNetwork roads = parse_network(path, options, warn);
   if (roads.network.links.empty()) throw InputError("{}: there is no link for cars", path.string());
   return roads;
 }
 
+void read_nodes(const std::filesystem::path& path, const ColumnChoices& columns,
+                NamedNetwork& roads, const Caution& warn) {
+  detail::apply_nodes(detail::read_node_file(path, columns, warn), roads);
+}
+
+NamedDemand read_trips(const std::filesystem::path& path, const NamedNetwork& roads,
+                       const TripOptions& options, const Caution& warn) {
+  std::string text = is_xml(path) ? "" : text_of(path);
+  if (!is_xml(path) && !detail::is_tntp(text))
+    return detail::parse_trip_table({std::move(text), path.string()}, roads, options, warn);
+  if (options.departure_unit || !options.columns.empty())
+    warn("--departure-unit and --trip-column only concern tables");
+  return is_xml(path) ? detail::read_matsim_plans(path, roads, warn)
+                      : detail::parse_tntp_trips(text, path.string(), roads, warn);
+}
+
+NamedNetwork read_network(const std::filesystem::path& path, std::optional<double> unit,
+                          const Caution& warn) {
+  return read_roads(path, {.time_unit = unit}, warn);
+}
+
+void read_points(const std::filesystem::path& path, NamedNetwork& roads) {
+  read_nodes(path, {}, roads, [](const std::string&) {});
+}
+
 NamedDemand read_demand(const std::filesystem::path& path, const NamedNetwork& roads,
                         const Caution& warn) {
-  if (is_xml(path)) return detail::read_matsim_plans(path, roads, warn);
-  std::string text = text_of(path);
-  if (detail::is_tntp(text)) return detail::parse_tntp_trips(text, path.string(), roads, warn);
-  return detail::parse_trip_table({std::move(text), path.string()}, roads, warn);
+  return read_trips(path, roads, {}, warn);
 }
 
 std::optional<traffic::Time> parse_clock(std::string_view text) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,10 +14,17 @@
 
 namespace qapx::io {
 
+/// Where the trips of a zone start and end.
+struct ZoneNode {
+  traffic::Node node = traffic::kNone;  ///< kNone if no link meets the zone.
+  bool one_of_many = false;             ///< The zone has several nodes, and no centroid.
+};
+
 struct NamedNetwork {
   traffic::Network network;
   IdList nodes;
   IdList links;
+  std::map<std::string, ZoneNode, std::less<>> zones = {};  ///< By id, if the nodes name any.
 };
 
 struct NamedDemand {
@@ -26,15 +34,54 @@ struct NamedDemand {
 
 using Caution = std::function<void(const std::string&)>;
 
+/// For a role such as "time", the name of the column that has it; or "" if none shall.
+using ColumnChoices = std::map<std::string, std::string, std::less<>>;
+
+/// What the files of a network may leave unsaid.
+struct RoadOptions {
+  std::optional<double> time_unit = {};      ///< In seconds.
+  std::optional<double> length_unit = {};    ///< In metres.
+  std::optional<double> speed_unit = {};     ///< In metres an hour.
+  std::optional<double> default_speed = {};  ///< In that unit, for the links that have none.
+  ColumnChoices link_columns = {};
+  std::optional<std::filesystem::path> nodes = {};
+  ColumnChoices node_columns = {};
+};
+
+/// What a departure that is a plain number counts.
+struct DepartureUnit {
+  double seconds = 1;
+  /// The two digits after the hours are minutes, as in 17.05 (3,600 seconds) or 1705 (36).
+  bool clock_digits = false;
+};
+
+struct TripOptions {
+  std::optional<DepartureUnit> departure_unit = {};
+  ColumnChoices columns = {};
+};
+
 /// With nodes and links numbered from 1.
 NamedNetwork numbered(traffic::Network network);
+
+/// The links, with the points and zones of their nodes. GMNS's node.csv and config.csv are found
+/// beside its link.csv.
+NamedNetwork read_roads(const std::filesystem::path& path, const RoadOptions& options,
+                        const Caution& warn);
+
+/// Sets the network's points and zones.
+void read_nodes(const std::filesystem::path& path, const ColumnChoices& columns,
+                NamedNetwork& roads, const Caution& warn);
+
+NamedDemand read_trips(const std::filesystem::path& path, const NamedNetwork& roads,
+                       const TripOptions& options, const Caution& warn);
+
+// The same three, with the usual options.
 
 /// `unit` is the seconds in the unit of the times in a TNTP or CSV file, if it is not the usual
 /// one.
 NamedNetwork read_network(const std::filesystem::path& path, std::optional<double> unit,
                           const Caution& warn);
 
-/// Sets the network's points.
 void read_points(const std::filesystem::path& path, NamedNetwork& roads);
 
 NamedDemand read_demand(const std::filesystem::path& path, const NamedNetwork& roads,

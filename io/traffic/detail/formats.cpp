@@ -53,4 +53,10 @@ void Spot::add_flow(traffic::Demand& demand, const traffic::Flow& flow) const {
   demand.flows.push_back(flow);
 }
 
+bool is_infinity(std::string_view text) {
+  if (!text.starts_with('i') && !text.starts_with('I')) return false;
+  const std::string word = fold_name(text);
+  return word == "inf" || word == "infinity";
+}
+
 }  // namespace qapx::io::detail

@@ -43,14 +43,18 @@ struct Spot {
   void add_flow(traffic::Demand& demand, const traffic::Flow& flow) const;
 };
 
+/// Such as "inf" or "Infinity". Published networks close a link by such a time.
+bool is_infinity(std::string_view text);
+
 bool is_tntp(std::string_view text);
 NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
                                 const Caution& warn);
 NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
                              const NamedNetwork& roads, const Caution& warn);
 
-NamedNetwork parse_link_table(const Table& table, std::optional<double> unit, const Caution& warn);
-NamedDemand parse_trip_table(const Table& table, const NamedNetwork& roads, const Caution& warn);
+NamedNetwork parse_link_table(const Table& table, const RoadOptions& options, const Caution& warn);
+NamedDemand parse_trip_table(const Table& table, const NamedNetwork& roads,
+                             const TripOptions& options, const Caution& warn);
 
 NamedNetwork read_matsim_network(const std::filesystem::path& path);
 NamedDemand read_matsim_plans(const std::filesystem::path& path, const NamedNetwork& roads,

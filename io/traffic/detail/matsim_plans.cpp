@@ -1,6 +1,7 @@
 // MATSim's plans, versions 4 to 6. Each car leg of a person's selected plan becomes a flow.
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <sstream>
 
 #include "qapx/core/traffic/topology.hpp"
@@ -15,17 +16,23 @@ using traffic::Link;
 using traffic::Node;
 using traffic::Time;
 
-/// An activity, and the leg that leaves it.
-struct Stop {
+/// Where an activity is.
+struct Venue {
   std::size_t line;
   std::optional<std::string> link;
   std::optional<traffic::Point> point;
+};
+
+/// An activity, and the leg that leaves it.
+struct Stop : Venue {
   std::optional<Time> end;
   std::optional<Time> duration;
   bool by_car = false;
   Time leg_time = 0;
   bool route_of_links = false;
-  std::string route = {};
+  std::vector<std::string> route = {};
+  std::optional<std::string> start_link = {};
+  std::optional<std::string> end_link = {};
 };
 
 /// Finds the nearest node of the largest component.
@@ -70,6 +77,8 @@ class PlansReader {
     if (element.depth == 0 && element.name != "plans" && element.name != "population") {
       element.fail("the root is {}, and that of MATSim's plans is 'population' or 'plans'",
                    excerpt(element.name));
+    } else if (element.depth == 0) {
+      version_4_ = element.name == "plans";
     } else if (element.name == "person") {
       person_ = element["id"];
       stops_.clear();
@@ -82,22 +91,25 @@ class PlansReader {
   }
 
   void end(const Element& element) {
-    if (element.name == "route" && reading_) stops_.back().route = element.text;
+    if (element.name == "route" && reading_ && !stops_.empty() && stops_.back().by_car) {
+      std::istringstream words{std::string(element.text)};
+      stops_.back().route.assign(std::istream_iterator<std::string>(words), {});
+    }
     if (element.name == "plan") reading_ = false;
     if (element.name == "person") add_person();
   }
 
   NamedDemand result;
   std::size_t other_legs = 0;
+  std::size_t unused_routes = 0;
 
  private:
   void read_part_of_plan(const Element& element) {
     if (element.name == "act" || element.name == "activity") {
-      Stop& stop = stops_.emplace_back(Stop{element.line,
-                                            std::optional<std::string>(element.optional("link")),
-                                            {},
-                                            time_of(element, "end_time"),
-                                            time_of(element, "max_dur")});
+      Stop& stop = stops_.emplace_back(
+          Stop{{element.line, std::optional<std::string>(element.optional("link")), {}},
+               time_of(element, "end_time"),
+               time_of(element, "max_dur")});
       if (!stop.duration) stop.duration = time_of(element, "dur");
       if (element.optional("x")) {
         stop.point = {element.number("x", element["x"]), element.number("y", element["y"])};
@@ -107,7 +119,10 @@ class PlansReader {
       Stop& stop = stops_.back();
       stop.leg_time = time_of(element, "trav_time").value_or(stop.leg_time);
       if (element.name == "leg") stop.by_car = element["mode"] == "car";
-      if (element.name == "route") stop.route_of_links = element.optional("type").has_value();
+      if (element.name != "route") return;
+      stop.start_link = element.optional("start_link");
+      stop.end_link = element.optional("end_link");
+      stop.route_of_links = !version_4_ || element.optional("type") || stop.start_link;
     }
   }
 
@@ -142,7 +157,7 @@ class PlansReader {
   }
 
   /// An activity lies at the head of its link, or else at the node nearest its point.
-  std::pair<Link, Node> place_of(const Stop& stop) {
+  std::pair<Link, Node> place_of(const Venue& stop) {
     const Spot spot{file_, stop.line};
     if (stop.link && (!stop.point || roads_.links.find(*stop.link))) {
       const Link link = spot.find(roads_.links, "link", *stop.link);
@@ -155,29 +170,49 @@ class PlansReader {
     return {kNone, locator_->nearest(*stop.point)};
   }
 
+  /// A leg starts and ends where its route says, or else at its activities. If these have no link,
+  /// the route's first and last links serve.
+  [[nodiscard]] std::pair<Venue, Venue> ends_of_leg(const Stop& stop, const Stop& next) const {
+    const bool listed = stop.route_of_links && !stop.route.empty();
+    const auto end = [&](Venue venue, const std::optional<std::string>& stated, bool is_first) {
+      if (stated && (roads_.links.find(*stated) || !venue.link)) {
+        venue.link = stated;
+      } else if (!venue.link && listed) {
+        venue.link = is_first ? stop.route.front() : stop.route.back();
+      }
+      return venue;
+    };
+    return {end(stop, stop.start_link, true), end(next, stop.end_link, false)};
+  }
+
   void add_leg(const Stop& stop, const Stop& next, Time not_before, Time pause) {
-    const auto [first, from] = place_of(stop);
-    const auto [last, to] = place_of(next);
+    const auto [start, end] = ends_of_leg(stop, next);
+    const auto [first, from] = place_of(start);
+    const auto [last, to] = place_of(end);
     traffic::Flow flow{.from = from, .to = to, .departure = not_before, .pause = pause};
-    const bool round_trip = trim(stop.route).find_first_of(" \t\n") != std::string_view::npos;
+    // Some writers name the link twice where a leg starts and ends on it.
+    const std::vector<std::string>& words = stop.route;
+    const bool stays = words.size() == 2 && words[0] == words[1] && last != kNone &&
+                       roads_.network.links[last].tail != to;
+    const bool round_trip = words.size() > 1 && !stays;
     if (last != kNone && (last != first || round_trip)) {
       flow.to = roads_.network.links[last].tail;
       flow.last = last;
     }
-    if (first != kNone && flow.last != kNone) flow.route = add_route(stop, flow);
+    if (first != kNone && flow.last != kNone) flow.route = add_route(stop, first, flow);
+    if (round_trip && flow.route.first == kNone) ++unused_routes;
     Spot{file_, stop.line}.add_flow(result.demand, flow);
     result.agents.push_back(person_);
   }
 
   /// Version 4 lists the nodes between the two links, and later ones list all links.
-  traffic::Route add_route(const Stop& stop, const traffic::Flow& flow) {
+  traffic::Route add_route(const Stop& stop, Link start, const traffic::Flow& flow) {
     const Spot spot{file_, stop.line};
     const std::vector<traffic::Road>& roads = roads_.network.links;
     std::vector<Link>& pool = result.demand.routes;
     const auto first = static_cast<std::uint32_t>(pool.size());
-    std::istringstream words(stop.route);
-    std::string word;
-    if (!(words >> word)) return {};  // The first is where the agent is.
+    if (stop.route.empty()) return {};
+    std::string_view word = stop.route.front();
     Node at = flow.from;
     const auto take = [&](Link link) {
       if (link == kNone || roads[link].tail != at) {
@@ -186,7 +221,11 @@ class PlansReader {
       pool.push_back(link);
       at = roads[link].head;
     };
-    while (words >> word) {
+    // The first word is where the agent is, unless the list has left that link out.
+    const auto opening = stop.route_of_links ? roads_.links.find(word) : std::nullopt;
+    const bool leads_on = opening && *opening != start && roads[*opening].tail == at;
+    for (std::size_t k = leads_on ? 0 : 1; k < stop.route.size(); ++k) {
+      word = stop.route[k];
       take(stop.route_of_links ? spot.find(roads_.links, "link", word)
                                : link_between(at, spot.find(roads_.nodes, "node", word)));
     }
@@ -208,6 +247,7 @@ class PlansReader {
   std::string person_;
   std::vector<Stop> stops_;
   bool reading_ = false;
+  bool version_4_ = false;
 };
 
 }  // namespace
@@ -222,6 +262,10 @@ NamedDemand read_matsim_plans(const std::filesystem::path& path, const NamedNetw
   if (reader.other_legs > 0) {
     warn(fmt::format("{}: {} legs are not by car, and only take their trav_time", file,
                      reader.other_legs));
+  }
+  if (reader.unused_routes > 0) {
+    warn(fmt::format("{}: {} routes do not start and end on links for cars, and are planned anew",
+                     file, reader.unused_routes));
   }
   return std::move(reader.result);
 }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <unordered_map>
 
 #include <osmium/geom/haversine.hpp>
@@ -14,44 +13,16 @@
 #include <osmium/io/pbf_input.hpp>
 #include <osmium/io/xml_input.hpp>
 
+#include "qapx/io/text/text.hpp"
+#include "qapx/io/traffic/detail/osm_tags.hpp"
+
 namespace qapx::io::detail {
 namespace {
 
 using OsmId = osmium::object_id_type;
 
-/// What holds where the tags do not say.
-struct Highway {
-  std::string_view kind;
-  double kmh;
-  double lanes;  ///< In one direction.
-  double lane_capacity;
-};
-
-constexpr std::array<Highway, 15> kHighways{{{"motorway", 110, 2, 2000},
-                                             {"motorway_link", 70, 1, 1500},
-                                             {"trunk", 80, 2, 2000},
-                                             {"trunk_link", 50, 1, 1500},
-                                             {"primary", 60, 1, 1500},
-                                             {"primary_link", 50, 1, 1500},
-                                             {"secondary", 50, 1, 1000},
-                                             {"secondary_link", 40, 1, 1000},
-                                             {"tertiary", 40, 1, 800},
-                                             {"tertiary_link", 40, 1, 800},
-                                             {"unclassified", 40, 1, 600},
-                                             {"road", 30, 1, 600},
-                                             {"residential", 30, 1, 600},
-                                             {"service", 15, 1, 300},
-                                             {"living_street", 10, 1, 300}}};
-
-struct Direction {
-  double kmh = 0;  ///< 0 if cars may not go this way.
-  double lanes = 1;
-};
-
-struct Street {
+struct Street : Carriageway {
   OsmId id;
-  double lane_capacity;
-  std::array<Direction, 2> directions;  ///< Forward and backward.
   std::vector<OsmId> nodes = {};
 };
 
@@ -59,52 +30,6 @@ struct Site {
   osmium::Location location;  ///< Not valid if the extract has cut it away.
   int uses = 0;
 };
-
-std::string_view tag(const osmium::Way& way, const std::string& key) {
-  return way.tags().get_value_by_key(key.c_str(), "");
-}
-
-/// The number at the start of the tag, if it is plausible.
-std::optional<double> number(const osmium::Way& way, const std::string& key) {
-  const std::string_view text = tag(way, key);
-  const double value = std::strtod(text.data(), nullptr);
-  if (!(value >= 1 && value < 1000)) return std::nullopt;
-  return text.ends_with("mph") ? 1.609344 * value : value;
-}
-
-bool bars_cars(const osmium::Way& way) {
-  for (const char* key : {"motorcar", "motor_vehicle", "vehicle", "access"}) {
-    if (const std::string_view value = tag(way, key); !value.empty()) {
-      return value == "no" || value == "private";
-    }
-  }
-  return false;
-}
-
-std::optional<Street> street_of(const osmium::Way& way) {
-  const auto* const highway = std::ranges::find(kHighways, tag(way, "highway"), &Highway::kind);
-  if (highway == kHighways.end() || tag(way, "area") == "yes" || bars_cars(way))
-    return std::nullopt;
-  const std::string_view oneway = tag(way, "oneway");
-  const std::string_view junction = tag(way, "junction");
-  const bool implied =
-      highway->kind == "motorway" || junction == "roundabout" || junction == "circular";
-  const bool forward_only =
-      oneway == "yes" || oneway == "true" || oneway == "1" || (oneway.empty() && implied);
-  const bool backward_only = oneway == "-1" || oneway == "reverse";
-  const double ways = forward_only || backward_only ? 1 : 2;
-  Street street{way.id(), highway->lane_capacity, {}};
-  for (const bool forward : {true, false}) {
-    if (forward ? backward_only : forward_only) continue;
-    const std::string side = forward ? ":forward" : ":backward";
-    const double lanes = number(way, "lanes").value_or(ways * highway->lanes) / ways;
-    street.directions[forward ? 0 : 1] = {
-        number(way, "maxspeed" + side).value_or(number(way, "maxspeed").value_or(highway->kmh)),
-        number(way, "lanes" + side).value_or(std::max(lanes, 1.0))};
-  }
-  for (const osmium::NodeRef& node : way.nodes()) street.nodes.push_back(node.ref());
-  return street;
-}
 
 template <class Object, class Visit>
 void for_each_object(const std::filesystem::path& path, Visit visit) {
@@ -122,10 +47,16 @@ class Extract {
  public:
   explicit Extract(const std::filesystem::path& path) : file_(path.string()) {
     for_each_object<osmium::Way>(path, [&](const osmium::Way& way) {
-      std::optional<Street> street = street_of(way);
-      if (!street) return;
-      for (const OsmId node : street->nodes) ++sites_[node].uses;
-      streets_.push_back(std::move(*street));
+      const WayTags tags = [&](const std::string& key) -> std::string_view {
+        return way.tags().get_value_by_key(key.c_str(), "");
+      };
+      const std::optional<Carriageway> road = carriageway_of(tags, doubts_);
+      if (!road) return;
+      Street& street = streets_.emplace_back(Street{*road, way.id()});
+      for (const osmium::NodeRef& node : way.nodes()) {
+        street.nodes.push_back(node.ref());
+        ++sites_[node.ref()].uses;
+      }
     });
     for_each_object<osmium::Node>(path, [&](const osmium::Node& node) {
       const auto site = sites_.find(node.id());
@@ -140,6 +71,16 @@ class Extract {
     if (clipped > 0) {
       warn(fmt::format("{}: {} ways lack some of their nodes; the rest of each is kept", file_,
                        clipped));
+    }
+    if (doubts_.barred > 0) {
+      warn(fmt::format("{}: {} ways are reversible or closed to cars, and are left out", file_,
+                       doubts_.barred));
+    }
+    if (doubts_.unread > 0) {
+      warn(
+          fmt::format("{}: {} ways have a tag that is not one number, such as {}, and get what is "
+                      "usual for their kind of road",
+                      file_, doubts_.unread, excerpt(doubts_.example)));
     }
     return std::move(roads_);
   }
@@ -193,6 +134,7 @@ class Extract {
   }
 
   std::string file_;
+  TagDoubts doubts_;
   std::vector<Street> streets_;
   std::unordered_map<OsmId, Site> sites_;
   NamedNetwork roads_;

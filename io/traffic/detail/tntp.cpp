@@ -1,5 +1,6 @@
 // The text files of the Transportation Networks for Research collection.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -61,13 +62,56 @@ class Lines {
   std::map<std::string, Tag> tags_;
 };
 
-traffic::Node node_of(const Spot& spot, std::string_view word) {
+using Ends = std::array<std::int64_t, 2>;
+
+std::int64_t id_of(const Spot& spot, std::string_view word) {
+  if (const auto digits = parse_digits(word)) return *digits;
   const double number = spot.number("a node", word);
-  if (number < 1 || number > traffic::kMostNodes || number != std::floor(number)) {
-    spot.fail("the node {} is not a whole number from 1 to the limit of {}", excerpt(word),
-              traffic::kMostNodes);
+  if (number < 0 || number > 0x1p53 || number != std::floor(number))
+    spot.fail("the node {} is not a whole number of up to 18 digits", excerpt(word));
+  return static_cast<std::int64_t>(number);
+}
+
+/// Gives the links their ends. Nodes are 1 to the greatest id, unless the ids are sparse: then they
+/// are those that the links have, in rising order.
+NamedNetwork with_nodes(traffic::Network network, const std::vector<Ends>& ends, const Lines& lines,
+                        const Caution& warn) {
+  const std::string_view file = lines.spot.file;
+  std::vector<std::int64_t> ids;
+  for (const Ends& link : ends) ids.insert(ids.end(), link.begin(), link.end());
+  std::ranges::sort(ids);
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  if (ids.empty()) return {};
+  const auto greatest = static_cast<double>(ids.back());
+  const auto count = static_cast<double>(ids.size());
+  const double declared = lines.declared("<NUMBER OF NODES>").value_or(0);
+  const bool sparse = ids.front() == 0 || greatest > traffic::kMostNodes ||
+                      (greatest > declared && count <= declared);
+  const double found = sparse ? count : greatest;
+  if (std::max(declared, found) > traffic::kMostNodes) {
+    throw InputError("{}: {} nodes are beyond the limit of {}", file, std::max(declared, found),
+                     traffic::kMostNodes);
   }
-  return static_cast<traffic::Node>(number) - 1;
+  if (declared > 0 && declared < found)
+    warn(fmt::format("{} declares {} nodes, and has {}{}", file, declared, sparse ? "" : "a node ",
+                     found));
+  network.nodes = static_cast<traffic::Node>(sparse ? count : std::max(declared, greatest));
+  const auto index_of = [&](std::int64_t id) {
+    return static_cast<traffic::Node>(sparse ? std::ranges::lower_bound(ids, id) - ids.begin()
+                                             : std::clamp<std::int64_t>(id - 1, 0, network.nodes));
+  };
+  for (traffic::Link link = 0; link < ends.size(); ++link) {
+    network.links[link].tail = index_of(ends[link][0]);
+    network.links[link].head = index_of(ends[link][1]);
+  }
+  const auto first_thru =
+      static_cast<std::int64_t>(lines.declared("<FIRST THRU NODE>").value_or(1));
+  network.zones = first_thru > 1 ? index_of(first_thru) : 0;
+  NamedNetwork roads = numbered(std::move(network));
+  if (!sparse) return roads;
+  roads.nodes = {};
+  for (const std::int64_t id : ids) roads.nodes.add(std::to_string(id));
+  return roads;
 }
 
 }  // namespace
@@ -83,6 +127,8 @@ NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
   Lines lines(text, file);
   const Spot& spot = lines.spot;
   traffic::Network network;
+  std::vector<Ends> ends;
+  std::size_t endless = 0;
   while (lines.next()) {
     const auto& words = lines.words;
     if (fold_name(words[0]) == "origin") spot.fail("these are trips; give the file as --trips");
@@ -90,28 +136,24 @@ NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
       spot.fail("{} fields; a link has tail, head, capacity, length and free-flow time",
                 words.size());
     }
-    const traffic::Road road{node_of(spot, words[0]), node_of(spot, words[1]),
-                             spot.amount("the free-flow time", words[4]),
-                             spot.amount("the capacity", words[2]),
-                             spot.amount("the length", words[3])};
+    ends.push_back({id_of(spot, words[0]), id_of(spot, words[1])});
+    traffic::Road road{.capacity = spot.amount("the capacity", words[2]),
+                       .length = spot.amount("the length", words[3])};
+    if (is_infinity(words[4])) {
+      road.capacity = 0;
+      ++endless;
+    } else {
+      road.time = spot.amount("the free-flow time", words[4]);
+    }
     spot.add_link(network, road);
-    network.nodes = std::max({network.nodes, road.tail + 1, road.head + 1});
   }
   const auto count = static_cast<double>(network.links.size());
   const double links = lines.declared("<NUMBER OF LINKS>").value_or(count);
   if (count < links) spot.fail("the file ends after {} of its {} links", count, links);
   if (count > links) warn(fmt::format("{} declares {} links, and has {}", file, links, count));
-  const double nodes = lines.declared("<NUMBER OF NODES>").value_or(network.nodes);
-  if (nodes > traffic::kMostNodes) {
-    throw InputError("{}: {} nodes are beyond the limit of {}", file, nodes, traffic::kMostNodes);
-  }
-  if (nodes < network.nodes) {
-    warn(fmt::format("{} declares {} nodes, and has a node {}", file, nodes, network.nodes));
-  }
-  network.nodes = std::max(network.nodes, static_cast<traffic::Node>(nodes));
-  const double zones = lines.declared("<FIRST THRU NODE>").value_or(1) - 1;
-  network.zones = static_cast<traffic::Node>(std::clamp<double>(zones, 0, network.nodes));
-  return numbered(std::move(network));
+  if (endless > 0)
+    warn(fmt::format("{}: {} links take an infinite time, and are closed", file, endless));
+  return with_nodes(std::move(network), ends, lines, warn);
 }
 
 NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
@@ -119,11 +161,16 @@ NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
   Lines lines(text, file);
   const Spot& spot = lines.spot;
   traffic::Demand demand;
-  std::optional<traffic::Node> origin;
+  std::optional<std::string_view> origin;
+  // A zone without trips need not be in the network.
+  const auto node = [&](std::string_view word) {
+    const auto found = roads.nodes.find(word);
+    return found ? *found : spot.find(roads.nodes, "node", std::to_string(id_of(spot, word)));
+  };
   while (lines.next()) {
     for (std::span<const std::string_view> rest = lines.words; !rest.empty();) {
       if (rest.size() >= 2 && fold_name(rest[0]) == "origin") {
-        origin = spot.find(roads.nodes, "node", rest[1]);
+        origin = rest[1];
         rest = rest.subspan(2);
         continue;
       }
@@ -131,9 +178,8 @@ NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
         spot.fail("{} is not {}", excerpt(rest[0]),
                   origin ? "the start of 'destination : trips;'" : "'Origin', with a node");
       }
-      const traffic::Flow flow{*origin, spot.find(roads.nodes, "node", rest[0]),
-                               spot.amount("the number of trips", rest[2])};
-      if (flow.count > 0) spot.add_flow(demand, flow);
+      const double count = spot.amount("the number of trips", rest[2]);
+      if (count > 0) spot.add_flow(demand, {node(*origin), node(rest[0]), count});
       rest = rest.subspan(3);
     }
   }

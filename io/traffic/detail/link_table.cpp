@@ -1,0 +1,252 @@
+// Links as rows of a table: our own, or link.csv of the General Modeling Network Specification.
+#include <algorithm>
+#include <array>
+
+#include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/text.hpp"
+#include "qapx/io/traffic/detail/link_units.hpp"
+#include "qapx/io/traffic/detail/nodes.hpp"
+#include "qapx/io/traffic/detail/roles.hpp"
+
+namespace qapx::io::detail {
+namespace {
+
+constexpr std::string_view kLinkFlag = "--link-column";
+constexpr double kUsualKmh = 40;
+
+constexpr Role kTimeRole{"time",
+                         "time free_flow_time | travel_time seconds | minutes | time* "
+                         "free_flow_time* | travel_time* | vdf_fftt vdf_fftt1"};
+constexpr Role kLengthRole{"length", "length | length* | distance* | distance", Dimension::length};
+constexpr Role kGmnsLengthRole{"length", "length* | vdf_length* | length | distance* | distance",
+                               Dimension::length};
+constexpr Role kSpeedRole{"speed",
+                          "speed_kmh speed_kph | freespeed free_speed | speed | free_speed* "
+                          "free_flow_speed* | free_flow_speed | speed* | speed_limit*",
+                          Dimension::speed};
+constexpr Role kGmnsSpeedRole{
+    "speed", "free_speed* | vdf_free_speed* | free_speed | speed* | speed_limit* | speed",
+    Dimension::speed};
+
+bool is_gmns(const Roles& roles) {
+  return roles.has({"", "from_node_id"}) &&
+         roles.has({"", "free_speed free_speed* directed dir_flag allowed_uses number_of_lanes",
+                    Dimension::speed});
+}
+
+/// Whether the list names only uses other than cars. A use that is not known may be a group of all.
+bool excludes_cars(std::string_view uses) {
+  constexpr std::array<std::string_view, 13> kOthers{
+      "walk", "w",       "ped",  "pedestrian", "bike",    "b",    "bicycle",
+      "bus",  "transit", "rail", "railway",    "aeroway", "truck"};
+  std::string list = fold_name(uses);
+  std::ranges::replace_if(
+      list, [](char c) { return c == ';' || c == '|' || c == '_'; }, ',');
+  std::string_view rest = list;
+  std::vector<std::string> words;
+  take_row(rest, kBlanksOrCommas, words);
+  return !words.empty() && std::ranges::all_of(words, [&](const std::string& word) {
+    return std::ranges::count(kOthers, word) > 0;
+  });
+}
+
+class LinkTable {
+ public:
+  LinkTable(const Table& table, const RoadOptions& options)
+      : table_(table), options_(options), roles_(table, options.link_columns, kLinkFlag) {
+    find_ends(roles_, table, kLinkFlag);
+    gmns_ = is_gmns(roles_);
+    take_columns();
+    roles_.confirm_choices();
+    time_unit_ = roles_.unit(time_, Dimension::time);
+    if (time_ && name_key(roles_.header()[*time_]).starts_with("vdf_fftt")) time_unit_ = 60;
+    roads_.network.unit = options.time_unit.value_or(gmns_ ? 1 : time_unit_.value_or(1));
+    units_ = {roles_.unit(length_, Dimension::length), roles_.unit(speed_, Dimension::speed)};
+    if (!units_.length) units_.length = options.length_unit;
+    if (!units_.speed) units_.speed = options.speed_unit;
+    in_metres_and_kmh_ = !gmns_ && !units_.length && units_.speed == kKilometre;
+  }
+
+  NamedNetwork read(const Caution& warn) {
+    table_.for_each_record(roles_.header(), [&](const Row& row) { add_row(row); });
+    if (!has_ids()) roads_.links = IdList(roads_.network.links.size());
+    if (roads_.network.links.empty()) return {};
+    roles_.report(warn);
+    if (options_.nodes) {
+      apply_nodes(read_node_file(*options_.nodes, options_.node_columns, warn), roads_);
+    } else if (gmns_) {
+      read_nodes_beside(warn);
+    }
+    if (std::ranges::any_of(speeds_, [](double speed) { return speed != 0; })) set_times(warn);
+    const auto tell = [&](std::size_t links, const std::string& what) {
+      if (links > 0) warn(fmt::format("{}: {} links {}", table_.name(), links, what));
+    };
+    tell(not_for_cars_, "are not for cars, and are left out");
+    tell(endless_, "take an infinite time, and are closed");
+    tell(std::ranges::count(speeds_, kNoSpeed),
+         fmt::format("have no speed, and get {} km/h; see --default-speed", kUsualKmh));
+    return std::move(roads_);
+  }
+
+ private:
+  static constexpr double kNoSpeed = -1;
+
+  void take_columns() {
+    from_ = roles_.take(kFromRole);
+    to_ = roles_.take(kToRole);
+    id_ = roles_.take({"id", "id | link_id | link"});
+    time_ = roles_.take(kTimeRole);
+    minutes_ = roles_.take({"time", "minutes"});
+    length_ = roles_.take(gmns_ ? kGmnsLengthRole : kLengthRole);
+    speed_ = roles_.take(gmns_ ? kGmnsSpeedRole : kSpeedRole);
+    if (!gmns_ && roles_.unit(speed_, Dimension::speed))
+      bare_speed_ = roles_.take({"speed", "speed | freespeed | free_speed"});
+    if (!time_ && !speed_) time_ = roles_.take({"time", "cost"});
+    capacity_ = roles_.take({"capacity", gmns_ ? "link_capacity" : "capacity | link_capacity"});
+    lane_capacity_ = roles_.take(
+        {"lane_capacity", "lane_capacity capacity_per_lane lane_capacity_in_vhc_per_hour"});
+    if (gmns_ && !lane_capacity_) lane_capacity_ = roles_.take({"lane_capacity", "capacity"});
+    lanes_ = roles_.take({"lanes", "lanes | number_of_lanes num_lanes"});
+    storage_ = roles_.take({"storage", "storage"});
+    two_way_ = roles_.take({"two_way", "two_way"});
+    directed_ = roles_.take({"directed", "directed"});
+    uses_ = roles_.take({"uses", "allowed_uses | allowed_use | allowed_us"});
+  }
+
+  [[nodiscard]] bool has_ids() const { return id_ || two_way_ || directed_ || uses_; }
+
+  /// GMNS has more ways to leave a cell empty.
+  bool is_given(const Row& row, std::optional<int> column) {
+    const std::string_view cell = roles_.cell(row, column);
+    return !cell.empty() && !(gmns_ && (cell == "NaN" || cell == "NULL"));
+  }
+
+  std::optional<double> amount(const Row& row, std::optional<int> column) {
+    return is_given(row, column) ? roles_.amount(row, column) : std::nullopt;
+  }
+
+  double capacity_of(const Row& row) {
+    if (const auto capacity = amount(row, capacity_)) return *capacity;
+    return amount(row, lane_capacity_).value_or(traffic::kLaneCapacity) *
+           amount(row, lanes_).value_or(1);
+  }
+
+  /// Sets the road's time and returns 0, or returns a speed whose unit has yet to be settled.
+  double time_or_speed(const Row& row, traffic::Road& road) {
+    const double unit = roads_.network.unit;
+    if (is_infinity(roles_.cell(row, time_))) {
+      ++endless_;
+      return road.capacity = 0;
+    }
+    std::optional<double> time = amount(row, time_);
+    if (time && time_unit_) *time *= *time_unit_ / unit;
+    if (!time && (time = amount(row, minutes_))) *time *= 60 / unit;
+    if (time) {
+      road.time = *time;
+      return 0;
+    }
+    std::optional<double> speed = amount(row, speed_);
+    const std::optional<double> bare = speed ? std::nullopt : amount(row, bare_speed_);
+    if (!speed) speed = bare ? bare : options_.default_speed;
+    if (!is_given(row, length_) ||
+        (gmns_ ? speed == 0.0 && road.capacity > 0 : speed.value_or(0) == 0)) {
+      roles_.spot(row).fail("a link needs a 'time', or a 'length' and a 'speed' above 0{}",
+                            time_ || (length_ && speed_) ? "" : "; name others with --link-column");
+    }
+    if (speed.value_or(0) == 0) return speed ? 0 : kNoSpeed;
+    if (!bare && !in_metres_and_kmh_ && (gmns_ || units_.length || units_.speed)) return *speed;
+    if (!bare && in_metres_and_kmh_) speed = *speed / 3.6 * unit;
+    road.time = roles_.spot(row).amount("length / speed", road.length / *speed);
+    return 0;
+  }
+
+  bool is_two_way(const Row& row) {
+    if (is_given(row, two_way_)) return table_.boolean(row, *two_way_);
+    return is_given(row, directed_) && !table_.boolean(row, *directed_);
+  }
+
+  void add_row(const Row& row) {
+    if (excludes_cars(roles_.cell(row, uses_))) {
+      ++not_for_cars_;
+      return;
+    }
+    const Spot spot = roles_.spot(row);
+    traffic::Road road{spot.add_node(roads_, unguarded(roles_.cell(row, from_))),
+                       spot.add_node(roads_, unguarded(roles_.cell(row, to_))),
+                       0,
+                       capacity_of(row),
+                       amount(row, length_).value_or(0),
+                       amount(row, storage_).value_or(0)};
+    const double speed = time_or_speed(row, road);
+    const auto add = [&](std::string_view suffix) {
+      spot.add_link(roads_.network, road);
+      speeds_.push_back(speed);
+      if (!has_ids()) return;
+      std::string id = id_ ? std::string(unguarded(roles_.cell(row, id_)))
+                           : std::to_string(row.index - roles_.header().index);
+      if (id.empty()) spot.fail("a link's id is empty");
+      id += suffix;
+      if (!roads_.links.add(id).second) spot.fail("the link {} comes twice", excerpt(id));
+    };
+    add("");
+    if (!is_two_way(row)) return;
+    std::swap(road.tail, road.head);
+    add("r");
+  }
+
+  /// GMNS keeps node.csv beside link.csv. Nobody has asked for it, so its faults are not fatal.
+  void read_nodes_beside(const Caution& warn) {
+    std::filesystem::path path = table_.name();
+    std::string name = path.filename().string();
+    const std::size_t at = name.rfind("link");
+    path.replace_filename(at == std::string::npos ? "node.csv" : name.replace(at, 4, "node"));
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
+    try {
+      const NodeFile file = read_node_file(path, options_.node_columns, warn);
+      place_zones(file, roads_);
+      if (file.has_points) place_nodes(file, roads_);
+    } catch (const InputError& error) {
+      warn(fmt::format("{}; the file is not used", error.what()));
+    }
+  }
+
+  void set_times(const Caution& warn) {
+    traffic::Network& network = roads_.network;
+    if (gmns_) {
+      read_gmns_config(std::filesystem::path(table_.name()).replace_filename("config.csv"), units_);
+    }
+    settle_units(units_, network, roles_.has({"", "osm_way_id"}), table_.name(), warn);
+    for (traffic::Link link = 0; link < speeds_.size(); ++link) {
+      if (speeds_[link] == 0) continue;
+      const bool given = speeds_[link] != kNoSpeed;
+      const double hours_of_one = *units_.length / (given ? *units_.speed : kKilometre);
+      traffic::Road& road = network.links[link];
+      road.time = Spot{table_.name(), roles_.header().line}.amount(
+          "a link's length / speed",
+          road.length * hours_of_one * (3600 / network.unit) / (given ? speeds_[link] : kUsualKmh));
+    }
+  }
+
+  const Table& table_;
+  const RoadOptions& options_;
+  Roles roles_;
+  bool gmns_ = false;
+  std::optional<int> from_, to_, id_, time_, length_, speed_, capacity_, lane_capacity_, lanes_,
+      storage_, two_way_, directed_, uses_;
+  std::optional<int> minutes_, bare_speed_;  ///< For the rows without a `time_` or a `speed_`.
+  std::optional<double> time_unit_;          ///< If the column's name gives it.
+  LinkUnits units_;
+  bool in_metres_and_kmh_ = false;
+  NamedNetwork roads_;
+  std::vector<double> speeds_;  ///< Of each link; 0 if it has its time.
+  std::size_t not_for_cars_ = 0;
+  std::size_t endless_ = 0;
+};
+
+}  // namespace
+
+NamedNetwork parse_link_table(const Table& table, const RoadOptions& options, const Caution& warn) {
+  return LinkTable(table, options).read(warn);
+}
+
+}  // namespace qapx::io::detail

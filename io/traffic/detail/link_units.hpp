@@ -1,0 +1,26 @@
+// The units of a table's lengths and speeds, from what the user and the files say of them.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "qapx/io/traffic/read.hpp"
+
+namespace qapx::io::detail {
+
+/// In metres, and in metres an hour.
+struct LinkUnits {
+  std::optional<double> length;
+  std::optional<double> speed;
+};
+
+/// Fills the gaps in `units` from GMNS's config.csv, if that file exists.
+void read_gmns_config(const std::filesystem::path& path, LinkUnits& units);
+
+/// Fills the gaps that are left, and says how. It also warns of a stated unit of length that the
+/// network belies. Lengths are the file's own. `from_osm` says that osm2gmns wrote it.
+void settle_units(LinkUnits& units, const traffic::Network& network, bool from_osm,
+                  std::string_view file, const Caution& warn);
+
+}  // namespace qapx::io::detail
