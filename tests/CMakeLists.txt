@@ -16,7 +16,7 @@ qapx_add_tests(test_core_kernels core/kernels qapx::core)
 add_test(NAME test_core_kernels COMMAND test_core_kernels)
 
 foreach(folder core/map core/qap core/sst core/stats core/tune io/text io/qap io/graph io/log io/report
-               io/tune io/fuzz)
+               io/traffic io/tune io/fuzz)
   string(REPLACE "/" "_" name test_${folder})
   string(REGEX MATCH "^[a-z]+" layer ${folder})
   qapx_add_tests(${name} ${folder} qapx::${layer} GTest::gtest_main)

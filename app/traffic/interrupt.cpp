@@ -10,7 +10,7 @@
 namespace qapx::app {
 namespace {
 
-constexpr itimerval kGrace{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_usec = 700'000}};
+constexpr itimerval kGrace{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_usec = 900'000}};
 
 std::atomic<bool> may_give_up = false;
 std::atomic<bool> counting_down = false;

@@ -104,7 +104,8 @@ Assignment assign(const Part& part, const Network& network, const Demand& demand
                   const std::function<bool(double)>& go_on) {
   Peers& peers = part.peers;
   part.require(RoadMap::bytes_for(network), "the network");
-  Share share(part, network, demand, draws, settings, [&] { return !go_on(0); });
+  const auto all_stop = [&] { return peers.sum(go_on(0) ? 0 : 1) > 0; };
+  Share share(part, network, demand, draws, settings, all_stop);
   const Stopwatch planning;
   const std::vector<std::uint32_t> order = by_destination(network, demand);
   const DeviceTraits& traits = part.device.traits();
@@ -113,7 +114,7 @@ Assignment assign(const Part& part, const Network& network, const Demand& demand
   const std::size_t piece =
       std::min(peers.min(usual), divide_up<std::size_t>(order.size(), peers.count()));
   Assignment result;
-  result.stopped = peers.sum(go_on(0) ? 0 : 1) > 0;
+  result.stopped = all_stop();
   for (std::size_t round = 0; round < order.size() && !result.stopped;) {
     const std::size_t first = std::min(round + piece * peers.self(), order.size());
     const std::size_t end = std::min(round + piece * peers.count(), order.size());

@@ -90,6 +90,18 @@ def test_a_table_keeps_row_numbers_and_names_what_it_does_not_read():
     assert "the link '2' takes 1e+11" in warnings
 
 
+def test_flags_say_what_a_table_does_not():
+    links = "from_node_id,to_node_id,directed,metres,free_speed\n1,2,1,600,\n2,3,1,300,36\n"
+    nodes = save("p.csv", "node_id,area\n1,west\n2,\n3,east\n")
+    trips = save("t.csv", "o_zone_id,d_zone_id,at\nwest,east,7.30\n")
+    (trip,) = table_of(
+        *("simulate", "--network", save("n.csv", links), "--nodes", nodes, "--trips", trips),
+        *("--link-column=length=metres", "--speed-unit=km/h", "--default-speed=72"),
+        *("--node-column=zone=area", "--trip-column=departure=at", "--departure-unit=h.mm"),
+    )
+    assert (trip["departure"], trip["arrival"]) == ("27000", "27060")
+
+
 def test_a_link_without_capacity_is_closed():
     network = save("n.csv", "from,to,time,capacity\na,b,1,0\na,b,5,900\n")
     files = "--network", network, "--trips", save("t.csv", "from,to\na,b\n")

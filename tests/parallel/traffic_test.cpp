@@ -101,6 +101,29 @@ TEST(Routes, EndWhereALargeNetworkHasNoWay) {
   check_routes(scenario, route(scenario, "astar", {.band = 2}), true);
 }
 
+TEST(Routes, AStopOnOneRankKeepsThoseThatWereFound) {
+  Scenario scenario;
+  scenario.network = grid_network(12, 1);
+  scenario.demand = random_demand(scenario.network, 40 * world->size(), 1);
+  scenario.draws.planner_shares = {0, 0, 0, 1};
+  const PlanSettings one_row_first{.trials = 1'000'000, .workspace = 1};
+  const Assignment whole = route(scenario, "lrta", one_row_first);
+  bool has_result = false;
+  const Assignment part = assign_routes(
+      *world, *testing::devices, scenario, one_row_first, false, [](double) {},
+      [&] { return has_result && world->rank() == world->size() - 1; }, [&] { has_result = true; });
+  if (!world->is_root()) return;
+  EXPECT_TRUE(part.stopped);
+  std::size_t found = 0;
+  for (const Assigned& flow : part.flows) {
+    if (flow.flow == kNone) continue;
+    EXPECT_EQ(flow.cost, whole.flows[flow.flow].cost);
+    ++found;
+  }
+  EXPECT_GT(found, 0);
+  EXPECT_LT(found, part.flows.size() / 2);
+}
+
 TEST(Networks, RandomTripsAvoidZonesAndHaveRoutes) {
   Scenario scenario;
   scenario.network = testing::random_roads(80, 3);
@@ -272,6 +295,26 @@ TEST(Queues, NeitherPartsNorPausesChangeTheCourse) {
     EXPECT_EQ(whole.journal.trips.size(), 600);
     EXPECT_EQ(whole.census.driving, 0);
     EXPECT_GT(whole.census.arrived, 300);
+  }
+}
+
+TEST(Queues, AStopOnOneRankEndsAPlanningOrAStretchOfSteps) {
+  Scenario scenario;
+  scenario.network = grid_network(6, 1);
+  scenario.demand = random_demand(scenario.network, 900, 1);
+  scenario.draws.planner_shares = {0, 1};
+  scenario.conduct.interval = 100'000;
+  // Without landmarks the first question comes before the planning, and the second within it.
+  for (const int questions : {2, 12}) {
+    int asked = 0;
+    SimulationCallbacks callbacks;
+    callbacks.stop = [&] { return world->rank() == world->size() - 1 && ++asked >= questions; };
+    const SimulationResult result = simulate(*world, *testing::devices, scenario, {}, callbacks);
+    if (!world->is_root()) continue;
+    EXPECT_TRUE(result.signalled);
+    EXPECT_EQ(result.census.time > 0, questions > 2);
+    EXPECT_LT(result.census.time, 1200);
+    EXPECT_EQ(result.journal.trips.size(), 900);
   }
 }
 

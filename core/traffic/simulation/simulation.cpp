@@ -41,7 +41,8 @@ Simulation::Simulation(const Part& part, const Scenario& scenario, const PlanSet
       trips_(checked_schedule(part, scenario)),
       owners_(part.peers.count() > 1 ? partition(scenario.network, part.peers.count())
                                      : std::vector<std::int32_t>()),
-      world_(part.device, scenario, trips_, owners_, part.peers.self(), stop_),
+      world_(part.device, scenario, trips_, owners_, part.peers.self(),
+             [&] { return stop_ && part.peers.sum(stop_() ? 1 : 0) > 0; }),
       router_(part.device, world_.map.roads(), settings) {
   if (!owners_.empty()) border_.emplace(part, scenario, owners_);
   skip_idle_time();

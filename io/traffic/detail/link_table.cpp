@@ -1,10 +1,9 @@
 // Links as rows of a table: our own, or link.csv of the General Modeling Network Specification.
 #include <algorithm>
-#include <array>
 
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/text.hpp"
-#include "qapx/io/traffic/detail/link_units.hpp"
+#include "qapx/io/traffic/detail/gmns.hpp"
 #include "qapx/io/traffic/detail/nodes.hpp"
 #include "qapx/io/traffic/detail/roles.hpp"
 
@@ -27,28 +26,6 @@ constexpr Role kSpeedRole{"speed",
 constexpr Role kGmnsSpeedRole{
     "speed", "free_speed* | vdf_free_speed* | free_speed | speed* | speed_limit* | speed",
     Dimension::speed};
-
-bool is_gmns(const Roles& roles) {
-  return roles.has({"", "from_node_id"}) &&
-         roles.has({"", "free_speed free_speed* directed dir_flag allowed_uses number_of_lanes",
-                    Dimension::speed});
-}
-
-/// Whether the list names only uses other than cars. A use that is not known may be a group of all.
-bool excludes_cars(std::string_view uses) {
-  constexpr std::array<std::string_view, 13> kOthers{
-      "walk", "w",       "ped",  "pedestrian", "bike",    "b",    "bicycle",
-      "bus",  "transit", "rail", "railway",    "aeroway", "truck"};
-  std::string list = fold_name(uses);
-  std::ranges::replace_if(
-      list, [](char c) { return c == ';' || c == '|' || c == '_'; }, ',');
-  std::string_view rest = list;
-  std::vector<std::string> words;
-  take_row(rest, kBlanksOrCommas, words);
-  return !words.empty() && std::ranges::all_of(words, [&](const std::string& word) {
-    return std::ranges::count(kOthers, word) > 0;
-  });
-}
 
 class LinkTable {
  public:
@@ -75,13 +52,16 @@ class LinkTable {
     if (options_.nodes) {
       apply_nodes(read_node_file(*options_.nodes, options_.node_columns, warn), roads_);
     } else if (gmns_) {
-      read_nodes_beside(warn);
+      read_nodes_beside(table_.name(), options_.node_columns, roads_, warn);
     }
     if (std::ranges::any_of(speeds_, [](double speed) { return speed != 0; })) set_times(warn);
     const auto tell = [&](std::size_t links, const std::string& what) {
       if (links > 0) warn(fmt::format("{}: {} links {}", table_.name(), links, what));
     };
     tell(not_for_cars_, "are not for cars, and are left out");
+    tell(unmeasured_.size(), "have no length, and get the distance between their nodes");
+    tell(2 * instant_ > speeds_.size() ? instant_ : 0,
+         "take less than a second by length / speed; give --length-unit and --speed-unit");
     tell(endless_, "take an infinite time, and are closed");
     tell(std::ranges::count(speeds_, kNoSpeed),
          fmt::format("have no speed, and get {} km/h; see --default-speed", kUsualKmh));
@@ -148,8 +128,9 @@ class LinkTable {
     std::optional<double> speed = amount(row, speed_);
     const std::optional<double> bare = speed ? std::nullopt : amount(row, bare_speed_);
     if (!speed) speed = bare ? bare : options_.default_speed;
-    if (!is_given(row, length_) ||
-        (gmns_ ? speed == 0.0 && road.capacity > 0 : speed.value_or(0) == 0)) {
+    const bool complete = gmns_ ? speed != 0.0 || road.capacity == 0
+                                : is_given(row, length_) && speed.value_or(0) > 0;
+    if (!complete) {
       roles_.spot(row).fail("a link needs a 'time', or a 'length' and a 'speed' above 0{}",
                             time_ || (length_ && speed_) ? "" : "; name others with --link-column");
     }
@@ -157,6 +138,7 @@ class LinkTable {
     if (!bare && !in_metres_and_kmh_ && (gmns_ || units_.length || units_.speed)) return *speed;
     if (!bare && in_metres_and_kmh_) speed = *speed / 3.6 * unit;
     road.time = roles_.spot(row).amount("length / speed", road.length / *speed);
+    if (!in_metres_and_kmh_ && !options_.time_unit && road.time < 1) ++instant_;
     return 0;
   }
 
@@ -179,6 +161,7 @@ class LinkTable {
                        amount(row, storage_).value_or(0)};
     const double speed = time_or_speed(row, road);
     const auto add = [&](std::string_view suffix) {
+      if (speed != 0 && !is_given(row, length_)) unmeasured_.emplace_back(speeds_.size(), row.line);
       spot.add_link(roads_.network, road);
       speeds_.push_back(speed);
       if (!has_ids()) return;
@@ -194,28 +177,16 @@ class LinkTable {
     add("r");
   }
 
-  /// GMNS keeps node.csv beside link.csv. Nobody has asked for it, so its faults are not fatal.
-  void read_nodes_beside(const Caution& warn) {
-    std::filesystem::path path = table_.name();
-    std::string name = path.filename().string();
-    const std::size_t at = name.rfind("link");
-    path.replace_filename(at == std::string::npos ? "node.csv" : name.replace(at, 4, "node"));
-    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
-    try {
-      const NodeFile file = read_node_file(path, options_.node_columns, warn);
-      place_zones(file, roads_);
-      if (file.has_points) place_nodes(file, roads_);
-    } catch (const InputError& error) {
-      warn(fmt::format("{}; the file is not used", error.what()));
-    }
-  }
-
   void set_times(const Caution& warn) {
     traffic::Network& network = roads_.network;
-    if (gmns_) {
-      read_gmns_config(std::filesystem::path(table_.name()).replace_filename("config.csv"), units_);
-    }
+    if (gmns_) read_config_beside(table_.name(), units_);
     settle_units(units_, network, roles_.has({"", "osm_way_id"}), table_.name(), warn);
+    for (const auto& [link, line] : unmeasured_) {
+      if (!network.geographic || network.points.empty())
+        Spot{table_.name(), line}.fail(
+            "a link needs a 'length', or nodes with longitude and latitude");
+      network.links[link].length = straight_metres(network, network.links[link]) / *units_.length;
+    }
     for (traffic::Link link = 0; link < speeds_.size(); ++link) {
       if (speeds_[link] == 0) continue;
       const bool given = speeds_[link] != kNoSpeed;
@@ -239,6 +210,8 @@ class LinkTable {
   bool in_metres_and_kmh_ = false;
   NamedNetwork roads_;
   std::vector<double> speeds_;  ///< Of each link; 0 if it has its time.
+  std::vector<std::pair<traffic::Link, std::size_t>> unmeasured_;  ///< With their lines.
+  std::size_t instant_ = 0;
   std::size_t not_for_cars_ = 0;
   std::size_t endless_ = 0;
 };

@@ -5,8 +5,8 @@
 #include <numbers>
 #include <vector>
 
-#include "qapx/io/text/text.hpp"
-#include "qapx/io/traffic/detail/formats.hpp"
+#include <fmt/core.h>
+
 #include "qapx/io/traffic/detail/units.hpp"
 
 namespace qapx::io::detail {
@@ -29,12 +29,8 @@ double median_over_links(const traffic::Network& network, Measure measure) {
 /// The unit in which most links are about as long as the way between their ends on the globe.
 std::optional<double> unit_by_coordinates(const traffic::Network& network) {
   if (!network.geographic || network.points.empty()) return std::nullopt;
-  constexpr double kMetresOfDegree = 111'200;
   const double metres = median_over_links(network, [&](const traffic::Road& road) {
-    const traffic::Point a = network.points[road.tail];
-    const traffic::Point b = network.points[road.head];
-    const double east = (a.x - b.x) * std::cos(a.y * std::numbers::pi / 180);
-    return kMetresOfDegree * std::hypot(east, a.y - b.y) / road.length;
+    return straight_metres(network, road) / road.length;
   });
   for (const double unit : {1.0, kFoot, kKilometre, kMile}) {
     if (metres > 0.75 * unit && metres < 1.1 * unit) return unit;
@@ -55,26 +51,12 @@ double usual_length_unit(std::optional<double> speed, double usual_length, bool 
 
 }  // namespace
 
-void read_gmns_config(const std::filesystem::path& path, LinkUnits& units) {
-  std::error_code ignored;
-  if ((units.length && units.speed) || !std::filesystem::is_regular_file(path, ignored)) return;
-  const Table table = Table::read(path);
-  auto header = table.find_header({"long_length"});
-  if (!header) header = table.find_header({"speed"});
-  if (!header || header->index + 1 == table.size()) return;
-  const Row row = table.row(header->index + 1);
-  const auto fill = [&](std::optional<double>& unit, std::string_view name, Dimension dimension,
-                        std::string_view kind) {
-    const auto column = header->column({name});
-    if (unit || !column || row[*column].empty()) return;
-    unit = find_road_unit(dimension, row[*column]);
-    if (unit) return;
-    throw table.error(
-        row, *column,
-        fmt::format("{0} is no unit of {1}; give --{1}-unit", excerpt(row[*column]), kind));
-  };
-  fill(units.length, "long_length", Dimension::length, "length");
-  fill(units.speed, "speed", Dimension::speed, "speed");
+double straight_metres(const traffic::Network& network, const traffic::Road& road) {
+  constexpr double kMetresOfDegree = 111'200;
+  const traffic::Point a = network.points[road.tail];
+  const traffic::Point b = network.points[road.head];
+  const double east = std::remainder(a.x - b.x, 360) * std::cos(a.y * std::numbers::pi / 180);
+  return kMetresOfDegree * std::hypot(east, a.y - b.y);
 }
 
 void settle_units(LinkUnits& units, const traffic::Network& network, bool from_osm,
@@ -92,9 +74,8 @@ void settle_units(LinkUnits& units, const traffic::Network& network, bool from_o
   }
   if (!units.speed) {
     units.speed = is_imperial(*units.length) ? kMile : kKilometre;
-    assumed += fmt::format(
-        fmt::runtime(assumed.empty() ? "speeds are taken for {}" : ", and speeds for {}"),
-        road_unit_name(Dimension::speed, *units.speed));
+    assumed += assumed.empty() ? "speeds are taken for " : ", and speeds for ";
+    assumed += road_unit_name(Dimension::speed, *units.speed);
   }
   if (!assumed.empty()) {
     warn(fmt::format("{}: {}; if that is wrong, give --length-unit and --speed-unit", file,

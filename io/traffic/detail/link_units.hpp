@@ -1,7 +1,6 @@
 // The units of a table's lengths and speeds, from what the user and the files say of them.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string_view>
 
@@ -15,10 +14,10 @@ struct LinkUnits {
   std::optional<double> speed;
 };
 
-/// Fills the gaps in `units` from GMNS's config.csv, if that file exists.
-void read_gmns_config(const std::filesystem::path& path, LinkUnits& units);
+/// Metres between the ends of a link on the globe. The network's points are geographic.
+double straight_metres(const traffic::Network& network, const traffic::Road& road);
 
-/// Fills the gaps that are left, and says how. It also warns of a stated unit of length that the
+/// Fills the gaps in `units`, and says how. It also warns of a stated unit of length that the
 /// network belies. Lengths are the file's own. `from_osm` says that osm2gmns wrote it.
 void settle_units(LinkUnits& units, const traffic::Network& network, bool from_osm,
                   std::string_view file, const Caution& warn);

@@ -35,7 +35,10 @@ class TripTable {
 
   NamedDemand read(const Caution& warn) {
     table_.for_each_record(roles_.header(), [&](const Row& row) { add_row(row); });
+    // Published demand has a few zones that its network lacks. Many mean that the files differ.
+    if (10 * strays_ > named_.demand.flows.size()) throw InputError("{}", first_stray_);
     if (named_.demand.flows.empty()) return {};
+    if (strays_ > 0) warn(fmt::format("{}; {} such rows are left out", first_stray_, strays_));
     const auto tell = [&](bool holds, const std::string& what) {
       if (holds) warn(fmt::format("{}: {}", table_.name(), what));
     };
@@ -67,6 +70,7 @@ class TripTable {
     return {column, name.find("zone") != std::string::npos || name.ends_with("taz")};
   }
 
+  /// kNone for a zone that has no node with a link.
   traffic::Node node_at(const Row& row, const End& end) {
     const Spot spot = roles_.spot(row);
     const std::string_view id = unguarded(roles_.cell(row, end.column));
@@ -77,9 +81,13 @@ class TripTable {
                 end.of_zones ? "; for zones, give --nodes with a column 'zone_id'" : "");
     }
     const auto zone = roads_.zones.find(without_zero_fraction(id));
-    if (zone == roads_.zones.end()) spot.fail("no node has the zone {}", excerpt(id));
-    if (zone->second.node == traffic::kNone)
-      spot.fail("no link for cars meets a node of the zone {}", excerpt(id));
+    if (zone == roads_.zones.end() || zone->second.node == traffic::kNone) {
+      if (first_stray_.empty()) {
+        first_stray_ = fmt::format("{}:{}: no node of the network has the zone {}", spot.file,
+                                   spot.line, excerpt(id));
+      }
+      return traffic::kNone;
+    }
     if (zone->second.one_of_many) wide_zones_.insert(zone->second.node);
     return zone->second.node;
   }
@@ -92,6 +100,10 @@ class TripTable {
       return;
     }
     traffic::Flow flow{node_at(row, from_), node_at(row, to_)};
+    if (flow.from == traffic::kNone || flow.to == traffic::kNone) {
+      ++strays_;
+      return;
+    }
     if (count_)
       flow.count = spot.amount("the number of trips", to_double(table_.number(row, *count_)));
     if (!roles_.cell(row, departure_).empty())
@@ -114,6 +126,8 @@ class TripTable {
   NamedDemand named_;
   std::set<traffic::Node> wide_zones_;
   std::size_t uncounted_ = 0;
+  std::size_t strays_ = 0;  ///< Rows with a zone that has no node.
+  std::string first_stray_;
 };
 
 }  // namespace

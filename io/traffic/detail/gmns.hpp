@@ -1,0 +1,26 @@
+// What a table of links in the General Modeling Network Specification has beyond others.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "qapx/io/traffic/detail/link_units.hpp"
+#include "qapx/io/traffic/detail/roles.hpp"
+
+namespace qapx::io::detail {
+
+/// Whether the header has columns that only GMNS has.
+bool is_gmns(const Roles& roles);
+
+/// Whether a list of allowed uses names only others than cars. One that is not known may be a group
+/// with cars in it.
+bool excludes_cars(std::string_view uses);
+
+/// Fills the gaps in `units` from the config.csv beside the file of `links`, if there is one.
+void read_config_beside(const std::filesystem::path& links, LinkUnits& units);
+
+/// Sets zones and points from the node.csv there. Nobody has asked for it, so a fault only warns.
+void read_nodes_beside(const std::filesystem::path& links, const ColumnChoices& choices,
+                       NamedNetwork& roads, const Caution& warn);
+
+}  // namespace qapx::io::detail
