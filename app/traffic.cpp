@@ -38,6 +38,7 @@ Exit run_traffic(const Invocation& call) {
     named = load_scenario(call, options, devices.slots().front().memory);
     if (options.view) view.emplace(call, options, named);
   });
+  Interrupts::allow_grace();
   announce_devices(call, devices);
   world.on_root([&] { outcome.emplace(call, options, named, devices); });
 

@@ -13,6 +13,7 @@ namespace {
 constexpr itimerval kGrace{.it_interval = {}, .it_value = {.tv_sec = 0, .tv_usec = 900'000}};
 
 std::atomic<bool> may_give_up = false;
+std::atomic<bool> has_grace = false;
 std::atomic<bool> counting_down = false;
 std::atomic<bool> speaks_for_job = false;
 
@@ -24,7 +25,8 @@ void give_up(int) {
   ::_exit(static_cast<int>(Exit::signalled));
 }
 
-void count_down(int) {
+void count_down(int signal) {
+  if (!has_grace) give_up(signal);
   std::ignore = std::raise(SIGUSR1);  // The trap takes note of it.
   if (!counting_down.exchange(true)) ::setitimer(ITIMER_REAL, &kGrace, nullptr);
 }
@@ -43,11 +45,14 @@ struct sigaction handle(int signal, void (*handler)(int)) {
 Interrupts::Interrupts(const Invocation& call) {
   speaks_for_job = call.world.is_root();
   may_give_up = true;
+  has_grace = false;
   counting_down = false;
   handle(SIGALRM, give_up);
   handle(SIGTERM, count_down);
   trapping_ = handle(SIGINT, count_down);
 }
+
+void Interrupts::allow_grace() { has_grace = true; }
 
 void Interrupts::protect_result() {
   if (!may_give_up.exchange(false)) return;

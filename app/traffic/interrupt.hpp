@@ -16,6 +16,9 @@ class Interrupts {
   Interrupts& operator=(const Interrupts&) = delete;
   ~Interrupts() { protect_result(); }
 
+  /// From now on the job has a moment to stop by itself. Before, it is ended at once.
+  static void allow_grace();
+
   /// From now on the job has all the time that it needs to stop and write.
   void protect_result();
 

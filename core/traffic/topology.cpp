@@ -123,7 +123,9 @@ std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> 
   if (!goes_on()) return marks;
   const Graph forward = graph_of(network, costs, false);
   const Graph backward = graph_of(network, costs, true);
+  if (!goes_on()) return marks;
   const std::vector<Node> candidates = largest_component(network);
+  if (!goes_on()) return marks;
   std::vector<std::int32_t> remoteness = distances(forward, candidates.front());
   for (int k = 0; k < kLandmarks && goes_on(); ++k) {
     const Node landmark = std::ranges::max(candidates, {}, [&](Node v) { return remoteness[v]; });

@@ -147,14 +147,19 @@ class LinkTable {
     return is_given(row, directed_) && !table_.boolean(row, *directed_);
   }
 
+  traffic::Node add_end(const Row& row, std::optional<int> column) {
+    const std::string_view id = unguarded(roles_.cell(row, column));
+    return roles_.spot(row).add_node(roads_, gmns_ ? without_zero_fraction(id) : id);
+  }
+
   void add_row(const Row& row) {
     if (excludes_cars(roles_.cell(row, uses_))) {
       ++not_for_cars_;
       return;
     }
     const Spot spot = roles_.spot(row);
-    traffic::Road road{spot.add_node(roads_, unguarded(roles_.cell(row, from_))),
-                       spot.add_node(roads_, unguarded(roles_.cell(row, to_))),
+    traffic::Road road{add_end(row, from_),
+                       add_end(row, to_),
                        0,
                        capacity_of(row),
                        amount(row, length_).value_or(0),

@@ -33,7 +33,7 @@ std::optional<double> unit_by_coordinates(const traffic::Network& network) {
     return straight_metres(network, road) / road.length;
   });
   for (const double unit : {1.0, kFoot, kKilometre, kMile}) {
-    if (metres > 0.75 * unit && metres < 1.1 * unit) return unit;
+    if (metres > 0.7 * unit && metres < 1.1 * unit) return unit;
   }
   return std::nullopt;
 }

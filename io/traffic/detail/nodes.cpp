@@ -24,7 +24,7 @@ const NodeFile::Entry& representative(const Members& members, const NamedNetwork
     middle.y += member->point.y / static_cast<double>(members.size());
   }
   return *std::ranges::min(members, {}, [&](const NodeFile::Entry* member) {
-    const auto node = roads.nodes.find(member->id);
+    const auto node = find_node(roads, member->id);
     return std::tuple(!node, !member->centroid,
                       !node || !std::ranges::binary_search(component, *node),
                       std::hypot(member->point.x - middle.x, member->point.y - middle.y));
@@ -33,6 +33,11 @@ const NodeFile::Entry& representative(const Members& members, const NamedNetwork
 
 }  // namespace
 
+std::optional<traffic::Node> find_node(const NamedNetwork& roads, std::string_view id) {
+  const auto node = roads.nodes.find(id);
+  return node ? node : roads.nodes.find(without_zero_fraction(id));
+}
+
 std::optional<traffic::Node> place_nodes(const NodeFile& file, NamedNetwork& roads) {
   traffic::Network& network = roads.network;
   std::vector<bool> placed(network.nodes);
@@ -40,7 +45,7 @@ std::optional<traffic::Node> place_nodes(const NodeFile& file, NamedNetwork& roa
   bool geographic = true;
   traffic::Point latest;
   for (const NodeFile::Entry& entry : file.entries) {
-    const auto node = roads.nodes.find(entry.id);
+    const auto node = find_node(roads, entry.id);
     if (!node) continue;  // No link has it.
     placed[*node] = true;
     latest = points[*node] = entry.point;
@@ -68,7 +73,7 @@ void place_zones(const NodeFile& file, NamedNetwork& roads) {
   for (const auto& [zone, members] : zones) {
     if (members.size() > 1 && component.empty()) component = largest_component(roads.network);
     const NodeFile::Entry& chosen = representative(members, roads, component);
-    roads.zones[std::string(zone)] = {roads.nodes.find(chosen.id).value_or(traffic::kNone),
+    roads.zones[std::string(zone)] = {find_node(roads, chosen.id).value_or(traffic::kNone),
                                       members.size() > 1 && !chosen.centroid};
   }
 }

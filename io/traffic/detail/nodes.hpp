@@ -38,4 +38,7 @@ void apply_nodes(const NodeFile& file, NamedNetwork& roads);
 /// "7" for "7.0", as a data frame writes the whole numbers of a column with gaps.
 std::string_view without_zero_fraction(std::string_view id);
 
+/// The node with that id, or else with that id without its ".0".
+std::optional<traffic::Node> find_node(const NamedNetwork& roads, std::string_view id);
+
 }  // namespace qapx::io::detail

@@ -75,8 +75,7 @@ class TripTable {
     const Spot spot = roles_.spot(row);
     const std::string_view id = unguarded(roles_.cell(row, end.column));
     if (!end.of_zones || roads_.zones.empty()) {
-      if (const auto node = roads_.nodes.find(id)) return *node;
-      if (const auto node = roads_.nodes.find(without_zero_fraction(id))) return *node;
+      if (const auto node = find_node(roads_, id)) return *node;
       spot.fail("the network has no node {}{}", excerpt(id),
                 end.of_zones ? "; for zones, give --nodes with a column 'zone_id'" : "");
     }

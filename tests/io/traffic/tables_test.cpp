@@ -6,7 +6,7 @@ namespace {
 
 const std::string kGmns =
     "link_id,from_node_id,to_node_id,directed,length,free_speed,lanes,capacity\n";
-const std::string kChain = kGmns + "p,1,2,1,6,30,2,900\nq,2,3,1,3,45,,\nr,3,4,1,1,60,3,\n";
+const std::string kChain = kGmns + "p,1,2,1,6,30,2,900\nq,2,3.0,1,3,45,,\nr,3,4,1,1,60,3,\n";
 
 TEST_F(RoadFiles, GmnsHasMilesAndCapacitiesOfALaneUnlessItSaysMore) {
   load("link.csv", kChain);
