@@ -120,7 +120,8 @@ class LinkTable {
     }
     std::optional<double> time = amount(row, time_);
     if (time && time_unit_) *time *= *time_unit_ / unit;
-    if (!time && (time = amount(row, minutes_))) *time *= 60 / unit;
+    if (const auto minutes = time ? std::nullopt : amount(row, minutes_))
+      time = *minutes * (60 / unit);
     if (time) {
       road.time = *time;
       return 0;

@@ -44,9 +44,8 @@ class RoadFiles : public ::testing::Test {
   std::vector<double> all(double Road::*member) const { return column_of(roads.network, member); }
 
   std::vector<std::string> link_ids() const {
-    std::vector<std::string> ids;
-    for (traffic::Link link = 0; link < roads.links.size(); ++link)
-      ids.push_back(roads.links[link]);
+    std::vector<std::string> ids(roads.links.size());
+    for (traffic::Link link = 0; link < roads.links.size(); ++link) ids[link] = roads.links[link];
     return ids;
   }
 
