@@ -6,10 +6,10 @@
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/traffic/input.hpp"
-#include "qapx/app/traffic/interrupt.hpp"
 #include "qapx/app/traffic/outcome.hpp"
 #include "qapx/app/traffic/view.hpp"
 #include "qapx/io/log/run_log.hpp"
+#include "qapx/parallel/signals.hpp"
 
 namespace qapx::app {
 namespace {
@@ -27,7 +27,7 @@ void check_outputs(const Invocation& call, const TrafficOptions& options) {
 
 Exit run_traffic(const Invocation& call) {
   const parallel::Communicator& world = call.world;
-  Interrupts interrupts(call);
+  const parallel::SignalTrap warning_signal{SIGUSR1};
   const TrafficOptions options(call);
   const parallel::DeviceSet devices = open_devices(world, wanted_devices(call));
   io::NamedScenario named;
@@ -38,29 +38,25 @@ Exit run_traffic(const Invocation& call) {
     named = load_scenario(call, options, devices.slots().front().memory);
     if (options.view) view.emplace(call, options, named);
   });
-  Interrupts::allow_grace();
   announce_devices(call, devices);
   world.on_root([&] { outcome.emplace(call, options, named, devices); });
 
+  const parallel::SignalTrap stop_signals{SIGINT, SIGTERM};
   Exit exit = Exit::done;
   const Executor executor(world, devices);
   const auto note = [&](const auto& progress) { outcome->note(progress); };
-  const auto protect = [&] { interrupts.protect_result(); };
-  const auto finish = [&](const auto& result) {
-    protect();
-    world.on_root([&] { exit = outcome->finish(result); });
-  };
   if (options.simulates) {
-    traffic::SimulationOptions wanted{
-        .planning = options.planning, .progress = note, .has_result = protect};
+    traffic::SimulationOptions wanted{options.planning, note};
     if (view) {
       wanted.direct = std::bind_front(&TrafficView::direct, &*view);
       wanted.picture = std::bind_front(&TrafficView::show, &*view);
     }
-    finish(traffic::simulate(executor, named.scenario, wanted));
+    const auto result = traffic::simulate(executor, named.scenario, wanted);
+    world.on_root([&] { exit = outcome->finish(result); });
   } else {
-    finish(traffic::route(executor, named.scenario,
-                          {options.planning, options.paths, note, {}, protect}));
+    const auto result =
+        traffic::route(executor, named.scenario, {options.planning, options.paths, note});
+    world.on_root([&] { exit = outcome->finish(result); });
   }
   if (options.view) world.on_root([&] { view->linger(exit == Exit::signalled); });
   world.broadcast(exit);

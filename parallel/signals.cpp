@@ -41,6 +41,8 @@ bool SignalTrap::caught() {
   return signal_caught;
 }
 
+bool SignalTrap::caught_in_set_up() { return signal_caught; }
+
 bool SignalTrap::interrupted() { return interrupt_caught; }
 
 bool SignalTrap::heeded() { return was_asked; }

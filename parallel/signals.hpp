@@ -18,6 +18,9 @@ class SignalTrap {
   /// Whether any living trap of this process has caught a signal.
   static bool caught();
 
+  /// The same, for work that has no result yet. It does not count for `heeded`.
+  static bool caught_in_set_up();
+
   /// Whether SIGINT was among those signals.
   static bool interrupted();
 

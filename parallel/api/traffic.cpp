@@ -40,8 +40,7 @@ RouteResult route(const Executor& executor, const Scenario& scenario, const Rout
   Assignment result = parallel::assign_routes(
       executor.ranks(), executor.devices(),
       share_scenario(executor, scenario, options.planning, copy), options.planning, options.paths,
-      [&](double done) { call.tell(options.progress, done); }, [&] { return call.stopped(); },
-      [&] { call.tell(options.has_result); });
+      [&](double done) { call.tell(options.progress, done); }, [&] { return call.stopped(); });
   call.finish();
   const RouteTotals totals = RouteTotals::of(scenario.demand, result);
   return {std::move(result), totals};
@@ -51,13 +50,12 @@ SimulationResult simulate(const Executor& executor, const Scenario& scenario,
                           const SimulationOptions& options) {
   parallel::detail::Call call(executor, "qapx::traffic::simulate", options.stop);
   Scenario copy;
-  const auto direct = [&](const Census& census) {
-    call.tell(options.progress, census);
-    return options.direct ? options.direct(census) : parallel::Directions();
-  };
-  const parallel::SimulationCallbacks callbacks{direct, options.picture,
-                                                [&] { return call.stopped(); },
-                                                [&] { call.tell(options.has_result); }};
+  const parallel::SimulationCallbacks callbacks{[&](const Census& census) {
+                                                  call.tell(options.progress, census);
+                                                  return options.direct ? options.direct(census)
+                                                                        : parallel::Directions();
+                                                },
+                                                options.picture, [&] { return call.stopped(); }};
   SimulationResult result = parallel::simulate(
       executor.ranks(), executor.devices(),
       share_scenario(executor, scenario, options.planning, copy), options.planning, callbacks);

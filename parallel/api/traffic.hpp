@@ -17,8 +17,6 @@ struct RouteOptions {
   /// On rank 0, with the share that is done. An exception stops the job, and then leaves the call.
   std::function<void(double done)> progress{};
   std::function<bool()> stop{};  ///< Asked on every rank.
-  /// On every rank, again and again, once a stop would leave some result.
-  std::function<void()> has_result{};
 };
 
 struct SimulationOptions {
@@ -29,8 +27,6 @@ struct SimulationOptions {
   std::function<parallel::Directions(const Census&)> direct{};
   std::function<void(const Census&, const Snapshot&)> picture{};
   std::function<bool()> stop{};  ///< Asked on every rank.
-  /// On every rank, again and again, once a stop would leave some result.
-  std::function<void()> has_result{};
 };
 
 /// Over the flows that have had their turn.

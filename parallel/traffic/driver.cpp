@@ -1,7 +1,6 @@
 #include "qapx/parallel/traffic/driver.hpp"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "qapx/parallel/crew.hpp"
@@ -16,19 +15,20 @@ constexpr std::int64_t kVehiclesInPicture = 6000;
 class StopRequest {
  public:
   explicit StopRequest(const std::function<bool()>& stop) : stop_(stop) {}
-  bool operator()() { return made_ = made_ || SignalTrap::caught() || (stop_ && stop_()); }
+
+  bool operator()() {
+    const bool signalled = set_up_ ? SignalTrap::caught() : SignalTrap::caught_in_set_up();
+    return made_ = made_ || signalled || (stop_ && stop_());
+  }
+
+  /// From now on a stop leaves some result.
+  void end_set_up() { set_up_ = true; }
 
  private:
   const std::function<bool()>& stop_;
   bool made_ = false;
+  bool set_up_ = false;
 };
-
-/// Calls `callback`, if there is one, for this thread's part alone.
-std::function<void()> on_this_thread(const std::function<void()>& callback) {
-  return [&callback, caller = std::this_thread::get_id()] {
-    if (callback && std::this_thread::get_id() == caller) callback();
-  };
-}
 
 /// The workspace leaves most of a device's memory to the rest.
 traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
@@ -37,8 +37,7 @@ traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
 }
 
 SimulationResult run(const Part& part, const traffic::Scenario& scenario,
-                     const traffic::PlanSettings& settings, const SimulationCallbacks& callbacks,
-                     const std::function<void()>& has_result) {
+                     const traffic::PlanSettings& settings, const SimulationCallbacks& callbacks) {
   StopRequest stop(callbacks.stop);
   traffic::Simulation simulation(part, scenario, fitted(settings, part), std::ref(stop));
   const bool leads = part.peers.self() == 0;
@@ -54,7 +53,7 @@ SimulationResult run(const Part& part, const traffic::Scenario& scenario,
     if (result.signalled) break;
     if (directions.toggle != traffic::kNone) simulation.toggle(directions.toggle);
     simulation.advance(directions.until);
-    has_result();
+    stop.end_set_up();
     result.signalled = simulation.stopped();
     result.census = simulation.census();
     if (directions.picture) show();
@@ -86,15 +85,13 @@ traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& de
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,
                                   const std::function<void(double)>& progress,
-                                  const std::function<bool()>& stop,
-                                  const std::function<void()>& has_result) {
+                                  const std::function<bool()>& stop) {
   traffic::Assignment result;
-  const std::function<void()> tell_caller = on_this_thread(has_result);
   run_parts(ranks, devices, [&](const Part& part) {
     const bool leads = part.peers.self() == 0;
     StopRequest request(stop);
     const auto go_on = [&](double done) {
-      if (done > 0) tell_caller();
+      if (done > 0) request.end_set_up();
       if (done > 0 && done < 1 && leads) progress(done);
       return !request();
     };
@@ -109,9 +106,8 @@ SimulationResult simulate(const Communicator& ranks, const DeviceSet& devices,
                           const traffic::Scenario& scenario, const traffic::PlanSettings& settings,
                           const SimulationCallbacks& callbacks) {
   SimulationResult result;
-  const std::function<void()> has_result = on_this_thread(callbacks.has_result);
   run_parts(ranks, devices, [&](const Part& part) {
-    SimulationResult own = run(part, scenario, settings, callbacks, has_result);
+    SimulationResult own = run(part, scenario, settings, callbacks);
     if (part.peers.self() == 0) result = std::move(own);
   });
   return result;

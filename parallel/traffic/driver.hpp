@@ -14,13 +14,12 @@ namespace qapx::parallel {
 void broadcast(const Communicator& ranks, traffic::Scenario& scenario);
 
 /// The result is complete on rank 0, which is also told of the progress. A trapped signal stops it,
-/// as does a yes from `stop`, which every part asks. `has_result` is as in SimulationCallbacks.
+/// as does a yes from `stop`, which every part asks.
 traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& devices,
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,
                                   const std::function<void(double)>& progress,
-                                  const std::function<bool()>& stop = {},
-                                  const std::function<void()>& has_result = {});
+                                  const std::function<bool()>& stop = {});
 
 /// What to do next in a simulation.
 struct Directions {
@@ -38,8 +37,6 @@ struct SimulationCallbacks {
   std::function<void(const traffic::Census&, const traffic::Snapshot&)> picture = {};
   /// Unlike the others, it is asked by every part. A yes acts as a signal.
   std::function<bool()> stop{};
-  /// Every rank's calling thread is told, again and again, once a stop would leave some result.
-  std::function<void()> has_result{};
 };
 
 struct SimulationResult {

@@ -2,10 +2,13 @@
 
 import gzip
 import json
+import os
 import re
 import resource
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -90,6 +93,47 @@ def test_an_oversized_gzip_is_refused_in_little_memory(words):
     Path("big.gz").write_bytes(gzip.compress(b"1" * 2**24, 6) * 65)
     message = error_of(*words, "big.gz", **limited(resource.RLIMIT_DATA, 2**29))
     assert "than the limit of 1024 MiB" in message
+
+
+def test_ctrl_c_ends_a_job_that_is_stuck_in_setting_up():
+    os.mkfifo("profile.csv")
+    words = command("tai12a", "--profile", "profile.csv")
+    # Opening the pipe waits until qapx reads it.
+    with (
+        subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as job,
+        open("profile.csv", "w"),
+    ):
+        job.send_signal(signal.SIGINT)
+        assert "stopped while setting up" in job.communicate(timeout=60)[1]
+    assert job.returncode == -signal.SIGINT
+
+
+@pytest.mark.parametrize("patient", [True, False])
+def test_only_a_second_ctrl_c_gives_up_results(patient):
+    os.mkfifo("unread.sln")
+    words = command(
+        "tai50a",
+        "--time-limit",
+        600,
+        "--checkpoint",
+        "c",
+        "--checkpoint-interval",
+        0.01,
+        "-o",
+        "unread.sln",
+    )
+    with subprocess.Popen(
+        words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as job:
+        while job.poll() is None and not Path("c").exists():
+            time.sleep(0.01)
+        job.send_signal(signal.SIGINT)
+        next(line for line in job.stderr if "a second Ctrl-C quits" in line)
+        if patient:
+            assert Path("unread.sln").read_text().startswith("50 ")
+        else:
+            job.send_signal(signal.SIGINT)
+        assert job.wait(60) == (4 if patient else -signal.SIGINT)
 
 
 def test_a_quoted_value_of_a_config_file_may_hold_a_hash():

@@ -264,21 +264,11 @@ def test_a_browser_steers_the_simulation():
         assert json.load(view.job.stdout)["last_arrival"] == 109
 
 
-def test_ctrl_c_ends_a_job_that_is_still_reading():
-    os.mkfifo("n.csv")
-    words = command("traffic", "route", "--network=n.csv")
-    # Opening the pipe waits until qapx reads it.
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as job, open("n.csv", "w"):
-        job.send_signal(signal.SIGINT)
-        assert "before there was a result" in job.communicate(timeout=60)[1]
-    assert job.returncode == 4
-
-
 def test_ctrl_c_on_one_rank_stops_all():
     sizes = "--network=grid:100", "--agents=1e5", "--planner=dijkstra", "--separate"
     words = command("traffic", "route", *sizes, ranks=2)
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as job:
-        next(line for line in job.stderr if "100000 trips" in line)
+        next(line for line in job.stderr if "%" in line)
         signal_one_rank(job, signal.SIGINT)
         assert "stopped by a signal" in job.communicate(timeout=60)[1]
     assert job.returncode == 4

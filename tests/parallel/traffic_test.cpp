@@ -108,10 +108,10 @@ TEST(Routes, AStopOnOneRankKeepsThoseThatWereFound) {
   scenario.draws.planner_shares = {0, 0, 0, 1};
   const PlanSettings one_row_first{.trials = 1'000'000, .workspace = 1};
   const Assignment whole = route(scenario, "lrta", one_row_first);
-  bool has_result = false;
+  std::atomic<bool> has_result = false;  // Only rank 0 hears of the progress.
   const Assignment part = assign_routes(
-      *world, *testing::devices, scenario, one_row_first, false, [](double) {},
-      [&] { return has_result && world->rank() == world->size() - 1; }, [&] { has_result = true; });
+      *world, *testing::devices, scenario, one_row_first, false, [&](double) { has_result = true; },
+      [&] { return has_result.load(); });
   if (!world->is_root()) return;
   EXPECT_TRUE(part.stopped);
   std::size_t found = 0;

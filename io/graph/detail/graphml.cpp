@@ -1,13 +1,10 @@
 // GraphML. Nested graphs are flattened, and ports are ignored.
-#include <exception>
 #include <map>
-#include <memory>
-
-#include <expat.h>
 
 #include "qapx/io/graph/detail/document.hpp"
 #include "qapx/io/graph/detail/readers.hpp"
 #include "qapx/io/graph/detail/words.hpp"
+#include "qapx/io/text/detail/expat.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -15,14 +12,7 @@ namespace {
 class GraphmlReader {
  public:
   GraphmlReader(std::string_view text, Part& part)
-      : text_(text), part_(part), document_(part, "id") {
-    if (!expat_) throw std::bad_alloc();
-    XML_SetUserData(expat_.get(), this);
-    XML_SetElementHandler(expat_.get(), guarded<&GraphmlReader::open>,
-                          guarded<&GraphmlReader::close>);
-    XML_SetCharacterDataHandler(expat_.get(), guarded<&GraphmlReader::add_text>);
-    XML_SetEntityDeclHandler(expat_.get(), guarded<&GraphmlReader::refuse_entity>);
-  }
+      : text_(text), part_(part), document_(part, "id") {}
 
   void read() {
     constexpr std::size_t kStep = 16 << 20;
@@ -32,12 +22,7 @@ class GraphmlReader {
     do {
       const std::string_view piece = rest.substr(0, kStep);
       rest.remove_prefix(piece.size());
-      if (XML_Parse(expat_.get(), piece.data(), static_cast<int>(piece.size()),
-                    rest.empty() ? 1 : 0) == XML_STATUS_OK)
-        continue;
-      if (failure_) std::rethrow_exception(failure_);
-      throw BadLine(here(), "this is not well-formed XML: {}",
-                    XML_ErrorString(XML_GetErrorCode(expat_.get())));
+      if (const auto fault = expat_.feed(piece, rest.empty())) throw BadLine(here(), "{}", *fault);
     } while (!rest.empty());
     if (!undirected_) throw BadLine(text_.data(), "GraphML's element <graph> is missing");
     document_.deliver(*undirected_);
@@ -58,28 +43,13 @@ class GraphmlReader {
     bool is_of_edges;
   };
 
-  /// An exception must not pass through the library's frames.
-  template <auto Member, class... Args>
-  static void guarded(void* self, Args... args) {
-    GraphmlReader& reader = *static_cast<GraphmlReader*>(self);
-    try {
-      if (!reader.failure_) (reader.*Member)(args...);
-    } catch (...) {
-      reader.failure_ = std::current_exception();
-      XML_StopParser(reader.expat_.get(), XML_FALSE);
-    }
-  }
-
   [[nodiscard]] const char* here() const {
-    const auto last = std::max<XML_Index>(std::ssize(text_) - 1, 0);
-    return text_.data() + std::clamp<XML_Index>(XML_GetCurrentByteIndex(expat_.get()), 0, last);
+    const auto last = std::max<std::int64_t>(std::ssize(text_) - 1, 0);
+    return text_.data() + std::clamp<std::int64_t>(expat_.offset(), 0, last);
   }
 
   [[nodiscard]] std::optional<std::string_view> optional(std::string_view name) const {
-    for (const char** pair = attributes_; *pair != nullptr; pair += 2) {
-      if (name == pair[0]) return pair[1];
-    }
-    return std::nullopt;
+    return find_attribute(attributes_, name);
   }
 
   [[nodiscard]] std::string required(std::string_view name) const {
@@ -172,23 +142,18 @@ class GraphmlReader {
     }
   }
 
-  void add_text(const char* text, int size) {
-    if (open_.back().kind == Kind::data || open_.back().kind == Kind::usual)
-      value_.append(text, size);
-  }
-
-  void refuse_entity(const char*, int, const char*, int, const char*, const char*, const char*,
-                     const char*) const {
-    throw BadLine(here(), "entities are not read; write their text in their place");
+  void add_text(std::string_view text) {
+    if (open_.back().kind == Kind::data || open_.back().kind == Kind::usual) value_ += text;
   }
 
   std::string_view text_;
   Part& part_;
   GraphDocument document_;
   /// The text is decoded already, whatever its declaration says.
-  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> expat_{XML_ParserCreate("UTF-8"),
-                                                                 XML_ParserFree};
-  std::exception_ptr failure_;
+  Expat expat_{
+      {std::bind_front(&GraphmlReader::open, this), std::bind_front(&GraphmlReader::close, this),
+       std::bind_front(&GraphmlReader::add_text, this)},
+      "UTF-8"};
   const char** attributes_ = nullptr;  ///< Of the element that opens.
   std::vector<Open> open_;
   std::string value_;

@@ -1,12 +1,12 @@
 #include "qapx/io/traffic/detail/xml.hpp"
 
-#include <cerrno>
-#include <cstring>
-#include <exception>
 #include <memory>
 
-#include <expat.h>
 #include <zlib.h>
+
+#include "qapx/io/file.hpp"
+#include "qapx/io/text/detail/expat.hpp"
+#include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -17,36 +17,16 @@ constexpr std::size_t kLongestText = 64 << 20;
 class Parser {
  public:
   Parser(const std::string& file, const ElementVisitor& start, const ElementVisitor& end)
-      : file_(file), start_(start), end_(end) {
-    if (!expat_) throw std::bad_alloc();
-    XML_SetUserData(expat_.get(), this);
-    XML_SetElementHandler(expat_.get(), guarded<&Parser::open>, guarded<&Parser::close>);
-    XML_SetCharacterDataHandler(expat_.get(), guarded<&Parser::add_text>);
-    XML_SetEntityDeclHandler(expat_.get(), guarded<&Parser::refuse_entity>);
-  }
+      : file_(file), start_(start), end_(end) {}
 
   /// An empty piece is the last.
-  void feed(const char* piece, int size) {
-    if (XML_Parse(expat_.get(), piece, size, size == 0 ? 1 : 0) == XML_STATUS_OK) return;
-    if (failure_) std::rethrow_exception(failure_);
-    spot().fail("this is not well-formed XML: {}", XML_ErrorString(XML_GetErrorCode(expat_.get())));
+  void feed(std::string_view piece) {
+    if (const auto fault = expat_.feed(piece, piece.empty())) spot().fail("{}", *fault);
   }
 
-  [[nodiscard]] Spot spot() const { return {file_, XML_GetCurrentLineNumber(expat_.get())}; }
+  [[nodiscard]] Spot spot() const { return {file_, expat_.line()}; }
 
  private:
-  /// An exception must not pass through the library's frames.
-  template <auto Member, class... Args>
-  static void guarded(void* self, Args... args) {
-    Parser& parser = *static_cast<Parser*>(self);
-    try {
-      if (!parser.failure_) (parser.*Member)(args...);
-    } catch (...) {
-      parser.failure_ = std::current_exception();
-      XML_StopParser(parser.expat_.get(), XML_FALSE);
-    }
-  }
-
   void open(const char* name, const char** attributes) {
     text_.clear();
     start_({spot(), name, depth_++, attributes});
@@ -57,23 +37,17 @@ class Parser {
     text_.clear();
   }
 
-  void add_text(const char* text, int size) {
-    text_.append(text, size);
+  void add_text(std::string_view text) {
+    text_ += text;
     if (text_.size() > kLongestText)
       spot().fail("text beyond the limit of {} MiB", kLongestText >> 20);
-  }
-
-  void refuse_entity(const char*, int, const char*, int, const char*, const char*, const char*,
-                     const char*) const {
-    spot().fail("entities are not read; write their text in their place");
   }
 
   const std::string& file_;
   const ElementVisitor& start_;
   const ElementVisitor& end_;
-  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> expat_{XML_ParserCreate(nullptr),
-                                                                 XML_ParserFree};
-  std::exception_ptr failure_;
+  Expat expat_{{std::bind_front(&Parser::open, this), std::bind_front(&Parser::close, this),
+                std::bind_front(&Parser::add_text, this)}};
   std::string text_;
   int depth_ = 0;
 };
@@ -81,10 +55,7 @@ class Parser {
 }  // namespace
 
 std::optional<std::string_view> Element::optional(std::string_view attribute) const {
-  for (const char** pair = attributes; *pair != nullptr; pair += 2) {
-    if (attribute == pair[0]) return pair[1];
-  }
-  return std::nullopt;
+  return find_attribute(attributes, attribute);
 }
 
 std::string_view Element::operator[](std::string_view attribute) const {
@@ -97,16 +68,12 @@ void read_xml(const std::filesystem::path& path, const ElementVisitor& start,
               const ElementVisitor& end) {
   const std::string file = path.string();
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> input(gzopen(file.c_str(), "rb"), gzclose);
-  if (!input) throw InputError("{}: cannot read it: {}", file, std::strerror(errno));
+  if (!input) fail_to_read(path);
   Parser parser(file, start, end);
   std::string piece(kPiece, '\0');
-  for (int size = 1; size > 0;) {
-    size = gzread(input.get(), piece.data(), kPiece);
-    int code = Z_OK;
-    gzerror(input.get(), &code);
-    if (code == Z_ERRNO) throw InputError("{}: cannot read it: {}", file, std::strerror(errno));
-    if (code != Z_OK) throw InputError("{}: the gzip data is damaged or cut off", file);
-    parser.feed(piece.data(), size);
+  for (std::size_t size = 1; size > 0;) {
+    size = read_unpacked(input.get(), piece, file);
+    parser.feed({piece.data(), size});
   }
 }
 
