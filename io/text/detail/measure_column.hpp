@@ -1,0 +1,30 @@
+// A column of a table whose numbers may have units.
+#pragma once
+
+#include <optional>
+
+#include "qapx/io/text/detail/quantity.hpp"
+#include "qapx/io/text/table.hpp"
+
+namespace qapx::io::detail {
+
+class MeasureColumn {
+ public:
+  /// `unit` is that of the values and of plain numbers. Without one, the first cell that is no
+  /// plain 0 gives it. `table` must outlive this.
+  MeasureColumn(const Table& table, const Row& header, int column, std::optional<Unit> unit);
+
+  [[nodiscard]] const Unit& unit() const { return unit_; }
+
+  /// Throws InputError with the cause if the cell has none.
+  [[nodiscard]] Number value(const Row& row) const;
+
+ private:
+  const Table& table_;
+  int column_;
+  Unit unit_;
+  bool unit_given_;
+  DecimalMarks marks_;  ///< Of the cells with units, which the table does not see as numbers.
+};
+
+}  // namespace qapx::io::detail
