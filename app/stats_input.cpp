@@ -73,6 +73,10 @@ void add_analysis_options(po::options_description& options) {
       "doubling the searches pays if it gains more than this");
   add("compare", po::value<std::string>()->value_name("1,2"),
       "groups to test against each other (default: the two, if there are two)");
+  add("time", po::value<std::string>()->value_name("COLUMN[=UNIT]"),
+      "a table's column of run times (default: seconds, or the only one that shows a time)");
+  add("success", po::value<std::string>()->value_name("COLUMN[=A,B]"),
+      "a table's column that tells which runs succeeded, with the values that mean so; or none");
 }
 
 std::vector<stats::Group> read_groups(const Invocation& call, std::vector<LoggedJob>* others) {
@@ -80,9 +84,11 @@ std::vector<stats::Group> read_groups(const Invocation& call, std::vector<Logged
   call.warn_if_given("statistics; name the logs to read as arguments", {"log"});
   call.warn_if_given("statistics", {"devices"});
 
+  const io::RunColumns columns{call.get<std::string>("time"), call.get<std::string>("success"),
+                               [&](const std::string& uses) { call.warn(uses); }};
   std::vector<LoggedJob> jobs;
   for (const std::string& path : call.arguments) {
-    for (LoggedJob& job : io::read_runs(path)) {
+    for (LoggedJob& job : io::read_runs(path, columns)) {
       if (job.job.workload != io::kTuneWorkload && job.job.workload != io::kSstWorkload) {
         jobs.push_back(std::move(job));
       } else if (others != nullptr) {

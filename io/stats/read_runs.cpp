@@ -8,7 +8,10 @@
 
 #include "qapx/core/error.hpp"
 #include "qapx/io/log/run_log.hpp"
-#include "qapx/io/text/table.hpp"
+#include "qapx/io/stats/detail/run_columns.hpp"
+#include "qapx/io/text/detail/column_uses.hpp"
+#include "qapx/io/text/detail/measure_column.hpp"
+#include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
 namespace {
@@ -27,34 +30,41 @@ std::int64_t read_count(const Table& table, const Row& row, int column, int leas
   return static_cast<std::int64_t>(value);
 }
 
-std::vector<LoggedJob> read_times(const std::filesystem::path& path) {
+/// A cost without one, such as "-" or "infeasible", is left out.
+bool has_digit(std::string_view cell) { return cell.find_first_of("0123456789") != cell.npos; }
+
+std::vector<LoggedJob> read_times(const std::filesystem::path& path, const RunColumns& wanted) {
   const Table table = Table::read(path);
-  const std::optional<Row> header = table.find_header({"seconds"});
-  if (!header) {
-    throw InputError(
-        "{}: no column is named 'seconds'; give a run log, or a table with that header",
-        table.name());
-  }
-  const int seconds = header->column({"seconds"}).value_or(0);
-  const auto reached = header->column({"reached_target"});
-  const auto iterations = header->column({"iterations"});
-  const auto instance = header->column({"instance"});
-  const auto algorithm = header->column({"algorithm"});
-  const auto cost = header->column({"cost"});
-  const auto searches = header->column({"searches"});
+  const detail::TimeColumn time = detail::find_run_time(table, wanted.time);
+  const Row& header = time.header;
+  const auto success = detail::find_success(table, header, wanted.success);
+  detail::ColumnUses uses(header.cells);
+  uses.take("time", time.column);
+  if (success) uses.take(success->tells_failure ? "failure" : "success", success->column);
+  const auto take = [&](std::string_view name) { return uses.take(name, header.column({name})); };
+  const auto instance = take("instance");
+  const auto algorithm = take("algorithm");
+  const auto searches = take("searches");
+  const auto iterations = take("iterations");
+  const auto cost = take("cost");
+  const detail::Unit second = detail::unit_named("s");
+  const detail::MeasureColumn times(table, header, time.column, time.unit);
+  std::optional<detail::MeasureColumn> costs;
+  if (cost) costs.emplace(table, header, *cost, std::nullopt);
 
   std::vector<LoggedJob> jobs;
   std::map<std::tuple<std::string, std::string, std::int64_t>, std::size_t> job_index;
-  table.for_each_record(*header, [&](const Row& row) {
+  table.for_each_record(header, [&](const Row& row) {
     RunRecord run;
     run.seed = row.line;  // Rows are taken to be independent.
-    run.seconds = to_double(table.number(row, seconds));
+    run.seconds = detail::convert(to_double(times.value(row)), time.unit, second).value_or(0);
     if (!is_length(run.seconds)) {
-      throw table.error(row, seconds, fmt::format("{} is not a time from 0 to 1e15", run.seconds));
+      throw table.error(row, time.column,
+                        fmt::format("{} is not a time from 0 to 1e15", run.seconds));
     }
-    run.reached_target = !reached || table.boolean(row, *reached);
+    run.reached_target = !success || success->succeeded[row.index - header.index - 1];
     run.stop_reason = run.reached_target ? "target" : "time_limit";
-    run.cost = cost ? table.value(row[*cost]).value_or(Number(HUGE_VAL)) : Number(HUGE_VAL);
+    run.cost = costs && has_digit(row[cost.value_or(0)]) ? costs->value(row) : Number(HUGE_VAL);
     if (iterations) run.iterations = read_count(table, row, *iterations, 0);
 
     JobRecord job;
@@ -72,6 +82,12 @@ std::vector<LoggedJob> read_times(const std::filesystem::path& path) {
     }
     jobs[place->second].runs.push_back(std::move(run));
   });
+  const bool guessed =
+      (!wanted.time && fold_name(header[time.column]) != "seconds") ||
+      (!wanted.success && success && fold_name(header[success->column]) != "reached_target");
+  if (wanted.warn && (guessed || !uses.left_out().empty())) {
+    wanted.warn(fmt::format("{}: {}", table.name(), uses.describe()));
+  }
   return jobs;
 }
 
@@ -93,13 +109,15 @@ void check_log(const std::vector<LoggedJob>& jobs, const std::filesystem::path& 
 
 }  // namespace
 
-std::vector<LoggedJob> read_runs(const std::filesystem::path& path) {
+std::vector<LoggedJob> read_runs(const std::filesystem::path& path) { return read_runs(path, {}); }
+
+std::vector<LoggedJob> read_runs(const std::filesystem::path& path, const RunColumns& columns) {
   std::vector<LoggedJob> jobs;
   if (is_log(path)) {
     jobs = read_log(path);
     check_log(jobs, path);
   } else {
-    jobs = read_times(path);
+    jobs = read_times(path, columns);
   }
   if (std::ranges::all_of(jobs, [](const LoggedJob& job) { return job.runs.empty(); })) {
     throw InputError("{}: it holds no runs", path.string());
