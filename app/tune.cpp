@@ -6,12 +6,14 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/options.hpp"
 #include "qapx/app/tune/graph.hpp"
 #include "qapx/app/tune/qap.hpp"
 #include "qapx/app/tune/session.hpp"
 #include "qapx/core/tune/simulation.hpp"
 #include "qapx/io/output.hpp"
 #include "qapx/io/text/text.hpp"
+#include "qapx/io/tune/detail/replay_table.hpp"
 #include "qapx/io/tune/space_file.hpp"
 #include "qapx/parallel/signals.hpp"
 
@@ -60,12 +62,21 @@ Exit search(const Invocation& call, const TuneOptions& options, const TuneSubjec
 
 Exit replay(const Invocation& call, const TuneOptions& options, const std::string& path) {
   const std::string text = shared_text(call.world, path, io::kMaxMeasuredBytes);
-  tune::MeasuredSpace measured;
-  call.world.agree([&] { measured = io::parse_measured_space(text, path); });
-  const tune::Task task{measured.space};
+  io::detail::ReplayColumns columns{call.get<std::string>("metric"), {}};
+  std::string identity = text + columns.metric.value_or("");
+  if (const auto names = call.get<std::string>("parameters")) {
+    for (const std::string_view name : list_items(*names)) columns.parameters.emplace_back(name);
+    identity += '\n' + *names;
+  }
+  io::detail::ReplayTable table;
+  call.world.agree([&] { table = io::detail::parse_replay_table(text, path, columns); });
+  for (const std::string& warning : table.warnings) call.warn(warning);
+  const tune::Task task{table.measured.space};
   return search(
-      call, options, {task, path, text, tune::MeasuredSpace::kSecondsPerCost, true, &measured},
-      [&](const tune::Request& request) { return measured.measure(request, options.setup); },
+      call, options,
+      {task, path, std::move(identity), table.seconds_per_cost, table.seconds_per_cost > 0,
+       &table.measured, table.unit},
+      [&](const tune::Request& request) { return table.measure(request, options.setup); },
       wanted_devices(call));
 }
 
@@ -102,7 +113,8 @@ Exit tune_program(const Invocation& call, const TuneOptions& options, const std:
   if (file.task.adaptation == tune::Adaptation::c0p2)
     measure = tune::measure_members(file.task, measure);
   return search(call, options,
-                {file.task, path, file.statements, program.seconds_per_cost, !program.cost_label},
+                {file.task, path, file.statements, program.seconds_per_cost, !program.cost_label,
+                 nullptr, program.unit.value_or(""), program.maximize},
                 measure, wanted);
 }
 
@@ -150,6 +162,7 @@ const Command kTune{"tune",
                     "  qapx tune --space matmul.space --uses 1e4 --log trials.h5\n"
                     "  mpirun -n 4 qapx tune --space matmul.space --resume trials.h5 --budget 600\n"
                     "  qapx tune --replay gemm.csv --max-trials 50 -o trials.csv\n"
+                    "  qapx tune --replay gemm.csv --metric gflops --maximize\n"
                     "  qapx tune --qap tai50a --budget 60\n"
                     "  qapx tune --graph rmat:22 --max-trials 40\n"
                     "  qapx tune --simulate --uses 1e6\n",

@@ -8,6 +8,7 @@
 #include "qapx/app/options.hpp"
 #include "qapx/app/outputs.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/io/text/detail/quantity.hpp"
 
 namespace qapx::app {
 namespace {
@@ -49,11 +50,11 @@ void check_combination(const Invocation& call) {
   }
   refuse_with(call, "simulate",
               {"space", "replay", "max-trials", "budget", "target", "abort", "confirm", "online",
-               "resume", "log", "at", "adapt", "setup", "machine"});
+               "resume", "log", "at", "adapt", "setup", "machine", "maximize"});
   for (const char* own : {"qap", "graph"}) {
     refuse_with(call, own,
                 {"space", "replay", "simulate", "online", "at", "adapt", "machine", "setup",
-                 "repetitions"});
+                 "repetitions", "maximize"});
   }
   refuse_together(call, "qap", "graph");
   for (const auto& [name, subject] : {std::pair{"qap-target", "qap"},
@@ -61,7 +62,9 @@ void check_combination(const Invocation& call) {
                                       {"threads", "qap"},
                                       {"precision", "graph"},
                                       {"format", "graph"},
-                                      {"undirected", "graph"}}) {
+                                      {"undirected", "graph"},
+                                      {"metric", "replay"},
+                                      {"parameters", "replay"}}) {
     if (given(call, name) && !given(call, subject))
       throw InputError("--{} needs --{}", name, subject);
   }
@@ -73,12 +76,23 @@ void check_combination(const Invocation& call) {
   if (given(call, "risk") && !given(call, "online")) throw InputError("--risk needs --online");
 }
 
+std::optional<io::detail::Quantity> target_with_unit(const Invocation& call) {
+  const auto target = io::detail::parse_quantity(call.get<std::string>("target").value_or(""));
+  const bool has_unit = target && target->unit.known && !target->unit.name.empty();
+  return has_unit && target->value({}) ? target : std::nullopt;
+}
+
 tune::Goal goal_of(const Invocation& call) {
   tune::Goal goal;
   goal.rule = one_of<tune::Rule>(call, "rule", kRuleNames).value_or(goal.rule);
   goal.uses = amount(call, "uses");
   goal.budget = amount(call, "budget");
-  if (const auto target = number(call, "target")) goal.target = to_double(*target);
+  if (const auto target = target_with_unit(call)) {
+    goal.target = target->value({});
+  } else if (const auto plain = number(call, "target")) {
+    goal.target = to_double(*plain);
+  }
+  goal.maximize = call.flag("maximize");
   const auto most = count(call, "max-trials", kMostTrials);
   if (!goal.uses && !goal.budget && !goal.target && !most) goal.uses = kDefaultUses;
   const bool whole_space = goal.rule == tune::Rule::exhaustive;
@@ -120,7 +134,8 @@ void add_tune_options(po::options_description& options) {
       "future runs; stop when a trial costs more than it saves them (1000 if no other limit)");
   add("max-trials", text("N"), "search for at most N trials (1000); re-measuring comes on top");
   add("budget", text("S"), "start no trial after S seconds of trials, and make the most of them");
-  add("target", text("COST"), "reach this cost as cheaply as possible");
+  add("target", text("COST"), "reach this cost, such as 0.5 or 500ms, as cheaply as possible");
+  add("maximize", po::bool_switch(), "the cost is a metric such as a throughput: higher is better");
   add("rule", text("NAME"), "look-ahead (the default), one-step, random or exhaustive");
   add("abort", text("F"), "end a timed trial at F times the best time (3); 0 for never");
   add("confirm", text("N"),
@@ -140,6 +155,8 @@ void add_tune_options(po::options_description& options) {
   add("undirected", po::bool_switch(), "graph: as for qapx graph");
   add("profile", text("FILE"),
       "qap and graph: where the result is kept (~/.cache/qapx/profile.csv)");
+  add("metric", text("COLUMN"), "replay: the column of costs (time_ms)");
+  add("parameters", text("A,B"), "replay: the columns of parameters (all the others)");
   add("setup", text("S"), "replay: seconds of set-up that each trial is charged (0)");
   add("repetitions", text("N"), "simulate: how often (2000)");
 }
@@ -158,6 +175,7 @@ TuneOptions::TuneOptions(const Invocation& call)
       resume(given(call, "resume")) {
   check_combination(call);
   goal = goal_of(call);
+  if (const auto target = target_with_unit(call)) target_unit = target->unit.name;
   rule = kRuleNames.at(static_cast<int>(goal.rule));
   if (resume && log.has_value() && log != call.get<std::string>("resume")) {
     throw InputError("--resume appends to the log that it reads; drop --log");

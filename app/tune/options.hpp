@@ -27,6 +27,7 @@ struct TuneOptions {
   std::optional<std::string> output;
   std::optional<std::string> log;
   bool resume = false;
+  std::string target_unit;  ///< If --target has one.
 };
 
 void add_tune_options(po::options_description& options);

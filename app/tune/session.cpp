@@ -13,6 +13,7 @@ namespace qapx::app {
 namespace {
 
 constexpr int kMostFailuresShown = 5;
+constexpr double kLongestStopSeconds = 1.5;
 
 std::string fingerprint(const TuneSubject& subject) {
   std::uint64_t hash = subject.task.adaptation == tune::Adaptation::c0p2 ? 1 : 0;
@@ -56,6 +57,12 @@ TuneSession::TuneSession(const Invocation& call, const TuneOptions& options,
       goal_(options.goal),
       progress_(call),
       writes_(call, progress_) {
+  // Trials are logged as they end, so a choice that outlasts a signal has nothing to lose.
+  watchdog_.emplace(kLongestStopSeconds, [&call] {
+    call.warn("stopped while choosing a setting; --resume continues a search that has a --log");
+    return Exit::signalled;
+  });
+  goal_.maximize = goal_.maximize || subject.maximize;
   FileRoles files(call);
   for (const char* name : {"space", "replay"}) files.input_option(name);
   files.store("--log", options.log);
@@ -67,16 +74,21 @@ TuneSession::TuneSession(const Invocation& call, const TuneOptions& options,
   job.fingerprint = fingerprint(subject);
   job.algorithm = options.rule;
   job.seed = options.seed.value_or(entropy());
-  if (goal_.target) job.target = *goal_.target;
   std::string search = fmt::format("{:08x}{:08x}", entropy(), entropy());
+  std::string unit = unit_of(subject);
   if (options.resume || goal_.online > 0) take_up_log(job, search);
-  io::describe_search(job, search, subject.task.searched(), unit_of(subject));
+  if (unit.empty() && !jobs_.empty()) unit = io::logged_searches(jobs_).back().unit;
+  settle_target(unit);
+  if (goal_.target) job.target = *goal_.target;
+  io::describe_search(job, search, subject.task.searched(), costs_.unit());
+  if (goal_.maximize) io::describe_maximizing(job);
 
   goal_.seed = job.seed;
   goal_.seconds_per_cost = subject.seconds_per_cost;
   if (!subject.abortable) goal_.abort = 0;
   call.note(
-      io::printable(fmt::format("{}: {} rule, seed {}", subject.name, options.rule, job.seed)));
+      io::printable(fmt::format("{}: {}{} rule, seed {}", subject.name,
+                                goal_.maximize ? "maximising, " : "", options.rule, job.seed)));
   start_searches();
   if (options.log) log_.emplace(*options.log, job);
   jobs_.push_back({std::move(job), {}});
@@ -88,10 +100,12 @@ void TuneSession::take_up_log(JobRecord& job, std::string& search) {
   if (!options_.resume && !io::is_log(path)) return;
   jobs_ = io::read_log(path);
   bool found = false;
+  bool maximized = false;
   for (const io::LoggedSearch& logged : io::logged_searches(jobs_)) {
     if (logged.job.fingerprint != job.fingerprint) continue;
     if (options_.seed.value_or(logged.job.seed) != logged.job.seed && goal_.online == 0) continue;
     found = true;
+    maximized = logged.maximized;
     search = logged.name;
     job.seed = options_.seed.value_or(logged.job.seed);
   }
@@ -99,20 +113,42 @@ void TuneSession::take_up_log(JobRecord& job, std::string& search) {
     throw InputError("{} holds no search of {} as it is now{}; start one with --log", path,
                      subject_.name, options_.seed ? ", with this seed" : "");
   }
+  if (found && goal_.maximize && !maximized) {
+    throw InputError("{} holds a search for the least cost of {}; to maximise, start another log",
+                     path, subject_.name);
+  }
+  goal_.maximize = goal_.maximize || maximized;
   std::erase_if(jobs_, [&](const LoggedJob& other) {
     return other.job.workload != io::kTuneWorkload || other.job.parameters.at("search") != search;
   });
 }
 
-void TuneSession::start_searches() {
-  const auto situations = wanted_situations(options_, subject_.task.space);
+/// Brings the target into the search's `unit` or, if there is none yet, the search into the
+/// target's.
+void TuneSession::settle_target(const std::string& unit) {
+  const std::string& own = options_.target_unit;
+  if (!unit.empty() || !own.empty()) costs_.set_unit(unit.empty() ? own : unit);
+  if (unit.empty() || own.empty()) return;
+  goal_.target = io::detail::convert(goal_.target.value_or(0), io::detail::unit_named(own),
+                                     io::detail::unit_named(unit));
+  if (!goal_.target) throw InputError("--target is in {}, but the costs are in {}", own, unit);
+}
+
+void TuneSession::naming_subject(const std::function<void()>& work) const {
   try {
-    for (const std::string& machine : machines_) {
-      searches_.try_emplace(machine, subject_.task, goal_, situations);
-    }
+    work();
   } catch (const InputError& error) {
     throw InputError("{}: {}", subject_.name, error.what());
   }
+}
+
+void TuneSession::start_searches() {
+  const auto situations = wanted_situations(options_, subject_.task.space);
+  naming_subject([&] {
+    for (const std::string& machine : machines_) {
+      searches_.try_emplace(machine, subject_.task, goal_, situations);
+    }
+  });
   for (const io::LoggedSearch& earlier : io::logged_searches(jobs_)) {
     for (const auto& [machine, trials] : earlier.trials) {
       const auto search = searches_.find(machine);
@@ -140,10 +176,16 @@ void TuneSession::keep(const RunRecord& run) {
   if (options_.output) jobs_.back().runs.push_back(run);
 }
 
-void TuneSession::record(const tune::Trial& trial) {
+void TuneSession::record(tune::Trial trial) {
   const tune::Space& space = subject_.task.searched();
   const std::string& machine = machines_[trial.rank];
   tune::Search& search = searches_.at(machine);
+  if (trial.result.unit.empty()) trial.result.unit = unit_of(subject_);
+  naming_subject([&] { costs_.admit(trial.result); });
+  if (goal_.target && options_.target_unit.empty() && costs_.has_converted()) {
+    throw InputError("{}: the costs come in several units; give --target one, as in --target {}{}",
+                     subject_.name, *goal_.target, costs_.unit());
+  }
   search.record(trial);
   if (trial.result.status == tune::Status::interrupted) return;
   keep(io::trial_record(space, machine, trial));
@@ -158,11 +200,14 @@ void TuneSession::record(const tune::Trial& trial) {
   for (const auto& [setting, tally] : history.tallies) {
     if (tally.usable()) best = std::min(best, tune::mean_of(tally.costs));
   }
-  progress_.show(-1, fmt::format("{} runs, least cost {}", history.trials.size(), io::brief(best)));
+  progress_.show(-1, fmt::format("{} runs, {} {}", history.trials.size(),
+                                 goal_.maximize ? "highest value" : "least cost",
+                                 io::brief(goal_.maximize ? -best : best)));
 }
 
 Exit TuneSession::finish(bool signalled, double seconds) {
   progress_.clear();
+  if (!signalled) naming_subject([&] { costs_.confirm(); });
   std::map<std::string, tune::Verdict> verdicts;
   Json result;
   Json machines = Json::array();
@@ -172,13 +217,15 @@ Exit TuneSession::finish(bool signalled, double seconds) {
   for (const auto& [machine, search] : searches_) {
     tune::Verdict& verdict = verdicts[machine] = search.verdict();
     if (signalled) verdict.reason = "signal";
-    const TuneSummary summary(subject_, search.history(), verdict);
+    const TuneSummary summary(subject_, search.history(), verdict, costs_.unit(), goal_.maximize);
     if (machine == machines_.front()) result = summary.json();
     Json& entry = machines.emplace_back(summary.json());
     entry["machine"] = machine;
     entry["ranks"] = std::ranges::count(machines_, machine);
     text += (searches_.size() > 1 ? "== " + io::printable(machine) + '\n' : "") + summary.text();
-    reached = reached && !verdict.choices.empty() && verdict.choices[0].cost.value <= goal_.target;
+    reached = reached && !verdict.choices.empty() &&
+              (goal_.maximize ? verdict.choices[0].cost.value >= goal_.target
+                              : verdict.choices[0].cost.value <= goal_.target);
     if (signalled || search.is_complete(verdict)) continue;
     const auto& trials = search.history().trials;
     const auto failure =
@@ -187,9 +234,11 @@ Exit TuneSession::finish(bool signalled, double seconds) {
                   ? "the rules or the model give none that is allowed"
                   : "the first failure was " + describe_failure(subject_.task.searched(), *failure);
   }
+  watchdog_.reset();
   result["machines"] = std::move(machines);
   result["seed"] = goal_.seed;
-  result["unit"] = unit_of(subject_);
+  result["unit"] = costs_.unit();
+  result["maximize"] = goal_.maximize;
   result["slowest_choice_seconds"] = slowest_choice_;
   if (goal_.target) result["reached_target"] = reached;
 

@@ -3,11 +3,13 @@
 
 #include <map>
 
+#include "qapx/app/detail/watchdog.hpp"
 #include "qapx/app/outputs.hpp"
 #include "qapx/app/tune/options.hpp"
 #include "qapx/core/tune/replay.hpp"
 #include "qapx/core/tune/search.hpp"
 #include "qapx/io/log/run_log.hpp"
+#include "qapx/io/tune/detail/cost_check.hpp"
 #include "qapx/parallel/tune/driver.hpp"
 
 namespace qapx::app {
@@ -20,6 +22,8 @@ struct TuneSubject {
   double seconds_per_cost = 1;
   bool abortable = false;  ///< Whether the cost is known to grow with the time that a trial takes.
   const tune::MeasuredSpace* truth = nullptr;
+  std::string unit = {};  ///< Of the cost, if it is known and `seconds_per_cost` does not name it.
+  bool maximize = false;
 };
 
 class TuneSession {
@@ -38,9 +42,12 @@ class TuneSession {
 
  private:
   void take_up_log(JobRecord& job, std::string& search);
+  void settle_target(const std::string& unit);
   void start_searches();
   void keep(const RunRecord& run);
-  void record(const tune::Trial& trial);
+  void record(tune::Trial trial);
+  /// Adds the subject's name to the InputError that `work` may throw.
+  void naming_subject(const std::function<void()>& work) const;
 
   const Invocation& call_;
   const TuneOptions& options_;
@@ -54,6 +61,8 @@ class TuneSession {
   Writes writes_;
   double slowest_choice_ = 0;
   int failures_shown_ = 0;
+  io::detail::CostCheck costs_;
+  std::optional<detail::Watchdog> watchdog_;
 };
 
 }  // namespace qapx::app

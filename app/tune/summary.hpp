@@ -13,6 +13,7 @@
 namespace qapx::app {
 
 inline std::string unit_of(const TuneSubject& subject) {
+  if (!subject.unit.empty()) return subject.unit;
   const std::map<double, std::string> names{{1, "s"}, {1e-3, "ms"}, {1e-6, "us"}, {1e-9, "ns"}};
   const auto found = names.find(subject.seconds_per_cost);
   return found == names.end() ? "" : found->second;
@@ -22,7 +23,15 @@ class TuneSummary {
  public:
   TuneSummary(const TuneSubject& subject, const tune::History& history,
               const tune::Verdict& verdict)
-      : subject_(subject), task_(subject.task), history_(history), verdict_(verdict) {}
+      : TuneSummary(subject, history, verdict, unit_of(subject), subject.maximize) {}
+  TuneSummary(const TuneSubject& subject, const tune::History& history,
+              const tune::Verdict& verdict, std::string unit, bool maximized)
+      : subject_(subject),
+        task_(subject.task),
+        history_(history),
+        verdict_(verdict),
+        unit_(std::move(unit)),
+        maximized_(maximized) {}
 
   [[nodiscard]] Json json() const {
     Json choices = Json::array();
@@ -53,7 +62,7 @@ class TuneSummary {
     for (const tune::Choice& choice : verdict_.choices) {
       add("best: " + task_.space.describe(choice.setting));
       if (std::isnan(choice.cost.value)) continue;
-      add(fmt::format("  cost {}{}", text_of(choice.cost),
+      add(fmt::format("  {} {}{}", maximized_ ? "maximum" : "cost", text_of(choice.cost),
                       choice.confirmations == 0 ? ", not re-measured" : ""));
       if (!std::isnan(choice.default_cost.value)) add("  default " + text_of(choice.default_cost));
     }
@@ -88,19 +97,21 @@ class TuneSummary {
   }
 
   [[nodiscard]] std::string text_of(const stats::Estimate& cost) const {
-    const std::string unit = unit_of(subject_);
-    std::string value = io::brief(cost.value) + (unit.empty() ? "" : " " + unit);
+    std::string value = io::brief(cost.value) + (unit_.empty() ? "" : " " + unit_);
     if (std::isnan(cost.low)) return value;
     return fmt::format("{} (95%: {} to {})", value, io::brief(cost.low), io::brief(cost.high));
   }
 
   void compare_with(const tune::MeasuredSpace& truth, Json& result) const {
-    const double optimum = truth.optimum();
+    double optimum = truth.optimum();
+    for (const tune::MeasuredSpace::Timing& timing : truth.timings) {
+      if (maximized_ && timing.mean != tune::kUnlimited) optimum = std::max(optimum, timing.mean);
+    }
     result["optimum"] = optimum;
     if (!verdict_.choices.empty())
       result["true_cost"] = truth.timing(verdict_.choices[0].setting).mean;
     const auto near = std::ranges::find_if(history_.trials, [&](const tune::Trial& trial) {
-      return truth.timing(trial.setting).mean <= 1.05 * optimum;
+      return std::abs(truth.timing(trial.setting).mean - optimum) <= 0.05 * std::abs(optimum);
     });
     result["trials_to_5_percent"] =
         near == history_.trials.end() ? Json() : Json(near - history_.trials.begin() + 1);
@@ -130,6 +141,8 @@ class TuneSummary {
   const tune::Task& task_;
   const tune::History& history_;
   const tune::Verdict& verdict_;
+  std::string unit_;
+  bool maximized_;
 };
 
 }  // namespace qapx::app

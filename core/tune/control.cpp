@@ -83,8 +83,13 @@ Measure measure_members(const Task& task, Measure measure) {
       part.limit = (request.limit - mean.cost) * count;
       part.key = mix(part.key);
       const Measurement one = measure(part);
-      mean = {one.status, mean.cost + one.cost / count, mean.seconds + one.seconds / count,
-              mean.setup + one.setup + one.seconds * (1 - 1 / count), one.message};
+      mean = {one.status,
+              mean.cost + one.cost / count,
+              mean.seconds + one.seconds / count,
+              mean.setup + one.setup + one.seconds * (1 - 1 / count),
+              one.message,
+              one.unit,
+              one.printed};
       if (one.status != Status::ok) break;
     }
     return mean;

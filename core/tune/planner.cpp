@@ -41,7 +41,7 @@ Planner::Planner(const Space& space, const Goal& goal, const History& history,
       goal_(goal),
       history_(history),
       pending_(pending),
-      model_(space, history, pending) {}
+      model_(space, history, pending, goal.maximize) {}
 
 Planner::Ranking Planner::ranking(const Situation& situation) const {
   std::vector<Setting> usable;

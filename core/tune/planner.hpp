@@ -24,6 +24,9 @@ struct Goal {
   double risk =
       kUnlimited;  ///< A real run avoids settings that may cost this multiple of the best.
   std::uint64_t seed = 0;
+  /// Whether a higher cost is better. A Search then keeps its history and its target negated, and
+  /// gives its verdict in the true values.
+  bool maximize = false;
 };
 
 struct Proposal {

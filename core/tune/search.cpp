@@ -20,6 +20,11 @@ Search::Search(const Task& task, const Goal& goal, std::vector<Situation> situat
       space_(task.searched()),
       goal_(goal),
       wanted_(situations.empty() ? task.space.situations() : std::move(situations)) {
+  if (goal.maximize) {
+    if (goal.target) goal_.target = -*goal.target;
+    goal_.abort = 0;
+    goal_.seconds_per_cost = 0;
+  }
   for (const Situation& situation : goal.online > 0 ? wanted_ : space_.situations()) {
     candidates_.emplace_back(space_, situation);
   }
@@ -252,13 +257,23 @@ void Search::record(const Trial& trial) {
     reason_ = {};
     return;
   }
-  history_.add(trial);
+  Trial kept = trial;
+  if (goal_.maximize) kept.result.cost = -trial.result.cost;
+  history_.add(kept);
   if (failed) picks_.reset();
 }
 
 Verdict Search::verdict() const {
-  return judge(task_, history_, picks_ ? *picks_ : pick(task_, goal_, history_, wanted_),
-               reason_.empty() ? "signal" : reason_);
+  Verdict verdict = judge(task_, history_, picks_ ? *picks_ : pick(task_, goal_, history_, wanted_),
+                          reason_.empty() ? "signal" : reason_);
+  if (!goal_.maximize) return verdict;
+  for (Choice& choice : verdict.choices) {
+    // A subtraction, unlike a negation, gives no negative zero.
+    for (stats::Estimate* cost : {&choice.cost, &choice.default_cost}) {
+      *cost = {0 - cost->value, 0 - cost->high, 0 - cost->low};
+    }
+  }
+  return verdict;
 }
 
 }  // namespace qapx::tune

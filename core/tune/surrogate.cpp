@@ -32,12 +32,14 @@ double position(const Parameter& parameter, double low, double value) {
 
 }  // namespace
 
-Surrogate::Surrogate(const Space& space, const History& history, std::span<const Setting> pending)
-    : space_(space), process_(fit(history)) {
+Surrogate::Surrogate(const Space& space, const History& history, std::span<const Setting> pending,
+                     bool negated)
+    : space_(space), inverted_(negated), process_(fit(history)) {
   process_.anticipate(locate(pending.first(std::min(pending.size(), kMostFitted))), noise_);
 }
 
 double Surrogate::logarithm(double cost) const {
+  if (inverted_) return -std::log(std::max(-cost, std::numeric_limits<double>::min()));
   return std::log(std::max(cost + shift_, std::numeric_limits<double>::min()));
 }
 
@@ -53,7 +55,8 @@ void Surrogate::estimate_shift_and_noise(const History& history) {
   for (const auto& [setting, tally] : history.tallies) {
     costs.insert(costs.end(), tally.costs.begin(), tally.costs.end());
   }
-  if (const double least = std::ranges::min(costs); least <= 0) {
+  inverted_ = inverted_ && std::ranges::max(costs) < 0;
+  if (const double least = std::ranges::min(costs); least <= 0 && !inverted_) {
     const double spread = mean_of(costs) - least;
     shift_ = (spread > 0 ? spread / 10 : 1) - least;
   }
@@ -105,7 +108,7 @@ double Surrogate::to_belief(double cost, const Situation& situation) const {
 double Surrogate::to_cost(double belief, const Situation& situation) const {
   const Scale& scale = scale_of(situation);
   if (belief > 0) belief = scale.knee * std::expm1(std::min(belief, scale.worst) / scale.knee);
-  return std::exp(scale.median + belief) - shift_;
+  return inverted_ ? -std::exp(-scale.median - belief) : std::exp(scale.median + belief) - shift_;
 }
 
 /// A number has up to three coordinates: its size, which value it is, and whether it is awkward.

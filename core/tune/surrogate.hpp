@@ -15,7 +15,9 @@ namespace qapx::tune {
 class Surrogate {
  public:
   /// `history` holds a usable setting. `pending` are being measured. `space` must outlive this.
-  Surrogate(const Space& space, const History& history, std::span<const Setting> pending = {});
+  /// Costs that are `negated` stand for a metric that is maximised.
+  Surrogate(const Space& space, const History& history, std::span<const Setting> pending = {},
+            bool negated = false);
 
   [[nodiscard]] std::vector<Belief> predict(std::span<const Setting> settings) const;
   [[nodiscard]] double covariance(const Setting& first, const Setting& second) const;
@@ -51,6 +53,7 @@ class Surrogate {
   [[nodiscard]] GaussianProcess fit(const History& history);
 
   const Space& space_;
+  bool inverted_;     ///< A positive metric is maximised, so its reciprocal serves as the cost.
   double shift_ = 0;  ///< Added to all costs if some are not positive.
   double noise_ = 0;
   std::size_t repeats_ = 0;

@@ -50,6 +50,8 @@ struct Measurement {
   double seconds = 0;  ///< Of the run.
   double setup = 0;    ///< Seconds before it, such as a build.
   std::string message = {};
+  std::string unit = {};     ///< Of the cost, if the program printed one.
+  std::string printed = {};  ///< The numeral from which the cost was read, if any.
 
   [[nodiscard]] bool failed() const { return status > Status::aborted; }
 };

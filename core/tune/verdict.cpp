@@ -27,6 +27,14 @@ CostModel fitted_model(const Space& space, const Planner& planner) {
   };
 }
 
+CostModel negated(CostModel model) {
+  return [model = std::move(model)](std::span<const Setting> settings) {
+    std::vector<double> costs = model(settings);
+    for (double& cost : costs) cost = -cost;
+    return costs;
+  };
+}
+
 CostModel without_failures(const History& history, CostModel model) {
   return [&history, model = std::move(model)](std::span<const Setting> settings) {
     std::vector<double> costs = model(settings);
@@ -79,7 +87,8 @@ Picks pick(const Task& task, const Goal& goal, const History& history,
   std::optional<Planner> planner;
   CostModel model;
   if (task.model && (way == Adaptation::c1p0 || way == Adaptation::c1p2)) {
-    model = without_failures(history, given_model(*task.model));
+    const CostModel given = given_model(*task.model);
+    model = without_failures(history, goal.maximize ? negated(given) : given);
   } else if (way != Adaptation::c0p1) {
     const auto usable = [](const auto& entry) { return entry.second.usable(); };
     if (std::ranges::none_of(history.tallies, usable)) return {};

@@ -53,24 +53,17 @@ void for_each_labelled(std::string_view text, std::string_view label, const Visi
   }
 }
 
+/// What a comma between digits means.
+enum class Comma { unknown, thousands, decimal, separator };
+
 struct PrintedCost {
   double value = 0;
   std::string_view line;
 };
 
 /// The first number after `label` in the last line that has one; with no label, the last number.
-inline std::optional<PrintedCost> find_cost(std::string_view output, std::string_view label) {
-  std::optional<PrintedCost> found;
-  for_each_labelled(output, label, [&](std::string_view line, std::string_view rest) {
-    for (Token token = take_token(rest); !token.text.empty(); token = take_token(rest)) {
-      const std::string word = token.text.size() == 3 ? fold_name(token.text) : "";
-      if (!token.number && word != "nan" && word != "inf") continue;
-      found = {token.number.value_or(std::nan("")), line};
-      if (!label.empty()) break;
-    }
-  });
-  return found && std::abs(found->value) < 1e100 ? found : std::nullopt;
-}
+/// It is in the unit that it was printed with. Nothing if it cannot be read whole.
+std::optional<PrintedCost> find_cost(std::string_view output, std::string_view label);
 
 /// The first difference beyond the relative `tolerance`, in words.
 inline std::optional<std::string> difference(std::string_view output, std::string_view reference,

@@ -9,7 +9,7 @@
 #include "qapx/core/error.hpp"
 #include "qapx/io/report/markup.hpp"
 #include "qapx/io/tune/detail/gpus.hpp"
-#include "qapx/io/tune/output.hpp"
+#include "qapx/io/tune/detail/printed_cost.hpp"
 #include "qapx/io/tune/process.hpp"
 #include "qapx/io/tune/values.hpp"
 
@@ -73,7 +73,9 @@ std::string complaint(const fs::path& errors) {
 /// What the check compares. The line that holds the cost differs from run to run, and is left out.
 std::string checked_part(std::string_view output, const Program& program) {
   const std::string label = program.check_label.value_or("");
-  const auto cost = program.cost_label ? find_cost(output, *program.cost_label) : std::nullopt;
+  const auto cost = program.cost_label
+                        ? detail::read_cost(output, *program.cost_label, program.comma)
+                        : std::nullopt;
   std::string part;
   for_each_labelled(output, label, [&](std::string_view line, std::string_view rest) {
     if (label.empty() && cost && cost->line.data() == line.data()) return;
@@ -196,16 +198,39 @@ Measurement ProgramRunner::build_and_run(const tune::Request& request) {
   }
   Measurement result = execute(program_.run, request, std::max(request.limit, kShortestAbort));
   result.setup = setup;
-  if (result.status != Status::ok || !program_.cost_label) return result;
-  const std::string& label = *program_.cost_label;
-  if (const auto cost = find_cost(output_, label)) {
-    result.cost = cost->value;
-  } else {
+  if (result.status == Status::ok && program_.cost_label) take_cost(request.setting, result);
+  return result;
+}
+
+void ProgramRunner::take_cost(const tune::Setting& setting, Measurement& result) {
+  const std::string label = program_.cost_label.value_or("");
+  const auto refusal = [&](const std::string& why) {
+    return InputError("{}: {}: the cost {}", program_.file.string(),
+                      printable(space_.describe(setting)), why);
+  };
+  const auto reading = detail::read_cost(output_, label, program_.comma);
+  if (reading && !reading->fault.empty()) throw refusal(reading->fault);
+  if (!reading || !reading->value || std::abs(*reading->value) >= 1e100) {
     result.status = Status::no_cost;
     result.message =
         "it printed no finite number" + (label.empty() ? "" : " after " + excerpt(label));
+    return;
   }
-  return result;
+  detail::Unit unit = reading->quantity.unit;
+  // A word that only repeats the setting is no unit.
+  for (std::size_t k = 0; k < setting.size() && !unit.known; ++k) {
+    if (space_.column(k).text(setting[k]).starts_with(unit.name)) unit = {};
+  }
+  if (program_.unit == "") unit = {};
+  if (first_unit_.empty()) first_unit_ = unit.name;
+  const detail::Unit wanted = detail::unit_named(program_.unit.value_or(first_unit_));
+  if (program_.unit && (unit.name.empty() || (!unit.known && unit.name != "m"))) unit = wanted;
+  const std::optional<double> cost = detail::convert(*reading->value, unit, wanted);
+  if (!cost && program_.unit)
+    throw refusal(detail::why_not_comparable(reading->text, unit, wanted));
+  result.cost = cost.value_or(*reading->value);
+  result.unit = cost ? wanted.name : unit.name;
+  if (program_.comma == Comma::unknown) result.printed = reading->quantity.numeral;
 }
 
 Measurement ProgramRunner::measure(const tune::Request& request) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "qapx/core/tune/trial.hpp"
+#include "qapx/io/tune/output.hpp"
 
 namespace qapx::io {
 
@@ -28,6 +29,11 @@ struct Program {
   std::optional<std::string> check_label;
   double tolerance = 0;  ///< Relative.
   double timeout = 600;  ///< Seconds for a build, and for a run.
+  /// Printed costs are converted to it, and plain ones are taken to be in it. If it is empty, what
+  /// follows the number is passed over. If it is unset, a cost keeps the unit that it has.
+  std::optional<std::string> unit = {};
+  Comma comma = Comma::unknown;
+  bool maximize = false;
 };
 
 /// One rank's trials. It owns the temporary folder that {dir} names.
@@ -47,6 +53,7 @@ class ProgramRunner {
   void assign_gpus(int ranks_on_node, std::span<const int> wanted = {});
 
   /// Throws InputError if no setting could work: a command is missing, or a check has no reference.
+  /// So it does if a printed cost is ambiguous, or has a unit of the wrong kind.
   tune::Measurement measure(const tune::Request& request);
 
  private:
@@ -55,6 +62,7 @@ class ProgramRunner {
   tune::Measurement execute(const CommandWords& command, const tune::Request& request,
                             double limit);
   tune::Measurement build_and_run(const tune::Request& request);
+  void take_cost(const tune::Setting& setting, tune::Measurement& result);
 
   const Program& program_;
   const tune::Space& space_;
@@ -66,6 +74,7 @@ class ProgramRunner {
   std::map<tune::Situation, std::string> references_;
   int local_rank_;
   std::map<std::string, std::string> gpu_variables_;
+  std::string first_unit_;  ///< Of a printed cost. Later ones get it, so that they can be averaged.
 };
 
 }  // namespace qapx::io

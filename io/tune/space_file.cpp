@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "qapx/core/error.hpp"
+#include "qapx/io/text/detail/unit.hpp"
 #include "qapx/io/text/text.hpp"
 #include "qapx/io/tune/values.hpp"
 
@@ -20,9 +21,10 @@ using tune::Parameter;
 constexpr double kMostSituations = 32;
 
 /// The first six are followed by a name.
-constexpr std::array<std::string_view, 16> kKeys{
-    "parameter", "feature", "coefficient", "default", "smaller", "rule",  "require",   "model",
-    "version",   "build",   "run",         "cost",    "unit",    "check", "tolerance", "timeout"};
+constexpr std::array<std::string_view, 18> kKeys{
+    "parameter", "feature", "coefficient", "default", "smaller", "rule",
+    "require",   "model",   "version",     "build",   "run",     "cost",
+    "unit",      "check",   "tolerance",   "timeout", "goal",    "comma"};
 
 /// KEY [NAME] = VALUE
 struct Statement {
@@ -189,11 +191,25 @@ class Reader {
       program.seconds_per_cost = 0;
     });
     each("unit", [&](const Statement& s) {
-      const std::map<std::string_view, double> units{
-          {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}};
       if (!program.cost_label) throw InputError("a unit is for a cost that the program prints");
-      if (!units.contains(s.value)) throw InputError("give s, ms, us or ns, or drop the line");
-      program.seconds_per_cost = units.at(s.value);
+      const detail::Unit unit = detail::unit_named(s.value == "none" ? "" : s.value);
+      if (!unit.known || s.value.empty()) {
+        throw InputError("give a unit such as s, ms, us, ns, MB/s or %, or none, or drop the line");
+      }
+      program.unit = unit.name;
+      program.seconds_per_cost = detail::convert(1, unit, detail::unit_named("s")).value_or(0);
+    });
+    each("comma", [&](const Statement& s) {
+      const std::map<std::string_view, Comma> meanings{{"thousands", Comma::thousands},
+                                                       {"decimal", Comma::decimal},
+                                                       {"separator", Comma::separator}};
+      if (!meanings.contains(s.value)) throw InputError("give thousands, decimal or separator");
+      program.comma = meanings.at(s.value);
+    });
+    each("goal", [&](const Statement& s) {
+      program.maximize = s.value == "maximize" || s.value == "maximise";
+      if (!program.maximize && s.value != "minimize" && s.value != "minimise")
+        throw InputError("give minimize or maximize");
     });
     each("check", [&](const Statement& s) {
       program.check_label = s.value == "output" ? "" : parse_label(s.value, "output");

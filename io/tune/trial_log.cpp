@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "qapx/core/error.hpp"
+#include "qapx/io/text/detail/unit.hpp"
 
 namespace qapx::io {
 namespace {
@@ -58,11 +59,14 @@ void add_trial(LoggedSearch& search, const RunRecord& run) {
   }
   const Columns& trial = run.tables.at("trial");
   const auto text = [&](const char* name) { return std::get<Texts>(trial.at(name)).at(0); };
+  // A search whose space file names no unit learns it from a trial. Older logs lack the column.
+  const std::string unit = trial.contains("unit") ? text("unit") : "";
+  if (search.unit.empty() && detail::unit_named(unit).known) search.unit = unit;
   search.trials[text("machine")].push_back(
       {setting,
        from_name<tune::Phase>(tune::kPhaseNames, text("phase")),
        {from_name<tune::Status>(tune::kStatusNames, run.stop_reason), to_double(run.cost),
-        run.seconds, std::get<Reals>(trial.at("setup_seconds")).at(0), text("message")},
+        run.seconds, std::get<Reals>(trial.at("setup_seconds")).at(0), text("message"), unit},
        run.rank});
 }
 
@@ -75,6 +79,7 @@ void add_job(LoggedSearch& search, const LoggedJob& logged) {
     search.space.features = split_names(parameters.at("features"));
   }
   search.job = logged.job;
+  search.maximized = parameters.contains("goal") && parameters.at("goal") == "maximize";
   search.result = {"Result", {kResultColumns.begin(), kResultColumns.end()}, {}};
   for (const RunRecord& run : logged.runs) {
     if (rows_in(run, "trial") > 0) add_trial(search, run);
@@ -109,6 +114,8 @@ void describe_search(JobRecord& job, const std::string& search, const tune::Spac
                          {"features", join_names(space.features)}});
 }
 
+void describe_maximizing(JobRecord& job) { job.parameters["goal"] = "maximize"; }
+
 RunRecord trial_record(const tune::Space& space, const std::string& machine,
                        const tune::Trial& trial) {
   const tune::Measurement& result = trial.result;
@@ -128,7 +135,8 @@ RunRecord trial_record(const tune::Space& space, const std::string& machine,
       {"machine", Texts{machine}},
       {"phase", Texts{std::string(tune::kPhaseNames.at(static_cast<int>(trial.phase)))}},
       {"setup_seconds", Reals{result.setup}},
-      {"message", Texts{result.message}}};
+      {"message", Texts{result.message}},
+      {"unit", Texts{result.unit}}};
   return run;
 }
 

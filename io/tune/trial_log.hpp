@@ -17,6 +17,9 @@ inline constexpr std::string_view kTuneWorkload = "tune";
 void describe_search(JobRecord& job, const std::string& search, const tune::Space& space,
                      const std::string& unit);
 
+/// Marks the search as one for the highest cost. Its trials and results keep their true values.
+void describe_maximizing(JobRecord& job);
+
 RunRecord trial_record(const tune::Space& space, const std::string& machine,
                        const tune::Trial& trial);
 
@@ -31,6 +34,7 @@ struct LoggedSearch {
   tune::Space space;                                       ///< With the values that were tried.
   std::map<std::string, std::vector<tune::Trial>> trials;  ///< By machine.
   DataTable result;  ///< Without rows if the last job was killed.
+  bool maximized = false;
 };
 
 /// The searches among `jobs`, in the order of their last jobs. Throws InputError for damaged ones.

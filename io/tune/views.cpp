@@ -21,19 +21,21 @@ std::string status_name(const Trial& trial) {
 /// One machine's costs, made comparable across situations.
 class Costs {
  public:
-  Costs(const LoggedSearch& search, std::span<const Trial> trials) : space_(search.space) {
+  Costs(const LoggedSearch& search, std::span<const Trial> trials)
+      : space_(search.space), maximized_(search.maximized) {
     bool positive = true;
     for (const Trial& trial : trials) {
       if (trial.result.status != Status::ok) continue;
       positive = positive && trial.result.cost > 0;
       double& best =
-          best_.try_emplace(space_.situation_of(trial.setting), tune::kUnlimited).first->second;
-      best = std::min(best, trial.result.cost);
+          best_.try_emplace(space_.situation_of(trial.setting), trial.result.cost).first->second;
+      if (beats(trial.result.cost, best)) best = trial.result.cost;
     }
     relative_ = positive && best_.size() > 1;
-    axis = {relative_             ? "Cost over the best with the same features"
-            : search.unit.empty() ? "Cost"
-                                  : fmt::format("Cost ({})", search.unit),
+    const std::string name = maximized_ ? "Metric" : "Cost";
+    axis = {relative_             ? name + " over the best with the same features"
+            : search.unit.empty() ? name
+                                  : fmt::format("{} ({})", name, search.unit),
             positive ? Axis::Kind::log10 : Axis::Kind::linear};
   }
 
@@ -42,10 +44,15 @@ class Costs {
     return trial.result.cost / (relative_ && best != best_.end() ? best->second : 1);
   }
 
+  [[nodiscard]] bool beats(double cost, double other) const {
+    return maximized_ ? cost > other : cost < other;
+  }
+
   Axis axis;
 
  private:
   const tune::Space& space_;
+  bool maximized_;
   std::map<tune::Situation, double> best_;
   bool relative_ = false;
 };
@@ -71,7 +78,7 @@ Chart course_chart(std::span<const Trial> trials, const Costs& costs) {
                      : trials[i].phase == tune::Phase::confirm  ? confirmed
                                                                 : finished;
     series.data.push_back(datum);
-    if (&series == &finished && (best.data.empty() || datum.y < best.data.back().y)) {
+    if (&series == &finished && (best.data.empty() || costs.beats(datum.y, best.data.back().y))) {
       if (!best.data.empty()) best.data.push_back({datum.x, best.data.back().y});
       best.data.push_back(datum);
     }
@@ -97,17 +104,17 @@ Chart effect_chart(const tune::Parameter& parameter, std::size_t column,
     x.categories.push_back(text.empty() ? "(empty)" : text);
   }
   Series dots{"Trials", Mark::dots, kGrey};
-  std::map<double, double> least;
+  std::map<double, double> leading;
   for (const Trial& trial : trials) {
     if (trial.result.status != Status::ok) continue;
     const double value = trial.setting[column];
     const double place = few ? static_cast<double>(parameter.level(value).value_or(0)) : value;
     dots.data.push_back({place, costs(trial)});
-    double& best = least.try_emplace(place, tune::kUnlimited).first->second;
-    best = std::min(best, costs(trial));
+    double& best = leading.try_emplace(place, costs(trial)).first->second;
+    if (costs.beats(costs(trial), best)) best = costs(trial);
   }
   Series best{"Best with this value", Mark::squares, 1};
-  for (const auto& [place, cost] : least) best.data.push_back({place, cost});
+  for (const auto& [place, cost] : leading) best.data.push_back({place, cost});
   return {"Effect of " + parameter.name, x, costs.axis, {thinned(dots), thinned(best)}};
 }
 
@@ -153,6 +160,8 @@ void add_search(Page& page, const LoggedSearch& search) {
   const std::string name = std::filesystem::path(search.job.instance).filename();
   page.section(fmt::format("Tuning of {}, seed {}", name, search.job.seed));
   page.paragraph(fmt::format("Last started {} as: {}", search.job.started, search.job.command));
+  if (search.maximized)
+    page.paragraph("The cost is a metric that was maximised: higher is better.");
   page.add(search.result, name + " result");
   page.paragraph(
       "Low and high bound the 95% interval of the re-measured cost. The search favours good "

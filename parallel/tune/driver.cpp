@@ -31,6 +31,8 @@ struct ResultHead {
   double cost;
   double seconds;
   double setup;
+  std::size_t unit_size;  ///< The text that follows is the unit, the numeral and the message.
+  std::size_t printed_size;
 };
 
 /// A fixed head, and then the elements of a vector or a string.
@@ -68,8 +70,9 @@ class Member {
   void serve() {
     while (true) {
       if (const auto result = own_result()) {
-        const ResultHead head{result->status, result->cost, result->seconds, result->setup};
-        send(0, kResult, Message::pack(head, result->message));
+        const ResultHead head{result->status, result->cost,        result->seconds,
+                              result->setup,  result->unit.size(), result->printed.size()};
+        send(0, kResult, Message::pack(head, result->unit + result->printed + result->message));
       }
       const std::optional<Message> message = receive();
       if (!message) continue;
@@ -106,7 +109,10 @@ class Member {
       } else if (const std::optional<Message> message = receive()) {
         std::string text;
         const auto head = message->unpack<ResultHead>(text);
-        finish(message->source, {head.status, head.cost, head.seconds, head.setup, text});
+        finish(message->source,
+               {head.status, head.cost, head.seconds, head.setup,
+                text.substr(head.unit_size + head.printed_size), text.substr(0, head.unit_size),
+                text.substr(head.unit_size, head.printed_size)});
       } else {
         news = false;
       }

@@ -96,6 +96,31 @@ def test_formulations(tmp_path):
     assert not run_json(*words, "--target", 99, "--max-trials", 6, expect=3)["reached_target"]
 
 
+def test_costs_are_compared_whole_on_any_rank(tmp_path):
+    text = 'parameter x = 1 to 4\nrun = sh job.sh {x}\ncost = after "took"\n'
+    script = 'set -- $1 "1.3 s" "640 ms" "2,300,000,000 ns" 1m2.5s; shift $1; echo took $1'
+    words = [*space(tmp_path, text, script), "--rule", "exhaustive"]
+    result = run_json(*words, "--target", "1ms", ranks=2, expect=3)
+    assert (result["best"], result["cost"], result["unit"]) == ({"x": 2}, 640, "ms")
+    space(tmp_path, text + "unit = s\n", script.replace("1m2.5s", '"3 MB"'))
+    assert "x=4: the cost '3 MB' cannot be compared with values in 's'" in error_of(*words)
+
+
+def test_a_maximised_search_keeps_its_values_and_its_direction(tmp_path):
+    text = "parameter x = 1 to 3\nrun = sh job.sh {x}\ncost = last\n"
+    script = 'set -- $1 "900 MB/s" "1.5 GB/s" "1.2 GB/s"; shift $1; echo $1'
+    words = [*space(tmp_path, text, script), "--rule", "exhaustive", "--confirm", 0]
+    log, trials = tmp_path / "log.h5", tmp_path / "trials.csv"
+    run(*words, "--maximize", "--max-trials", 1, "--log", log)
+    said = run(*words, "--resume", log, "-o", trials).stdout
+    assert said.startswith("best: x=2\n  maximum 1500 MB/s")
+    assert [float(row["cost"]) for row in rows_of(trials)] == [900, 1500, 1200]
+    run("report", log, "-o", tmp_path / "page.html")
+    assert "Metric (MB/s)" in (tmp_path / "page.html").read_text()
+    space(tmp_path, text + "goal = maximize\nunit = GB/s\n", script)
+    assert run_json(*words)["cost"] == 1.5
+
+
 def test_values_are_arguments_and_never_code(tmp_path):
     text = """parameter word = "a b", "$(touch x); 'q'", "", "{dir}", =1  # A comment.
               parameter rate = 0.1 to 0.3 step 0.1
