@@ -6,6 +6,7 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/sst/detail/cutoff.hpp"
 #include "qapx/app/sst/outcome.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
@@ -57,35 +58,49 @@ struct Feeding {
 
 void follow_fixed(const Invocation& call, const SstOptions& options,
                   const parallel::DeviceSet& devices, std::optional<Feed>& feed,
-                  std::optional<SstOutcome>& outcome) {
+                  std::optional<SstOutcome>& outcome, detail::Cutoff& cutoff) {
   std::vector<sst::Channel> channels;
   call.world.on_root([&] { channels = choose_channels(call, options, *feed); });
   Track* track = nullptr;
   std::optional<parallel::RowQueue> queue;
   std::optional<Feeding> feeding;
   const auto open = [&](int batch_rows) {
+    const auto writing = cutoff.writing();
     track = &outcome->add_track(channels, options.output);
     outcome->begin();
     feeding.emplace(*feed);
     feed->start({&queue.emplace(batch_rows, sst::Scorer::kDepth)});
+    cutoff.save_with(*feed, *outcome);
+  };
+  // A signal to any rank stops the job, as rank 0 takes it for its own.
+  const auto share_signals = [&] {
+    const bool own = parallel::SignalTrap::caught();
+    if (std::ranges::count(call.world.all_gather(int{own}), 1) > 0 && !own) std::raise(SIGUSR1);
   };
   sst::follow(Executor(call.world, devices), channels,
               {open, [&](double seconds) { return queue->take(seconds); },
                [&](const sst::Rows& rows, std::vector<double>& scores) {
+                 const auto writing = cutoff.writing();
                  outcome->deliver(*track, rows, scores);
-               }});
+               },
+               feed && feed->layout().sparse, share_signals});
 }
 
 void follow_paced(const Invocation& call, const SstOptions& options,
-                  const parallel::DeviceSet& devices, Feed& feed, SstOutcome& outcome) {
+                  const parallel::DeviceSet& devices, Feed& feed, SstOutcome& outcome,
+                  detail::Cutoff& cutoff) {
   constexpr int kUsualMostWindow = 4096;
   const parallel::DeviceSlot& slot = devices.slots().front();
   if (devices.slots().size() > 1) call.warn("--latency uses only the first of the --devices");
   const int most = options.windows.empty()
                        ? std::min(kUsualMostWindow, options.choices.most_window())
                        : options.windows.front().length;
-  const parallel::PacedJob job{options.choices, static_cast<int>(feed.layout().streams.size()),
-                               options.limits, options.rate, most};
+  const parallel::PacedJob job{options.choices,
+                               static_cast<int>(feed.layout().streams.size()),
+                               options.limits,
+                               options.rate,
+                               most,
+                               feed.layout().sparse};
   call.note("timing windows");
   const sst::WindowPlan plan = parallel::measure_windows(slot, job);
   outcome.report_plan(plan, slot.device.traits().is_gpu());
@@ -97,17 +112,18 @@ void follow_paced(const Invocation& call, const SstOptions& options,
     std::vector<sst::Channel> channels(job.streams, {0, options.choices.with_window(window)});
     for (int stream = 0; stream < job.streams; ++stream) channels[stream].stream = stream;
     queues.push_back(&paced.emplace_back(slot, engine, job, limit, window).queue());
+    const auto writing = cutoff.writing();
     tracks.push_back(&outcome.add_track(channels, second ? options.long_output : options.output,
                                         limit, second ? ":long" : ""));
   };
   const bool paired = job.limits.brief > 0;
   if (paired) add(sst::Engine::core, job.limits.brief, plan.windows.brief, false);
   add(sst::Engine::device, job.limits.lengthy, plan.windows.lengthy, paired);
-  outcome.begin();
 
   const auto follow = [&](std::size_t k) {
     const auto deliver = [&](const sst::Rows& rows, std::vector<double>& scores,
                              const sst::Settings& settings, bool overwhelmed) {
+      const auto writing = cutoff.writing();
       outcome.adapt(*tracks[k], settings, overwhelmed);
       outcome.deliver(*tracks[k], rows, scores);
     };
@@ -120,7 +136,12 @@ void follow_paced(const Invocation& call, const SstOptions& options,
     }
   };
   const Feeding feeding{feed};
-  feed.start(queues);
+  {
+    const auto writing = cutoff.writing();
+    outcome.begin();
+    feed.start(queues);
+    cutoff.save_with(feed, outcome);
+  }
   std::future<void> other =
       paired ? std::async(std::launch::async, follow, 0) : std::future<void>();
   follow(paced.size() - 1);
@@ -138,6 +159,7 @@ Exit run_sst(const Invocation& call) {
 
   std::optional<Feed> feed;  // On rank 0, as is the outcome.
   std::optional<SstOutcome> outcome;
+  std::optional<detail::Cutoff> cutoff(std::in_place, call);
   bool started = false;
   world.on_root([&] {
     started = !feed.emplace(options.source, options.rate).layout().streams.empty();
@@ -145,14 +167,16 @@ Exit run_sst(const Invocation& call) {
   });
   world.broadcast(started);
   if (!started) {
+    cutoff.reset();
     print_no_rows(call);
     return Exit::signalled;
   }
   if (options.paced()) {
-    follow_paced(call, options, devices, *feed, *outcome);
+    follow_paced(call, options, devices, *feed, *outcome, *cutoff);
   } else {
-    follow_fixed(call, options, devices, feed, outcome);
+    follow_fixed(call, options, devices, feed, outcome, *cutoff);
   }
+  cutoff.reset();
   Exit exit = Exit::done;
   world.on_root([&] { exit = outcome->finish(parallel::SignalTrap::caught()); });
   world.broadcast(exit);
@@ -161,14 +185,16 @@ Exit run_sst(const Invocation& call) {
 
 }  // namespace
 
-const Command kSst{"sst",
-                   "FILE",
-                   "Score series for changes and raise alarms, as their samples arrive.",
-                   "  qapx sst sensors.csv -o scores.csv --log run.h5     (qapx report draws it)\n"
-                   "  tail -n +1 -f metrics.csv | qapx sst - --window 50\n"
-                   "  qapx sst feed.fifo --latency 0.01,5 --rate 100\n",
-                   true,
-                   add_sst_options,
-                   run_sst};
+const Command kSst{
+    "sst",
+    "FILE",
+    "Score series for changes and raise alarms, as their samples arrive.",
+    "  qapx sst sensors.csv -o scores.csv --log run.h5     (qapx report draws it)\n"
+    "  tail -n +1 -f metrics.csv | qapx sst - --window 50\n"
+    "  qapx sst export.csv --key host --key metric     (long form: a row per sample)\n"
+    "  qapx sst feed.fifo --latency 0.01,5 --rate 100\n",
+    true,
+    add_sst_options,
+    run_sst};
 
 }  // namespace qapx::app

@@ -1,6 +1,7 @@
 #include "qapx/app/sst/feed.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "qapx/io/file.hpp"
 #include "qapx/parallel/signals.hpp"
@@ -23,15 +24,32 @@ bool Feed::read(sst::Record& record) {
   } catch (...) {
     fault_ = std::current_exception();
   }
-  if (outcome == Read::row) mender_.mend(record);
+  if (outcome == Read::row && !layout().sparse) mender_.mend(record);
   return outcome == Read::row;
 }
 
 sst::Suggestion Feed::suggest_window() {
-  for (sst::Record record; ahead_.size() < sst::kSuggestionRows && read(record);) {
-    ahead_.push_back(record);
+  if (!layout().sparse) {
+    for (sst::Record record; ahead_.size() < sst::kSuggestionRows && read(record);) {
+      ahead_.push_back(record);
+    }
+    return sst::suggest_window(ahead_);
   }
-  return sst::suggest_window(ahead_);
+  // Sparse streams are asked by their own samples, which move up into rows without gaps.
+  constexpr std::size_t kMostValues = 1 << 25;
+  const std::size_t width = layout().streams.size();
+  std::vector<sst::Record> packed;
+  std::vector<std::size_t> counts(width);
+  for (sst::Record record; packed.size() < sst::kSuggestionRows &&
+                           ahead_.size() * width < kMostValues && read(record);) {
+    ahead_.push_back(record);
+    for (std::size_t k = 0; k < width; ++k) {
+      if (std::isnan(record.values[k])) continue;
+      if (counts[k] == packed.size()) packed.push_back({{}, std::vector(width, std::nan(""))});
+      packed[counts[k]++].values[k] = record.values[k];
+    }
+  }
+  return sst::suggest_window(packed);
 }
 
 void Feed::pump() {
@@ -67,10 +85,12 @@ void Feed::start(std::vector<parallel::RowQueue*> queues) {
 }
 
 void Feed::finish() {
+  const std::scoped_lock lock(finishing_);
   if (!thread_.joinable()) return;
   stop();
   for (parallel::RowQueue* queue : queues_) queue->close();
   thread_.join();
+  found_ = reader_->irregularities().value_or(mender_.found());
 }
 
 void Feed::confirm() const {

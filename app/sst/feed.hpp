@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <memory>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -33,10 +34,10 @@ class Feed {
   void start(std::vector<parallel::RowQueue*> queues);
   void stop() { stopped_ = true; }
 
-  /// Ends the thread. The members below are for afterwards.
+  /// Ends the thread; any other may call it. The members below are for afterwards.
   void finish();
 
-  [[nodiscard]] const io::Irregularities& irregularities() const { return mender_.found(); }
+  [[nodiscard]] const io::Irregularities& irregularities() const { return found_; }
   /// Throws what ended the input early, if anything did.
   void confirm() const;
 
@@ -49,10 +50,12 @@ class Feed {
   double replay_rate_;
   std::unique_ptr<io::SeriesReader> reader_;
   io::Mender mender_;
+  io::Irregularities found_;
   std::vector<sst::Record> ahead_;
   std::vector<parallel::RowQueue*> queues_;
   std::exception_ptr fault_;
   std::atomic<bool> stopped_ = false;
+  std::mutex finishing_;
   std::thread thread_;
 };
 

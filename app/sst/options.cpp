@@ -113,6 +113,8 @@ void add_sst_options(po::options_description& options) {
   add("stream", po::value<Words>()->value_name("COLUMN"),
       "score this column, by name or number; repeatable (default: all of numbers)");
   add("time", text("COLUMN|none"), "the column of times (default: detected)");
+  add("key", po::value<Words>()->value_name("COLUMN|none"),
+      "in long form, a column that names each row's series; repeatable (default: detected)");
   add("dataset", text("PATH"), "the array or the group of an HDF5 file (its root)");
   add("events", text("FILE"), "append the alarms' JSON lines here, not to standard output");
   add("latency", text("S[,S]"),
@@ -137,6 +139,8 @@ SstOptions::SstOptions(const Invocation& call)
   source.path = call.arguments.front();
   source.streams = call.get<Words>("stream").value_or(Words());
   source.time = call.get<std::string>("time");
+  source.keys = call.get<Words>("key").value_or(Words());
+  source.note = [&call](const std::string& uses) { call.note(uses); };
   source.dataset = call.get<std::string>("dataset");
   source.warn = [&call](const std::string& doubt) { call.warn(doubt); };
   read_latency_options(call, *this);

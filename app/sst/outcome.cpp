@@ -201,14 +201,19 @@ void SstOutcome::write_log(bool signalled, double seconds) {
 void SstOutcome::warn_of_doubts() const {
   const io::Irregularities& found = feed_.irregularities();
   if (found.missing_values > 0) {
-    call_.warn(fmt::format("{}; each repeats the value before it",
-                           counted(found.missing_values, "missing value")));
+    call_.warn(
+        fmt::format("{}; each {}", counted(found.missing_values, "missing value"),
+                    feed_.layout().sparse ? "is passed over" : "repeats the value before it"));
   }
   if (found.gaps + found.repeated_times + found.backward_times > 0) {
     call_.warn(fmt::format("{}, {} and {}; the rows count as evenly spaced, in the order given",
                            counted(found.gaps, "gap"),
                            counted(found.repeated_times, "repeated time"),
                            counted(found.backward_times, "backward time")));
+  }
+  if (2 * found.repeated_times >= std::max<std::int64_t>(2, tracks_.front().rows) &&
+      !feed_.layout().sparse && options_.source.keys.empty()) {
+    call_.warn("most times come more than once; if a column names separate series, give --key");
   }
   if (found.odd_times > 0) {
     call_.warn(fmt::format("{} without a readable time, such as a total, counted as samples",

@@ -50,17 +50,21 @@ std::vector<Alarm> Detector::examine(const Rows& rows, std::span<const Channel> 
       const Settings& settings = channels[c].settings;
       State& state = states_[c];
       double& score = scores[row * channels.size() + c];
-      state.samples += std::isnan(rows.values[row * width + channels[c].stream]) ? 0 : 1;
-      if (state.samples < settings.span()) {
+      const bool absent = std::isnan(rows.values[row * width + channels[c].stream]);
+      state.sparse = state.sparse || (absent && state.samples > 0);
+      if (absent || ++state.samples < settings.span()) {
         score = std::numeric_limits<double>::quiet_NaN();
         continue;
       }
       ++scored_;
       const double level = state.threshold.level(settings);
       state.armed = state.armed || std::isfinite(level);
-      if (!state.threshold.exceeded_by(score, settings, deviations_)) continue;
+      const bool raised = state.threshold.exceeded_by(score, settings, deviations_);
       const std::int64_t at = rows.first + row;
-      alarms.push_back({c, at, at + 1 - state.threshold.rise(), score, level});
+      const int rise = state.threshold.rise();
+      if (rise <= 1) state.rise_row = at;
+      if (!raised) continue;
+      alarms.push_back({c, at, state.sparse ? state.rise_row : at + 1 - rise, score, level});
     }
   }
   return alarms;

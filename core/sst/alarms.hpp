@@ -60,7 +60,7 @@ class Detector {
   Detector(std::size_t channels, double deviations) : deviations_(deviations), states_(channels) {}
 
   /// Returns the alarms by row. The score of a stream that started late becomes NaN until its own
-  /// window has filled.
+  /// window has filled. A row in which a stream has no sample does not count for it.
   std::vector<Alarm> examine(const Rows& rows, std::span<const Channel> channels,
                              std::span<double> scores);
 
@@ -75,6 +75,8 @@ class Detector {
     std::int64_t samples = 0;
     bool armed = false;
     Threshold threshold;
+    bool sparse = false;        ///< It has skipped a row since its first.
+    std::int64_t rise_row = 0;  ///< At which the score last began to rise.
   };
 
   double deviations_;

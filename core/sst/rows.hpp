@@ -24,7 +24,8 @@ struct Record {
   double arrival = 0;
 };
 
-/// Consecutive records. Only the values before a stream's first are still NaN.
+/// Consecutive records. Only the values before a stream's first are still NaN, unless the rows are
+/// sparse: NaN then stands wherever a stream has no sample.
 struct Rows {
   std::int64_t first = 0;
   std::vector<std::string> times;

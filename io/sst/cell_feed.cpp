@@ -14,12 +14,20 @@ constexpr int kMostQuotedLines = 8;
 
 }  // namespace
 
+bool is_annotation(const CellRow& row) {
+  const std::string_view name = row.cells.empty() ? std::string_view() : row.cells.front();
+  return name == "#group" || name == "#datatype" || name == "#default";
+}
+
 CellFeed::CellFeed(const std::filesystem::path& path)
     : name_(path.string()), lines_(path, kLongestRow) {}
 
 std::optional<CellFeed::Line> CellFeed::next_line() {
   while (std::optional<std::string> text = lines_.next(kPatienceSeconds)) {
     if (lines_.number() == 1) refuse_binary(*text, name_);
+    if (text->size() > kLongestRow) {
+      throw error(lines_.number(), fmt::format("a line may have {} bytes", kLongestRow));
+    }
     if (text->find('\0') != std::string::npos) {
       throw error(lines_.number(), "a zero byte: this is not text; a pipe must carry UTF-8");
     }
@@ -44,6 +52,12 @@ std::optional<CellRow> CellFeed::find_start(const SeriesSource& source) {
   for (bool more = true; more;) {
     std::optional<Line> line = next_line();
     if (!line && !drained() && source.interrupted()) return std::nullopt;
+    if (line && line->text.starts_with('#')) {
+      CellRow row;
+      std::string_view text = line->text;
+      take_row(text, detect_separator(text), row.cells);
+      if (is_annotation(row)) annotate(row, false);
+    }
     more = line ? head.add(std::move(*line)) : !drained();
   }
   const std::optional<TableStart> start = head.start();
@@ -75,12 +89,31 @@ void CellFeed::add_row(const Line& line) {
 }
 
 const CellRow* CellFeed::peek(std::size_t ahead) {
-  while (rows_.size() <= ahead) {
-    const std::optional<Line> line = next_line();
-    if (!line) return nullptr;
-    add_row(*line);
+  while (rows_.size() <= ahead && !fault_) {
+    const std::size_t before = rows_.size();
+    try {
+      const std::optional<Line> line = next_line();
+      if (!line) return nullptr;
+      add_row(*line);
+    } catch (const InputError&) {
+      rows_.resize(before);
+      fault_ = std::current_exception();
+    }
   }
-  return &rows_[ahead];
+  if (rows_.empty()) std::rethrow_exception(fault_);
+  return ahead < rows_.size() ? &rows_[ahead] : nullptr;
+}
+
+const CellRow* CellFeed::annotation(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      annotations_, [&](const CellRow& row) { return row.cells.front() == name; });
+  return found == annotations_.end() ? nullptr : &*found;
+}
+
+void CellFeed::annotate(const CellRow& row, bool first) {
+  std::erase_if(annotations_,
+                [&](const CellRow& old) { return first || old.cells[0] == row.cells[0]; });
+  annotations_.push_back(row);
 }
 
 void CellFeed::pop() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ struct CellRow {
   std::vector<std::string> cells;
 };
 
+/// Whether it is one of the rows, such as "#group", above a header of InfluxDB's annotated CSV.
+bool is_annotation(const CellRow& row);
+
 class CellFeed {
  public:
   explicit CellFeed(const std::filesystem::path& path);
@@ -31,11 +35,17 @@ class CellFeed {
   std::optional<CellRow> find_start(const SeriesSource& source);
 
   /// The row `ahead` places from the next, or null if it has not come yet. Blank lines and comments
-  /// are no rows.
+  /// are no rows. A bad line counts as the end, and throws only once it is the next.
   const CellRow* peek(std::size_t ahead = 0);
   void pop();
-  [[nodiscard]] bool ended() const { return rows_.empty() && drained(); }
-  [[nodiscard]] bool drained() const { return lines_.ended(); }
+  [[nodiscard]] bool ended() const { return rows_.empty() && drained() && !fault_; }
+  [[nodiscard]] bool drained() const { return lines_.ended() || fault_; }
+  [[nodiscard]] char separator() const { return separator_; }
+
+  /// The annotation `name` of the present table, or null.
+  [[nodiscard]] const CellRow* annotation(std::string_view name) const;
+  /// The `first` of a table's annotations replaces those of the table before.
+  void annotate(const CellRow& row, bool first);
 
   /// Lets the cells of later rows settle what "1,234" means.
   void learn_notation(std::string_view cell);
@@ -61,6 +71,8 @@ class CellFeed {
   Notation notation_;
   std::deque<CellRow> rows_;
   std::vector<std::string> spare_;  ///< The last row's cells, for their memory.
+  std::vector<CellRow> annotations_;
+  std::exception_ptr fault_;
 };
 
 }  // namespace qapx::io::detail

@@ -9,6 +9,7 @@
 #include "qapx/io/file.hpp"
 #include "qapx/io/log/run_log.hpp"
 #include "qapx/io/sst/table_head.hpp"
+#include "qapx/io/text/detail/column_uses.hpp"
 #include "qapx/io/text/numeral.hpp"
 #include "qapx/io/text/text.hpp"
 
@@ -44,6 +45,7 @@ class Hdf5Series final : public SeriesReader {
         throw InputError("{}: {} holds text", name_, excerpt(names[k]));
     }
     if (chosen_.empty() || rows_ == 0) throw InputError("{}: it holds no samples", name_);
+    detail::require_stream_count(source, chosen_.size());
     for (const int k : chosen_) layout_.streams.push_back(names[k]);
     piece_rows_ = std::max<hsize_t>(1, kPieceValues / names.size());
   }
@@ -85,16 +87,27 @@ class Hdf5Series final : public SeriesReader {
                        start);
     }
     for (std::string& path : paths) path.insert(0, start + '/');
-    std::erase_if(paths, [&](const std::string& path) {
-      const std::string name = path.substr(path.rfind('/') + 1);
+    std::vector<std::string> left_out;
+    const auto is_no_series = [&](const std::string& path, const std::string& name) {
       if (file_.holds_text(path)) {
         return file_.shape(path).size() != 1 ||
                !(source.time ? *source.time == name : detail::is_time_name(name));
       }
       return !file_.holds_numbers(path) || file_.shape(path).empty();
+    };
+    std::erase_if(paths, [&](const std::string& path) {
+      const std::string name = path.substr(path.rfind('/') + 1);
+      if (!is_no_series(path, name)) return false;
+      left_out.push_back(name);
+      return true;
     });
     if (paths.empty()) {
       throw InputError("{}: {} holds no array of numbers; name one with --dataset", name_, start);
+    }
+    if (!left_out.empty() && source.streams.empty() && source.warn) {
+      const detail::ColumnUses uses(left_out);
+      source.warn(fmt::format("{}: left out, as no arrays of numbers: {}", name_,
+                              uses.list(uses.left_out())));
     }
     std::ranges::sort(paths);
     return paths;
@@ -112,7 +125,9 @@ class Hdf5Series final : public SeriesReader {
     }
     rows_ = shape[0];
     const hsize_t width = shape.size() == 2 ? shape[1] : 1;
-    detail::require_stream_count(source, std::max<hsize_t>(width, names.size() + width));
+    // One more column may yet be the time.
+    const hsize_t columns = std::max<hsize_t>(width, names.size() + width);
+    if (columns > sst::kMostStreams + 1) detail::require_stream_count(source, columns);
     for (hsize_t k = 0; k < width; ++k) {
       names.push_back(width == 1 ? name : fmt::format("{}{}", name, k + 1));
       places_.emplace_back(arrays_.size(), k);
@@ -152,6 +167,7 @@ std::unique_ptr<SeriesReader> SeriesReader::open(const SeriesSource& source) {
     if (source.dataset) source.warn("--dataset has no effect on text");
     return detail::open_text_series(source);
   }
+  if (!source.keys.empty()) source.warn("--key has no effect on HDF5");
   try {
     return std::make_unique<Hdf5Series>(source);
   } catch (const hdf5::Error& error) {
@@ -194,8 +210,8 @@ std::optional<int> detail::find_time(const std::vector<std::string>& names, int 
 }
 
 void detail::require_stream_count(const SeriesSource& source, std::size_t count) {
-  if (count <= sst::kMostStreams + 1) return;
-  throw InputError("{}: {} columns, but the limit is {} streams; is each stream a row?",
+  if (count <= sst::kMostStreams) return;
+  throw InputError("{}: {} columns of numbers, but the limit is {} streams; is each stream a row?",
                    source.path.string(), count, sst::kMostStreams);
 }
 

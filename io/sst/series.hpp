@@ -1,4 +1,4 @@
-// Series from text or HDF5, row by row and in bounded memory.
+// Series from text or HDF5, row by row and in bounded memory. A table may be wide or in long form.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "qapx/core/sst/rows.hpp"
+#include "qapx/io/sst/mender.hpp"
 
 namespace qapx::io {
 
@@ -21,11 +22,18 @@ struct SeriesSource {
   std::function<void(const std::string&)> warn;
   /// Asked while a pipe's first row is awaited. If so, the series is opened without streams.
   std::function<bool()> interrupted;
+  /// The columns that tell the series of a table in long form apart, or "none". Without any, they
+  /// are detected.
+  std::vector<std::string> keys = {};
+  /// Is told which columns were taken for what, where none was left out.
+  std::function<void(const std::string&)> note = {};
 };
 
 struct SeriesLayout {
   std::optional<std::string> time;  ///< The name of that column, if there is one.
   std::vector<std::string> streams;
+  /// Each stream has times of its own, so NaN is no sample and must not be filled in.
+  bool sparse = false;
 };
 
 class SeriesReader {
@@ -44,6 +52,11 @@ class SeriesReader {
 
   /// Waits about a tenth of a second at most.
   virtual Read next(sst::Record& record) = 0;
+
+  /// Those of sparse streams, each by itself. A Mender finds those of other rows.
+  [[nodiscard]] virtual std::optional<Irregularities> irregularities() const {
+    return std::nullopt;
+  }
 
  protected:
   SeriesLayout layout_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "qapx/io/sst/detail/series_cells.hpp"
+#include "qapx/io/sst/detail/series_header.hpp"
 #include "qapx/io/text/cells.hpp"
 #include "qapx/io/text/detail/separator.hpp"
 #include "qapx/io/text/numeral.hpp"
@@ -62,6 +64,29 @@ bool starts_with_label(const Cells& cells) {
   return !cells.empty() && is_text(cells.front()) && !is_stamp(cells.front());
 }
 
+/// Whether `header` is all words, and names a time that `cells` have. The values may then be
+/// anything, such as "unavailable". A setting such as "Date,2024-01-31" is too short for that.
+bool is_timed_row(const Cells& cells, const Cells& header) {
+  if (header.size() < 3 || cells.size() > header.size() ||
+      std::ranges::any_of(header, is_numeral) || std::ranges::any_of(header, is_date)) {
+    return false;
+  }
+  for (std::size_t k = 1; k < cells.size(); ++k) {
+    const bool follows_key =
+        starts_with_label(cells) && parse_digits(cells[k]) && cells[k].size() > 8;
+    if (names_instants(header[k]) && (is_date(cells[k]) || follows_key)) return true;
+  }
+  return false;
+}
+
+/// Such as "s,1/s,V" below "time,rate,level".
+bool is_units_row(const Cells& cells, const Cells& header) {
+  const std::size_t time = std::ranges::find_if(header, is_time_name) - header.begin();
+  return time < cells.size() && time < header.size() && is_time_unit(cells[time]);
+}
+
+bool has_unit(std::string_view cell) { return unit_of_cell(cell).has_value(); }
+
 /// Such as "Mon,10" above "Tue,12".
 bool may_be_samples(const Cells& header, const Cells& row) {
   return header.size() > 1 && starts_with_label(header) && starts_with_label(row) &&
@@ -100,6 +125,10 @@ bool TableHead::add(NumberedLine line) {
   if (cells.empty() || is_comment(lines_.back().text, separator)) {
     lines_.pop_back();
     return true;
+  }
+  if (is_timed_row(cells, split(above(index), separator))) {
+    first_ = index;
+    return false;
   }
   // Rows with labels may yet turn out to be settings, such as "Rate,100", above the real header.
   if (starts_with_label(cells)) {
@@ -155,9 +184,34 @@ std::optional<std::size_t> TableHead::names_above_units(std::size_t units, char 
   return std::nullopt;
 }
 
+/// The first of the rows that have units or gaps where the rows below them have plain numbers. If
+/// no row has those, the first of the last rows that all have units.
+std::optional<std::size_t> TableHead::first_with_units() const {
+  if (lines_.empty()) return std::nullopt;
+  std::optional<std::size_t> first = first_;
+  const char separator = separator_at(first_.value_or(lines_.size() - 1));
+  for (std::size_t row = first_.value_or(lines_.size()); row-- > 0;) {
+    const Cells cells = split(lines_[row].text, separator);
+    const Cells upper = split(above(row), separator);
+    const bool headed = row > 0 && upper.size() >= cells.size();
+    const bool has_gap =
+        std::ranges::any_of(cells, [](auto& cell) { return is_text(cell) && is_absent(cell); });
+    const bool is_row = first_ ? headed && (has_gap || std::ranges::any_of(cells, is_measure))
+                               : has_gap || std::ranges::any_of(cells, has_unit);
+    const bool in_list =
+        first && is_measure(trim(lines_[*first].text)) && is_measure(trim(lines_[row].text));
+    if (!(is_row || in_list) || (first_ && is_units_row(cells, upper)) ||
+        std::ranges::any_of(cells, is_time_name))
+      break;
+    first = row;
+  }
+  return first;
+}
+
 std::optional<TableStart> TableHead::start() const {
-  if (!first_) return std::nullopt;
-  std::size_t first = *first_;
+  const std::optional<std::size_t> found = first_with_units();
+  if (!found) return std::nullopt;
+  std::size_t first = *found;
   TableStart start;
   start.separator = separator_at(first);
   const std::string& line = lines_[first].text;
@@ -177,6 +231,13 @@ std::optional<TableStart> TableHead::start() const {
     }
   } else if (guessed_comma && may_be_one_name(above(first)) && may_be_fraction(line)) {
     start.doubt = "read as two columns; if the comma is decimal, add the first line sep=;";
+  }
+  // The blank in "20.5 °C" is no separator.
+  if (!declared_ && is_measure(trim(line)) && !has_any(above(first), ",;\t") &&
+      !has_any(line, "\t")) {
+    start.separator = ',';
+    start.is_list = true;
+    start.doubt.clear();
   }
   bool headed = first > 0 && !below_settings_;
   if (below_settings_) start.doubt = "the rows above, which have labels, are taken for settings";

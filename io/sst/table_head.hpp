@@ -36,6 +36,7 @@ class TableHead {
   [[nodiscard]] char separator_at(std::size_t index) const;
   [[nodiscard]] std::optional<std::size_t> names_above_units(std::size_t units,
                                                              char separator) const;
+  [[nodiscard]] std::optional<std::size_t> first_with_units() const;
   void add_labelled(std::size_t index, char separator);
   void add_plain(std::size_t index, char separator);
 

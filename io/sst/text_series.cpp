@@ -1,159 +1,200 @@
-// Which columns of a table are streams, and their values.
+// Which columns of a wide table are streams, and their values.
 #include <algorithm>
 #include <limits>
 
-#include "qapx/io/sst/cell_feed.hpp"
+#include "qapx/io/sst/detail/long_table.hpp"
+#include "qapx/io/sst/detail/series_cells.hpp"
 #include "qapx/io/sst/series.hpp"
-#include "qapx/io/text/cells.hpp"
 
 namespace qapx::io::detail {
 namespace {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
-std::string_view cell_of(const CellRow& row, int column) {
-  return column < std::ssize(row.cells) ? std::string_view(row.cells[column]) : std::string_view();
-}
+/// What a signal leaves of a series whose first rows were awaited.
+class NoSeries final : public SeriesReader {
+ public:
+  Read next(sst::Record& /*record*/) override { return Read::end; }
+};
 
 class TextSeries final : public SeriesReader {
  public:
-  explicit TextSeries(const SeriesSource& source) : feed_(source.path), warn_(source.warn) {
-    std::optional<CellRow> header = feed_.find_start(source);
-    if (!header) return;
-    const CellRow& first = *feed_.peek();
-    // A lone cell above several is a title.
-    if (header->cells.size() == 1 && first.cells.size() > 1) header->cells.clear();
-    const bool headed = !header->cells.empty();
-    width_ = (headed ? header->cells : first.cells).size();
-    width_line_ = headed ? header->line : first.line;
-    require_stream_count(source, width_);
-
-    std::vector<std::string> names(width_);
-    for (int k = 0; k < std::ssize(names); ++k) {
-      names[k] = unguarded(cell_of(*header, k));
-      if (names[k].empty()) names[k] = width_ == 1 ? "value" : fmt::format("column{}", k + 1);
-    }
-    // Columns with neither a name nor a first value are a margin.
-    std::vector<int> filled;
-    for (int k = 0; k < std::ssize(names); ++k) {
-      if (!headed || !cell_of(*header, k).empty() || !cell_of(first, k).empty())
-        filled.push_back(k);
-    }
-    choose_time(source, names, filled, *header);
-    choose_streams(source, names, filled);
+  TextSeries(std::unique_ptr<CellFeed> feed, const SeriesSource& source, SeriesHeader header,
+             const KeyColumns& labels)
+      : feed_(std::move(feed)), header_(std::move(header)), warn_(source.warn) {
+    if (header_.time) layout_.time = header_.time_name();
+    choose_streams(source, labels.has_labels);
+    for (const int k : labels.unseen) watched_.emplace_back(k, cell_of(*feed_->peek(), k));
   }
 
   Read next(sst::Record& record) override {
-    const CellRow* row = feed_.peek();
-    // With a time column, a row of empty cells is only spacing.
-    for (; row != nullptr && time_ && row->cells.empty(); row = feed_.peek()) feed_.pop();
-    if (row == nullptr) return feed_.ended() ? Read::end : Read::waiting;
-    if (row->cells.size() > width_) {
-      throw feed_.error(row->line,
-                        fmt::format("{} cells, but line {} has {}; put quotes around a cell that "
-                                    "holds the separator, such as a decimal comma",
-                                    row->cells.size(), width_line_, width_));
-    }
+    if (started_ == 0) started_ = sst::now();
+    const CellRow* row = feed_->peek();
+    for (; row != nullptr && is_spacing(*row); row = feed_->peek()) feed_->pop();
+    if (row == nullptr) return feed_->ended() ? Read::end : Read::waiting;
+    require_width(*feed_, *row, header_.names.size(), header_.width_line);
     record.values.resize(chosen_.size());
     for (std::size_t k = 0; k < chosen_.size(); ++k) {
       const std::optional<double> value =
-          holds_notes(*row, k) ? kMissing : value_of(*row, chosen_[k]);
+          holds_notes(*row, k) ? kMissing : read_sample(*feed_, chosen_[k], units_[k], chosen_);
       if (!value) return Read::waiting;
       record.values[k] = *value;
     }
-    if (time_) record.time = cell_of(*row, *time_);
-    record.arrival = row->arrival;
-    feed_.pop();
+    if (header_.time) record.time = cell_of(*row, *header_.time);
+    if (!watched_.empty()) watch_labels(*row);
+    record.arrival = std::max(row->arrival, started_);
+    feed_->pop();
     return Read::row;
   }
 
  private:
-  enum class Content { unseen, numbers, notes };
+  enum class Content { unseen, numbers, measures, notes };
 
-  void choose_time(const SeriesSource& source, const std::vector<std::string>& names,
-                   const std::vector<int>& filled, const CellRow& header) {
-    const int first = filled.front();
-    const bool unnamed = cell_of(header, first).empty();
-    if (source.time) {
-      if (*source.time != "none") time_ = find_column(source, names, "time", *source.time);
-    } else if (filled.size() > 1) {
-      const std::string_view cell = cell_of(*feed_.peek(), first);
-      time_ = is_stamp(cell) ? first : find_time(names, first);
-      if (!time_ && (is_text(cell) || (unnamed && !header.cells.empty()))) time_ = first;
-    }
-    if (time_) layout_.time = cell_of(header, *time_).empty() ? "time" : names[*time_];
+  /// With a time column, a row of empty cells is no sample. Nor is the header, where it comes
+  /// again.
+  [[nodiscard]] bool is_spacing(const CellRow& row) const {
+    if (row.cells.empty()) return header_.time.has_value();
+    return row.cells == header_.row.cells && std::ranges::any_of(row.cells, is_text);
   }
 
-  void choose_streams(const SeriesSource& source, const std::vector<std::string>& names,
-                      const std::vector<int>& filled) {
-    const CellRow& first = *feed_.peek();
-    for (const std::string& wanted : source.streams) {
-      chosen_.push_back(find_column(source, names, "stream", wanted));
+  /// Whether a column that starts with text holds numbers with units, or starts with a word for a
+  /// gap. Beside plain numbers, labels such as "2nd" and "5 min" must not pass for that.
+  bool holds_measures(int column, bool alone) {
+    constexpr std::size_t kRowsAsked = 50;
+    std::optional<Unit> first;
+    std::string text;
+    bool varies = false;
+    for (std::size_t ahead = 0; ahead < kRowsAsked && feed_->peek(ahead) != nullptr; ++ahead) {
+      const std::string_view cell = cell_of(*feed_->peek(ahead), column);
+      if (is_absent(cell)) continue;
+      const std::optional<Unit> unit = is_numeral(cell) ? Unit() : unit_of_cell(cell);
+      if (!first && unit && (alone || unit->name.empty())) return true;
+      if (!unit || (first && unit->kind != first->kind && cell != "0")) return false;
+      varies = varies || (first && cell != text) || (cell.starts_with('0') && unit->known);
+      if (!first) first = unit;
+      text = cell;
     }
-    std::vector<int> texts;
-    for (const int k : source.streams.empty() ? filled : std::vector<int>()) {
-      if (k != time_) (is_text(cell_of(first, k)) ? texts : chosen_).push_back(k);
+    // A temperature may rest, but a constant time is an interval's label.
+    return first ? varies || (first->known && !first->is_time())
+                 : alone && is_absent(cell_of(*feed_->peek(), column));
+  }
+
+  void choose_streams(const SeriesSource& source, bool has_labels) {
+    const CellRow& first = *feed_->peek();
+    for (const std::string& wanted : source.streams) {
+      chosen_.push_back(find_column(source, header_.names, "stream", wanted));
+    }
+    const auto is_open = [&](int k) { return k != header_.time && k != header_.displaced; };
+    const bool has_plain = std::ranges::any_of(
+        header_.filled, [&](int k) { return is_open(k) && is_numeral(cell_of(first, k)); });
+    std::vector<int> left_out;
+    for (const int k : source.streams.empty() ? header_.filled : std::vector<int>()) {
+      if (k == header_.time) continue;
+      const bool is_stream =
+          is_open(k) && (!is_text(cell_of(first, k)) || holds_measures(k, !has_plain));
+      (is_stream ? chosen_ : left_out).push_back(k);
     }
     if (chosen_.empty()) {
-      const int k = texts.empty() ? filled.back() : texts.front();
-      throw feed_.error(first.line, fmt::format("no column besides the time holds numbers; column "
-                                                "{} has {}",
-                                                k + 1, excerpt(cell_of(first, k))));
+      const int k = left_out.empty() ? header_.filled.back() : left_out.front();
+      throw feed_->error(first.line, fmt::format("no column besides the time holds numbers; column "
+                                                 "{} has {}",
+                                                 k + 1, excerpt(cell_of(first, k))));
     }
-    if (!texts.empty()) {
-      source.warn(fmt::format("{} column{} of text left out, such as {} with {} on line {}",
-                              texts.size(), texts.size() == 1 ? "" : "s", excerpt(names[texts[0]]),
-                              excerpt(cell_of(first, texts[0])), first.line));
+    require_stream_count(source, chosen_.size());
+    const bool guessed = header_.time && !source.time &&
+                         !is_time_name(header_.names[*header_.time]) &&
+                         !names_instants(header_.names[*header_.time]);
+    if (guessed || !left_out.empty()) {
+      (left_out.empty() && !has_labels ? source.note : source.warn)(
+          fmt::format("{}: {}{}", source.path.string(), header_.describe({}, chosen_, left_out),
+                      has_labels ? "; if a column names separate series, give --key COLUMN" : ""));
     }
-    for (const int k : chosen_) layout_.streams.push_back(names[k]);
     const bool may_leave_out = source.streams.empty() && chosen_.size() > 1;
-    contents_.assign(chosen_.size(), may_leave_out ? Content::unseen : Content::numbers);
+    for (const int k : chosen_) {
+      layout_.streams.push_back(header_.names[k]);
+      const bool doubtful = has_plain && is_text(cell_of(first, k));
+      contents_.push_back(!may_leave_out ? Content::numbers
+                          : doubtful     ? Content::measures
+                                         : Content::unseen);
+    }
+    units_.resize(chosen_.size());
   }
 
-  /// A column that starts empty shows what it holds by its first filled cell.
+  /// A column that starts empty shows what it holds by its first filled cell. One that starts with
+  /// units may yet turn out to hold notes.
   bool holds_notes(const CellRow& row, std::size_t stream) {
     Content& content = contents_[stream];
+    if (content == Content::numbers || content == Content::notes) return content == Content::notes;
     const std::string_view cell = cell_of(row, chosen_[stream]);
-    if (content == Content::unseen && !is_missing(cell)) {
-      content = is_numeral(cell) ? Content::numbers : Content::notes;
-      if (content == Content::notes) {
-        warn_(fmt::format("the column {} is left out: it has {} on line {}",
-                          excerpt(layout_.streams[stream]), excerpt(cell), row.line));
+    if (is_absent(cell)) return false;
+    const std::optional<Unit> unit = is_numeral(cell) ? Unit() : unit_of_cell(cell);
+    if (unit && (unit->known || content == Content::measures || row.line == first_line_)) {
+      if (content == Content::unseen)
+        content =
+            unit->name.empty() || row.line == first_line_ ? Content::numbers : Content::measures;
+      return false;
+    }
+    warn_(fmt::format(
+        "the column {} is left out{}: it has {} on line {}", excerpt(layout_.streams[stream]),
+        content == Content::measures ? " from here on" : "", excerpt(cell), row.line));
+    content = Content::notes;
+    return true;
+  }
+
+  /// A label that first changes beyond the look ahead, where the time starts again, was a key.
+  void watch_labels(const CellRow& row) {
+    const std::optional<long double> time = parse_time(header_.instant(row));
+    const auto changed = std::ranges::find_if(
+        watched_, [&](const auto& label) { return cell_of(row, label.first) != label.second; });
+    if (changed != watched_.end()) {
+      const bool restarts = time && first_time_ && last_time_ && *last_time_ > *first_time_ &&
+                            *time < (*first_time_ + *last_time_) / 2;
+      if (restarts) {
+        throw feed_->error(
+            row.line,
+            fmt::format("another series, {}, starts here; give a file and --key {}, or --key none",
+                        excerpt(cell_of(row, changed->first)),
+                        excerpt(header_.names[changed->first])));
       }
+      watched_.erase(changed);
     }
-    return content == Content::notes;
+    if (!first_time_) first_time_ = time;
+    last_time_ = time;
   }
 
-  /// Nothing while an ambiguous numeral waits for later rows to show their decimal mark.
-  std::optional<double> value_of(const CellRow& row, int column) {
-    constexpr std::size_t kMostAhead = 100;
-    const std::string_view cell = cell_of(row, column);
-    feed_.learn_notation(cell);
-    for (std::size_t ahead = 0;; ++ahead) {
-      if (const auto number = parse_number(cell, feed_.notation())) return to_double(*number);
-      if (is_missing(cell)) return kMissing;
-      if (!is_numeral(cell) || ahead == kMostAhead) break;
-      const CellRow* const later = feed_.peek(ahead);
-      if (later == nullptr && feed_.drained()) break;
-      if (later == nullptr) return std::nullopt;
-      for (const int k : chosen_) feed_.learn_notation(cell_of(*later, k));
-    }
-    throw feed_.error(row.line, fmt::format("column {}: {}", column + 1, why_not_a_number(cell)));
-  }
-
-  CellFeed feed_;
+  std::unique_ptr<CellFeed> feed_;
+  SeriesHeader header_;
   std::function<void(const std::string&)> warn_;
-  std::size_t width_ = 0;
-  std::int64_t width_line_ = 0;
-  std::optional<int> time_;
+  std::int64_t first_line_ = feed_->peek()->line;
+  double started_ = 0;  ///< Rows that were looked ahead at count as arriving then.
   std::vector<int> chosen_;
-  std::vector<Content> contents_;  ///< Of each chosen column.
+  std::vector<Content> contents_;  ///< Of each chosen column, as is the unit.
+  std::vector<std::optional<Unit>> units_;
+  std::vector<std::pair<int, std::string>> watched_;
+  std::optional<long double> first_time_;
+  std::optional<long double> last_time_;
 };
 
 }  // namespace
 
 std::unique_ptr<SeriesReader> open_text_series(const SeriesSource& source) {
-  return std::make_unique<TextSeries>(source);
+  SeriesSource whole = source;
+  if (!whole.warn) whole.warn = [](const std::string&) {};
+  if (!whole.note) whole.note = [](const std::string&) {};
+  if (!whole.interrupted) whole.interrupted = [] { return false; };
+  auto feed = std::make_unique<CellFeed>(source.path);
+  std::optional<CellRow> written = feed->find_start(whole);
+  if (!written) return std::make_unique<NoSeries>();
+  if (feed->peek() == nullptr) throw feed->error(written->line, "no row of numbers follows");
+  SeriesHeader header(*feed, whole, std::move(*written), *feed->peek());
+  Patience patience(source.path);
+  KeyColumns found = find_keys(*feed, whole, header, patience);
+  if (whole.interrupted()) return std::make_unique<NoSeries>();
+  if (found.keys.empty()) {
+    return std::make_unique<TextSeries>(std::move(feed), whole, std::move(header), found);
+  }
+  return open_long_series(std::move(feed), whole, std::move(header), std::move(found.keys),
+                          patience);
 }
 
 }  // namespace qapx::io::detail

@@ -51,6 +51,7 @@ void add_charts(Page& page, const RunRecord& run, std::size_t begin, std::size_t
   Series samples{"Samples", Mark::line, 0};
   Series peaks{"Score", Mark::line, 2};
   for (std::size_t k = begin; k < end; ++k) {
+    if (std::isnan(lows[k])) continue;  // The stream has no sample in these rows.
     const auto row = static_cast<double>(rows[k]);
     samples.data.push_back({row, lows[k]});
     if (highs[k] > lows[k]) samples.data.push_back({row, highs[k]});

@@ -80,9 +80,10 @@ void follow(const Executor& executor, std::vector<Channel> channels, const Strea
   executor.ranks().on_root([&] {
     if (channels.empty()) throw InputError("there is no channel to score");
   });
-  parallel::StreamDriver driver(executor.ranks(), executor.devices(), std::move(channels));
+  parallel::StreamDriver driver(executor.ranks(), executor.devices(), std::move(channels),
+                                stream.sparse);
   executor.ranks().on_root([&] { stream.open(driver.batch_rows()); });
-  driver.pull(stream.take, stream.deliver);
+  driver.pull(stream.take, stream.deliver, stream.between_batches);
 }
 
 Result score(const Executor& executor, std::span<const double> samples, int streams,

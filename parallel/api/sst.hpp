@@ -47,7 +47,8 @@ inline Result score(std::span<const double> samples, int streams = 1, const Opti
 std::vector<Channel> choose_channels(const Options& options, int streams,
                                      const std::function<Suggestion()>& suggest);
 
-/// Rows that are still arriving, and where their scores go. All three are called on rank 0.
+/// Rows that are still arriving, and where their scores go. All but `between_batches` count on
+/// rank 0 alone.
 struct Stream {
   /// Once, with the most rows that a batch may have.
   std::function<void(int batch_rows)> open;
@@ -55,6 +56,10 @@ struct Stream {
   std::function<Rows(double seconds)> take;
   /// As in Result. It must not throw.
   std::function<void(const Rows&, std::vector<double>& scores)> deliver;
+  /// Whether NaN means that a stream has no sample in a row. It is then scored on its own samples.
+  bool sparse = false;
+  /// If it is set, all ranks call it equally often, so it may be collective.
+  std::function<void()> between_batches{};
 };
 
 /// Scores the batches as they come, until one is the last.

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/sst/detail/sparse_scorer.hpp"
 #include "qapx/core/sst/simd/loops.hpp"
 
 namespace qapx::parallel {
@@ -31,14 +32,15 @@ void require_memory(std::size_t bytes, std::size_t available) {
 }
 
 StreamDriver::StreamDriver(const Communicator& ranks, const DeviceSet& devices,
-                           std::vector<sst::Channel> channels)
-    : ranks_(ranks), channels_(std::move(channels)), overlaps_(backend_is_gpu()) {
+                           std::vector<sst::Channel> channels, bool sparse)
+    : ranks_(ranks), channels_(std::move(channels)), overlaps_(backend_is_gpu()), sparse_(sparse) {
   const std::vector<DeviceSlot>& slots = devices.slots();
   const auto slot_count = static_cast<int>(slots.size());
   ranks.broadcast_resized(channels_);
   const int parts = std::min(ranks.size() * slot_count, static_cast<int>(channels_.size()));
   batch_rows_ = parallel::batch_rows(slots.front().device.traits(), parts, channels_);
   ranks.broadcast(batch_rows_);
+  ranks.broadcast(sparse_);
   for (int rank = 0; ranks.is_root() && rank < ranks.size(); ++rank) {
     std::ranges::move(groups_of(rank, slot_count), std::back_inserter(all_));
   }
@@ -49,7 +51,8 @@ StreamDriver::StreamDriver(const Communicator& ranks, const DeviceSet& devices,
       const sst::ScorerShape shape{static_cast<int>(group.channels.size()), batch_rows_,
                                    group.settings};
       require_memory(bytes[group.slot] += shape.bytes(), slots[group.slot].memory);
-      group.scorer = sst::Scorer::make(slots[group.slot].device, sst::Engine::device, shape);
+      const auto make = sparse_ ? sst::detail::make_sparse_scorer : sst::Scorer::make;
+      group.scorer = make(slots[group.slot].device, sst::Engine::device, shape);
     }
   });
 }
@@ -80,7 +83,7 @@ void StreamDriver::submit(const sst::Rows& rows, int count) {
     for (int row = 0; row < count; ++row) {
       for (const int channel : group.channels) {
         const double value = rows.values[row * width + channels_[channel].stream];
-        samples.push_back(std::isnan(value) ? 0 : value);
+        samples.push_back(std::isnan(value) && !sparse_ ? 0 : value);
       }
     }
   }
@@ -119,7 +122,8 @@ void StreamDriver::follow(RowQueue* queue, const DeliverScores& deliver) {
 }
 
 void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
-                        const DeliverScores& deliver) {
+                        const DeliverScores& deliver,
+                        const std::function<void()>& between_batches) {
   constexpr double kPatienceSeconds = 0.1;
   struct Header {
     int count;
@@ -127,6 +131,7 @@ void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
   };
   std::deque<std::pair<int, sst::Rows>> under_way;
   for (Header header{}; !header.last;) {
+    if (between_batches) between_batches();
     // A batch is left running only while the next one is at hand.
     sst::Rows rows;
     if (ranks_.is_root()) rows = take(under_way.empty() ? kPatienceSeconds : 0);

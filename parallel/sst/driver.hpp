@@ -24,9 +24,9 @@ void require_memory(std::size_t bytes, std::size_t available);
 /// All members are collective.
 class StreamDriver {
  public:
-  /// `channels` are those of rank 0.
+  /// `channels` and `sparse` are those of rank 0. In sparse rows, NaN is no sample.
   StreamDriver(const Communicator& ranks, const DeviceSet& devices,
-               std::vector<sst::Channel> channels);
+               std::vector<sst::Channel> channels, bool sparse = false);
 
   /// The most rows that a batch may have.
   [[nodiscard]] int batch_rows() const { return batch_rows_; }
@@ -34,8 +34,10 @@ class StreamDriver {
   /// Scores the rows of `queue` until it is closed. The arguments count on rank 0 alone.
   void follow(RowQueue* queue, const DeliverScores& deliver);
 
-  /// The same for the rows that `take` gives, as RowQueue::take does.
-  void pull(const std::function<sst::Rows(double seconds)>& take, const DeliverScores& deliver);
+  /// The same for the rows that `take` gives, as RowQueue::take does. All ranks call
+  /// `between_batches`, if it is set, equally often.
+  void pull(const std::function<sst::Rows(double seconds)>& take, const DeliverScores& deliver,
+            const std::function<void()>& between_batches = {});
 
  private:
   /// The channels of one device that have the same settings.
@@ -54,6 +56,7 @@ class StreamDriver {
   std::vector<sst::Channel> channels_;
   int batch_rows_ = 1;
   bool overlaps_;
+  bool sparse_;
   std::vector<Group> own_;
   std::vector<Group> all_;  ///< On rank 0, by rank and without scorers: the order of messages.
 };

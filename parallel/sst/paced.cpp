@@ -5,6 +5,7 @@
 #include <cmath>
 #include <future>
 
+#include "qapx/core/sst/detail/sparse_scorer.hpp"
 #include "qapx/core/sst/synthetic.hpp"
 #include "qapx/core/stopwatch.hpp"
 
@@ -124,9 +125,11 @@ PacedTrack::PacedTrack(const DeviceSlot& slot, sst::Engine engine, const PacedJo
       shape_{job.streams, std::max(2 * trial_rows(job, limit), divide_up(64, job.streams)),
              job.choices.with_window(window)},
       governor_(limit, window, job.least_window()),
-      queue_(shape_.most_rows, queued_batches(shape_)) {
+      queue_(shape_.most_rows, queued_batches(shape_)),
+      sparse_(job.sparse) {
   require_memory(2 * shape_.bytes(), slot.memory);
-  scorer_ = sst::Scorer::make(slot.device, engine, shape_);
+  const auto make = sparse_ ? sst::detail::make_sparse_scorer : sst::Scorer::make;
+  scorer_ = make(slot.device, engine, shape_);
 }
 
 void PacedTrack::follow(const Deliver& deliver) {
@@ -136,7 +139,7 @@ void PacedTrack::follow(const Deliver& deliver) {
     const sst::Settings settings = choices_.with_window(governor_.window());
     std::vector<double> samples = rows.values;
     std::ranges::replace_if(
-        samples, [](double value) { return std::isnan(value); }, 0.0);
+        samples, [this](double value) { return std::isnan(value) && !sparse_; }, 0.0);
     scorer_->submit(samples, settings);
     std::vector<double> scores = scorer_->collect();
     deliver(rows, scores, settings, governor_.overwhelmed());

@@ -16,6 +16,7 @@ struct PacedJob {
   sst::Both<double> limits;  ///< Seconds. Without a short one, there is one window.
   double rate = 0;           ///< Rows a second, or 0 if unknown.
   int most_window = 0;
+  bool sparse = false;  ///< NaN in a row is no sample.
 
   [[nodiscard]] int least_window() const;
 };
@@ -43,6 +44,7 @@ class PacedTrack {
   sst::ScorerShape shape_;
   sst::Governor governor_;
   RowQueue queue_;
+  bool sparse_;
   std::unique_ptr<sst::Scorer> scorer_;
 };
 

@@ -230,3 +230,22 @@ def test_a_generated_series_changes_where_it_says(tmp_path):
     ]
     rows = [event["row"] for event in run_json("sst", tmp_path / "x.csv")["events"]]
     assert changes == [1000, 2000] and rows == pytest.approx([1010, 2010], abs=10)
+
+
+def test_each_key_is_scored_on_its_own_samples(tmp_path):
+    """One series is three times as slow, starts late, has outages, and changes at its sample 150."""
+    fast, slow = noisy_wave(300, 1).round(4), noisy_wave(200, 2).round(4)
+    slow[150:] += 20
+    alone = score(tmp_path, table([fast[:200], slow]), "--window", 12)[1]
+    rows = [f"fast,{value},{time}\n" for time, value in enumerate(fast)]
+    for k, value in enumerate(slow):
+        rows += [f"slow,{value},{100.5 + 3 * k}\n"]
+        rows += [f"slow,unavailable,{101.5 + 3 * k}\n"] * (k % 50 == 0)
+    text = "entity_id,state,time\n" + "".join(rows)
+    result, found = score(tmp_path, text, "--window", 12, ranks=2)
+    for k in range(2):
+        wanted = alone[26:, k]
+        np.testing.assert_array_equal(found[np.isfinite(found[:, k]), k][: len(wanted)], wanted)
+    (event,) = result["events"]
+    assert event["stream"] == "slow" and 550.5 <= float(event["time"]) <= 560
+    assert (result["rows"], result["missing_values"]) == (504, 4)

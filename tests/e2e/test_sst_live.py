@@ -90,3 +90,31 @@ def test_an_impossible_limit_is_reported():
     assert "no window can meet the limit" in done.stderr
     assert json.loads(done.stdout)["latency"]["within_limit"] == 0
     assert "without mpirun" in error_of("sst", "-", "--latency", 1, ranks=2, input="")
+
+
+def test_keys_that_come_in_turn_are_scored_live(tmp_path):
+    score(tmp_path, TEXT, "--window", 10)
+    rows = [line.split(",") for line in TEXT.splitlines()[1:]]
+    lines = [f"{t},a,{a}\n{t},b,{b}\n" for t, a, b in rows]
+    output = tmp_path / "live.csv"
+    with running("-", "--window", 10, "-o", output, stdin=PIPE, stderr=PIPE) as job:
+        print("t,host,load\n", *lines[:100], sep="", end="", file=job.stdin, flush=True)
+        wait_for(lambda: output.exists() and output.read_text().count("\n") == 101)
+        said = job.communicate("".join(lines[100:]) + "300,c,1\n")[1]
+    assert output.read_text() == (tmp_path / "z.csv").read_text()
+    assert job.returncode == 0 and "-:602: the series 'c' starts after scoring began" in said
+
+
+def test_a_signal_gives_up_the_scores_under_way(tmp_path):
+    """The rows from the 512th on take many seconds each."""
+    wave = noisy_wave(700).round(2)
+    text = table([np.roll(wave, k) for k in range(100)])
+    (tmp_path / "x.csv").write_text(text)
+    flags = "--method", "exact", "--window", 256, "--lag", 1, "--json", "-o", tmp_path / "z.csv"
+    with running(tmp_path / "x.csv", *flags, "--rate", 1e9, stdout=PIPE) as job:
+        output = tmp_path / "z.csv"
+        wait_for(lambda: output.exists() and output.read_text().count("\n") >= 512)
+        job.send_signal(signal.SIGINT)
+        assert job.wait(60) == 4
+        result = json.load(job.stdout)
+    assert (result["rows"], result["stop_reason"]) == (511, "signal")

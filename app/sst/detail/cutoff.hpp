@@ -1,0 +1,38 @@
+// Ends qapx sst soon after a signal, even where one score takes many seconds.
+//
+// A kernel cannot be interrupted, and shorter launches would not fill a GPU. So the rows that are
+// still being scored after a moment are given up, and the job ends with those before them.
+#pragma once
+
+#include <shared_mutex>
+
+#include "qapx/app/detail/watchdog.hpp"
+#include "qapx/app/sst/outcome.hpp"
+
+namespace qapx::app::detail {
+
+class Cutoff {
+ public:
+  explicit Cutoff(const Invocation& call);
+
+  /// Hold it while the outcome changes. It is never granted once the job is being ended.
+  [[nodiscard]] std::shared_lock<std::shared_timed_mutex> writing() {
+    return std::shared_lock(mutex_);
+  }
+
+  /// From now on there is something to save. Call it while `writing`. Both must outlive this.
+  void save_with(Feed& feed, SstOutcome& outcome) {
+    feed_ = &feed;
+    outcome_ = &outcome;
+  }
+
+ private:
+  Exit save(const Invocation& call);
+
+  std::shared_timed_mutex mutex_;
+  Feed* feed_ = nullptr;
+  SstOutcome* outcome_ = nullptr;
+  Watchdog watchdog_;
+};
+
+}  // namespace qapx::app::detail
