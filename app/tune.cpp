@@ -70,6 +70,7 @@ Exit replay(const Invocation& call, const TuneOptions& options, const std::strin
   }
   io::detail::ReplayTable table;
   call.world.agree([&] { table = io::detail::parse_replay_table(text, path, columns); });
+  if (!table.uses.empty() && columns.parameters.empty()) call.note(table.uses);
   for (const std::string& warning : table.warnings) call.warn(warning);
   const tune::Task task{table.measured.space};
   return search(

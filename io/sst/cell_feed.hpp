@@ -40,6 +40,9 @@ class CellFeed {
   void pop();
   [[nodiscard]] bool ended() const { return rows_.empty() && drained() && !fault_; }
   [[nodiscard]] bool drained() const { return lines_.ended() || fault_; }
+  [[nodiscard]] std::size_t lines_read() const { return lines_.number(); }
+  /// The rows that have been read and not yet taken.
+  [[nodiscard]] std::size_t rows_at_hand() const { return rows_.size(); }
   [[nodiscard]] char separator() const { return separator_; }
 
   /// The annotation `name` of the present table, or null.

@@ -69,7 +69,10 @@ class TextSeries final : public SeriesReader {
       if (is_absent(cell)) continue;
       const std::optional<Unit> unit = is_numeral(cell) ? Unit() : unit_of_cell(cell);
       if (!first && unit && (alone || unit->name.empty())) return true;
-      if (!unit || (first && unit->kind != first->kind && cell != "0")) return false;
+      if (!unit) return false;
+      // "70 °F" below "20 °C" is a fault, to be refused, but "2B" below "1A" is a label.
+      if (first && unit->kind != first->kind && cell != "0")
+        return first->known && unit->known && text.find(' ') != text.npos;
       varies = varies || (first && cell != text) || (cell.starts_with('0') && unit->known);
       if (!first) first = unit;
       text = cell;

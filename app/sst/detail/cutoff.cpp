@@ -8,8 +8,8 @@ namespace {
 
 // mpirun kills a second after it has passed a signal on, so rank 0 must be done by then. The others
 // wait for it, since the end of any rank ends the job.
-constexpr double kRootSeconds = 0.6;
-constexpr double kOtherSeconds = 1.7;
+constexpr double kRootSeconds = 0.4;
+constexpr double kOtherSeconds = 0.8;
 constexpr std::chrono::seconds kLongestWrite{1};
 
 }  // namespace

@@ -18,7 +18,7 @@ constexpr std::string_view kUsualKeys =
     "ticker topic item store product country region city meter gpu core ";
 constexpr std::string_view kTimeParts =
     " year quarter season month week weekday day hour period shift tz timezone ";
-constexpr std::string_view kTimePartCells = " q1 h1 am pm jan january mon monday ";
+constexpr std::string_view kTimePartCells = " am jan january mon monday ";
 
 /// A series has at least so many rows on average. Rarer labels are notes.
 constexpr std::size_t kLeastRowsOfKey = 4;
@@ -26,6 +26,22 @@ constexpr std::size_t kLeastRowsOfKey = 4;
 bool is_id_name(std::string_view name) {
   return fold_name(name) == "id" || fold_name(name).ends_with("_id") || name.ends_with("Id") ||
          name.ends_with("ID");
+}
+
+/// Such as "sensor", "sensor_id" and "Device name".
+bool names_series(std::string_view name) {
+  const std::string folded = fold_name(name);
+  const bool suffixed = folded.ends_with("_id") || folded.ends_with("_name");
+  return folded == "id" ||
+         is_in_list(kUsualKeys, suffixed ? folded.substr(0, folded.rfind('_')) : folded);
+}
+
+/// Such as the months beside a column of years.
+bool is_time_part(const SeriesHeader& header, std::string_view name, std::string_view cell) {
+  const bool yearly = header.time && fold_name(header.names[*header.time]) == "year";
+  return is_in_list(kTimeParts, name) ||
+         (!names_series(name) &&
+          (is_in_list(kTimePartCells, cell) || (yearly && is_in_list(" q1 h1 ", cell))));
 }
 
 /// A column that may be a key, with its cells as numbers.
@@ -50,13 +66,11 @@ std::vector<Candidate> candidates_of(const SeriesSource& source, const SeriesHea
     const std::string& name = header.names[k];
     const std::string_view cell = cell_of(first, k);
     if ((k == header.time && (!header.time_is_label)) || is_date(cell) || is_clock(cell) ||
-        is_in_list(kTimeParts, name) || is_in_list(kTimePartCells, cell) ||
-        std::ranges::count(source.streams, name) > 0) {
+        is_time_part(header, name, cell) || std::ranges::count(source.streams, name) > 0) {
       continue;
     }
     const bool text = is_text(cell) && !is_absent(cell) && !is_measure(cell);
-    const bool usual =
-        is_in_list(kUsualKeys, name) || is_id_name(name) || fold_name(name).ends_with("_name");
+    const bool usual = names_series(name) || is_id_name(name) || name == "index";
     const bool declared = (influx_1 && k < 2) || (has_value && is_in_list(kExportedKeys, name) &&
                                                   (text || name == "variable"));
     const bool is_value =
@@ -80,7 +94,7 @@ class Survey {
          ahead * header_.names.size() < kMostCells && !source.interrupted();) {
       const CellRow* const row = feed.peek(ahead);
       complete_ = row == nullptr && feed.drained();
-      if (complete_ || (patience.is_live(ahead) && has_enough())) return;
+      if (complete_ || (patience.is_live(feed.lines_read()) && has_enough())) return;
       if (row == nullptr) continue;
       ++ahead;
       if (!header_.is_header(*row)) {
@@ -132,6 +146,8 @@ class Survey {
       // Times in an unknown format count in the order in which they first come.
       std::string text = header_.instant(row);
       const std::optional<long double> parsed = parse_time(text);
+      if (times_.empty()) readable_ = parsed.has_value();
+      if (readable_ && !parsed) return;  // Such as a total.
       time = parsed ? *parsed : unparsed_.try_emplace(std::move(text), time).first->second;
     }
     if (!times_.empty() && time != times_.back()) ++steps_;
@@ -165,8 +181,11 @@ class Survey {
     const bool alternates =
         4 * one.changes >= times_.size() && one.changes >= 2 * one.labels.size();
     const bool untimed = (!header_.time || header_.time_is_label) && header_.column("value");
-    return one.usual && one.labels.size() > 1 && recurs(one) && (alternates || untimed) &&
-           (!one.numeric || (is_id_name(header_.names[one.column]) && alternates));
+    const std::string& name = header_.names[one.column];
+    if (one.labels.size() < 2 || !recurs(one)) return false;
+    if (!one.numeric) return names_series(name) && (alternates || untimed);
+    // Numbers under a name such as `sensor` may as well be its readings.
+    return alternates && (name == "index" || (names_series(name) && is_id_name(name)));
   }
 
   [[nodiscard]] Split split(const Set& keys) const {
@@ -208,8 +227,8 @@ class Survey {
       }
     }
     // A clock that is put back an hour makes a few rows overlap, and no second series.
-    const bool telling =
-        usual || (50 * before >= times_.size() && kLeastRowsOfKey * best.series <= times_.size());
+    const bool telling = usual || (before >= kLeastRowsOfKey && 10 * before >= times_.size() &&
+                                   kLeastRowsOfKey * best.series <= times_.size());
     return 10 * best.overlaps <= before && telling ? keys : Set();
   }
 
@@ -219,6 +238,7 @@ class Survey {
   std::unordered_map<std::string, long double> unparsed_;
   std::size_t steps_ = 0;  ///< Changes of the time from one row to the next.
   std::size_t falls_ = 0;
+  bool readable_ = false;  ///< The first time is.
   bool complete_ = false;
   bool several_tables_ = false;
 };

@@ -104,8 +104,9 @@ class LongSeries final : public SeriesReader {
                                        "rows by time, or split the file",
                                        kMostHeldValues));
       }
-      if (full || (patience_.is_live(held_.rows()) && !stacked && streams_ > 0 &&
-                   held_.rows() >= 4 * keys_.size() && !is_flux(table_.header()))) {
+      if (full ||
+          (feed_->rows_at_hand() <= 1 && patience_.is_live(feed_->lines_read()) && !stacked &&
+           streams_ > 0 && held_.rows() >= 4 * keys_.size() && !is_flux(table_.header()))) {
         return;
       }
       if (row != nullptr) add(*row);
@@ -247,8 +248,8 @@ class LongSeries final : public SeriesReader {
       throw InputError("{}: no series holds numbers: {}", source_.path.string(),
                        others.list(others.left_out()));
     if (!left_out.empty()) {
-      source_.warn(fmt::format("{}: series without numbers are left out: {}", source_.path.string(),
-                               others.list(others.left_out())));
+      source_.warn(fmt::format("{}: series that start with no number are left out: {}",
+                               source_.path.string(), others.list(others.left_out())));
     }
     places_.assign(columns_.size(), -1);
     const auto choose = [&](int k) {

@@ -187,6 +187,10 @@ std::optional<Quantity> take_quantity(std::string_view& text, DigitMarks marks) 
 
 std::optional<Quantity> parse_quantity(std::string_view cell) {
   if (is_numeral(cell)) return Quantity{std::string(cell), {}};
+  if (const std::size_t sign = mark_at(cell, 0, {"$", "€", "£", "¥"})) {
+    const std::string_view amount = trim(cell.substr(sign));
+    if (is_numeral(amount)) return Quantity{std::string(amount), unit_named(cell.substr(0, sign))};
+  }
   std::optional<Quantity> quantity = take_quantity(cell);
   const bool whole =
       quantity && cell.empty() && (quantity->seconds || is_numeral(quantity->numeral));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "qapx/io/text/detail/column_uses.hpp"
 #include "qapx/io/text/detail/measure_column.hpp"
@@ -95,8 +96,9 @@ class ReplayReader {
     if (result_.measured.optimum() == tune::kUnlimited)
       throw InputError("{}: no row has a {}", table_.name(),
                        costs.unit().is_time() ? "time" : "value");
+    result_.uses = fmt::format("{}: {}", table_.name(), uses_.describe());
     if (!uses_.left_out().empty() || !doubtful_.empty())
-      result_.warnings.push_back(fmt::format("{}: {}", table_.name(), uses_.describe()));
+      result_.warnings.push_back(std::exchange(result_.uses, {}));
     if (!doubtful_.empty()) {
       result_.warnings.push_back(fmt::format(
           "{}: {} may be results, not parameters; name the parameters with --parameters",

@@ -38,7 +38,8 @@ TEST(Quantity, ConvertsWithinAKind) {
       {"7 widgets", "widget", 7},
       {"1.5D+03 ms", "s", 1.5},
       {"1_000_000 ns", "ms", 1},
-      {"0", "GB", 0}};
+      {"0", "GB", 0},
+      {"$12.50", "$", 12.5}};
   for (const auto& [cell, unit, value] : cases) {
     EXPECT_NEAR(value_in(cell, unit).value_or(-1), value, 1e-9) << cell;
   }

@@ -89,7 +89,7 @@ TEST(LongSeries, KeysKeepTheirOwnTimesAndAreNeverFilled) {
   EXPECT_EQ(series.values, ", 1, ,7 , 2,8 ,9");
   EXPECT_EQ(series.times.at(2), "2024-05-03");
   EXPECT_EQ(series.missing, 2);
-  EXPECT_THAT(series.said, HasSubstr("without numbers are left out: 'door'"));
+  EXPECT_THAT(series.said, HasSubstr("with no number are left out: 'door'"));
   EXPECT_EQ(ReadSeries("series,t,value\na,9,1\na,7,2\nb,8,3\nb,7,4\n").values, "1, ,3 2,4");
   EXPECT_EQ(ReadSeries("time,sensor,v\n" + days("{0}.0,a,1\n{0}.5,b,2\n")).values,
             "1, ,2 1, ,2 1, ,2 1, ,2");
@@ -130,6 +130,8 @@ TEST(WideSeries, LabelsAreNoKeys) {
     EXPECT_EQ(series.times.size(), 8) << text;
     EXPECT_THAT(series.said, HasSubstr("stream 'v'; left out: '")) << text;
   }
+  EXPECT_THAT(ReadSeries("time,v,note\n" + days("{1},1,ok\n{1} 12:00,1,ok\n") + "Total,8,\n").names,
+              ElementsAre("v"));
   EXPECT_EQ(ReadSeries("time,a,b\n" + days("{1},1,2\n")).said, "");
   EXPECT_EQ(
       ReadSeries("time,v,state\n" + days("{0}.0,1,on\n{0}.5,2,off\n"), {"state"}).names.size(), 2);
@@ -155,7 +157,7 @@ TEST(WideSeries, UnitsAreConvertedOrRefused) {
   EXPECT_EQ(ReadSeries("size,rain\n1 KiB,2 mm\n1 MiB,3 mm\n").values, "1,2 1024,3");
   EXPECT_EQ(ReadSeries("t;v\n1;1,250 kW\n2;980,5 W\n").values, "1.25 0.9805");
   EXPECT_EQ(ReadSeries("time,v\n1,unavailable\n2,5\n").values, " 5");
-  EXPECT_INPUT_ERROR(ReadSeries("time,v\n1,20 °C\n2,70 °F\n"),
+  EXPECT_INPUT_ERROR(ReadSeries("time,v,n\n1,20 °C,1\n2,70 °F,2\n"),
                      "t.csv:3: column 2: '70 °F' cannot be compared with values in '°C'");
 }
 
