@@ -233,7 +233,7 @@ def test_a_generated_series_changes_where_it_says(tmp_path):
 
 
 def test_each_key_is_scored_on_its_own_samples(tmp_path):
-    """One series is three times as slow, starts late, has outages, and changes at its sample 150."""
+    """One series is three times as slow, starts late, has outages, and changes once."""
     fast, slow = noisy_wave(300, 1).round(4), noisy_wave(200, 2).round(4)
     slow[150:] += 20
     alone = score(tmp_path, table([fast[:200], slow]), "--window", 12)[1]
