@@ -1,6 +1,8 @@
 #include "qapx/io/sst/detail/keyed_rows.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "qapx/io/sst/mender.hpp"
 
@@ -18,7 +20,7 @@ void KeyedRows::add_row(int key, std::string_view time) {
     texts_.append(time) += '\0';
     if (time.empty()) {
       row.instant = last == nullptr ? 0 : last->instant + 1;
-    } else if (const auto parsed = parse_time(time); parsed && *parsed == *parsed) {
+    } else if (const auto parsed = parse_time(time); parsed && !std::isnan(*parsed)) {
       row.instant = static_cast<double>(*parsed);
     } else {
       // Times in an unknown format count in the order in which they first come.

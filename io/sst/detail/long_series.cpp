@@ -97,6 +97,9 @@ class LongSeries final : public SeriesReader {
           std::max(held_.rows() + 1, held_.values() + table_.values().size()) > kMostHeldValues;
       // One key after another may be followed by any number more.
       const bool stacked = keys_.size() > 1 && turns_ < 2 * keys_.size();
+      const bool caught_up =
+          row == nullptr || (feed_->rows_at_hand() == 1 &&
+                             (last_time_.empty() || table_.header().instant(*row) != last_time_));
       if (full && stacked) {
         is_line_fault_ = false;
         throw feed_->error(row->line,
@@ -104,9 +107,8 @@ class LongSeries final : public SeriesReader {
                                        "rows by time, or split the file",
                                        kMostHeldValues));
       }
-      if (full ||
-          (feed_->rows_at_hand() <= 1 && patience_.is_live(feed_->lines_read()) && !stacked &&
-           streams_ > 0 && held_.rows() >= 4 * keys_.size() && !is_flux(table_.header()))) {
+      if (full || (caught_up && patience_.is_live(feed_->lines_read()) && !stacked &&
+                   streams_ > 0 && held_.rows() >= 4 * keys_.size() && !is_flux(table_.header()))) {
         return;
       }
       if (row != nullptr) add(*row);
@@ -116,11 +118,10 @@ class LongSeries final : public SeriesReader {
   /// The rows that share the next time, as far as they have come.
   void load_one_time() {
     try {
-      std::string time;
       while (held_.series() < keys_.size() && held_.rows() == held_.series()) {
         const CellRow* const row = table_.next();
-        if (row == nullptr || (held_.rows() > 0 && table_.header().instant(*row) != time)) return;
-        time = table_.header().instant(*row);
+        if (row == nullptr || (held_.rows() > 0 && table_.header().instant(*row) != last_time_))
+          return;
         if (held_.rows() == 0) arrival_ = row->arrival;
         if (!add(*row) || source_.interrupted()) return;
       }
@@ -145,6 +146,7 @@ class LongSeries final : public SeriesReader {
       held_.add_row(*key, stamp.time);
       keys_[*key].times.mend(stamp);
       ++keys_[*key].rows;
+      last_time_ = std::move(stamp.time);
       if (std::exchange(last_key_, *key) != *key) ++turns_;
     }
     for (const auto& [index, value] : samples) {
@@ -287,6 +289,7 @@ class LongSeries final : public SeriesReader {
   std::vector<Column> columns_;
   int streams_ = 0;  ///< The columns of numbers.
   int last_key_ = 0;
+  std::string last_time_;
   std::size_t turns_ = 0;  ///< Changes of the key from one row to the next.
   std::exception_ptr fault_;
   bool is_line_fault_ = true;

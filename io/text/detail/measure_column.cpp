@@ -3,7 +3,7 @@
 namespace qapx::io::detail {
 
 MeasureColumn::MeasureColumn(const Table& table, const Row& header, int column,
-                             std::optional<Unit> unit)
+                             const std::optional<Unit>& unit)
     : table_(table), column_(column), unit_(unit.value_or(Unit())), unit_given_(unit.has_value()) {
   bool settled = unit_given_;
   for (std::size_t k = header.index + 1; k < table.size(); ++k) {

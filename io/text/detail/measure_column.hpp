@@ -12,7 +12,7 @@ class MeasureColumn {
  public:
   /// `unit` is that of the values and of plain numbers. Without one, the first cell that is no
   /// plain 0 gives it. `table` must outlive this.
-  MeasureColumn(const Table& table, const Row& header, int column, std::optional<Unit> unit);
+  MeasureColumn(const Table& table, const Row& header, int column, const std::optional<Unit>& unit);
 
   [[nodiscard]] const Unit& unit() const { return unit_; }
 

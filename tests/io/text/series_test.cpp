@@ -69,8 +69,8 @@ TEST(LongSeries, StackedAndInterleavedRowsGiveOneTable) {
         "Date,Time,pump,level\n" + days("2024-05-01,12:0{0},a,{0}\n2024-05-01,12:0{0},b,2{0}\n"),
         "name,time,v\n" + days("a,170000000{0},{0}\n") + "name,time,v\n" +
             days("b,170000000{0},2{0}\n"),
-        flux + days(",,0,2024-01-01,{1},{0},a\n") + "\n" + flux +
-            days(",,1,2024-01-01,{1},2{0},b\n"),
+        fmt::format("{0}{1}\n{0}{2}", flux, days(",,0,2024-01-01,{1},{0},a\n"),
+                    days(",,1,2024-01-01,{1},2{0},b\n")),
         ",result,table,_time,_value,_field\n" + days(",_result,0,{1},{0},a\n") +
             "\n,result,table,_field,_time,_value\n" + days(",_result,1,b,{1},2{0}\n")}) {
     const ReadSeries series(text);
