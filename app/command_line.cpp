@@ -11,7 +11,7 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/detail/config_file.hpp"
-#include "qapx/app/detail/interrupt_watch.hpp"
+#include "qapx/app/detail/watchdog.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/option_name.hpp"
 #include "qapx/core/version.hpp"

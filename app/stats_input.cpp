@@ -7,6 +7,7 @@
 
 #include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/io/log/run_log.hpp"
 #include "qapx/io/sst/trace.hpp"
 #include "qapx/io/stats/read_runs.hpp"
 #include "qapx/io/text/text.hpp"
@@ -88,6 +89,7 @@ std::vector<stats::Group> read_groups(const Invocation& call, std::vector<Logged
                                [&](const std::string& uses) { call.warn(uses); }};
   std::vector<LoggedJob> jobs;
   for (const std::string& path : call.arguments) {
+    for (const std::string& damage : io::damaged_journals(path)) call.warn(damage);
     for (LoggedJob& job : io::read_runs(path, columns)) {
       if (job.job.workload != io::kTuneWorkload && job.job.workload != io::kSstWorkload) {
         jobs.push_back(std::move(job));

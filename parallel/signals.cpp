@@ -1,24 +1,23 @@
 #include "qapx/parallel/signals.hpp"
 
 #include <atomic>
+#include <cstdint>
 
 namespace qapx::parallel {
 namespace {
 
-std::atomic<bool> signal_caught = false;
-std::atomic<bool> interrupt_caught = false;
+std::atomic<std::uint64_t> caught_signals = 0;
 std::atomic<bool> was_asked = false;
 int living_traps = 0;
+
+std::uint64_t bit_of(int signal) { return std::uint64_t{1} << (signal - 1); }
 
 }  // namespace
 
 SignalTrap::SignalTrap(std::initializer_list<int> signals) {
-  if (living_traps++ == 0) signal_caught = interrupt_caught = false;
+  if (living_traps++ == 0) caught_signals = 0;
   struct sigaction action {};
-  action.sa_handler = [](int signal) {
-    signal_caught = true;
-    if (signal == SIGINT) interrupt_caught = true;
-  };
+  action.sa_handler = [](int signal) { caught_signals |= bit_of(signal); };
   action.sa_flags = SA_RESTART;
   for (const int signal : signals) {
     struct sigaction old {};
@@ -32,18 +31,18 @@ SignalTrap::~SignalTrap() {
   --living_traps;
   // After one signal more are likely, as the launcher passes it on. They must not cut the exit
   // short, so the handler then stays.
-  if (signal_caught) return;
+  if (caught_signals != 0) return;
   for (const auto& [signal, old] : previous_) ::sigaction(signal, &old, nullptr);
 }
 
 bool SignalTrap::caught() {
   if (!was_asked) was_asked = true;  // Threads that only read do not contend.
-  return signal_caught;
+  return caught_signals != 0;
 }
 
-bool SignalTrap::caught_in_set_up() { return signal_caught; }
+bool SignalTrap::caught_in_set_up() { return caught_signals != 0; }
 
-bool SignalTrap::interrupted() { return interrupt_caught; }
+bool SignalTrap::has_caught(int signal) { return (caught_signals & bit_of(signal)) != 0; }
 
 bool SignalTrap::heeded() { return was_asked; }
 

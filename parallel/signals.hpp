@@ -21,8 +21,8 @@ class SignalTrap {
   /// The same, for work that has no result yet. It does not count for `heeded`.
   static bool caught_in_set_up();
 
-  /// Whether SIGINT was among those signals.
-  static bool interrupted();
+  /// The same for one signal.
+  static bool has_caught(int signal);
 
   /// Whether `caught` has been asked since SIGINT was first trapped. Until then, the work is still
   /// being set up.

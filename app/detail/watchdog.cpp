@@ -1,43 +1,49 @@
 #include "qapx/app/detail/watchdog.hpp"
 
-#include <cstdio>
-#include <cstdlib>
+#include <algorithm>
+#include <condition_variable>
+#include <csignal>
+#include <mutex>
 
-#include "qapx/core/error.hpp"
+#include <unistd.h>
+
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::app::detail {
+namespace {
 
-Watchdog::Watchdog(double seconds, std::function<Exit()> save)
-    : thread_([this, seconds, save = std::move(save)] {
-        constexpr double kPollSeconds = 0.05;
-        while (!parallel::SignalTrap::caught()) {
-          if (sleep(kPollSeconds)) return;
-        }
-        if (sleep(seconds)) return;
-        Exit exit = Exit::fault;
-        try {
-          exit = save();
-        } catch (const std::exception& error) {
-          if (dynamic_cast<const InputError*>(&error) != nullptr) exit = Exit::bad_input;
-          std::fprintf(stderr, "qapx: error: %s\n", error.what());
-        }
-        std::_Exit(static_cast<int>(exit));  // An orderly exit would wait for the device.
-      }) {}
+using namespace std::chrono_literals;
 
-Watchdog::~Watchdog() {
-  {
-    const std::scoped_lock lock(mutex_);
-    dismissed_ = true;
-  }
-  changed_.notify_all();
-  thread_.join();
+/// Returns false, at once, if the thread is dismissed meanwhile.
+bool outlasts(const std::stop_token& dismissed, std::chrono::milliseconds time) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, dismissed, time, [] { return false; });
+  return !dismissed.stop_requested();
 }
 
-bool Watchdog::sleep(double seconds) {
-  std::unique_lock lock(mutex_);
-  return changed_.wait_for(lock, std::chrono::duration<double>(seconds),
-                           [&] { return dismissed_; });
+}  // namespace
+
+std::jthread watchdog(std::vector<int> signals, std::chrono::milliseconds delay,
+                      std::function<void()> act) {
+  return std::jthread([signals = std::move(signals), delay,
+                       act = std::move(act)](const std::stop_token& dismissed) {
+    while (std::ranges::none_of(signals, parallel::SignalTrap::has_caught)) {
+      if (!outlasts(dismissed, 50ms)) return;
+    }
+    if (outlasts(dismissed, delay)) act();
+  });
+}
+
+std::jthread watch_for_interrupt(const Invocation& call) {
+  if (!call.world.is_root()) return {};
+  return watchdog({SIGINT}, 1300ms, [&call] {
+    std::signal(SIGINT, SIG_DFL);
+    if (parallel::SignalTrap::heeded())
+      return call.warn("finishing the step under way; a second Ctrl-C quits without the results");
+    call.warn("stopped while setting up, so there is no result");
+    ::kill(::getpid(), SIGINT);
+  });
 }
 
 }  // namespace qapx::app::detail

@@ -1,33 +1,23 @@
-// Ends the process when work that cannot be interrupted, such as a kernel, outlasts a signal.
+// Answers a signal even while a step runs that cannot be cut short, such as a kernel.
 #pragma once
 
-#include <condition_variable>
+#include <chrono>
 #include <functional>
-#include <mutex>
 #include <thread>
+#include <vector>
 
 #include "qapx/app/command.hpp"
 
 namespace qapx::app::detail {
 
-class Watchdog {
- public:
-  /// If it still lives `seconds` after a SignalTrap has caught a signal, its thread calls `save`
-  /// and ends the process with the code that this returns. `save` must not call MPI.
-  Watchdog(double seconds, std::function<Exit()> save);
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
-  /// It does not return once `save` has been called.
-  ~Watchdog();
+/// A thread that calls `act`, if it still lives `delay` after one of `signals` has been trapped.
+/// `act` must not call MPI.
+[[nodiscard]] std::jthread watchdog(std::vector<int> signals, std::chrono::milliseconds delay,
+                                    std::function<void()> act);
 
- private:
-  /// Returns whether it was dismissed meanwhile.
-  bool sleep(double seconds);
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  bool dismissed_ = false;
-  std::thread thread_;
-};
+/// Acts on rank 0 if a command has not ended soon after Ctrl-C. While the work is being set up,
+/// there is nothing to lose, and it ends the process. Later the results are worth the wait, so it
+/// says so, and lets a second Ctrl-C end the process.
+[[nodiscard]] std::jthread watch_for_interrupt(const Invocation& call);
 
 }  // namespace qapx::app::detail

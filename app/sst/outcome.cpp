@@ -289,12 +289,13 @@ Json SstOutcome::json() const {
 Exit SstOutcome::finish(bool signalled) {
   const double seconds = work_.seconds();
   progress_.clear();
-  if (log_) write_log(signalled, seconds);
+  Writes writes(call_, progress_);
+  if (log_) writes.attempt([&] { write_log(signalled, seconds); });
   if (failure_) std::rethrow_exception(failure_);
   for (Track& track : tracks_) {
-    if (track.output) track.output->close();
+    if (track.output) writes.attempt([&] { track.output->close(); });
   }
-  if (events_) events_->close();
+  if (events_) writes.attempt([&] { events_->close(); });
   feed_.confirm();
   warn_of_doubts();
 
@@ -318,6 +319,7 @@ Exit SstOutcome::finish(bool signalled) {
                              : "too short to tell",
                   counted(scores, "score"), seconds);
   call_.print_result(text + '\n', std::move(result), seconds);
+  writes.confirm();
   if (signalled) return Exit::signalled;
   return std::ranges::any_of(tracks_, missed_limit) ? Exit::target_missed : Exit::done;
 }

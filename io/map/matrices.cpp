@@ -144,7 +144,8 @@ Traffic from_run(const std::string& file, int ranks, const Columns& table) {
   return traffic;
 }
 
-Traffic from_log(const std::filesystem::path& path) {
+Traffic from_log(const std::filesystem::path& path, const Warn& warn) {
+  std::ranges::for_each(damaged_journals(path), warn);
   const std::vector<LoggedJob> jobs = read_log(path);
   for (auto job = jobs.rbegin(); job != jobs.rend(); ++job) {
     for (auto run = job->runs.rbegin(); run != job->runs.rend(); ++run) {
@@ -164,7 +165,7 @@ Traffic from_files(std::span<const std::filesystem::path> files, GraphSource sou
                    const Warn& warn) {
   const std::filesystem::path& first = source.path = files.front();
   const bool is_graph = files.size() == 1 && has_graph_format(first);
-  if (is_graph && is_log(first) && !detail::is_graph_hdf5(first)) return from_log(first);
+  if (is_graph && is_log(first) && !detail::is_graph_hdf5(first)) return from_log(first, warn);
   if (is_graph || (files.size() == 1 && source.weight)) return from_graph(source, !is_graph);
   Traffic monitored;
   for (const std::filesystem::path& file : files) {

@@ -47,6 +47,7 @@ int spawn(const Launch& launch, pid_t& child) {
   sigset_t ignored;  // By qapx, which a child would inherit.
   ::sigemptyset(&ignored);
   ::sigaddset(&ignored, SIGPIPE);
+  ::sigaddset(&ignored, SIGXFSZ);
   ::posix_spawnattr_setsigdefault(&attributes, &ignored);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 

@@ -268,7 +268,7 @@ def test_ctrl_c_on_one_rank_stops_all():
     sizes = "--network=grid:100", "--agents=1e5", "--planner=dijkstra", "--separate"
     words = command("traffic", "route", *sizes, ranks=2)
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as job:
-        next(line for line in job.stderr if "%" in line)
+        next(line for line in job.stderr if line == "planning\n")
         signal_one_rank(job, signal.SIGINT)
         assert "stopped by a signal" in job.communicate(timeout=60)[1]
     assert job.returncode == 4

@@ -1,12 +1,12 @@
-// Ends qapx sst soon after a signal, even where one score takes many seconds.
+// Ends qapx sst soon after SIGINT or SIGTERM, even where one score takes many seconds.
 //
 // A kernel cannot be interrupted, and shorter launches would not fill a GPU. So the rows that are
 // still being scored after a moment are given up, and the job ends with those before them.
 #pragma once
 
 #include <shared_mutex>
+#include <thread>
 
-#include "qapx/app/detail/watchdog.hpp"
 #include "qapx/app/sst/outcome.hpp"
 
 namespace qapx::app::detail {
@@ -27,12 +27,13 @@ class Cutoff {
   }
 
  private:
+  [[noreturn]] void end_process(const Invocation& call);
   Exit save(const Invocation& call);
 
   std::shared_timed_mutex mutex_;
   Feed* feed_ = nullptr;
   SstOutcome* outcome_ = nullptr;
-  Watchdog watchdog_;
+  std::jthread watchdog_;  ///< Its end waits for ever once `save` has begun.
 };
 
 }  // namespace qapx::app::detail

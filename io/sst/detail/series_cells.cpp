@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "qapx/io/text/detail/quantity.hpp"
+#include "qapx/io/text/detail/separator.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -121,18 +122,9 @@ std::optional<double> read_sample(CellFeed& feed, int column, std::optional<Unit
 void require_width(const CellFeed& feed, const CellRow& row, std::size_t width,
                    std::int64_t width_line) {
   if (row.cells.size() <= width) return;
-  const auto is_split_number = [](const std::string& whole, const std::string& fraction) {
-    return whole.find('.') == whole.npos && is_numeral(whole) && parse_digits(fraction);
-  };
-  const bool has_points = std::ranges::any_of(
-      row.cells, [](const std::string& cell) { return decimal_mark_shown(cell) == '.'; });
-  const bool decimal_comma =
-      feed.separator() == ',' && !has_points &&
-      std::ranges::adjacent_find(row.cells, is_split_number) != row.cells.end();
-  throw feed.error(row.line, fmt::format("{} cells, but line {} has {}; name every column, and put "
-                                         "quotes around a cell that holds the separator{}",
-                                         row.cells.size(), width_line, width,
-                                         decimal_comma ? ", such as a decimal comma" : ""));
+  throw feed.error(
+      row.line, fmt::format("{} cells, but line {} has {}; {}", row.cells.size(), width_line, width,
+                            advice_on_extra_cells(row.cells, feed.separator())));
 }
 
 }  // namespace qapx::io::detail

@@ -68,10 +68,14 @@ char row_separator(std::string_view row, std::string_view above) {
 
 std::string_view advice_on_extra_cells(std::span<const std::string> cells, char separator) {
   const auto may_be_one = [](const std::string& left, const std::string& right) {
-    return left.find('.') == left.npos && parse_digits(right) && is_numeral(left + ',' + right);
+    return left.find('.') == left.npos && is_numeral(left) && parse_digits(right);
   };
-  if (separator == ',' && std::ranges::adjacent_find(cells, may_be_one) != cells.end())
-    return "name every column, or put quotes around a cell with a comma, such as a decimal comma";
+  const bool has_points = std::ranges::any_of(
+      cells, [](const std::string& cell) { return decimal_mark_shown(cell) == '.'; });
+  if (separator == ',' && !has_points &&
+      std::ranges::adjacent_find(cells, may_be_one) != cells.end())
+    return "name every column, or put quotes around a cell that holds the separator, such as a "
+           "decimal comma";
   return "name every column, or put quotes around a cell that holds the separator";
 }
 

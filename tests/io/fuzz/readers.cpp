@@ -24,6 +24,7 @@
 #include "qapx/io/stats/read_runs.hpp"
 #include "qapx/io/text/text.hpp"
 #include "qapx/io/traffic/read.hpp"
+#include "qapx/io/tune/output.hpp"
 #include "qapx/io/tune/profile.hpp"
 #include "qapx/io/tune/space_file.hpp"
 
@@ -130,6 +131,11 @@ const std::map<std::string_view, void (*)(const Path&)> kReaders{
     {"messages", [](const Path& p) { read_traffic(p, 2, ignore); }},
     {"space", [](const Path& p) { parse_space_file(read_text(p), p); }},
     {"replay", [](const Path& p) { parse_measured_space(read_text(p), p); }},
+    {"printed",
+     [](const Path& p) {
+       find_cost(read_text(p), "");
+       find_cost(read_text(p), "t");
+     }},
     {"profile", [](const Path& p) { read_profile(p); }},
     {"series", read_series},
     {"roads", [](const Path& p) { read_network(p, {}, ignore); }},
