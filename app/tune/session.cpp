@@ -13,7 +13,6 @@ namespace qapx::app {
 namespace {
 
 constexpr int kMostFailuresShown = 5;
-constexpr double kLongestStopSeconds = 1.5;
 
 std::string fingerprint(const TuneSubject& subject) {
   std::uint64_t hash = subject.task.adaptation == tune::Adaptation::c0p2 ? 1 : 0;
@@ -57,11 +56,6 @@ TuneSession::TuneSession(const Invocation& call, const TuneOptions& options,
       goal_(options.goal),
       progress_(call),
       writes_(call, progress_) {
-  // Trials are logged as they end, so a choice that outlasts a signal has nothing to lose.
-  watchdog_.emplace(kLongestStopSeconds, [&call] {
-    call.warn("stopped while choosing a setting; --resume continues a search that has a --log");
-    return Exit::signalled;
-  });
   goal_.maximize = goal_.maximize || subject.maximize;
   FileRoles files(call);
   for (const char* name : {"space", "replay"}) files.input_option(name);
@@ -234,7 +228,6 @@ Exit TuneSession::finish(bool signalled, double seconds) {
                   ? "the rules or the model give none that is allowed"
                   : "the first failure was " + describe_failure(subject_.task.searched(), *failure);
   }
-  watchdog_.reset();
   result["machines"] = std::move(machines);
   result["seed"] = goal_.seed;
   result["unit"] = costs_.unit();

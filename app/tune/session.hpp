@@ -3,7 +3,6 @@
 
 #include <map>
 
-#include "qapx/app/detail/watchdog.hpp"
 #include "qapx/app/outputs.hpp"
 #include "qapx/app/tune/options.hpp"
 #include "qapx/core/tune/replay.hpp"
@@ -62,7 +61,6 @@ class TuneSession {
   double slowest_choice_ = 0;
   int failures_shown_ = 0;
   io::detail::CostCheck costs_;
-  std::optional<detail::Watchdog> watchdog_;
 };
 
 }  // namespace qapx::app

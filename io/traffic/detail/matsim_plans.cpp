@@ -106,10 +106,11 @@ class PlansReader {
  private:
   void read_part_of_plan(const Element& element) {
     if (element.name == "act" || element.name == "activity") {
-      Stop& stop = stops_.emplace_back(
-          Stop{{element.line, std::optional<std::string>(element.optional("link")), {}},
-               time_of(element, "end_time"),
-               time_of(element, "max_dur")});
+      Stop& stop = stops_.emplace_back();
+      stop.line = element.line;
+      stop.link = element.optional("link");
+      stop.end = time_of(element, "end_time");
+      stop.duration = time_of(element, "max_dur");
       if (!stop.duration) stop.duration = time_of(element, "dur");
       if (element.optional("x")) {
         stop.point = {element.number("x", element["x"]), element.number("y", element["y"])};
