@@ -34,8 +34,7 @@ po::options_description common_options() {
   add("json", po::bool_switch(), "print the result as one JSON object");
   add("output,o", text("FILE"), "write the result to FILE; - is standard output, and .gz packs it");
   add("log", text("FILE.h5"), "append the runs to an HDF5 log");
-  add("overwrite", po::bool_switch(),
-      "let an output replace a run log or a checkpoint, and --checkpoint any file");
+  add("overwrite", po::bool_switch(), "let an output replace a run log or a checkpoint");
   add("devices", text("0,1"), "GPUs that each rank drives (default: one, by local rank)");
   return options;
 }

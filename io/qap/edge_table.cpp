@@ -64,7 +64,7 @@ std::optional<int> find_amounts(const Table& table, const Row& header, std::arra
 
 /// Unless every column is used under a known name, says which serves as what.
 void tell_of_columns(const Table& table, const Row& header, const EdgeColumns& columns,
-                     const Warn& warn) {
+                     const Warn& warn, const Warn& note) {
   detail::ColumnUses uses(header.cells);
   uses.take("source", columns.from);
   uses.take("target", columns.to);
@@ -72,8 +72,9 @@ void tell_of_columns(const Table& table, const Row& header, const EdgeColumns& c
   const bool is_known =
       header.column(kFrom) == columns.from && header.column(kTo) == columns.to &&
       (header.column(kFlow) == columns.flow || header.column(kLength) == columns.flow);
-  if (!is_known || !uses.left_out().empty())
-    warn(fmt::format("{}: {}", table.name(), uses.describe()));
+  const std::string message = fmt::format("{}: {}", table.name(), uses.describe());
+  if (!uses.left_out().empty()) return warn(message);
+  if (!is_known && note) note(message);
 }
 
 EdgeColumns find_edge_columns(const Table& table, const detail::Amounts& amounts,
@@ -97,7 +98,7 @@ EdgeColumns find_edge_columns(const Table& table, const detail::Amounts& amounts
     throw table.error(top, "name the columns of this edge list in a header: from, to and flow");
   }
   if (columns.first_row == table.size()) throw table.error(top, "no edges follow the header");
-  if (columns.first_row > top.index) tell_of_columns(table, top, columns, warn);
+  if (columns.first_row > top.index) tell_of_columns(table, top, columns, warn, amounts.note);
   return columns;
 }
 
@@ -230,8 +231,9 @@ bool detail::is_edge_list(const Table& table, std::string_view hint, const Warn&
   return true;
 }
 
-SquareMatrix read_edges(const Table& table, int locations, const Warn& warn) {
-  const detail::ListedEdges list = detail::list_edges(table, locations, qap::kMaxSize, warn);
+SquareMatrix read_edges(const Table& table, int locations, const Warn& warn, const Warn& note) {
+  const detail::ListedEdges list =
+      detail::list_edges(table, locations, qap::kMaxSize, warn, {.note = note});
   SquareMatrix flows{zeros(list.facilities, list.facilities), list.labels()};
   bool repeats = false;
   for (std::size_t k = 0; k < list.edges.size(); ++k) {

@@ -16,6 +16,7 @@ bool is_marked_as_edges(const Table& table);
 
 /// Edges are directed, and repeated ones add up. Facilities that are all numbers of at most
 /// `locations` are positions, from 0 if 0 occurs; any others are labels, in order of appearance.
-SquareMatrix read_edges(const Table& table, int locations, const Warn& warn);
+/// `note` hears which columns are taken, if their names are unknown.
+SquareMatrix read_edges(const Table& table, int locations, const Warn& warn, const Warn& note = {});
 
 }  // namespace qapx::io

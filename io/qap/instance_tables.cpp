@@ -114,7 +114,8 @@ void InstanceTables::add_flow(const Table& table) {
 }
 
 void InstanceTables::add_edges(const Table& table) {
-  SquareMatrix flow = read_edges(table, std::max(instance_.locations(), most_facilities_), warn_);
+  SquareMatrix flow =
+      read_edges(table, std::max(instance_.locations(), most_facilities_), warn_, note_);
   instance_.flow = std::move(flow.values);
   instance_.facility_labels = std::move(flow.labels);
   flow_is_sparse_ = true;

@@ -149,7 +149,7 @@ def test_pairs_listed_one_way_are_mirrored(tmp_path):
     pairs = [f"r{i},r{j},{FAR[i, j]},tiled\n" for i, j in itertools.combinations(range(5), 2)]
     done = solve(tmp_path, chart(FLOW), "from,to,metres,floor\n" + "".join(pairs))
     assert f"cost {least_cost(FLOW, FAR)} " in done.stdout
-    assert "the column 'floor' is not used" in done.stderr
+    assert "amount 'metres'; left out: 'floor'" in done.stderr
 
 
 @pytest.mark.parametrize("one_way", [False, True])

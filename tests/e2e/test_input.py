@@ -65,7 +65,7 @@ def test_warns_when_rounding_matters(tmp_path):
     [
         ("2\n0 1\n1 0\n0 2\n", "bad.dat:4: column 4: the file is truncated"),
         ("2\n0 1\n1 O\n0 2\n2 0\n", "bad.dat:3: column 3: 'O' is not a number"),
-        ("1\n0\n0\n7\n", "bad.dat:4: column 1: '7' is one too many"),
+        ("2\n0 1\n1 0\n0 2\n2 0 7\n", "bad.dat:5: column 5: '7' is one too many"),
         ("2000000000\n0 1\n", "limit of 4096"),
         ("1\n4000000000\n4000000000\n", "overflow"),
     ],

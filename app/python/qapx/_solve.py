@@ -237,7 +237,7 @@ def solve(
         Repeat the run, count each search as a run, and append the runs to an HDF5 log.
     checkpoint, checkpoint_interval, resume, overwrite
         Save the searches or the proof every 300 s and at the end, and go on from such a file.
-        Without `overwrite`, a checkpoint replaces no file but one of the same instance.
+        Without `overwrite`, a checkpoint replaces no HDF5 file or other instance's checkpoint.
     callback
         Gets a `Progress` after each improvement and ten times a second. A true answer ends the
         search. For a large problem it is called on another thread.

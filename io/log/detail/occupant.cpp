@@ -7,6 +7,7 @@
 #include "qapx/io/log/detail/encoding.hpp"
 #include "qapx/io/log/detail/journal.hpp"
 #include "qapx/io/log/detail/log_file.hpp"
+#include "qapx/io/log/run_log.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -35,9 +36,8 @@ std::optional<std::string_view> foreign_to_checkpoint(const std::filesystem::pat
                                                       std::string_view workload,
                                                       std::uint64_t fingerprint) {
   const std::string start = first_bytes(path);
-  if (start.empty()) return std::nullopt;
   if (!start.starts_with(kCheckpointFormat.magic))
-    return stored_work(path).value_or("a file that is no checkpoint");
+    return is_log(path) ? stored_work(path).value_or("an HDF5 file") : stored_work(path);
   const std::string ours = preamble(kCheckpointFormat);
   if (!start.starts_with(ours)) return "the checkpoint of a newer release";
   Encoder identity;

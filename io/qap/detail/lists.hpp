@@ -31,6 +31,7 @@ struct ListedEdges {
 struct Amounts {
   bool are_lengths = false;  ///< Then a column such as "distance" goes before one such as "flow".
   std::string_view flag = are_lengths ? "--distance-weight" : "--flow-weight";  ///< It chooses one.
+  Warn note{};  ///< Hears of columns that are taken by their place, if none is left out.
 };
 
 /// `read_edges`, for at most `most` facilities.

@@ -70,7 +70,7 @@ void drop_gaps(ListedEdges& list) {
 /// Without `positions`, only those that occur count.
 LabelledGraph read_edge_file(const MatrixReading& files, const MatrixFile& file,
                              std::optional<int> positions, bool keeps_least = false) {
-  const Amounts amounts{.are_lengths = !positions};
+  const Amounts amounts{.are_lengths = !positions, .note = files.note};
   LabelledGraph graph;
   if (file.table) {
     ListedEdges list = list_edges(*file.table, positions.value_or(qap::kMaxSparseSize),

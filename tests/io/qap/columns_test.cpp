@@ -12,8 +12,8 @@ namespace {
 /// The first flow, and the warnings.
 std::string reading_of(const char* text) {
   std::string warnings;
-  const SquareMatrix flows =
-      read_edges(Table(text, "f"), 3, [&](std::string_view doubt) { warnings += doubt; });
+  const Warn hear = [&](std::string_view doubt) { warnings += doubt; };
+  const SquareMatrix flows = read_edges(Table(text, "f"), 3, hear, hear);
   return fmt::format("{} {}", to_double(entry(flows.values, 0, 1)), warnings);
 }
 

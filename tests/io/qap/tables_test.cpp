@@ -59,7 +59,9 @@ TEST(Tables, ReadFlowsInEveryForm) {
     const Read read(text, kDistance);
     EXPECT_THAT(integers(read.instance.flow), ElementsAre(0, 5, 2, 0, 0, 3, 1, 0, 0));
     EXPECT_EQ(read.instance.facility_labels, labels);
-    EXPECT_EQ(read.warnings.size(), std::string_view(text).starts_with("note") ? 1U : 0U);
+    const auto starts = [&](const char* name) { return std::string_view(text).starts_with(name); };
+    const bool names_columns = starts("note") || starts("From") || starts("one") || starts("i,j");
+    EXPECT_EQ(read.warnings.size(), names_columns ? 1U : 0U);
   }
 }
 
