@@ -61,12 +61,12 @@ std::string why_no_rank(std::string_view label) {
   return fmt::format("{} is no rank from 0 to {}", excerpt(label), qap::kMaxSparseSize - 1);
 }
 
-Traffic from_edges(const Table& table, bool undirected, const Warn& warn, const Warn& note) {
+Traffic from_edges(const Table& table, bool undirected, const Warn& warn) {
   std::vector<std::string> doubts;  // Moot if the ranks are refused.
   const detail::ListedEdges list =
       detail::list_edges(table, qap::kMaxSparseSize, qap::kMaxSparseSize,
                          [&](std::string_view doubt) { doubts.emplace_back(doubt); },
-                         {.flag = "--weight", .note = note});
+                         {.flag = "--weight", .note = warn});
   for (const std::string& label :
        list.base ? std::vector{std::to_string(list.facilities - 1 + *list.base)} : list.names) {
     if (!as_rank(label)) throw error_at_label(table, label, why_no_rank(label));
@@ -183,7 +183,7 @@ Traffic from_files(std::span<const std::filesystem::path> files, GraphSource sou
       if (!detail::is_edge_list(table, kEdgeHint, warn)) return from_matrix(table, warn);
       if (undirected && source.note)
         source.note(*undirected + " is obeyed: the graph is undirected");
-      return from_edges(table, undirected.has_value(), warn, source.note);
+      return from_edges(table, undirected.has_value(), warn);
     }
   }
   if (monitored.entries.empty()) throw InputError("{}: no rank sent anything", first.string());
