@@ -29,8 +29,8 @@ std::string checkpoint_conflict(const Invocation& call, std::string_view workloa
   if (const auto other = io::detail::foreign_to_checkpoint(*path, workload, fingerprint))
     return would_replace("--checkpoint", *path, *other);
   if (!given(call, "resume") && io::detail::stored_work(*path))
-    call.warn(
-        fmt::format("this job starts anew and will replace {0}; --resume {0} goes on", *path));
+    call.warn(fmt::format(
+        "this job has no --resume, so it starts anew and will replace the checkpoint {}", *path));
   return "";
 }
 

@@ -211,10 +211,10 @@ void SstOutcome::warn_of_doubts() const {
                            counted(found.repeated_times, "repeated time"),
                            counted(found.backward_times, "backward time")));
   }
-  if (2 * found.repeated_times >= std::max<std::int64_t>(2, tracks_.front().rows) &&
-      !feed_.layout().sparse && options_.source.keys.empty()) {
-    call_.warn("most times come more than once; if a column names separate series, give --key");
-  }
+  const bool guessed_keys = options_.source.keys.empty();
+  const bool repeats = 2 * found.repeated_times >= std::max<std::int64_t>(2, tracks_.front().rows);
+  if ((repeats || found.backward_times > 0) && !feed_.layout().sparse && guessed_keys)
+    call_.warn("times come again; if a column names separate series, give --key");
   if (found.odd_times > 0) {
     call_.warn(fmt::format("{} without a readable time, such as a total, counted as samples",
                            counted(found.odd_times, "row")));
@@ -228,10 +228,13 @@ void SstOutcome::warn_of_doubts() const {
   }
   for (const Track& track : tracks_) {
     if (!track.detector.armed()) {
-      call_.warn(fmt::format("{} too few for {} with a window of {}; give a shorter --window",
-                             track.rows == 1 ? "1 row is" : fmt::format("{} rows are", track.rows),
-                             track.detector.scored() == 0 ? "a score" : "a threshold",
-                             track.channels.front().settings.window));
+      if (parallel::SignalTrap::caught()) continue;
+      call_.warn(fmt::format(
+          "{} too few for {} with a window of {}; give a shorter --window{}",
+          track.rows == 1 ? "1 row is" : fmt::format("{} rows are", track.rows),
+          track.detector.scored() == 0 ? "a score" : "a threshold",
+          track.channels.front().settings.window,
+          layout.sparse && guessed_keys ? ", or --key none if this is one series" : ""));
     } else if (const std::vector<int> idle = track.detector.unarmed(); !idle.empty()) {
       call_.warn(fmt::format("too few samples for an alarm in {}, such as {}",
                              counted(std::ssize(idle), "stream"),

@@ -202,6 +202,7 @@ void TuneSession::record(tune::Trial trial) {
 Exit TuneSession::finish(bool signalled, double seconds) {
   progress_.clear();
   if (!signalled) naming_subject([&] { costs_.confirm(); });
+  if (!costs_.doubt().empty()) call_.warn(fmt::format("{}: {}", subject_.name, costs_.doubt()));
   std::map<std::string, tune::Verdict> verdicts;
   Json result;
   Json machines = Json::array();

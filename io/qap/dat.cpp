@@ -83,11 +83,11 @@ struct Arrangement {
 /// Where the matrices are among `words`. A stray number within one would shift its entries, so
 /// further numbers are accepted only where the lines leave no doubt.
 Arrangement find_arrangement(const Words& words, int n) {
-  constexpr std::size_t kMostExtra = 3;
+  const std::size_t most_extra = n + 3;  // Such as an optimum and its permutation.
   const std::size_t found = words.remaining();
   const std::size_t square = std::size_t{1} * n * n;
   const int matrices = found >= 3 * square ? 3 : 2;
-  if (found < 2 * square || found - matrices * square > kMostExtra) refuse_count(words, n);
+  if (found < 2 * square || found - matrices * square > most_extra) refuse_count(words, n);
   const std::size_t extra = found - matrices * square;
   if (extra == 0) return {matrices};
   std::vector<Arrangement> fitting;
@@ -150,8 +150,10 @@ qap::Instance parse_dat(std::string_view text, std::string_view name,
                     name));
   }
   std::ranges::copy(skip_numbers(words, arrangement.after), std::back_inserter(ignored));
-  if (!ignored.empty())
-    note(fmt::format("{}: ignored beside the matrices: {}", name, fmt::join(ignored, ", ")));
+  if (!ignored.empty()) {
+    note(fmt::format("{}: ignored beside the matrices: {}", name,
+                     excerpt(fmt::to_string(fmt::join(ignored, " ")))));
+  }
   return instance;
 }
 

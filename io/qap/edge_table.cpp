@@ -19,7 +19,7 @@ namespace {
 
 const ColumnNames kFrom{"from", "source", "src", "origin"};
 const ColumnNames kTo{"to", "target", "dst", "dest", "destination"};
-const ColumnNames kFlow{"flow", "weight", "value"};
+const ColumnNames kFlow{"flow", "weight", "value", "bytes"};
 const ColumnNames kLength{"distance", "length"};
 
 struct EdgeColumns {

@@ -69,7 +69,7 @@ class TextSeries final : public SeriesReader {
       if (is_absent(cell)) continue;
       const std::optional<Unit> unit = is_numeral(cell) ? Unit() : unit_of_cell(cell);
       if (!first && unit && (alone || unit->name.empty())) return true;
-      if (!unit) return false;
+      if (!unit || is_numbered_label(cell)) return false;
       // "70 °F" below "20 °C" is a fault, to be refused, but "2B" below "1A" is a label.
       if (first && unit->kind != first->kind && cell != "0")
         return first->known && unit->known && text.find(' ') != text.npos;

@@ -57,6 +57,34 @@ bool has_zero_diagonal(SampledRows rows) {
   return true;
 }
 
+/// Whether a table that is wider than a weighted list, and about as long, is hardly a list of
+/// edges: it is very wide, or some of its first two cells are numbers but no ids.
+bool is_nearly_square(SampledRows rows) {
+  const int width = widest(rows);
+  if (width <= kWidestBareList || std::abs(width - std::ssize(rows)) > 1) return false;
+  const auto is_entry = [](const std::string& cell) { return !is_text(cell); };
+  const auto has_entries = [&](const Row& row) {
+    return row.width() == width && std::all_of(row.cells.begin() + 1, row.cells.end(), is_entry);
+  };
+  const auto has_no_id = [](const Row& row) {
+    const double value = value_or_nan(row[1]);
+    return is_missing(row[1]) || value < 0 || value != std::floor(value);
+  };
+  return std::ranges::all_of(rows.subspan(1), has_entries) &&
+         (width > kWidestSmallList || std::ranges::any_of(rows.subspan(1), has_no_id));
+}
+
+/// Whether rows of numbers have a label each, below labels and an empty corner, as in a table of
+/// people by events.
+bool is_cross_table(SampledRows rows) {
+  const auto is_labelled = [](const Row& row) {
+    return row.width() > kWidestBareList && is_text(row[0]) && !is_stamp(row[0]) &&
+           std::none_of(row.cells.begin() + 1, row.cells.end(), is_text);
+  };
+  return rows.size() > 1 && rows.front()[0].empty() &&
+         std::ranges::all_of(rows.subspan(1), is_labelled);
+}
+
 /// Of a table with more columns than the head has rows.
 bool is_wide_matrix(SampledRows rows) {
   const Row& last = rows.back();
@@ -149,7 +177,8 @@ bool is_adjacency_matrix(std::string_view head, const Part& part) {
   const bool has_ends =
       std::ranges::any_of(rows.first(std::min(rows.size(), kMostTitleRows)),
                           [](const Row& row) { return end_columns(row).has_value(); });
-  if (rows.size() > width + kMostTitleRows) return !has_ends && has_only_bits(rows);
+  if (rows.size() > width + kMostTitleRows)
+    return !has_ends && (has_only_bits(rows) || is_cross_table(rows));
   try {
     const Table table = matrix_table(head, part.source);
     const MatrixLayout shape = matrix_layout(table);
@@ -160,8 +189,10 @@ bool is_adjacency_matrix(std::string_view head, const Part& part) {
       return is_rather_matrix(read_chart(table, "").values, part);
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the chosen reader names the fault.
   }
-  return !has_ends && (width >= kTooWideForHead ? is_wide_matrix(rows)
-                                                : has_only_bits(rows) || has_zero_diagonal(rows));
+  return !has_ends &&
+         (width >= kTooWideForHead ? is_wide_matrix(rows)
+                                   : has_only_bits(rows) || has_zero_diagonal(rows) ||
+                                         is_nearly_square(rows) || is_cross_table(rows));
 }
 
 void read_adjacency_matrix(std::string_view text, Part& part) {

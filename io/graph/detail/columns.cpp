@@ -61,7 +61,7 @@ std::vector<Pair> partner_columns(const Row& header) {
 
 std::string plain_name(std::string_view name) {
   std::string folded = fold_name(name);
-  folded.erase(0, folded.find_first_not_of("#:_"));
+  folded.erase(0, folded.find_first_not_of("#:_~"));
   return folded;
 }
 

@@ -219,6 +219,11 @@ std::optional<std::string_view> foreign_text(std::string_view head) {
   if (lines.empty()) return std::nullopt;
   if (lines.front().starts_with('<') && lines.front().ends_with(" .")) return "RDF";
   if (std::ranges::all_of(lines, is_graph6)) return "graph6 or sparse6";
+  const auto starts_with_id_and_colon = [](std::string_view line) {
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    return word.ends_with(':') && is_digits(word.substr(0, word.size() - 1));
+  };
+  if (std::ranges::all_of(lines, starts_with_id_and_colon)) return "an adjacency list with colons";
   if (is_tgf(lines)) return "TGF";
   if (is_multiline_adjacency(lines)) return "NetworkX's multi-line adjacency list";
   return std::nullopt;

@@ -152,6 +152,7 @@ void UpdateRows::hear(std::string_view comment) {
 
 void UpdateRows::take_header(const Row& header) {
   header_ = header;
+  direction_ = header.column({"type"});
   auto ends = wanted_ends(header, source_);
   if (!ends) ends = only_ends(header, nullptr);
   const auto [from, to] = ends.value();
@@ -226,6 +227,8 @@ bool UpdateRows::pass_top(double seconds) {
 
 void UpdateRows::check(const Reading& reading) const {
   if (!reading.closed) throw BadLine(nullptr, "a quote is not closed");
+  if (std::ranges::any_of(reading.words, [](auto& word) { return word.find('\0') != word.npos; }))
+    throw BadLine(nullptr, "a zero byte: this is not a text file");
   if (columns_.empty()) {
     if (!reading.starts_update && is_header(reading) && names_ends(reading.row)) {
       throw BadLine(nullptr,
@@ -261,6 +264,13 @@ std::optional<UpdateRow> UpdateRows::next(double seconds) {
   Reading reading = read(row.text);
   if (reading.row.width() == 0 || reading.row.cells == header_.cells) return row;
   check(reading);
+  if (direction_ && !undirected_ && source_.warn &&
+      fold_name(reading.row[*direction_]) == "undirected") {
+    source_.warn(
+        fmt::format("{}:{}: this edge is undirected, but the graph is not; add --undirected",
+                    source_.path.string(), line_));
+    direction_.reset();
+  }
   row.words = std::move(reading.words);
   if (row.words.empty()) row.words.emplace_back();  // Only other columns are filled.
   for (std::string& word : row.words) word = std::string(unguarded(word));

@@ -62,6 +62,7 @@ class UpdateRows {
   UpdateSource source_;
   bool undirected_ = false;
   Statement said_;
+  std::optional<int> direction_;  ///< Gephi's column, until it has had its warning.
   std::int64_t line_ = 0;
   bool started_ = false;
   std::optional<char> separator_;  ///< From "sep=" or the header.

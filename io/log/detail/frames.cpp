@@ -111,6 +111,17 @@ std::optional<std::string_view> payload_despite_length(std::string_view frame) {
   return payload_of(frame);
 }
 
+std::optional<std::size_t> corrected_frame_size(std::string_view bytes) {
+  const std::uint64_t claimed = from_little_endian(bytes.substr(0, kLengthBytes));
+  for (std::uint64_t bit = 1; bit != 0 && bytes.size() >= kFrameOverhead; bit <<= 1) {
+    const std::uint64_t length = claimed ^ bit;
+    if (length <= bytes.size() - kFrameOverhead &&
+        syndrome(bytes.substr(0, length + kFrameOverhead)) == 0)
+      return length + kFrameOverhead;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> corrected_payload(std::string_view frame) {
   if (frame.size() < kFrameOverhead) return std::nullopt;
   const std::uint32_t found = syndrome(frame);

@@ -34,6 +34,9 @@ std::optional<std::string_view> sound_payload(std::string_view bytes);
 /// The size that the frame at the start of `bytes` claims to have, if that many bytes are there.
 std::optional<std::size_t> whole_frame_size(std::string_view bytes);
 
+/// The true size of the frame that starts `bytes`, if it is sound but for one bit of its length.
+std::optional<std::size_t> corrected_frame_size(std::string_view bytes);
+
 /// The payload of a frame that is known to fill `frame`, if all but its length is sound.
 std::optional<std::string_view> payload_despite_length(std::string_view frame);
 

@@ -1,8 +1,10 @@
 // Reads journals, and recovers the sound frames on both sides of any damage.
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 #include <utility>
 
@@ -17,6 +19,7 @@ namespace {
 /// Where a sound frame follows the bad one that starts `bytes`: their size if there is none, and
 /// nothing if the search would take too long.
 std::optional<std::size_t> next_sound_frame(std::string_view bytes) {
+  if (const auto size = corrected_frame_size(bytes)) return size;
   const std::optional<std::size_t> claimed = whole_frame_size(bytes);
   // A damaged length may happen to skip whole frames, so it is trusted only as a limit.
   const std::size_t limit =
@@ -45,8 +48,13 @@ class JournalScan {
   void read(std::string_view file) {
     const std::string start = preamble(kJournalFormat);
     if (file.size() <= start.size()) return;
+    // No later format has a version that is one bit from this one, so such a preamble is damaged.
+    const int flips = std::inner_product(start.begin(), start.end(), file.begin(), 0, std::plus(),
+                                         [](unsigned char a, unsigned char b) {
+                                           return std::popcount(static_cast<unsigned>(a ^ b));
+                                         });
     std::istringstream top(std::string(file.substr(0, start.size())));
-    if (!read_preamble(top, kJournalFormat, journal_.path) &&
+    if ((flips == 1 || !read_preamble(top, kJournalFormat, journal_.path)) &&
         file.find_first_not_of('\0') != file.npos)
       damaged_at_ = 0;
     for (std::size_t at = start.size(); at < file.size() && !journal_.complete;) {

@@ -7,6 +7,7 @@
 #include "qapx/core/portable/random.hpp"
 #include "qapx/io/sst/detail/series_cells.hpp"
 #include "qapx/io/sst/mender.hpp"
+#include "qapx/io/text/detail/quantity.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -16,6 +17,7 @@ constexpr std::string_view kUsualKeys =
     " series variable metric entity measurement field key name sensor device host hostname "
     "instance node server machine station site location room channel signal parameter symbol "
     "ticker topic item store product country region city meter gpu core ";
+constexpr std::string_view kNumberedKeys = " unit engine subject patient user port disk cpu rank ";
 constexpr std::string_view kTimeParts =
     " year quarter season month week weekday day hour period shift tz timezone ";
 constexpr std::string_view kTimePartCells = " am jan january mon monday ";
@@ -70,7 +72,8 @@ std::vector<Candidate> candidates_of(const SeriesSource& source, const SeriesHea
       continue;
     }
     const bool text = is_text(cell) && !is_absent(cell) && !is_measure(cell);
-    const bool usual = names_series(name) || is_id_name(name) || name == "index";
+    const bool usual = names_series(name) || is_id_name(name) || name == "index" ||
+                       (!text && is_in_list(kNumberedKeys, name));
     const bool declared = (influx_1 && k < 2) || (has_value && is_in_list(kExportedKeys, name) &&
                                                   (text || name == "variable"));
     const bool is_value =
@@ -153,6 +156,7 @@ class Survey {
     if (!times_.empty() && time != times_.back()) ++steps_;
     if (!times_.empty() && time < times_.back()) ++falls_;
     times_.push_back(time);
+    values_.push_back(first_value(row));
     for (Candidate& one : candidates_) {
       const auto next = static_cast<std::uint32_t>(one.labels.size());
       const std::uint32_t label =
@@ -160,6 +164,35 @@ class Survey {
       if (!one.cells.empty() && one.cells.back() != label) ++one.changes;
       one.cells.push_back(label);
     }
+  }
+
+  /// The first number that is neither the time nor a possible key, or NaN.
+  [[nodiscard]] double first_value(const CellRow& row) const {
+    for (const int k : header_.filled) {
+      if (k == header_.time || k == header_.displaced || !header_.is_named(k) ||
+          std::ranges::count(candidates_, k, &Candidate::column) > 0)
+        continue;
+      const std::optional<Quantity> quantity = parse_quantity(cell_of(row, k));
+      if (quantity)
+        return quantity->value({Notation::Mark::decimal, Notation::Mark::decimal}).value_or(NAN);
+    }
+    return NAN;
+  }
+
+  /// Whether values are about as near to the row before as to the last one with their label. They
+  /// are then one series, and the labels are notes.
+  [[nodiscard]] bool is_one_series(const Candidate& one) const {
+    constexpr double kLeastContrast = 1.3;
+    std::vector<double> latest(one.labels.size(), NAN);
+    double across = 0;
+    double within = 0;
+    for (std::size_t row = 0; row < values_.size(); ++row) {
+      const double own = values_[row] - std::exchange(latest[one.cells[row]], values_[row]);
+      if (row == 0 || std::isnan(own + values_[row - 1])) continue;
+      across += std::abs(values_[row] - values_[row - 1]);
+      within += std::abs(own);
+    }
+    return across < kLeastContrast * within;
   }
 
   [[nodiscard]] bool recurs(const Candidate& one) const {
@@ -174,8 +207,8 @@ class Survey {
             }));
   }
 
-  /// Sensors that report in turn, each at times of its own, show by their name alone. So does the
-  /// `name` that starts each of several tables.
+  /// Sensors that report in turn, each at times of its own, show by their name and their values.
+  /// So does the `name` that starts each of several tables.
   [[nodiscard]] bool is_key_by_name(const Candidate& one) const {
     if (one.declared || (several_tables_ && one.usual && !one.numeric)) return true;
     const bool alternates =
@@ -183,7 +216,7 @@ class Survey {
     const bool untimed = (!header_.time || header_.time_is_label) && header_.column("value");
     const std::string& name = header_.names[one.column];
     if (one.labels.size() < 2 || !recurs(one)) return false;
-    if (!one.numeric) return names_series(name) && (alternates || untimed);
+    if (!one.numeric) return names_series(name) && ((alternates && !is_one_series(one)) || untimed);
     // Numbers under a name such as `sensor` may as well be its readings.
     return alternates && (name == "index" || (names_series(name) && is_id_name(name)));
   }
@@ -235,6 +268,7 @@ class Survey {
   const SeriesHeader& header_;
   std::vector<Candidate> candidates_;
   std::vector<long double> times_;
+  std::vector<double> values_;
   std::unordered_map<std::string, long double> unparsed_;
   std::size_t steps_ = 0;  ///< Changes of the time from one row to the next.
   std::size_t falls_ = 0;

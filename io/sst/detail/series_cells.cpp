@@ -71,6 +71,7 @@ bool is_date(std::string_view cell) {
 }
 
 bool is_clock(std::string_view cell) {
+  if (std::ranges::count(cell, ':') > 3) return false;  // A network address.
   const std::size_t hours = skip_digits(cell);
   return (hours == 1 || hours == 2) && skip_mark(cell, ':') && skip_digits(cell) == 2;
 }
@@ -80,9 +81,13 @@ std::optional<Unit> unit_of_cell(std::string_view cell) {
   return quantity && !quantity->unit.name.empty() ? std::optional(quantity->unit) : std::nullopt;
 }
 
+bool is_numbered_label(std::string_view cell) {
+  return skip_digits(cell) > 0 && cell.size() == 1 && cell.front() >= 'A' && cell.front() <= 'F';
+}
+
 bool is_measure(std::string_view cell) {
   const std::optional<Unit> unit = unit_of_cell(cell);
-  return unit && unit->known;
+  return unit && unit->known && !is_numbered_label(cell);
 }
 
 std::optional<double> read_sample(CellFeed& feed, int column, std::optional<Unit>& unit,

@@ -32,6 +32,9 @@ std::optional<Unit> unit_of_cell(std::string_view cell);
 /// Whether it is a number with a known unit.
 bool is_measure(std::string_view cell);
 
+/// Such as the seat "12A", which is rather no current.
+bool is_numbered_label(std::string_view cell);
+
 /// The value in `column` of the feed's next row, in the stream's `unit`, which its first value
 /// besides 0 sets. It is NaN if it is absent, and nothing while an ambiguous numeral waits for
 /// later rows to show a decimal mark in one of `columns`. Throws InputError.

@@ -43,8 +43,10 @@ void SeriesHeader::choose_time(const CellFeed& feed, const CellRow& first) {
   const std::string_view cell = cell_of(first, leading);
   time = column("_time");
   if (time) return;
-  // An address or a measure with a unit starts as a date does.
-  if (is_stamp(cell) && std::ranges::count(cell, '.') < 3 && !unit_of_cell(cell)) {
+  // An id, an address or a measure with a unit starts as a date does.
+  const bool is_sure =
+      is_date(cell) || is_clock(cell) || std::ranges::none_of(names, names_instants);
+  if (is_stamp(cell) && is_sure && std::ranges::count(cell, '.') < 3 && !unit_of_cell(cell)) {
     time = leading;
     return;
   }

@@ -31,8 +31,13 @@ std::size_t blank_at(std::string_view text, std::size_t at) {
   return mark_at(text, at, {" ", "\t", "\u00A0", "\u202F"});
 }
 
+/// Also a terminal's colour codes.
 void skip_blanks(std::string_view& text) {
-  while (const std::size_t blank = blank_at(text, 0)) text.remove_prefix(blank);
+  for (std::size_t length = 1; length > 0; text.remove_prefix(length)) {
+    const std::size_t end =
+        text.starts_with("\x1B[") ? text.find_first_not_of("0123456789;", 2) : text.npos;
+    length = end != text.npos && text[end] == 'm' ? end + 1 : blank_at(text, 0);
+  }
 }
 
 /// Removes a sign, digits with marks between them, and an exponent. It is empty if there are none.
@@ -109,12 +114,18 @@ std::optional<double> decimal_value(std::string_view numeral) {
   return number ? std::optional(to_double(*number)) : std::nullopt;
 }
 
-/// Removes "1:02:03", "1:02:03.5" or "2:03.5", and returns its seconds. "2:03" is none, as it may
-/// start with hours or with minutes.
+/// Removes "1:02:03", "1:02:03.5", "2-01:02:03" or "2:03.5", and returns its seconds. "2:03" is
+/// none, as it may start with hours or with minutes.
 std::optional<double> take_clock(std::string_view& text) {
   std::size_t end = digits_at(text, 0);
   if (end == 0 || end > 9) return std::nullopt;
   double seconds = decimal_value(text.substr(0, end)).value_or(0);
+  if (std::string_view rest = text.substr(end); rest.starts_with('-') && rest.find(':') == 3) {
+    rest.remove_prefix(1);  // Slurm writes days so.
+    const std::optional<double> clock = take_clock(rest);
+    if (clock) text = rest;
+    return clock ? std::optional(86400 * seconds + *clock) : std::nullopt;
+  }
   int fields = 1;
   for (; fields < 3 && mark_at(text, end, {":"}) > 0; ++fields, end += 3) {
     if (digits_at(text, end + 1) != 2 || text[end + 1] > '5') return std::nullopt;
@@ -136,9 +147,11 @@ std::optional<double> take_sum_of_times(std::string_view& text) {
   double sum = 0;
   double last = HUGE_VAL;  // The seconds in the unit before.
   int parts = 0;
+  bool spelled_out = false;  // The unit before is, as in "1 minute, 5 seconds".
   std::string_view after = text;
   for (bool whole = true; whole; ++parts) {
     std::string_view rest = after;
+    if (spelled_out) rest.remove_prefix(mark_at(rest, 0, {", and ", ", ", " and "}));
     skip_blanks(rest);
     if (const auto clock = parts > 0 && last >= 86400 ? take_clock(rest) : std::nullopt) {
       text = rest;
@@ -153,6 +166,7 @@ std::optional<double> take_sum_of_times(std::string_view& text) {
     if (!size || !count || *size >= last || *count * *size > last) break;
     sum += *count * *size;
     last = *size;
+    spelled_out = word == "day" || word.size() > 3;
     after = rest;
     whole = digits_at(numeral, 0) == numeral.size();
   }

@@ -18,7 +18,14 @@ void CostCheck::admit(tune::Measurement& result) {
   if (!unit_) unit_ = own;
   Unit from = own;
   if (is_remark(own, *unit_) || is_remark(*unit_, own)) from.kind = unit_->kind;
-  const std::optional<double> cost = convert(result.cost, from, *unit_);
+  std::optional<double> cost = convert(result.cost, from, *unit_);
+  if (!cost && !own.known && !unit_->known) {
+    cost = result.cost;
+    doubt_ = fmt::format(
+        "costs are followed by {} and by {}, which are compared as plain numbers; "
+        "if those words are no units, add the line 'unit = none'",
+        excerpt(unit_->name), excerpt(own.name));
+  }
   if (!cost) {
     const std::string text = fmt::format("{} {}", result.cost, own.name);
     throw InputError("the cost {}; {}", why_not_comparable(trim(text), own, *unit_),

@@ -25,11 +25,15 @@ class CostCheck {
   [[nodiscard]] std::string unit() const { return unit_ && unit_->known ? unit_->name : ""; }
   [[nodiscard]] bool has_converted() const { return converted_; }
 
+  /// A warning if costs were followed by different words, which may be units; or empty.
+  [[nodiscard]] const std::string& doubt() const { return doubt_; }
+
  private:
   void check_marks(const std::string& numeral, const Unit& unit);
 
   std::optional<Unit> unit_;
   bool converted_ = false;
+  std::string doubt_;
   std::string ambiguous_;   ///< The first numeral such as "1,234" or "1.234".
   std::string with_comma_;  ///< The first with a decimal comma.
   int doubts_ = 0;          ///< Costs such as "1,234".

@@ -4,6 +4,8 @@
 #include <cctype>
 #include <vector>
 
+#include <fmt/core.h>
+
 namespace qapx::io::detail {
 namespace {
 
@@ -53,16 +55,24 @@ class NumberScanner {
   /// Commas and spaces may as well stand between numbers. They count as part of one only where
   /// the result is a numeral, and spaces need more proof than that.
   DigitMarks marks_here() {
+    doubts_spaces_ = false;
     const bool listed = rest_.data() > line_.data() && *(rest_.data() - 1) == ',';
     DigitMarks marks{comma_ != Comma::separator && !listed, rest_.data() >= spaced_until_};
     std::string_view after = rest_;
     std::optional<Quantity> widest = take_quantity(after, marks);
     if (!widest || widest->seconds) return marks;
-    const auto has_unit = [&] {
-      return labelled_ && widest->unit.known && !widest->unit.name.empty();
-    };
-    if (widest->numeral.find(' ') != std::string::npos &&
-        (!is_numeral(widest->numeral) || !(has_unit() || has_padded_group(widest->numeral)))) {
+    const auto has_known_unit = [&] { return widest->unit.known && !widest->unit.name.empty(); };
+    const auto has_unit = [&] { return labelled_ && has_known_unit(); };
+    const auto spaces = std::ranges::count(widest->numeral, ' ');
+    const bool may_group = spaces > 0 && is_numeral(widest->numeral) && comma_ != Comma::separator;
+    const bool follows_number =
+        rest_.data() - line_.data() > 1 && is_digit_at({rest_.data() - 2, 1}, 0);
+    const bool padded = has_padded_group(widest->numeral);
+    const bool is_sure =
+        (comma_ != Comma::unknown && spaces > 1) || has_unit() || (padded && !follows_number);
+    doubts_spaces_ =
+        may_group && !is_sure && (padded || (spaces > 1 && (labelled_ || has_known_unit())));
+    if (spaces > 0 && !(may_group && is_sure) && !doubts_spaces_) {
       // A long row of numbers is looked through once.
       spaced_until_ = rest_.data() + widest->numeral.size();
       marks.spaces = false;
@@ -94,11 +104,12 @@ class NumberScanner {
     if (!glued && !clock) reading.value = reading.quantity.value(notation_for(comma_));
     if (!reading.value) {
       reading.fault = why_not_a_quantity(reading.text);
-    } else if (may_be_two_fields(reading)) {
+    } else if (doubts_spaces_ || may_be_two_fields(reading)) {
       reading.value.reset();
-      reading.fault =
-          excerpt(reading.text) +
-          " may be one number or two; add the line 'comma = decimal' or 'comma = separator'";
+      reading.fault = fmt::format(
+          "{} may be one number or several; add the line 'comma = {}' or 'comma = separator'",
+          excerpt(reading.text),
+          decimal_mark_shown(reading.quantity.numeral) == ',' ? "decimal" : "thousands");
     }
     return reading;
   }
@@ -117,10 +128,10 @@ class NumberScanner {
     }
   }
 
-  /// Such as the line "64,12", which may be a row of CSV.
+  /// Such as the line "64,12" or "64,128,250", which may be a row of CSV.
   [[nodiscard]] bool may_be_two_fields(const CostReading& reading) const {
     const std::string& numeral = reading.quantity.numeral;
-    return comma_ == Comma::unknown && !labelled_ && decimal_mark_shown(numeral) == ',' &&
+    return comma_ == Comma::unknown && !labelled_ && numeral.find(',') != numeral.npos &&
            reading.quantity.unit.name.empty() && line_.starts_with(numeral);
   }
 
@@ -129,6 +140,7 @@ class NumberScanner {
   bool labelled_;
   Comma comma_;
   const char* spaced_until_ = line_.data();
+  bool doubts_spaces_ = false;  ///< Those in the present numeral may part several numbers.
 };
 
 }  // namespace

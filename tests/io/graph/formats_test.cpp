@@ -155,6 +155,8 @@ TEST_F(GraphFormats, AdjacencyMatrices) {
   EXPECT_THAT(remarks_on("g", list), HasSubstr("use --format matrix"));
   expect_refusals({{"0 1 0 1\n1 0 1 0\n0 1 0 1\n", "3 rows of 4 values are not a square matrix"},
                    {"0,2,0,1\n2,0,3,0\n0,3,0,1\n", "are not a square matrix"},
+                   {"inf 2 inf 1\n2 inf 3 inf\ninf 3 inf 1\n1 inf 1 inf\n", "'inf' is infinite"},
+                   {",e1,e2,e3\np1,1,0,2\np2,0,3,4\n", "are not a square matrix"},
                    {",a,b\na,False,True\nb,True,False\n", "'False' is not a number"},
                    {",a,b,c\nx,0,2,0\nb,2,0,3\nc,0,3,0\n", "g:2: mismatched labels"},
                    {",a,b\na,0,1\nb,-1,0\n", "g:3: the weight -1 is negative"}});
@@ -193,6 +195,7 @@ TEST_F(GraphFormats, OthersAreNamed) {
   for (const auto& [text, format] : std::initializer_list<std::pair<std::string, std::string>>{
            {"<?xml version='1.0'?>\n<gexf version='1.2'>\n", "GEXF"},
            {"/* x */\nstrict digraph \"a b\"\n{\na -> b;\n}\n", "Graphviz's DOT"},
+           {"1: 2 3\n2: 3\n", "an adjacency list with colons"},
            {"graph{a--b}", "Graphviz's DOT"},
            {"{\n \"nodes\": [], \"links\": []}", "JSON"},
            {"[[1, 2], [2, 3]]", "JSON"},

@@ -192,7 +192,6 @@ TEST_F(CrashTest, AFlippedBitAnywhereCostsAtMostOneFrameAndIsReported) {
   const std::vector<RunRecord> all = sample_runs(0, kRuns);
   std::set<std::ptrdiff_t> ever_lost;
   for (std::size_t at = 0; at < whole.size(); ++at) {
-    if (at >= 8 && at < 12) continue;  // Another version is refused.
     std::string flipped = whole;
     flipped[at] = static_cast<char>(flipped[at] ^ 1 << at % 8);
     store(journal, flipped);
@@ -205,6 +204,13 @@ TEST_F(CrashTest, AFlippedBitAnywhereCostsAtMostOneFrameAndIsReported) {
     ASSERT_THAT(io::damaged_journals(log), SizeIs(1)) << at;
   }
   EXPECT_THAT(ever_lost, ElementsAre(0, 1, 2, 3, kRuns));
+
+  // A frame whose length has grown looks like the torn one after it.
+  std::string twice = whole + whole.substr(12, 20);
+  twice[twice.rfind(std::string(6, '\0'), whole.size() - 7) + 3] = 1;
+  store(journal, twice);
+  EXPECT_TRUE(read_log(log).at(0).runs == all);
+  EXPECT_THAT(io::damaged_journals(log), SizeIs(1));
 }
 
 TEST_F(CrashTest, ADamagedJournalIsKeptAndItsRunsCountOnce) {

@@ -48,8 +48,8 @@ TEST(Dat, IgnoresNumbersAroundTheMatrices) {
   const qap::Problem problem = from_dat(kThree).problem();
   const std::string matrices = kThree + 2;
   for (const char* top : {"3\n", "3 77\n", "3 -70 77\n", "3\n77\n", "3 1 2 3\n"}) {
-    for (const char* bottom : {"", "\n77\n", "70 77"}) {
-      if (top == "3 1 2 3\n"sv && *bottom != 0) continue;  // More than three.
+    for (const char* bottom : {"", "\n77\n", "70 77", "77\n2 3 1"}) {
+      if (top == "3 1 2 3\n"sv && *bottom != 0) continue;  // Too many.
       EXPECT_EQ(from_dat(top + matrices + bottom).problem(), problem) << top << bottom;
     }
   }
@@ -64,7 +64,7 @@ TEST(Dat, AThirdMatrixHoldsLinearCosts) {
   EXPECT_EQ(qap::Formulation(instance).objective(std::vector{1, 2, 0}),
             Number(qap::Cost{1228 + 7650}));
   EXPECT_THAT(notes,
-              ElementsAre(::testing::HasSubstr("third matrix"), ::testing::EndsWith(": 42")));
+              ElementsAre(::testing::HasSubstr("third matrix"), ::testing::EndsWith(": '42'")));
 }
 
 TEST(Dat, NamesThePlaceAndTheCause) {
@@ -75,6 +75,7 @@ TEST(Dat, NamesThePlaceAndTheCause) {
   EXPECT_INPUT_ERROR(from_dat("2\n1 2 3 4\n5 x 7 8"), "t:3: column 3: 'x' is not a number");
   EXPECT_INPUT_ERROR(from_dat("2\n1 2\n3 0 4\n5 6\n7 8"), "t:5: column 3: '8' is one too many");
   EXPECT_INPUT_ERROR(from_dat("2\n1\n2\n3\n4\n5\n6\n7\n8\n9"), "do not show which are extra");
+  EXPECT_INPUT_ERROR(from_dat(kThree + "1 2 3"s), "do not show which are extra");
   EXPECT_INPUT_ERROR(from_dat("2 9 9\n1 2\n3 4\n5 6"), "truncated");
   EXPECT_INPUT_ERROR(from_dat("1\n1\n99999999999999999999"), "overflows a 64-bit integer");
   for (const char* size : {"0", "-3", "2.5", "4097", "99999999999999999999"}) {

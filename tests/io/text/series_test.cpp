@@ -109,6 +109,17 @@ TEST(LongSeries, SeveralKeysAndValuesNameTheStreams) {
               ElementsAre("host=a,dc=x", "host=b,dc=x"));
 }
 
+TEST(LongSeries, KeysMayLookLikeNumbersOrTimes) {
+  for (const auto& [name, a, b] : {std::tuple("sensor", "28-0001", "28-0002"),
+                                   {"unit", "1", "2"},
+                                   {"mac", "12:34:56:aa:bb:01", "12:34:56:aa:bb:02"},
+                                   {"room", "1A", "2B"}}) {
+    const ReadSeries series(fmt::format("{},time,v\n", name) + days(a + std::string(",{0},{0}\n")) +
+                            days(b + std::string(",{0},2{0}\n")));
+    EXPECT_EQ(series.values, "1,21 2,22 3,23 4,24") << name;
+  }
+}
+
 TEST(LongSeries, AFailedExportAndABadValueAreNamed) {
   const std::string head = ",result,table,_time,_value,_field\n" + days(",_result,0,{1},{0},a\n");
   EXPECT_INPUT_ERROR(ReadSeries(head + "\n,error,reference\n,out of memory,576\n"),
@@ -123,6 +134,8 @@ TEST(WideSeries, LabelsAreNoKeys) {
                                   "time,v,note\n" + days("{0},1,ok\n{0},1,ok\n"),
                                   "year,v,half\n" + days("200{0},1,H1\n200{0},1,H2\n"),
                                   "time,v,place\n" + days("{0}.0,1,{0}A\n{0}.5,1,{0}B\n"),
+                                  "time,v,name\n" + days("{0}.0,{0}0,ann\n{0}.5,{0}5,bob\n"),
+                                  "time,v,seat\n" + days("{0}.0,1,{0}A\n{0}.5,1,1{0}A\n"),
                                   "time,v,every\n" + days("{0}.0,1,5 min\n{0}.5,1,5 min\n"),
                                   "time,v,cause\n" + days("{0}.0,1,unknown\n{0}.5,1,storm\n")}) {
     const ReadSeries series(text);

@@ -32,6 +32,11 @@ TEST(PrintedCost, IsReadWhole) {
       {"bench: 1,234 ns/iter (+/- 56)", "bench:", "1234ns/iter"},
       {"\x1B[1m640 ms\x1B[0m", "", "640ms"},
       {"rate=1.5GiB/s, ok", "rate", "1.5GiB/s"},
+      {"took \x1B[1m1.3\x1B[0m s", "took", "1.3s"},
+      {"took 1 minute, 5 seconds", "", "65s"},
+      {"took 1 hour and 2 minutes", "took", "3720s"},
+      {"took 1 day, 0:00:05", "took", "86405s"},
+      {"elapsed 1-00:00:05", "elapsed", "86405s"},
       {"e −5.5", "e", "-5.5"}};
   for (const auto& [output, label, cost] : cases) EXPECT_EQ(cost_in(output, label), cost) << output;
 }
@@ -42,6 +47,8 @@ TEST(PrintedCost, StaysApartFromItsNeighbours) {
       {"gemm,64,125", "", "125"},
       {"64,12.5", "", "12.5"},
       {"n 128 640 ms", "", "640ms"},
+      {"took 5 s, 300 ms of it to set up", "took", "5s"},
+      {"1 100 200 300", "", "300"},
       {"cost 100 200", "cost", "100"},
       {"t: 1.5,2.5", "t:", "1.5"},
       {"t,12,5", "t,", "12"},
@@ -58,7 +65,12 @@ TEST(PrintedCost, StaysApartFromItsNeighbours) {
 TEST(PrintedCost, IsRefusedIfAmbiguous) {
   EXPECT_THAT(cost_in("took 1:23", "took"), HasSubstr("hours or with minutes"));
   EXPECT_THAT(cost_in("took 0x1F", "took"), HasSubstr("'0x1F' is not a number"));
-  EXPECT_THAT(cost_in("64,12", ""), HasSubstr("one number or two"));
+  EXPECT_THAT(cost_in("64,12", ""), HasSubstr("one number or several"));
+  for (const char* row : {"128,250.5", "64,128,250", "3 64 095", "took 2 300 456 ns"})
+    EXPECT_THAT(cost_in(row, ""), HasSubstr("one number or several")) << row;
+  EXPECT_THAT(cost_in("took 2 300 456", "took"), HasSubstr("comma = thousands"));
+  EXPECT_EQ(cost_in("took 2 300 456", "took", Comma::thousands), "2300456");
+  EXPECT_EQ(cost_in("3 64 095", "", Comma::separator), "95");
   EXPECT_EQ(cost_in("64,12", "", Comma::separator), "12");
   EXPECT_EQ(cost_in("1,234 s", "", Comma::decimal), "1.234s");
 }
@@ -85,7 +97,8 @@ TEST(CostCheck, GivesAllCostsTheFirstUnit) {
   EXPECT_INPUT_ERROR(admitted({"t 640 ms", "t 3 MB"}),
                      "'3 MB' cannot be compared with values in 'ms'");
   EXPECT_INPUT_ERROR(admitted({"t 640 ms", "t 3"}), "has no unit");
-  EXPECT_INPUT_ERROR(admitted({"t 3 km", "t 2 miles"}), "unit = none");
+  EXPECT_INPUT_ERROR(admitted({"t 3 ms", "t 2 miles"}), "unit = none");
+  EXPECT_THAT(admitted({"t 12 ok", "t 9 slow"}), ElementsAre(12, 9));
   EXPECT_INPUT_ERROR(admitted({"t 1,250 s", "t 2,500 s"}), "comma = thousands");
   EXPECT_INPUT_ERROR(admitted({"t 1,250 s", "t 0,987 s"}), "comma = decimal");
 }
