@@ -19,7 +19,7 @@ constexpr std::string_view kUsualKeys =
     "ticker topic item store product country region city meter gpu core ";
 constexpr std::string_view kNumberedKeys = " unit engine subject patient user port disk cpu rank ";
 constexpr std::string_view kTimeParts =
-    " year quarter season month week weekday day hour period shift tz timezone ";
+    " year quarter season month week weekday day hour period shift tz tzname timezone time_zone ";
 constexpr std::string_view kTimePartCells = " am jan january mon monday ";
 
 /// A series has at least so many rows on average. Rarer labels are notes.
