@@ -85,7 +85,8 @@ class Outcome {
       log_->append(std::span(&run, 1));
       log_->close();
     });
-    Json summary = json(placement, run);
+    // For millions of ranks, the object takes seconds.
+    Json summary = call_.flag("json") ? json(placement, run) : Json();
     summary["bisection_cost"] = to_json(cost(bisected));
     call_.print_result(text(placement, run), std::move(summary), seconds);
     writes.confirm();
