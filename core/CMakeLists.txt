@@ -14,10 +14,12 @@ target_include_directories(qapx_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/incl
 target_link_libraries(qapx_kernels PRIVATE qapx::kokkos)
 qapx_enable_warnings(qapx_kernels)
 target_compile_options(qapx_kernels PRIVATE $<TARGET_PROPERTY:qapx_core,INTERFACE_COMPILE_OPTIONS>)
-if(QAPX_SANITIZE STREQUAL core) # A GPU faults where a CPU merely slows down.
-  target_compile_options(qapx_kernels PRIVATE -fsanitize=alignment)
+if(QAPX_SANITIZE STREQUAL core)
+  target_compile_options(qapx_kernels PRIVATE -fsanitize=alignment) # A GPU would fault.
+  qapx_group_by_folder(qapx_kernels ${kernel_sources})
+else()
+  set_target_properties(qapx_kernels PROPERTIES UNITY_BUILD OFF) # It would change what is inlined.
 endif()
-set_target_properties(qapx_kernels PROPERTIES UNITY_BUILD OFF) # It would change what is inlined.
 target_sources(qapx_core PRIVATE $<TARGET_OBJECTS:qapx_kernels>)
 target_link_libraries(qapx_core INTERFACE $<LINK_ONLY:qapx::kokkos>)
 
