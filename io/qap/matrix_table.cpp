@@ -10,6 +10,7 @@
 #include "qapx/io/qap/detail/lists.hpp"
 #include "qapx/io/qap/values.hpp"
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/look_alikes.hpp"
 #include "qapx/io/text/row_splitter.hpp"
 #include "qapx/io/text/text.hpp"
 
@@ -38,6 +39,11 @@ std::vector<int> match_columns(const Table& table, const LabelledMatrix& matrix,
       const auto spare = std::ranges::find_if(matrix.column_labels, [&](const std::string& other) {
         return std::ranges::count(matrix.row_labels, other) == 0;
       });
+      if (detail::look_alike(label, *spare)) {
+        throw table.error(
+            table.row(first_row + order.size()),
+            fmt::format("row {} has no column; {}", excerpt(label), detail::kLookAlikeAdvice));
+      }
       throw table.error(
           table.row(first_row + order.size()),
           fmt::format("mismatched labels: row {} has no column, and column {} has no "

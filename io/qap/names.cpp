@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "qapx/io/text/cells.hpp"
+#include "qapx/io/text/detail/look_alikes.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
@@ -32,6 +33,7 @@ std::string Names::why_unknown(std::string_view name) const {
   for (const std::string& label : labels_) {
     if (fold_name(label) == fold_name(name))
       remedy = fmt::format("did you mean {}?", excerpt(label));
+    if (detail::look_alike(label, name)) remedy = detail::kLookAlikeAdvice;
   }
   return fmt::format("there is no {} {}; {}", kind_, excerpt(name), remedy);
 }

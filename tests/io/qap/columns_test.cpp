@@ -1,7 +1,9 @@
 // No column of a list of flows is guessed or dropped in silence.
 #include <gmock/gmock.h>
 
+#include "qapx/io/qap/detail/chart.hpp"
 #include "qapx/io/qap/edge_table.hpp"
+#include "qapx/io/qap/names.hpp"
 #include "qapx/io/qap/values.hpp"
 
 #include "support/input_error.hpp"
@@ -30,6 +32,13 @@ TEST(EdgeColumns, AreNamedUnlessAllAreKnown) {
 TEST(EdgeColumns, LabelsThatLookAlikeGetAWarning) {
   EXPECT_THAT(reading_of("from,to,flow\ncaf\u00E9,b,5\ncafe\u0301,b,1\n"),
               ::testing::HasSubstr("facilities"));
+}
+
+TEST(Labels, ARefusalNamesTheirNormalisation) {
+  const std::vector<std::string> labels{"caf\u00E9"};
+  EXPECT_THAT(Names("facility", labels, 1).why_unknown("cafe\u0301"), ::testing::HasSubstr("NFC"));
+  EXPECT_INPUT_ERROR(detail::read_chart(Table(",caf\u00E9,b\ncafe\u0301,0,1\nb,1,0\n", "f"), ""),
+                     "NFC");
 }
 
 }  // namespace
