@@ -47,10 +47,6 @@ std::string_view before_unit(std::string_view cell, const std::optional<Unit>& u
 
 }  // namespace
 
-bool is_in_list(std::string_view list, std::string_view word) {
-  return !word.empty() && list.find(fmt::format(" {} ", fold_name(word))) != list.npos;
-}
-
 bool is_absent(std::string_view cell) {
   return is_missing(cell) || is_in_list(" unavailable unknown undefined no_data ", cell);
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "qapx/io/sst/cell_feed.hpp"
+#include "qapx/io/text/detail/cell_kind.hpp"
 #include "qapx/io/text/detail/unit.hpp"
 
 namespace qapx::io::detail {
@@ -13,9 +14,6 @@ namespace qapx::io::detail {
 inline std::string_view cell_of(const CellRow& row, int column) {
   return column < std::ssize(row.cells) ? std::string_view(row.cells[column]) : std::string_view();
 }
-
-/// Whether `word`, in any letter case, stands between two spaces of `list`.
-bool is_in_list(std::string_view list, std::string_view word);
 
 /// `is_missing`, or a word that dashboards write for it, such as "unavailable".
 bool is_absent(std::string_view cell);

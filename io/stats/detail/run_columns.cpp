@@ -32,10 +32,6 @@ constexpr std::string_view kRunTimeNames =
     " time runtime run_time wall walltime wall_time wall_clock wallclock elapsed elapsed_time "
     "duration real cpu cputime cpu_time solve_time total_time execution_time exec_time t ";
 
-bool is_listed(std::string_view list, std::string_view word) {
-  return !word.empty() && list.find(fmt::format(" {} ", fold_name(word))) != list.npos;
-}
-
 /// The part of an option's value before "=", and that after it.
 std::pair<std::string, std::optional<std::string>> split_at_equals(const std::string& text) {
   const std::size_t at = text.find('=');
@@ -48,7 +44,7 @@ bool names_run_time(std::string_view name) {
   const std::optional<Unit> unit = time_unit_in(name);
   if (unit) name = name.substr(0, name.rfind(unit->name));
   name = name.substr(0, name.find_last_not_of("_ -([/.") + 1);
-  return name.empty() ? unit && unit->name.size() > 1 : is_listed(kRunTimeNames, name);
+  return name.empty() ? unit && unit->name.size() > 1 : is_in_list(kRunTimeNames, name);
 }
 
 /// That of the column's name or, if all its cells carry their own, seconds.
@@ -76,9 +72,9 @@ Telling telling_of(std::string_view name) {
   for (const std::string_view prefix : {"is_", "was_", "has_"}) {
     if (folded.starts_with(prefix)) folded.erase(0, prefix.size());
   }
-  if (is_listed(kSuccessWords, folded) || folded == "optimal") return Telling::success;
-  if (is_listed(kFailureWords, folded)) return Telling::failure;
-  return is_listed(kStatusNames, folded) ? Telling::status : Telling::nothing;
+  if (is_in_list(kSuccessWords, folded) || folded == "optimal") return Telling::success;
+  if (is_in_list(kFailureWords, folded)) return Telling::failure;
+  return is_in_list(kStatusNames, folded) ? Telling::status : Telling::nothing;
 }
 
 /// Whether a cell says that its run succeeded, if that can be told.
@@ -89,10 +85,10 @@ std::optional<bool> success_in(const Table& table, std::string_view cell, Tellin
     if (telling == Telling::status || (value != 0 && value != 1)) return std::nullopt;
     return (value == 1) != (telling == Telling::failure);
   }
-  if (is_listed(" true t yes y wahr vrai ", cell)) return telling != Telling::failure;
-  if (is_listed(" false f no n falsch faux ", cell)) return telling == Telling::failure;
-  if (is_listed(kSuccessWords, cell) || is_listed(kSuccessStates, cell)) return true;
-  if (is_listed(kFailureWords, cell) || is_listed(kFailureStates, cell)) return false;
+  if (is_in_list(" true t yes y wahr vrai ", cell)) return telling != Telling::failure;
+  if (is_in_list(" false f no n falsch faux ", cell)) return telling == Telling::failure;
+  if (is_in_list(kSuccessWords, cell) || is_in_list(kSuccessStates, cell)) return true;
+  if (is_in_list(kFailureWords, cell) || is_in_list(kFailureStates, cell)) return false;
   return std::nullopt;
 }
 

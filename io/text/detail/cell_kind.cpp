@@ -3,10 +3,16 @@
 #include <algorithm>
 #include <string>
 
+#include <fmt/core.h>
+
 #include "qapx/io/text/numeral.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
+
+bool is_in_list(std::string_view list, std::string_view word) {
+  return !word.empty() && list.find(fmt::format(" {} ", fold_name(word))) != list.npos;
+}
 
 bool is_missing(std::string_view cell) {
   constexpr std::size_t kLongestWord = 9;

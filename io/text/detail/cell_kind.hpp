@@ -5,6 +5,9 @@
 
 namespace qapx::io::detail {
 
+/// Whether `word`, in any letter case, stands between two spaces of `list`.
+bool is_in_list(std::string_view list, std::string_view word);
+
 /// An empty cell, or a word such as NaN, NA, null or inf.
 bool is_missing(std::string_view cell);
 
