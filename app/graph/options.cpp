@@ -31,14 +31,17 @@ void warn_of_idle_options(const Invocation& call, const Algorithm& algorithm) {
   }
   if (algorithm.weights == Algorithm::Weights::never) call.warn_if_given(name, {"weight"});
   if (algorithm.settles) call.warn_if_given(name, {"tolerance", "iterations"});
-  if (algorithm.yields != Algorithm::Yields::scores) call.warn_if_given(name, {"precision"});
+  if (algorithm.yields != Algorithm::Yields::scores || !algorithm.has_precision())
+    call.warn_if_given(name, {"precision"});
   if (algorithm.yields != Algorithm::Yields::radii) call.warn_if_given(name, {"sketches"});
   if (!algorithm.damped) call.warn_if_given(name, {"damping"});
+  if (!algorithm.has_resolution) call.warn_if_given(name, {"resolution"});
 }
 
 graph::Options library_options(const Invocation& call, const Algorithm& algorithm) {
   graph::Options options;
   options.damping = amount(call, "damping", true).value_or(options.damping);
+  options.resolution = amount(call, "resolution", true).value_or(options.resolution);
   options.single_precision = wants_single_precision(call);
   options.seed = call.seed().value_or(options.seed);
   options.sketches = static_cast<int>(count(call, "sketches", 4096).value_or(0));
@@ -132,13 +135,15 @@ void add_graph_options(po::options_description& options) {
   add("weight", text("COLUMN"), "use these weights, by name or number (sssp needs no asking)");
   add("csv", po::bool_switch(), "-o writes commas, not tabs");
   add("source", po::value<std::vector<std::string>>()->value_name("ID"),
-      "where to start; repeat it for a column each");
+      "where to start; repeat it for a column each, or for a sample of betweenness");
   add("random-sources", text("K"), "start from K random vertices that have an outgoing edge");
   add("damping", text("D"), "pagerank and rwr: the chance of following an edge (0.85)");
   add("tolerance", text("T"), "stop at this L1 change (1e-9; 1e-6 in single precision)");
-  add("iterations", text("N"), "make exactly N iterations, or with --tolerance at most N (10000)");
+  add("iterations", text("N"),
+      "make exactly N iterations (cdlp: 10), or with --tolerance at most N (10000)");
   add("precision", text("single|double"), "of pagerank, rwr and hits (double)");
   add("sketches", text("K"), "diameter: sketches a vertex (8 to 128, by the graph's size)");
+  add("resolution", text("R"), "louvain: more gives smaller communities (1)");
   add("runs", text("R"), "repeat the algorithm R times on the built graph");
   add("updates", text("FILE"),
       "then follow lines of '+ u v [weight]' and '- u v'; - is standard input");

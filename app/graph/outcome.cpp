@@ -8,6 +8,7 @@
 
 #include "qapx/app/detail/overwrite.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/graph/detail/figures.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/io/report/markup.hpp"
 
@@ -77,6 +78,7 @@ void describe(JobRecord& job, const GraphOptions& options, const parallel::Built
                     {"edges", std::to_string(built.counts.edges)}};
   if (!built.sources.empty()) job.parameters["source"] = describe_sources(built.sources);
   if (algorithm.damped) job.parameters["damping"] = to_string(settings.damping);
+  if (algorithm.has_resolution) job.parameters["resolution"] = to_string(settings.resolution);
   if (settings.single_precision) job.parameters["precision"] = "single";
   if (settings.sketches > 0) job.parameters["sketches"] = std::to_string(settings.sketches);
   if (algorithm.yields == Yields::radii && settings.wants_values) job.parameters["radii"] = "yes";
@@ -128,6 +130,7 @@ parallel::GraphCallbacks GraphOutcome::callbacks() {
         seconds_ = work_.seconds();
         runs_.back() = {report.history.total(), std::ssize(report.history.iterations),
                         report.history.ending};
+        figures_ = report.history.figures;
         record(report.history, &report);
         stream_->report(report, writes_);
       },
@@ -160,6 +163,7 @@ std::string GraphOutcome::announce(const parallel::BuiltGraph& built) {
 void GraphOutcome::add(const graph::History& history) {
   seconds_ = work_.seconds();
   runs_.push_back({history.total(), std::ssize(history.iterations), history.ending});
+  figures_ = history.figures;
   if (stream_ == nullptr) record(history, nullptr);
 }
 
@@ -177,6 +181,7 @@ void GraphOutcome::record(const graph::History& history, const parallel::BatchRe
   record.stop_reason = name_of(history.ending);
   record.tables["iterations"] = iteration_columns(history);
   record.tables["traffic"] = traffic_columns(history, std::ssize(job_.hardware) / job_.ranks);
+  if (!history.figures.empty()) record.tables["figures"] = detail::figure_columns(history.figures);
   if (batch != nullptr) record.tables["batch"] = stream_->columns(*batch);
   writes_.attempt([&] { log_->append({&record, 1}); });
 }
@@ -184,7 +189,7 @@ void GraphOutcome::record(const graph::History& history, const parallel::BatchRe
 void GraphOutcome::open_output(std::size_t columns) {
   if (!options_.output) return;
   std::vector<std::string> names(algorithm_.columns.begin(), algorithm_.columns.end());
-  if (built_.sources.size() > 1) names = built_.sources;
+  if (built_.sources.size() > 1 && algorithm_.has_column_a_source()) names = built_.sources;
   names.resize(columns);
   const bool as_float =
       algorithm_.yields == Yields::radii ||
@@ -200,8 +205,10 @@ std::string GraphOutcome::text(const parallel::GraphSummary& summary) const {
   text += algorithm_.settles ? "\n" : fmt::format(", residual {:.3g}\n", last.total.residual);
   switch (algorithm_.yields) {
     case Yields::scores:
+    case Yields::measures:
       for (const auto& [vertex, score] : summary.top) {
-        text += fmt::format("  {:<12.6g}{}\n", score, io::printable(vertex));
+        text += fmt::format("  {:<12.{}g}{}\n", score, score == std::floor(score) ? 11 : 6,
+                            io::printable(vertex));
       }
       break;
     case Yields::distances:
@@ -213,6 +220,10 @@ std::string GraphOutcome::text(const parallel::GraphSummary& summary) const {
       text += fmt::format("{} component{}; the largest has {} vertices\n", summary.groups,
                           summary.groups == 1 ? "" : "s", summary.largest_group);
       break;
+    case Yields::communities:
+      text += fmt::format("{} communit{}; the largest has {} vertices\n", summary.groups,
+                          summary.groups == 1 ? "y" : "ies", summary.largest_group);
+      break;
     case Yields::radii:
       text += fmt::format("effective diameter {:.4g}; diameter at least {}\n",
                           graph::effective_diameter(summary.neighbourhood),
@@ -221,6 +232,8 @@ std::string GraphOutcome::text(const parallel::GraphSummary& summary) const {
     case Yields::values:
       break;
   }
+  for (const auto& [name, value] : detail::figure_texts(figures_))
+    text += fmt::format("{}: {}\n", name, value);
   return text;
 }
 
@@ -243,6 +256,7 @@ Json GraphOutcome::json(const parallel::GraphSummary& summary) const {
               {"graph_bytes", counts.bytes},
               {"sources", built_.sources}};
   add_summary(result, algorithm_.yields, summary);
+  detail::add_figures(result, figures_);
   if (stream_ != nullptr) stream_->add_totals(result);
   result["read_seconds"] = read_seconds_;
   result["build_seconds"] = built_.seconds;

@@ -54,6 +54,7 @@ class GraphOutcome {
   std::optional<io::VertexValueWriter> output_;
   parallel::BuiltGraph built_;
   std::vector<Run> runs_;
+  graph::Figures figures_;  ///< Of the last.
   std::optional<parallel::GraphSummary> summary_;
 };
 

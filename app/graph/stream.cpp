@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "qapx/app/graph/detail/figures.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/parallel/signals.hpp"
 
@@ -21,7 +22,7 @@ std::vector<std::pair<const char*, std::int64_t>> figures(const parallel::BatchR
 }  // namespace
 
 void add_summary(Json& result, Yields yields, const parallel::GraphSummary& summary) {
-  if (yields == Yields::scores) {
+  if (is_ranked(yields)) {
     for (const auto& [vertex, score] : summary.top) {
       result["top"].push_back({{"vertex", vertex}, {"value", score}});
     }
@@ -32,6 +33,9 @@ void add_summary(Json& result, Yields yields, const parallel::GraphSummary& summ
   } else if (yields == Yields::groups) {
     result["components"] = summary.groups;
     result["largest_component"] = summary.largest_group;
+  } else if (yields == Yields::communities) {
+    result["communities"] = summary.groups;
+    result["largest_community"] = summary.largest_group;
   } else if (yields == Yields::radii) {
     result["effective_diameter"] = graph::effective_diameter(summary.neighbourhood);
     result["diameter"] = summary.neighbourhood.size() - 1;
@@ -91,6 +95,7 @@ void GraphStream::report(const parallel::BatchReport& batch, Writes& writes) {
             {"residual", total.residual}};
   for (const auto& [name, value] : figures(batch)) line[name] = value;
   add_summary(line, options_.job.algorithm->yields, batch.summary);
+  detail::add_figures(line, batch.history.figures);
   missing_ += batch.changes.missing;
   if (events_) unheard_ = !writes.attempt([&] { events_->write(json_text(line)); });
   if (since_saved_.seconds() >= options_.checkpoint_interval) save(writes);

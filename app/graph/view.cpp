@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "qapx/app/graph/detail/figures.hpp"
 #include "qapx/io/report/markup.hpp"
 #include "qapx/io/view/graph_script.hpp"
 #include "qapx/parallel/signals.hpp"
@@ -30,7 +31,8 @@ void extend(std::function<Result(Args...)>& callback, More more) {
 }
 
 const char* name_of(Yields yields) {
-  if (yields == Yields::scores) return "scores";
+  if (is_ranked(yields)) return "scores";
+  if (yields == Yields::communities) return "communities";
   if (yields == Yields::distances) return "distances";
   return yields == Yields::groups ? "groups" : "values";
 }
@@ -70,7 +72,10 @@ void GraphView::attach(parallel::GraphCallbacks& callbacks) {
     if (frames_.due(server_)) publish();
     if (!options_.updates) hold_run();
   });
-  extend(callbacks.run_ended, [this](const graph::History&) { excerpts_.outdated = true; });
+  extend(callbacks.run_ended, [this](const graph::History& history) {
+    figures_ = history.figures;
+    excerpts_.outdated = true;
+  });
   extend(callbacks.batch_ended, [this](const parallel::BatchReport& batch) { note_batch(batch); });
   callbacks.next_batch = [this, read = std::move(callbacks.next_batch)] {
     return next_batch(read);
@@ -103,6 +108,7 @@ void GraphView::note_iteration(std::int64_t iteration, double residual) {
 
 void GraphView::note_batch(const parallel::BatchReport& batch) {
   counts_ = batch.counts;
+  figures_ = batch.history.figures;
   latencies_.push_back({static_cast<double>(++batches_), 1e3 * batch.latency});
   if (latencies_.size() > kChartPoints) latencies_.pop_front();
   frames_.outdated = excerpts_.outdated = true;
@@ -131,6 +137,7 @@ Json GraphView::figures() const {
                {"Edges", std::to_string(counts_->edges)},
                {"Iteration", fmt::format("{:.0f}", iteration_.x)},
                {"Residual", fmt::format("{:.3g}", iteration_.y)}};
+  for (const auto& [name, text] : detail::figure_texts(figures_)) figures[name] = text;
   if (options_.updates) figures["Batches"] = std::to_string(batches_);
   if (batches_ > 0) figures["Latency"] = fmt::format("{:.3g} ms", latencies_.back().y);
   return figures;
@@ -143,7 +150,9 @@ Json GraphView::charts() const {
   std::vector<io::Datum> residuals = residuals_;
   if (residuals.back().x < iteration_.x) residuals.push_back(iteration_);
   // An exact algorithm ends at 0, which a logarithm cannot show.
-  const Kind kind = options_.job.algorithm->settles ? Kind::from_zero : Kind::log10;
+  const graph::Algorithm& algorithm = *options_.job.algorithm;
+  const Kind kind =
+      algorithm.settles || names_vertices(algorithm.yields) ? Kind::from_zero : Kind::log10;
   charts.push_back(plot({"Convergence", {"Iteration"}, {"Residual", kind}}, std::move(residuals)));
   if (latencies_.empty()) return charts;
   charts.push_back(plot({"Latency", {"Batch"}, {"Latency (ms)", Kind::from_zero}},

@@ -39,6 +39,7 @@ class GraphView {
   Ration excerpts_;
   std::optional<graph::Counts> counts_;
   std::optional<parallel::GraphExcerpt> excerpt_;
+  graph::Figures figures_;  ///< Of the latest run or batch.
   std::int64_t excerpt_batch_ = 0;
   std::int64_t batches_ = 0;
   io::Datum iteration_;               ///< The latest, with its residual.

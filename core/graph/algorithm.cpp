@@ -13,6 +13,11 @@ std::vector<Algorithm>& registry() {
     std::vector<Algorithm> built_in = detail::rank_algorithms();
     for (Algorithm& algorithm : detail::path_algorithms()) built_in.push_back(std::move(algorithm));
     built_in.push_back(detail::diameter_algorithm());
+    for (Algorithm& algorithm : detail::neighbourhood_algorithms())
+      built_in.push_back(std::move(algorithm));
+    built_in.push_back(detail::scc_algorithm());
+    built_in.push_back(detail::betweenness_algorithm());
+    built_in.push_back(detail::louvain_algorithm());
     return built_in;
   }();
   return all;

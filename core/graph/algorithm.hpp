@@ -19,6 +19,7 @@ struct Settings {
   std::uint64_t seed = 1;
   int sketches = 0;          ///< Of HADI, for each vertex; 0 fits them to the graph's size.
   bool wants_values = true;  ///< If not, an algorithm may skip what only they need.
+  double resolution = 1;     ///< Of modularity. More gives smaller communities.
 };
 
 /// Takes a part's results. Columns lie on its device, with a value for each own vertex, by rising
@@ -31,10 +32,19 @@ struct Outlet {
 };
 
 struct Algorithm {
-  enum class Sources { none, needed, all_by_default };
+  /// A `sample` stands for all vertices, which are the default, and gets no columns of its own.
+  enum class Sources { none, needed, all_by_default, sample };
   enum class Weights { never, on_request, if_present };
   /// Decides how the result is summarised.
-  enum class Yields { scores, distances, groups, radii, values };
+  enum class Yields {
+    scores,
+    distances,
+    groups,  ///< Each has the id of a member.
+    radii,
+    values,
+    measures,     ///< Ranked as scores are, but a checkpoint keeps none.
+    communities,  ///< Groups with any ids.
+  };
 
   std::string_view name;
   std::string_view summary;
@@ -47,8 +57,27 @@ struct Algorithm {
   /// Collective. It gives a column for each source, or else those named in `columns`.
   void (*run)(const Graph&, const Settings&, Monitor&, const Outlet&);
   std::vector<std::string_view> columns = {"value"};
-  bool damped = false;  ///< Whether it uses Settings::damping.
+  bool damped = false;          ///< Whether it uses Settings::damping.
+  bool has_resolution = false;  ///< Whether it uses Settings::resolution.
+  std::int64_t iterations = 0;  ///< If not 0, it makes so many unless a limit is given.
+
+  /// Whether it may use Settings::single_precision.
+  [[nodiscard]] bool has_precision() const { return sources != Sources::sample; }
+
+  [[nodiscard]] bool has_column_a_source() const {
+    return sources == Sources::needed || sources == Sources::all_by_default;
+  }
 };
+
+/// Whether an algorithm gives Outlet::groups, in place of columns.
+constexpr bool names_vertices(Algorithm::Yields yields) {
+  return yields == Algorithm::Yields::groups || yields == Algorithm::Yields::communities;
+}
+
+/// Whether the vertices with the greatest values are of most interest.
+constexpr bool is_ranked(Algorithm::Yields yields) {
+  return yields == Algorithm::Yields::scores || yields == Algorithm::Yields::measures;
+}
 
 /// The built-in algorithms, and then those that were added.
 const std::vector<Algorithm>& algorithms();
@@ -57,10 +86,14 @@ const std::vector<Algorithm>& algorithms();
 bool add_algorithm(Algorithm algorithm);
 
 namespace detail {
-// Each is defined in the file of kernels with its name.
+// Each is defined in a file of kernels.
 std::vector<Algorithm> rank_algorithms();
 std::vector<Algorithm> path_algorithms();
 Algorithm diameter_algorithm();
+std::vector<Algorithm> neighbourhood_algorithms();
+Algorithm scc_algorithm();
+Algorithm betweenness_algorithm();
+Algorithm louvain_algorithm();
 }  // namespace detail
 
 /// Where the line through the values of a neighbourhood function reaches 90% of the last.

@@ -146,6 +146,8 @@ struct Needs {
   bool add_weights = true;  ///< Repeated edges add their weights, or else keep the least.
   /// With `symmetric`: an arc of a directed graph weighs 0 if only its reverse is an edge.
   bool origins = false;
+  /// The same, and it weighs 2 if both are. Weights from the input take the place of either.
+  bool mutual = false;
 };
 
 /// A part's share of the input, on its device. EdgeList describes the members.

@@ -3,6 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <map>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "qapx/core/graph/changes.hpp"
@@ -32,6 +37,9 @@ struct Flow {
   std::int64_t bytes;
 };
 
+/// What an algorithm has found out about the whole graph, such as its `modularity`.
+using Figures = std::map<std::string, std::variant<std::int64_t, double>>;
+
 /// What the programs of one algorithm did together.
 struct History {
   std::vector<Iteration> iterations;
@@ -39,6 +47,7 @@ struct History {
   std::int64_t programs = 0;
   double residual = 0;                ///< The greatest of their last ones.
   Ending ending = Ending::converged;  ///< The worst.
+  Figures figures{};
 
   [[nodiscard]] Iteration total() const;
 };
@@ -53,6 +62,21 @@ class Monitor {
 
   /// Null unless the graph changes.
   [[nodiscard]] Memory* memory() const { return memory_; }
+
+  /// Returns the one that it had.
+  Memory* swap_memory(Memory* memory) { return std::exchange(memory_, memory); }
+
+  /// Tells the memory, if there is one, that a program could not mend its last values.
+  void note_full_run() const {
+    if (memory_ != nullptr) ++memory_->full_runs;
+  }
+
+  /// Keeps a figure of the whole graph, which all parts must agree on.
+  template <class Number>
+  void report(const std::string& name, Number value) {
+    using Kept = std::conditional_t<std::is_integral_v<Number>, std::int64_t, double>;
+    history_.figures[name] = static_cast<Kept>(value);
+  }
 
   /// Has the next program go on from these columns, after so many iterations, if it can.
   void resume(std::int64_t iterations, std::vector<std::vector<double>> columns);

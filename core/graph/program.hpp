@@ -27,6 +27,15 @@ struct Traits {
   /// vertices.
   bool forgets = false;
   bool both_ways = false;  ///< An iteration is a step along the arcs, and then one against them.
+  /// Directions are ignored. Without weights, an arc then weighs 2 if edges lead both ways. It is
+  /// for programs that reduce or intersect.
+  bool symmetric = false;
+  /// `reduce` takes the place of combine2, combineAll and assign: see neighbours.hpp. Here
+  /// `monotone` promises that values reach the same fixed point in any order.
+  bool reduces = false;
+  bool frequencies = false;  ///< `reduce` asks for the most frequent value.
+  /// There is no iteration: each triangle credits its corners, and `conclude` makes the values.
+  bool intersects = false;
 };
 
 class Vertex {
@@ -92,6 +101,11 @@ concept HasPriority = requires {
   &P::priority;
 };
 
+template <class P>
+concept Disturbs = requires {
+  &P::disturbs;
+};
+
 /// Whether values can be improved in any order, by atomic operations.
 template <class P>
 concept Relaxes = P::kTraits.idempotent&& P::kTraits.monotone&& std::is_arithmetic_v<ValueOf<P>> &&
@@ -105,6 +119,10 @@ inline constexpr int kSumsOf<P> = P::kSums;
 template <class P>
 constexpr Needs needs_of() {
   constexpr Traits kTraits = P::kTraits;
+  if (kTraits.reduces || kTraits.intersects) {
+    const bool symmetric = kTraits.symmetric || kTraits.intersects;
+    return {.push = kTraits.reduces, .symmetric = symmetric, .mutual = symmetric};
+  }
   constexpr bool kPushes = Relaxes<P> && !kTraits.spreads;
   return {.pull = !kPushes || kTraits.breadth_first,
           .push = kPushes,
@@ -157,6 +175,15 @@ QAPX_INLINE double priority(const P& program, ValueOf<P> value) {
     return program.priority(value);
   } else {
     return 0;
+  }
+}
+
+template <class P>
+QAPX_INLINE bool disturbs(const P& program, ValueOf<P> before, ValueOf<P> now, ValueOf<P> own) {
+  if constexpr (Disturbs<P>) {
+    return program.disturbs(before, now, own);
+  } else {
+    return true;
   }
 }
 

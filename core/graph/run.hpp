@@ -7,6 +7,8 @@
 
 #include "qapx/core/graph/algorithm.hpp"
 #include "qapx/core/graph/plans/contraction.hpp"
+#include "qapx/core/graph/plans/detail/intersection.hpp"
+#include "qapx/core/graph/plans/detail/reduction.hpp"
 #include "qapx/core/graph/plans/repair.hpp"
 #include "qapx/core/graph/plans/sweep.hpp"
 
@@ -56,7 +58,7 @@ Buffer<ValueOf<P>> run_sweep(const Graph& graph, P& program, Monitor& monitor) {
   if (memory == nullptr || !P::kTraits.forgets) {
     const auto arrays = make_state<SweepArrays<P>>(graph, program);
     sweep(graph, program, *arrays, restore<P>(graph, monitor, arrays->values), monitor);
-    if (memory != nullptr) ++memory->full_runs;
+    monitor.note_full_run();
     return arrays->values;
   }
   const auto [arrays, warm] = recall<SweepArrays<P>>(graph, program, *memory);
@@ -99,7 +101,11 @@ Buffer<ValueOf<P>> run_relaxing(const Graph& graph, const P& program, Monitor& m
 /// batch are mended where that is possible and cheaper. Collective.
 template <class P>
 Buffer<ValueOf<P>> run(const Graph& graph, P program, Monitor& monitor) {
-  if constexpr (Relaxes<P>) {
+  if constexpr (P::kTraits.reduces) {
+    return detail::run_reducing(graph, program, monitor);
+  } else if constexpr (P::kTraits.intersects) {
+    return detail::run_intersecting(graph, program, monitor);
+  } else if constexpr (Relaxes<P>) {
     return detail::run_relaxing(graph, program, monitor);
   } else {
     return detail::run_sweep(graph, program, monitor);
@@ -194,7 +200,7 @@ Algorithm algorithm_of(std::string_view name, std::string_view summary,
           HasSource<P> ? Algorithm::Sources::needed : Algorithm::Sources::none,
           P::kTraits.weighted ? Algorithm::Weights::if_present : Algorithm::Weights::never,
           yields,
-          P::kTraits.monotone,
+          P::kTraits.monotone || P::kTraits.intersects,
           [](const Graph& graph, const Settings& settings, Monitor& monitor, const Outlet& outlet) {
             run_each(graph, P{}, settings, monitor, outlet);
           }};

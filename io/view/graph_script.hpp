@@ -47,9 +47,10 @@ function styleOf({yields, vertices}) {
             colour: (v) => shade(v, 1 - share(v)),
             words: `nearest the source, at ${range}. Nearer is larger and darker; grey is unreached.`};
   }
-  if (yields === "groups") {
+  if (yields === "groups" || yields === "communities") {
+    const group = yields === "groups" ? "component" : "community";
     return {size: byDegree, colour: (v) => groupColour(v.group),
-            words: "of greatest degree, sized by it and coloured by component."};
+            words: `of greatest degree, sized by it and coloured by ${group}.`};
   }
   return {size: byDegree, colour: (v) => shade(v, share(v)),
           words: "of greatest degree, sized by it." +

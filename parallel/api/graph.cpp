@@ -15,6 +15,7 @@ constexpr std::int64_t kDefaultIterations = 10'000;
 constexpr double kDoubleTolerance = 1e-9;
 constexpr double kSingleTolerance = 1e-6;
 constexpr int kMostSketches = 4096;
+constexpr double kMostResolution = 1e9;
 
 void check_edges(const EdgeList& edges) {
   const std::size_t count = edges.sources.size();
@@ -55,7 +56,7 @@ void append_rows(Result& result, const parallel::GraphRows& rows) {
 
 Convergence Convergence::of(const History& history) {
   return {std::ssize(history.iterations), history.residual, history.ending == Ending::converged,
-          history.ending == Ending::signal};
+          history.ending == Ending::signal, history.figures};
 }
 
 const Algorithm& find_algorithm(std::string_view name) {
@@ -77,8 +78,12 @@ parallel::GraphJob make_job(const Algorithm& algorithm, const Options& options) 
   const double tolerance =
       options.tolerance.value_or(options.single_precision ? kSingleTolerance : kDoubleTolerance);
   require_option(tolerance >= 0, "tolerance", tolerance, "a number of 0 or more");
-  const std::int64_t iterations = options.iterations.value_or(kDefaultIterations);
+  const bool fixed_length = !options.tolerance && (options.iterations || algorithm.iterations > 0);
+  const std::int64_t iterations =
+      options.iterations.value_or(fixed_length ? algorithm.iterations : kDefaultIterations);
   require_option(iterations > 0, "iterations", iterations, "a number above 0");
+  require_option(options.resolution >= 0 && options.resolution <= kMostResolution, "resolution",
+                 options.resolution, fmt::format("a number from 0 to {:g}", kMostResolution));
   require_option(options.sketches >= 0 && options.sketches <= kMostSketches, "sketches",
                  options.sketches, fmt::format("at most {}", kMostSketches));
   require_option(options.random_sources >= 0 && options.random_sources <= parallel::kMostSources,
@@ -87,9 +92,13 @@ parallel::GraphJob make_job(const Algorithm& algorithm, const Options& options) 
 
   parallel::GraphJob job;
   job.algorithm = &algorithm;
-  job.settings = {{}, options.damping, options.single_precision, options.seed, options.sketches};
-  if (!algorithm.settles)
-    job.limits = {options.iterations && !options.tolerance ? -1 : tolerance, iterations};
+  job.settings = {{},
+                  options.damping,
+                  options.single_precision && algorithm.has_precision(),
+                  options.seed,
+                  options.sketches};
+  job.settings.resolution = options.resolution;
+  if (!algorithm.settles) job.limits = {fixed_length ? -1 : tolerance, iterations};
   if (algorithm.sources == Algorithm::Sources::none) return job;
   for (const Id source : options.sources) job.sources.push_back(std::to_string(source));
   append(job.sources, std::span(options.source_labels));
@@ -145,7 +154,7 @@ Result compute(const Executor& executor, std::string_view algorithm, EdgeList ed
   parallel::GraphCallbacks callbacks;
   callbacks.built = [&](const parallel::BuiltGraph& built) {
     result.columns = built.sources;
-    if (built.sources.empty())
+    if (built.sources.empty() || !job.algorithm->has_column_a_source())
       result.columns.assign(job.algorithm->columns.begin(), job.algorithm->columns.end());
     return std::string();
   };

@@ -19,13 +19,13 @@ namespace qapx::graph {
 
 /// The same on all ranks. An algorithm ignores those that it has no use for.
 struct Options {
-  std::vector<Id> sources{};                 ///< Each gets a column.
+  std::vector<Id> sources{};                 ///< Each gets a column, except in `betweenness`.
   std::vector<std::string> source_labels{};  ///< More of them, for a graph that has labels.
   std::int64_t random_sources = 0;           ///< And so many that have an outgoing edge.
   double damping = 0.85;
   /// Of the L1 change: by default 1e-9, or 1e-6 in single precision.
   std::optional<double> tolerance{};
-  /// Exactly so many, or with a tolerance at most so many (10,000).
+  /// Exactly so many, or with a tolerance at most so many (10,000). With neither, `cdlp` makes 10.
   std::optional<std::int64_t> iterations{};
   bool single_precision = false;
   int sketches = 0;  ///< Of `diameter`, for each vertex; 0 fits them to the graph's size.
@@ -34,6 +34,7 @@ struct Options {
   std::function<void(std::int64_t iterations, double residual)> progress{};
   /// Asked on every rank after each iteration. A yes ends the job with values that are not final.
   std::function<bool()> stop{};
+  double resolution = 1;  ///< Of `louvain`. More gives smaller communities.
 };
 
 /// How a run ended.
@@ -44,6 +45,7 @@ struct Convergence {
   double residual = 0;
   bool converged = false;
   bool stopped = false;
+  Figures figures{};
 };
 
 /// It has a row for each vertex, by rising id or label. Only rank 0 gets it.
@@ -52,7 +54,8 @@ struct Result : Convergence {
   std::vector<std::string> labels;   ///< and then these name the rows.
   std::vector<std::string> columns;  ///< The sources, or else the algorithm's names for them.
   std::vector<double> values;        ///< Row by row; infinite where no path leads.
-  /// In the place of values, `components` gives each row the least vertex of its component.
+  /// In the place of values, components and communities give each row the vertex that names its
+  /// group.
   std::vector<Id> groups;
   std::vector<std::string> group_labels;
   parallel::GraphSummary summary;

@@ -35,8 +35,9 @@ graph::Convergence compute_in_place(const Executor& executor, std::string_view a
   const graph::Algorithm& chosen = *job.algorithm;
   if (chosen.sources != graph::Algorithm::Sources::none) {
     job.settings.sources = options.sources;
-    if (options.sources.empty() || job.sources.size() > options.sources.size() ||
-        job.random_sources > 0 || std::ranges::max(options.sources) >= vertices) {
+    if ((options.sources.empty() && chosen.has_column_a_source()) ||
+        job.sources.size() > options.sources.size() || job.random_sources > 0 ||
+        std::ranges::any_of(options.sources, [&](graph::Id id) { return id >= vertices; })) {
       throw InputError("with Views, give sources by their numbers, below {}", vertices);
     }
   }

@@ -112,6 +112,7 @@ void extend(graph::History& history, const graph::History& more) {
   history.programs += more.programs;
   history.residual = more.residual;
   history.ending = more.ending;
+  history.figures = more.figures;
 }
 
 }  // namespace
@@ -124,14 +125,16 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
   const Hub hub(graph, plan.store.open ? plan.store : store_in_memory(plan, graph.counts.vertices));
   // Scores go on from their columns. Other programs start again, so they stop between sources.
   const bool resumes_within = algorithm.yields == Yields::scores;
-  const bool saves_columns =
-      algorithm.yields != Yields::groups && algorithm.yields != Yields::radii;
-  const std::size_t wanted = std::max(settings.sources.size(), algorithm.columns.size());
+  const bool saves_columns = !names_vertices(algorithm.yields) &&
+                             algorithm.yields != Yields::radii &&
+                             algorithm.yields != Yields::measures;
+  const std::size_t source_columns = algorithm.has_column_a_source() ? settings.sources.size() : 0;
+  const std::size_t wanted = std::max(source_columns, algorithm.columns.size());
   GraphProgress progress = hub.scatter();
   graph::History history;
   for (bool again = std::cmp_less(progress.finished, wanted); again;) {
     graph::Settings rest = settings;
-    if (!rest.sources.empty()) {
+    if (source_columns > 0) {
       rest.sources.erase(rest.sources.begin(), rest.sources.begin() + progress.finished);
     }
     const Stopwatch clock;

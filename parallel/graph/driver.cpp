@@ -88,7 +88,7 @@ class Work {
     if (graph_.counts.vertices == 0 && !job.follows_updates)
       throw InputError("the graph has no vertex");
     settings_.sources = choose_sources(graph_, names_, directory_.rising_ids(), job);
-    if (settings_.wants_values || job.checkpoint_interval) {
+    if (algorithm_.has_column_a_source() && (settings_.wants_values || job.checkpoint_interval)) {
       part.require(8.0 * graph_.vertices.size() * settings_.sources.size(), "keeping the result");
     }
     if (job.follows_updates)

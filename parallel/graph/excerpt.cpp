@@ -140,7 +140,7 @@ std::vector<Excerpter::Candidate> Excerpter::choose() const {
   for (std::size_t i = 0; i < ids.size(); ++i) {
     const double value = values[i];
     double importance = 0;
-    if (algorithm_.yields == Yields::scores) importance = value;
+    if (is_ranked(algorithm_.yields)) importance = value;
     if (algorithm_.yields == Yields::distances) importance = -value;
     if (std::isnan(importance)) importance = -std::numeric_limits<double>::infinity();
     offer({importance, degrees[indices[i]], ids[i], value, groups[i]});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "qapx/core/graph/detail/groups.hpp"
 #include "qapx/core/graph/digest.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/parallel/detail/pass_values.hpp"
@@ -102,7 +103,7 @@ void GraphResults::add(const Buffer<double>& column) {
     own_.reached += reach.count;
     own_.greatest = std::max(own_.greatest, reach.greatest);
     own_.sum += reach.sum;
-  } else if (yields_ == Yields::scores && column_count_ == 0) {
+  } else if (is_ranked(yields_) && column_count_ == 0) {
     for (const graph::Leader& leader : graph::leaders_of(device, column, kTop)) {
       top_.push_back({leader.score, ids_[leader.position]});
     }
@@ -143,6 +144,11 @@ GraphSummary GraphResults::summarise() const {
   summary.sum = peers_.sum(own_.sum);
   summary.greatest = peers_.max(own_.greatest);
   if (yields_ == Yields::groups) count_groups(summary);
+  if (yields_ == Yields::communities) {
+    const graph::detail::GroupCount count = graph::detail::count_groups(graph_, groups_.value());
+    summary.groups = count.groups;
+    summary.largest_group = count.largest;
+  }
 
   const std::vector<Scored> top = peers_.top_k(top_, kTop, kBetter);
   std::vector<Id> ids;
@@ -165,7 +171,7 @@ void GraphResults::stream(const std::function<void(const GraphRows&)>& take) {
     return values;
   };
   const auto with = [&](auto names, const auto& groups) {
-    if (yields_ == Yields::groups) return stream_pieces(peers_, names, 1, slices_of(groups), take);
+    if (names_vertices(yields_)) return stream_pieces(peers_, names, 1, slices_of(groups), take);
     stream_pieces(peers_, names, columns_.size(), row_major, take);
   };
   if (!names_.labelled()) return with(ids_, group_ids);

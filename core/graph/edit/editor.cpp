@@ -5,6 +5,8 @@
 #include <cmath>
 #include <set>
 
+#include "qapx/core/error.hpp"
+
 namespace qapx::graph {
 namespace {
 
@@ -42,6 +44,13 @@ struct TouchedArcs {
   }
 };
 
+/// Gives two opposite arcs the weights of Needs::mutual.
+void count_directions(double& along, double& against) {
+  const double edges = along > 0 && against > 0 ? 2 : 1;
+  if (along > 0) along = edges;
+  if (against > 0) against = edges;
+}
+
 }  // namespace
 
 Needs Editor::needs(Needs of_algorithm) {
@@ -50,8 +59,16 @@ Needs Editor::needs(Needs of_algorithm) {
 }
 
 Editor::Editor(Graph& graph, Directory& directory, const Needs& needs, bool weighted)
-    : graph_(graph), directory_(directory), origins_(needs.symmetric && !graph.undirected) {
+    : graph_(graph),
+      directory_(directory),
+      origins_(needs.symmetric && !graph.undirected),
+      mutual_(origins_ && needs.mutual) {
   graph.weighted = graph.weighted || weighted;
+  if (mutual_ && graph.weighted) {
+    throw InputError(
+        "this algorithm adds up the weights of both directions, so it can follow updates only if "
+        "the graph is undirected or has no weights");
+  }
   const bool stored = graph.weighted || origins_;
   graph.part.require((stored ? 50.0 : 20.0) * graph.forward.arcs * (graph.backward ? 2 : 1),
                      "room for updates");
@@ -118,6 +135,7 @@ std::vector<ArcEdit> Editor::net_edits(std::span<const Update> updates, UpdateCo
     } else {
       ++counts.missing;
     }
+    if (mutual_) count_directions(along, against);
   }
   std::erase_if(arcs, [](const ArcEdit& arc) { return arc.after == arc.before; });
   return arcs;

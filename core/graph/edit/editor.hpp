@@ -29,6 +29,7 @@ class Editor {
   Graph& graph_;
   Directory& directory_;
   bool origins_;
+  bool mutual_;
   std::optional<OpenMatrix> forward_;
   std::optional<OpenMatrix> backward_;
 };

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "qapx/core/graph/detail/placed_build.hpp"
 #include "qapx/core/graph/kernels/arcs.hpp"
-#include "qapx/core/graph/kernels/vertices.hpp"
 #include "qapx/core/graph/tasks.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/stopwatch.hpp"
@@ -25,7 +25,7 @@ struct KeyParts {
 };
 
 /// Sorts by target, with the arcs from ghosts in a second set of `own` rows, and merges repeats.
-void sort_by_target(const Device& device, Arcs& arcs, Index own, bool keep_least) {
+void sort_by_target(const Device& device, Arcs& arcs, Index own, Cargo kind, bool mutual) {
   const KeyParts parts{arcs.shift};
   const std::size_t count = arcs.keys.size();
   Key* const unsorted = arcs.keys.data();
@@ -48,10 +48,13 @@ void sort_by_target(const Device& device, Arcs& arcs, Index own, bool keep_least
         key[at] = first.keys[i];
         if (cargo == nullptr) return;
         double value = cargo[i];
+        double lowest = value;
         for (std::size_t k = i + 1; k < count && !first(k); ++k) {
-          value = keep_least ? least(value, cargo[k]) : value + cargo[k];
+          value = kind == Cargo::least_weight ? least(value, cargo[k]) : value + cargo[k];
+          lowest = least(lowest, cargo[k]);
         }
-        total[at] = value;
+        const bool counts_directions = mutual && kind == Cargo::origin && value > 0;
+        total[at] = counts_directions ? 2 - lowest : value;
       });
   arcs.keys = keys;
   arcs.cargo = merged;
@@ -175,9 +178,10 @@ Matrix build_matrix(const Part& part, Edges edges, const Vertices& vertices, Dir
   if (edges.weighted) cargo = needs.add_weights ? Cargo::summed_weight : Cargo::least_weight;
 
   Arcs arcs = distribute(part, std::move(edges), vertices, direction, cargo);
-  sort_by_target(device, arcs, own, cargo == Cargo::least_weight);
+  sort_by_target(device, arcs, own, cargo, needs.mutual);
   count_edges(part, arcs, own, direction, cargo, counts);
-  if (cargo == Cargo::origin && !needs.origins) arcs.cargo = Buffer<double>(device);
+  if (cargo == Cargo::origin && !needs.origins && !needs.mutual)
+    arcs.cargo = Buffer<double>(device);
 
   Matrix matrix{arcs.halo, sum_out_weights(part, arcs, own), {}, {}, {}, arcs.keys.size()};
   matrix.slots = own + matrix.ghosts();
@@ -220,6 +224,11 @@ std::uint64_t fingerprint(const Part& part, const Edges& edges) {
 }  // namespace
 
 Graph build(const Part& part, Edges edges, const Needs& needs) {
+  return detail::build_placed(part, std::move(edges), needs, std::nullopt);
+}
+
+Graph detail::build_placed(const Part& part, Edges edges, const Needs& needs,
+                           const Splitters& splitters) {
   const Region region("qapx::graph::build");
   const auto total = [&](std::size_t own) { return std::llround(part.peers.sum(own)); };
   Counts counts;
@@ -227,7 +236,7 @@ Graph build(const Part& part, Edges edges, const Needs& needs) {
   counts.fingerprint = fingerprint(part, edges);
 
   const Stopwatch ordering;
-  Vertices vertices = assign_vertices(part, edges);
+  Vertices vertices = place_vertices(part, edges, splitters);
   counts.vertices = total(vertices.size());
   counts.fingerprint = subkey(counts.fingerprint, counts.vertices);
   const double ordering_seconds = ordering.seconds();

@@ -1,5 +1,7 @@
 #include "qapx/core/graph/detail/pointer_jumping.hpp"
 
+#include "qapx/core/graph/detail/arrays.hpp"
+#include "qapx/core/graph/detail/groups.hpp"
 #include "qapx/core/graph/kernels/sorting.hpp"
 
 namespace qapx::graph::detail {
@@ -28,6 +30,16 @@ Hooks merge_hooks(const Device& device, const Buffer<Id>& labels, const Buffer<I
         if (parent[i] < *kept) atomic::fetch_min(kept, parent[i]);
       });
   return hooks;
+}
+
+/// The hooks of all parts that this part keeps. Collective.
+Hooks send_hooks(const Part& part, const std::vector<Id>& splitters, const Buffer<Id>& labels,
+                 const Buffer<Id>& parents) {
+  const Hooks own = merge_hooks(part.device, labels, parents);
+  const Runs out = own.labels.runs(splitters);
+  const Runs in = part.peers.incoming(out);
+  const Buffer<Id> received = exchange(part, own.labels.ids(), out, in);
+  return merge_hooks(part.device, received, exchange(part, own.parents, out, in));
 }
 
 /// Replaces each label by its parent, if its keeper knows one, and counts the changes. `labels` may
@@ -76,17 +88,6 @@ Buffer<Index> open_roots(const Device& device, const Buffer<Index>& roots,
   return open;
 }
 
-Buffer<Id> gather_labels(const Device& device, const Buffer<Id>& labels, const Buffer<Index>& at) {
-  Buffer<Id> gathered(device, "qapx::graph::root_labels", at.size());
-  Id* const out = gathered.data();
-  const Id* const label = labels.data();
-  const Index* const vertex = at.data();
-  for_each(
-      device, "qapx::graph::gather_labels", at.size(),
-      KOKKOS_LAMBDA(std::size_t i) { out[i] = label[vertex[i]]; });
-  return gathered;
-}
-
 void scatter_labels(const Device& device, const Buffer<Id>& gathered, const Buffer<Index>& at,
                     const Buffer<Id>& labels) {
   const Id* const in = gathered.data();
@@ -101,14 +102,16 @@ void scatter_labels(const Device& device, const Buffer<Id>& gathered, const Buff
 
 void jump_labels(const Part& part, const std::vector<Id>& splitters, const Buffer<Id>& before,
                  const Buffer<Id>& now) {
-  const Hooks own = merge_hooks(part.device, before, now);
-  const Runs out = own.labels.runs(splitters);
-  const Runs in = part.peers.incoming(out);
-  const Buffer<Id> labels = exchange(part, own.labels.ids(), out, in);
-  const Hooks kept = merge_hooks(part.device, labels, exchange(part, own.parents, out, in));
+  const Hooks kept = send_hooks(part, splitters, before, now);
   while (part.peers.max(climb(part, splitters, kept, kept.parents)) > 0) {
   }
   climb(part, splitters, kept, now);
+}
+
+void name_by_least(const Graph& graph, const Buffer<Id>& groups) {
+  const std::vector<Id>& splitters = graph.vertices.splitters;
+  climb(graph.part, splitters, send_hooks(graph.part, splitters, groups, graph.vertices.ids),
+        groups);
 }
 
 PointerJumping::PointerJumping(const Graph& graph, const Buffer<Index>& roots,
@@ -116,11 +119,11 @@ PointerJumping::PointerJumping(const Graph& graph, const Buffer<Index>& roots,
     : graph_(graph),
       labels_(labels),
       open_(open_roots(graph.part.device, roots, labels)),
-      before_(gather_labels(graph.part.device, labels, open_)) {}
+      before_(gather(graph.part.device, labels.data(), open_)) {}
 
 void PointerJumping::jump() {
   const Device& device = graph_.part.device;
-  const Buffer<Id> now = gather_labels(device, labels_, open_);
+  const Buffer<Id> now = gather(device, labels_.data(), open_);
   jump_labels(graph_.part, graph_.vertices.splitters, before_, now);
   scatter_labels(device, now, open_, labels_);
   before_ = now;

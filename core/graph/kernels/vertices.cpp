@@ -4,36 +4,16 @@
 #include <array>
 #include <numeric>
 
-#include "qapx/core/graph/kernels/sorting.hpp"
+#include "qapx/core/graph/detail/census.hpp"
+#include "qapx/core/graph/detail/placed_build.hpp"
 
 namespace qapx::graph {
 namespace {
 
+using detail::Census;
+
 constexpr double kVertexWork = 2;  // In edge ends.
 constexpr double kHubFactor = 4;   // Of the degree that edges meet over the mean one.
-
-struct Census {
-  IdSet set;
-  Buffer<Offset> degrees;  ///< Edge ends at each id, repeated edges included.
-};
-
-/// Adds amounts[i], or 1 if there are none, to the degree of ids[i].
-void tally(const Device& device, const Census& census, const Buffer<Id>& ids,
-           const Offset* amounts = nullptr) {
-  const IdSet::Lookup position = census.set.lookup();
-  Offset* const degree = census.degrees.data();
-  const Id* const id = ids.data();
-  for_each(
-      device, "qapx::graph::tally", ids.size(), KOKKOS_LAMBDA(std::size_t i) {
-        atomic::add<Offset>(degree + position(id[i]), amounts != nullptr ? amounts[i] : 1);
-      });
-}
-
-Census empty_census(const Device& device, const IdSet& set) {
-  Census census{set, {device, "qapx::graph::degrees", set.size()}};
-  census.degrees.zero();
-  return census;
-}
 
 /// The declared ids below `id`.
 Id declared_below(const Edges& edges, Id id) {
@@ -45,7 +25,7 @@ Buffer<Offset> ends_before(const Device& device, const Census& seen) {
   const std::size_t count = seen.set.size();
   Buffer<Offset> ends(device, "qapx::graph::ends", count + 1);
   Offset* const before = ends.data();
-  const Offset* const degree = seen.degrees.data();
+  const Offset* const degree = seen.counts.data();
   // A listed vertex may have no edge.
   exclusive_scan(
       device, "qapx::graph::sum_ends", ends.size(),
@@ -115,18 +95,6 @@ Buffer<Id> own_declared(const Part& part, const Edges& edges, const std::vector<
   return ids;
 }
 
-Census send_to_owners(const Part& part, const Edges& edges, const Census& seen,
-                      const std::vector<Id>& splitters) {
-  const Runs out = seen.set.runs(splitters);
-  const Runs in = part.peers.incoming(out);
-  const Buffer<Id> ids = exchange(part, seen.set.ids(), out, in);
-  const Buffer<Offset> degrees = exchange(part, seen.degrees, out, in);
-  const Buffer<Id> declared = own_declared(part, edges, splitters);
-  Census own = empty_census(part.device, IdSet(part.device, {&ids, &declared}));
-  tally(part.device, own, ids, degrees.data());
-  return own;
-}
-
 /// The number of vertices, and the sums of their degrees and of their squares.
 std::array<double, 3> degree_moments(const Part& part, const Buffer<Offset>& degrees) {
   const Offset* const degree = degrees.data();
@@ -143,7 +111,7 @@ void number(const Device& device, const Census& own, bool hubs_first, const Vert
   constexpr Offset kLargest = ~Index{0};
   Buffer<Key> keys(device, "qapx::graph::order", own.set.size());
   Key* const key = keys.data();
-  const Offset* const degree = own.degrees.data();
+  const Offset* const degree = own.counts.data();
   for_each(
       device, "qapx::graph::order", keys.size(), KOKKOS_LAMBDA(std::size_t i) {
         key[i] = (hubs_first ? kLargest - least(degree[i], kLargest) : 0) << 32 | i;
@@ -164,16 +132,20 @@ void number(const Device& device, const Census& own, bool hubs_first, const Vert
 }  // namespace
 
 Vertices assign_vertices(const Part& part, const Edges& edges) {
+  return detail::place_vertices(part, edges, std::nullopt);
+}
+
+Vertices detail::place_vertices(const Part& part, const Edges& edges, const Splitters& given) {
   const Device& device = part.device;
   const IdSet seen_ids(device, {&edges.sources, &edges.targets, &edges.listed});
   require_room(part, edges.sources.size(), seen_ids.size(), edges.weighted);
-  const Census seen = empty_census(device, seen_ids);
-  tally(device, seen, edges.sources);
-  tally(device, seen, edges.targets);
+  const Census seen(device, seen_ids);  // Of the edge ends, repeated edges included.
+  seen.add(edges.sources);
+  seen.add(edges.targets);
 
-  const std::vector<Id> splitters = choose_splitters(part, edges, seen);
-  const Census own = send_to_owners(part, edges, seen, splitters);
-  const auto [count, ends, squares] = degree_moments(part, own.degrees);
+  const std::vector<Id> splitters = given ? *given : choose_splitters(part, edges, seen);
+  const Census own = seen.send_to_owners(part, splitters, own_declared(part, edges, splitters));
+  const auto [count, ends, squares] = degree_moments(part, own.counts);
   Vertices vertices{splitters,
                     {device, "qapx::graph::ids", own.set.size()},
                     {device, "qapx::graph::rising", own.set.size()},

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "qapx/core/graph/plans/detail/load.hpp"
 #include "qapx/core/graph/plans/detail/seat.hpp"
 #include "qapx/core/graph/plans/relax.hpp"
 #include "qapx/core/portable/warp.hpp"
@@ -25,13 +26,6 @@ KOKKOS_FORCEINLINE_FUNCTION void make_pending(Word* pending, Index first, std::u
     if (const auto own = static_cast<Word>(bits << shift); own != 0) atomic::set_bits(word, own);
   }
 }
-
-/// A number of vertices and the number of their arcs, in one word.
-struct Load {
-  QAPX_INLINE static std::uint64_t of_one(Offset arcs) { return Offset{1} << kArcBits | arcs; }
-  QAPX_INLINE static Index vertices(std::uint64_t load) { return load >> kArcBits; }
-  QAPX_INLINE static Offset arcs(std::uint64_t load) { return load % (Offset{1} << kArcBits); }
-};
 
 /// What the kernels of one round tell the host. All are 0 at its start.
 struct Ledger {

@@ -55,4 +55,14 @@ class GhostUpdate {
   Transfer transfer_;
 };
 
+/// The same at once, for the forward matrix. Collective.
+template <class T>
+void update_ghosts(const Graph& graph, T* values) {
+  if (graph.part.peers.count() == 1) return;
+  GhostUpdate<T> update(graph, graph.forward.halo);
+  update.start(values);
+  update.finish(values);
+  graph.part.device.fence();  // The kernels read the update's buffers.
+}
+
 }  // namespace qapx::graph::detail

@@ -4,17 +4,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "qapx/core/graph/detail/arrays.hpp"
 #include "qapx/core/graph/plans/detail/ghost_update.hpp"
 #include "qapx/core/graph/plans/detail/news_kernels.hpp"
 
 namespace qapx::graph::detail {
-
-template <class T>
-static void fill(const Device& device, const Buffer<T>& values, T value) {
-  T* const out = values.data();
-  for_each(
-      device, "qapx::graph::fill", values.size(), KOKKOS_LAMBDA(std::size_t i) { out[i] = value; });
-}
 
 /// Holds no value back.
 struct AlwaysDue {
@@ -64,11 +58,8 @@ class NewsExchange {
   /// Brings all ghosts up to date. Collective.
   void refresh(Value* values) const {
     if (parts_ == 1) return;
-    GhostUpdate<Value> update(graph_, halo_);
-    update.start(values);
-    update.finish(values);
     pack(device_, halo_, values, told_.data());
-    device_.fence();  // The kernels read the update's buffers.
+    update_ghosts(graph_, values);
   }
 
   /// Sends the changed values that `due` accepts, and queues the `listener` of UnpackNews on those

@@ -1,0 +1,74 @@
+// Brandes's two passes for a batch of sources, level by level. A bit mask says for which of them a
+// vertex lies in the current level, so the sources share each reading of an arc.
+//
+// The forward pass counts the shortest paths from each source. The backward pass gives each vertex
+// v the sum S(v) of 1 / paths(w) + S(w) over its successors w; then paths(v) S(v) is its
+// dependency. Both push numbers along the arcs of a level to the vertices that are open for them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "qapx/core/graph/detail/row_list.hpp"
+
+namespace qapx::graph::detail {
+
+class Brandes {
+ public:
+  using Mask = std::uint32_t;
+  static constexpr int kMostSources = 32;
+
+  /// A source of a batch that this part owns.
+  struct Source {
+    Index vertex;
+    int lane;  ///< Its place in the batch.
+  };
+
+  /// A vertex in a level of some sources.
+  struct Visit {
+    Index vertex;
+    Mask sources;
+  };
+
+  /// For batches of at most `width` sources. All members are collective.
+  Brandes(const Graph& graph, int width);
+
+  /// Adds `scale` times the dependencies on these sources to `scores`, which go by local index.
+  void add_dependencies(const std::vector<Source>& sources, double scale, double* scores);
+
+  // The steps of that. They are public only since nvcc allows no lambda in a private member.
+
+  /// A pass's matrix, and the local index that each of Halo::sent has as a ghost.
+  struct Pass {
+    const Matrix& matrix;
+    Buffer<Index> ghost_slots;
+    double* numbers;  ///< What it pushes, for each local index and source.
+  };
+
+  void count_paths(const std::vector<Source>& sources);
+  void enter(const Pass& pass, std::size_t level);
+  void tell_ghosts(const Pass& pass);
+  void settle(std::size_t level, double scale, double* scores);
+
+ private:
+  [[nodiscard]] Pass pass_over(const Matrix& matrix, const Buffer<double>& numbers) const;
+  [[nodiscard]] Buffer<Visit> visits_of(std::size_t level) const;
+
+  const Graph& graph_;
+  Device device_;
+  int width_;
+  Index slots_;
+  Buffer<double> paths_;
+  Buffer<double> sums_;
+  Buffer<Mask> pushing_;  ///< The sources for which a vertex or ghost is in the current level.
+  Buffer<Mask> open_;     ///< Those whose numbers an own vertex takes.
+  Buffer<Mask> found_;    ///< Those for which it is in the next level.
+  Buffer<Visit> visits_;
+  std::vector<std::size_t> levels_;  ///< Where each starts among the visits.
+  RowList frontier_;
+  RowList next_;
+  Pass forward_;
+  Pass backward_;
+};
+
+}  // namespace qapx::graph::detail

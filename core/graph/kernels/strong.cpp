@@ -1,0 +1,80 @@
+// Strongly connected components, by forward and backward colouring (after Fleischer, Hendrickson
+// and Pinar, and Orzan).
+//
+// Each vertex takes the least colour that reaches it, and the least that it reaches. Where the two
+// are equal, it lies in that colour's component. The members of any other component share both, so
+// the next phase keeps only the arcs between equal pairs, and trims the vertices on no cycle.
+#include "qapx/core/graph/programs/strong.hpp"
+
+#include "qapx/core/graph/detail/groups.hpp"
+#include "qapx/core/graph/phases.hpp"
+
+namespace qapx::graph::detail {
+namespace {
+
+/// The vertex with the most paths of two arcs through it. It most likely lies in a giant component.
+Id find_hub(const Graph& graph) {
+  const Device& device = graph.part.device;
+  Peers& peers = graph.part.peers;
+  const Index own = graph.vertices.size();
+  const Adjacency in = incoming(graph);
+  const VertexTable vertices(graph, graph.forward);
+  const auto negated_paths = KOKKOS_LAMBDA(std::size_t v) {
+    return -vertices[v].out_weight() * in.length(v);
+  };
+  const double best =
+      peers.min(least_of<double>(device, "qapx::graph::find_hub", own, negated_paths));
+  return peers.min(least_of<Id>(
+      device, "qapx::graph::find_hub", own, KOKKOS_LAMBDA(std::size_t v) {
+        return negated_paths(v) == best ? vertices[v].id() : ~Id{0};
+      }));
+}
+
+void scc(const Graph& graph, const Settings&, Monitor& monitor, const Outlet& outlet) {
+  const Device& device = graph.part.device;
+  const Id* const id = graph.vertices.ids.data();
+  // Some member of each vertex's component. One that is trimmed is the only member.
+  const Buffer<Id> members = tabulate<Id>(
+      device, "qapx::graph::members", graph.vertices.size(),
+      KOKKOS_LAMBDA(std::size_t v) { return id[v]; });
+  Id* const member = members.data();
+
+  Phases phases(graph, monitor);
+  do {
+    const LeastColour colour{find_hub(phases.graph())};
+    const Buffer<Id> upstream = phases.along(colour);
+    const Buffer<Id> downstream = phases.against(colour);
+    if (monitor.interrupted()) break;
+    const Id* const up = upstream.data();
+    const Id* const down = downstream.data();
+    const Phases::Origin origin = phases.origin();
+    Buffer<Id> classes = tabulate<Id>(
+        device, "qapx::graph::classes", phases.graph().vertices.size(),
+        KOKKOS_LAMBDA(std::size_t v) {
+          if (up[v] != down[v]) return subkey(up[v], down[v]) / 2;  // A collision only keeps arcs.
+          member[origin(v)] = colour.origin(up[v]);
+          return kLeftOut;
+        });
+    classes = phases.along(Trim{classes.data()});
+    classes = phases.against(Trim{classes.data()});
+    phases.narrow(classes);
+  } while (!phases.ended());
+
+  name_by_least(graph, members);
+  outlet.groups(gather(device, member, graph.vertices.rising));
+}
+
+}  // namespace
+
+Algorithm scc_algorithm() {
+  return {"scc",
+          "Strongly connected components",
+          {.push = true, .backward = true},
+          Algorithm::Sources::none,
+          Algorithm::Weights::never,
+          Algorithm::Yields::groups,
+          true,
+          scc};
+}
+
+}  // namespace qapx::graph::detail
