@@ -39,6 +39,12 @@ WORKLOADS = {
     "sssp": "graph sssp {inputs}/edges.txt --random-sources 2",
     "apsp": "graph apsp rmat:6",
     "diameter": "graph diameter rmat:8 --sketches 8",
+    "cdlp": "graph cdlp rmat:10",
+    "lcc": "graph lcc rmat:10",
+    "kcore": "graph kcore rmat:10",
+    "scc": "graph scc {inputs}/edges.txt --directed",
+    "betweenness": "graph betweenness rmat:8",
+    "louvain": "graph louvain rmat:10",
     "updates": "graph sssp {inputs}/edges.txt --random-sources 1 --batch 50"
     " --updates {inputs}/updates.txt",
     "route": f"traffic route {ROADS} --planner astar:3,lrta:1",
@@ -106,6 +112,13 @@ def test_four_cards_give_the_result_of_one(workload, inputs, tmp_path):
     assert len(expected) > 16
     for layout, cells in results.items():  # Parts add in another order.
         assert cells == pytest.approx(expected, rel=1e-7, nan_ok=True), layout
+
+
+@pytest.mark.parametrize("words", ["pagerank rmat:21", "hits rmat:21 --precision single"])
+def test_one_card_with_tiles_scores_as_four_without(words):
+    args = ["graph", *words.split(), "--iterations", 5]
+    one, four = at_once(lambda layout: run_in(layout, *args)["top"], ["one", "peers"]).values()
+    assert one == [{**best, "value": pytest.approx(best["value"], rel=1e-5)} for best in four]
 
 
 def test_a_proof_runs_on_four_cards():

@@ -2,9 +2,11 @@
 #include "qapx/core/graph/plans/pull.hpp"
 
 #include <numeric>
+#include <set>
 
 #include <gtest/gtest.h>
 
+#include "qapx/core/graph/plans/detail/tile_pull.hpp"
 #include "qapx/core/portable/random.hpp"
 
 namespace qapx::graph {
@@ -53,6 +55,61 @@ TEST(Pull, SumsEachRowWithAnyNumberOfLanes) {
     detail::pull(device, Summing(), block, messages.data(), StoreAndTotal{sums.data()}, subtotals);
     EXPECT_EQ(sums, expected) << lanes;
     EXPECT_EQ(subtotals[0] + subtotals[1], std::reduce(expected.begin(), expected.end())) << lanes;
+  }
+}
+
+/// Rows whose columns rise, and the sum of messages[v] = v + 1 over each.
+struct Sample {
+  std::vector<Offset> offsets{0};
+  std::vector<Index> columns;
+  std::vector<double> sums;
+
+  void add(const std::set<Index>& row) {
+    columns.insert(columns.end(), row.begin(), row.end());
+    offsets.push_back(columns.size());
+    sums.push_back(std::accumulate(row.begin(), row.end(), static_cast<double>(row.size())));
+  }
+  [[nodiscard]] Rows rows() const { return {offsets.data(), offsets.data() + 1, columns.data()}; }
+};
+
+TEST(Pull, GoesOnWhereTheTilesEnd) {
+  constexpr Index kSize = 700;
+  Random random(4);
+  Sample sample;
+  for (Index row = 0; row < kSize; ++row) {
+    std::set<Index> columns;
+    for (int draws = row % 9 == 8 ? 0 : 12000 / (row + 3); draws > 0; --draws) {
+      columns.insert(random.below(1 + random.below(kSize)));
+    }
+    sample.add(columns);
+  }
+  std::vector<double> messages(kSize);
+  std::iota(messages.begin(), messages.end(), 1);
+  const Device device;
+  const Block block{sample.rows(), {device, "tasks", std::vector<Task>{{0, kSize, 2}}}, kSize};
+  for (const Index width : {60, 600}) {  // The last tile is short.
+    const auto tiles = detail::cut_tiles(device, block.rows, kSize, width);
+    ASSERT_TRUE(tiles);
+    EXPECT_EQ(tiles->sources, kSize);
+    const detail::TilePull<Summing> tiled(device, tiles);
+    std::vector<double> sums(kSize, -1);
+    double subtotal = 0;
+    detail::pull(device, Summing(), block, messages.data(), StoreAndTotal{sums.data()}, &subtotal,
+                 tiled.begin(Summing(), messages.data()));
+    EXPECT_EQ(sums, sample.sums) << width;
+  }
+}
+
+TEST(Pull, HasNoTilesForShortRowsOrABand) {
+  constexpr Index kSize = 1000;
+  for (const Index length : {0, 2, 80}) {
+    Sample sample;
+    for (Index row = 0; row < kSize; ++row) {
+      std::set<Index> columns;
+      for (Index k = 0; k < length; ++k) columns.insert((row + k) % kSize);
+      sample.add(columns);
+    }
+    EXPECT_FALSE(detail::cut_tiles(Device(), sample.rows(), kSize, 100)) << length;
   }
 }
 

@@ -10,6 +10,18 @@
 
 namespace qapx::graph::detail {
 
+/// Only GPUs combine arcs in tiles first, and only for messages that are a small part of a sector.
+template <class Message>
+inline constexpr bool kMayBeBegun = kWideTeams && sizeof(Message) <= 8;
+
+/// The first rows of a block, of which some arcs have been combined already.
+template <class Message>
+struct Begun {
+  Index rows = 0;
+  const Offset* rests = nullptr;  ///< The first arc that is left.
+  const Message* messages = nullptr;
+};
+
 /// Calls finish(row, message, sums) with the combined messages of each row of a task. Finish::kSums
 /// sums of each task go to `subtotals`. The order of all additions is fixed.
 template <class P, class Finish>
@@ -23,14 +35,15 @@ struct Pull {
   std::size_t task_count;
   const Message* messages;
   double* subtotals;
+  Begun<Message> begun{};
 
   template <bool kWeighted>
-  QAPX_INLINE Message gather(Offset arc, Offset end, Offset stride) const {
+  QAPX_INLINE Message gather(Offset arc, Offset end, Offset stride,
+                             Message all = P::identity()) const {
     const auto along = [&](Offset at) {
       return program.combine2(kWeighted ? rows.weight(at) : 1,
                               messages[load_once(rows.columns + at)]);
     };
-    Message all = P::identity();
     if constexpr (sizeof(Message) <= 16) {  // Four loads wait for memory at once.
       for (; arc + 3 * stride < end; arc += 4 * stride) {
         read_ahead(rows.columns + arc);
@@ -57,10 +70,12 @@ struct Pull {
       const Index row = first + (team.rank() >> shift);
       Message message = P::identity();
       if (row < task.end) {
-        const Offset arc = rows.offsets[row] + lane;
+        const bool is_begun = kMayBeBegun<Message> && row < begun.rows;
+        const Offset arc = (is_begun ? begun.rests : rows.offsets)[row] + lane;
         const Offset end = rows.ends[row];
-        message = weighted ? gather<P::kTraits.weighted>(arc, end, lanes)
-                           : gather<false>(arc, end, lanes);
+        if (is_begun && lane == 0) message = begun.messages[row];
+        message = weighted ? gather<P::kTraits.weighted>(arc, end, lanes, message)
+                           : gather<false>(arc, end, lanes, message);
       }
       message = join_lanes(team, lanes, scratch, message, join);
       if (row < task.end && lane == 0) finish(row, message, sums);
@@ -73,12 +88,14 @@ struct Pull {
 
 template <class P, class Finish>
 void pull(const Device& device, const P& program, const Block& block, const MessageOf<P>* messages,
-          const Finish& finish, double* subtotals = nullptr) {
+          const Finish& finish, double* subtotals = nullptr,
+          const Begun<MessageOf<P>>& begun = {}) {
   const std::size_t tasks = block.tasks.size();
   constexpr unsigned kMinTeams = sizeof(ValueOf<P>) <= 16 ? 6 : 2;
   launch_teams<kTeamSize, kMinTeams>(
       device, "qapx::graph::combine", static_cast<int>(tasks), team_shape<MessageOf<P>>(),
-      Pull<P, Finish>{program, finish, block.rows, block.tasks.data(), tasks, messages, subtotals});
+      Pull<P, Finish>{program, finish, block.rows, block.tasks.data(), tasks, messages, subtotals,
+                      begun});
 }
 
 /// Adds up one row of subtotals for each team.

@@ -1,0 +1,51 @@
+// Blocking by source. A GPU's second-level cache limits a sweep, since each scattered read of a few
+// bytes moves a whole sector. So the first vertices, which are the hubs, are cut into tiles whose
+// messages fit a team's scratch. The long rows' arcs from a tile are copied with 16-bit columns,
+// and are combined there. A row's arcs from one tile are a strip.
+//
+// The more arcs leave a tile, the shorter the rows may be for which it pays, so the tiles cover a
+// staircase in the matrix's corner. As columns rise, what is left of a row is its end.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "qapx/core/graph/graph.hpp"
+
+namespace qapx::graph::detail {
+
+/// Four columns of a strip, within its tile. The tile's width fills up a strip's last.
+using Quad = std::uint64_t;
+inline constexpr int kQuadColumns = 4;
+inline constexpr int kQuadColumnBits = 16;
+
+inline constexpr int kTileTeamSize = 512;
+
+/// Consecutive strips of one tile, which one team combines with `lanes` threads a strip.
+struct TileTask {
+  Index tile;
+  Index first;
+  Index end;
+  int lanes;
+};
+
+struct Tiles {
+  Index width;    ///< The sources in a tile.
+  Index sources;  ///< Of all tiles. The last may lack some.
+  /// The first strip of each tile, and then their number. A tile has strips for the first rows, and
+  /// for no more than the tile before it.
+  Buffer<Index> firsts;
+  Buffer<Index> offsets;  ///< Of each strip in `quads`, and then their number.
+  Buffer<Quad> quads;
+  Buffer<TileTask> tasks;
+  Buffer<Offset> rests;  ///< Of each row that has strips: its first arc that is in none.
+};
+
+/// For a block that is not edited, with `size` rows and columns. There are none unless they pay.
+std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index size, Index width);
+
+/// Whether the graph is large enough and has hubs, so that `cut_tiles` is worth trying on the
+/// matrix's first block.
+bool suits_tiles(const Graph& graph, const Matrix& matrix);
+
+}  // namespace qapx::graph::detail
