@@ -9,6 +9,7 @@
 #include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/graph/detail/profile.hpp"
+#include "qapx/app/graph/detail/reading.hpp"
 #include "qapx/app/graph/input.hpp"
 #include "qapx/app/graph/outcome.hpp"
 #include "qapx/app/graph/view.hpp"
@@ -55,19 +56,19 @@ Exit run_graph(const Invocation& call) {
     if (options.updates) stream.emplace(call, options, *checkpoint);
     if (options.view) view.emplace(call, options);
   });
+  const int threads = parallel::io_threads(world);
+  const bool reads_file = !options.replays_graph && !options.job.recipe;
+  detail::GraphReading reading(call, options.source, threads);
+  if (reads_file) reading.start_early(wanted);
   const parallel::DeviceSet devices = open_devices(world, wanted);
   announce_devices(call, devices);
 
-  const Stopwatch reading;
   std::vector<graph::EdgeList> lists;
-  if (options.replays_graph) {
-    lists = first_vertices(call, options, devices);
-  } else if (!options.job.recipe) {
-    lists = read_shares(call, options.source, devices);
-  }
+  if (options.replays_graph) lists = first_vertices(call, options, devices);
+  if (reads_file) lists = reading.finish(devices);
 
   GraphOutcome outcome(call, options, devices, reading.seconds(),
-                       checkpoint ? &*checkpoint : nullptr, stream ? &*stream : nullptr);
+                       checkpoint ? &*checkpoint : nullptr, stream ? &*stream : nullptr, threads);
   parallel::GraphCallbacks callbacks = outcome.callbacks();
   callbacks.store = outcome.checkpoint_store();
   callbacks.bins = [&](const parallel::BuiltGraph& built) {

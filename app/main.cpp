@@ -10,6 +10,8 @@
 
 namespace {
 
+constexpr const char* kNetworks = "OMPI_MCA_mtl";
+
 /// A closed standard stream's number would go to a socket of MPI. Its stand-in fails when used.
 void fill_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -25,6 +27,15 @@ void start_alone() {
   ::setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
+/// Open MPI looks for Omni-Path and libfabric for 0.2 s, which a process on its own never uses.
+/// Returns whether it set the variable, which programs that qapx starts should not inherit.
+bool spare_networks() {
+  for (const char* name : {kNetworks, "PMIX_RANK", "PMI_RANK", "PMI_FD", "ALPS_APP_PE"}) {
+    if (std::getenv(name) != nullptr) return false;
+  }
+  return ::setenv(kNetworks, "^ofi,psm,psm2", 0) == 0;
+}
+
 /// MPI maps the machine with hwloc, which would start every OpenCL runtime. One for CPUs takes a
 /// thread and its memory for each core, and aborts under a memory cap.
 void spare_opencl() { ::setenv("HWLOC_COMPONENTS", "-opencl", 0); }
@@ -37,11 +48,14 @@ int main(int argc, char** argv) {
   // A closed pipe, or a file beyond `ulimit -f`, becomes a write error with a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  if (qapx::parallel::launched_processes() == 0) start_alone();
+  const bool alone = qapx::parallel::launched_processes() == 0;
+  if (alone) start_alone();
+  const bool spared = alone && spare_networks();
   spare_opencl();
 
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+  if (spared) ::unsetenv(kNetworks);
   qapx::app::Exit exit{};
   {
     const qapx::parallel::Communicator world(MPI_COMM_WORLD);

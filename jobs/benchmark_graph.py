@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measures the graph engine beside its peers, and prints a Markdown table for each section.
 
-Give a GPU build for the section spmv, a Serial build for ranks and parsing, and either for the
-others. The GAP suite (sbeamer/gapbs) uses all cores beside a GPU build, and else one.
+Give a GPU build for the sections spmv and whole, a Serial build for ranks and parsing, and either
+for the others. The GAP suite (sbeamer/gapbs) uses all cores beside a GPU build, and else one.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from harness import Result, figure, markdown_table, print_sections, run_qapx
 ITERATIONS = 10
 PAGERANK = ("pagerank", "--iterations", ITERATIONS)
 SOURCES = 16
+ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
 GAP_DELTA = 2  # The suite's own setting for its Kronecker graph.
 
 
@@ -211,14 +212,34 @@ def parsing(options: Namespace) -> str:
             ("Weighted", ["--weighted"], ["--weight", 3]),
         ):
             run_qapx(options.qapx, "generate", "rmat", min(options.scale, 20), *written, "-o", path)
-            result = graph(options, str(path), *PAGERANK, *read)
+            words = ("graph", "pagerank", path, "--iterations", 1, *read)
+            results = [run_qapx(options.qapx, *words, env=env) for env in (ONE_THREAD, None)]
             size = path.stat().st_size / 1e6
-            rows.append([name, figure(size), figure(size / result["read_seconds"])])
-    return markdown_table(["Edge list", "MB", "MB/s"], rows)
+            rows.append([name, figure(size), *(figure(size / r["read_seconds"]) for r in results)])
+    return markdown_table(["Edge list", "MB", "MB/s on one thread", "On all cores"], rows)
+
+
+def whole(options: Namespace) -> str:
+    """The process from its start to its end, with the edges in the page cache: the median of 5."""
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        path, output = Path(folder, "edges.txt"), Path(folder, "ranks.tsv")
+        run_qapx(options.qapx, "generate", "rmat", min(options.scale, 21), "-o", path)
+        for name, env in (("One thread", ONE_THREAD), ("All cores", None)):
+            runs = []
+            for _ in range(5):
+                start = time.perf_counter()
+                result = run_qapx(options.qapx, "graph", "pagerank", path, "-o", output, env=env)
+                seconds = time.perf_counter() - start
+                iterating = result["runs"][0]["seconds"]
+                runs.append((seconds, result["read_seconds"], result["build_seconds"], iterating))
+            rows.append([name, *map(figure, sorted(runs)[2])])
+        title = f"PageRank of {figure(path.stat().st_size / 1e6)} MB of text"
+    return markdown_table([title, "Whole, s", "Read, s", "Build, s", "Iterate, s"], rows)
 
 
 SECTIONS: dict[str, Callable[[Namespace], str]] = {
-    section.__name__: section for section in (gap, spmv, grid, updates, ranks, parsing)
+    section.__name__: section for section in (gap, spmv, grid, updates, ranks, parsing, whole)
 }
 
 

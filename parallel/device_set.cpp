@@ -87,6 +87,12 @@ std::vector<std::string> find_mistakes(const std::vector<Row>& rows) {
 
 }  // namespace
 
+int io_threads(const Communicator& ranks) {
+  const int fair = fair_threads(ranks.node(), own_cores());
+  if (process_memory_limit() != SIZE_MAX) return 1;
+  return named_threads() > 0 ? std::min(named_threads(), fair) : fair;
+}
+
 DeviceSet::DeviceSet(const Communicator& ranks, std::vector<int> wanted, std::size_t host_memory,
                      const DeviceChoices& choices) {
   const Communicator node = ranks.node();

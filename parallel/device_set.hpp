@@ -30,6 +30,10 @@ struct DeviceChoices {
   const Device* own = nullptr;  ///< The caller's instance, in the place of all others.
 };
 
+/// The threads on which a rank may read and write: its share of its cores, but no more than
+/// OMP_NUM_THREADS. Under `ulimit -v` it is one, as each thread reserves memory. Collective.
+int io_threads(const Communicator& ranks);
+
 class DeviceSet {
  public:
   /// Starts Kokkos, and opens an instance for each of the GPUs `wanted`. If there are none it opens

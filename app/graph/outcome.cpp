@@ -94,12 +94,13 @@ void describe(JobRecord& job, const GraphOptions& options, const parallel::Built
 
 GraphOutcome::GraphOutcome(const Invocation& call, const GraphOptions& options,
                            const parallel::DeviceSet& devices, double read_seconds,
-                           GraphCheckpoint* checkpoint, GraphStream* stream)
+                           GraphCheckpoint* checkpoint, GraphStream* stream, int threads)
     : call_(call),
       options_(options),
       algorithm_(*options.job.algorithm),
       checkpoint_(checkpoint),
       stream_(stream),
+      threads_(threads),
       job_(start_job(call, devices)),
       read_seconds_(read_seconds),
       progress_(call),
@@ -194,8 +195,9 @@ void GraphOutcome::open_output(std::size_t columns) {
   const bool as_float =
       algorithm_.yields == Yields::radii ||
       (algorithm_.yields == Yields::scores && options_.job.settings.single_precision);
-  writes_.attempt(
-      [&] { output_.emplace(*options_.output, names, as_float, options_.output_separator); });
+  writes_.attempt([&] {
+    output_.emplace(*options_.output, names, as_float, options_.output_separator, threads_);
+  });
 }
 
 std::string GraphOutcome::text(const parallel::GraphSummary& summary) const {

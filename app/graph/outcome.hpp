@@ -15,7 +15,7 @@ class GraphOutcome {
  public:
   GraphOutcome(const Invocation& call, const GraphOptions& options,
                const parallel::DeviceSet& devices, double read_seconds, GraphCheckpoint* checkpoint,
-               GraphStream* stream);
+               GraphStream* stream, int threads = 1);
 
   [[nodiscard]] parallel::GraphCallbacks callbacks();
 
@@ -44,6 +44,7 @@ class GraphOutcome {
   const graph::Algorithm& algorithm_;
   GraphCheckpoint* checkpoint_;  ///< Null on other ranks.
   GraphStream* stream_;          ///< Null without updates.
+  int threads_;                  ///< For the output.
   JobRecord job_;
   double read_seconds_;
   Stopwatch work_;

@@ -8,6 +8,7 @@
 #include "qapx/io/file.hpp"
 #include "qapx/io/graph/detail/detection.hpp"
 #include "qapx/io/graph/detail/foreign.hpp"
+#include "qapx/io/graph/detail/pieces.hpp"
 #include "qapx/io/graph/detail/words.hpp"
 #include "qapx/io/graph/updates.hpp"
 #include "qapx/io/log/run_log.hpp"
@@ -69,7 +70,10 @@ void read_edge_share(int index, int parts, Part& part) {
   std::optional<TextShare> text(std::in_place, source.path, index, parts);
   const GraphReader reader = source.format ? detail::named_reader(*source.format, text->head())
                                            : detail::detected_reader(text->head(), part);
-  if (reader.share != nullptr) return read_share(*text, source.path, reader.share, part);
+  if (reader.share != nullptr) {
+    if (detail::read_in_pieces(*text, index, parts, reader.share, part)) return;
+    return read_share(*text, source.path, reader.share, part);
+  }
   if (index > 0) return;
   if (parts > 1 && !piped) text.emplace(source.path, 0, 1);
   read_whole(*text, reader.whole, part);
@@ -93,15 +97,7 @@ void read_vertex_share(const fs::path& path, int index, int parts, Part& part) {
 /// The header as part 0 read it, with the sums of all parts.
 PartSummary total_of(std::span<const PartSummary> all) {
   PartSummary total = all.front();
-  for (const PartSummary& part : all.subspan(1)) {
-    total.entries += part.entries;
-    total.loops += part.loops;
-    total.vertices += part.vertices;
-    total.asymmetry += part.asymmetry;
-    total.two_way += part.two_way;
-    total.one_way += part.one_way;
-    total.weightless += part.weightless;
-  }
+  for (const PartSummary& part : all.subspan(1)) detail::add_counts(total, part);
   return total;
 }
 

@@ -13,6 +13,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
@@ -47,6 +48,9 @@ struct GraphSource {
   /// What names a vertex: a column of `vertices`, or an attribute in Pajek, GML or GraphML.
   std::optional<std::string> vertex_id{};
   std::string weight_flag = "--weight";  ///< What messages call `weight`.
+  int threads = 1;  ///< That may share a part's plain text. The result is the same.
+  /// Lets another thread end the reading of text, which then throws std::runtime_error.
+  std::stop_token stop{};
 };
 
 /// `source`, with both files of a Graphalytics pair if it names one, or their properties.

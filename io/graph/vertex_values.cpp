@@ -1,12 +1,16 @@
 #include "qapx/io/graph/vertex_values.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <type_traits>
 
+#include "qapx/core/detail/threads.hpp"
 #include "qapx/io/text/text_output.hpp"
 
 namespace qapx::io {
 namespace {
+
+constexpr std::size_t kLeastThreadCells = 8192;
 
 void put_name(TextOutput& output, graph::Id id, char) { output.put_cell(id); }
 
@@ -19,11 +23,12 @@ void put_name(TextOutput& output, const std::string& label, char separator) {
 
 VertexValueWriter::VertexValueWriter(const std::filesystem::path& path,
                                      const std::vector<std::string>& columns, bool as_float,
-                                     char separator)
+                                     char separator, int threads)
     : output_(std::make_unique<TextOutput>(path)),
       width_(columns.size()),
       as_float_(as_float),
-      separator_(separator) {
+      separator_(separator),
+      threads_(threads) {
   output_->put("vertex");
   for (const std::string& name : columns) {
     output_->put(separator_);
@@ -40,18 +45,27 @@ void VertexValueWriter::append(Ids ids, Values values) {
     if (cells.size() != names.size() * width_) {
       throw std::invalid_argument("VertexValueWriter: the values do not fill one row for each id");
     }
-    for (std::size_t row = 0; row < names.size(); ++row) {
-      put_name(*output_, names[row], separator_);
-      for (const Value& cell : cells.subspan(row * width_, width_)) {
-        output_->put(separator_);
-        if constexpr (std::is_same_v<Value, double>) {
-          output_->put_cell(cell, as_float_);
-        } else {
-          put_name(*output_, cell, separator_);
+    const auto put_rows = [&](TextOutput& output, std::size_t first, std::size_t end) {
+      for (std::size_t row = first; row < end; ++row) {
+        put_name(output, names[row], separator_);
+        for (const Value& cell : cells.subspan(row * width_, width_)) {
+          output.put(separator_);
+          if constexpr (std::is_same_v<Value, double>) {
+            output.put_cell(cell, as_float_);
+          } else {
+            put_name(output, cell, separator_);
+          }
         }
+        output.put('\n');
       }
-      output_->put('\n');
-    }
+    };
+    const std::size_t count = std::min<std::size_t>(threads_, cells.size() / kLeastThreadCells);
+    if (threads_ < 2 || count < 2) return put_rows(*output_, 0, names.size());
+    while (pieces_.size() < count) pieces_.push_back(std::make_unique<TextOutput>());
+    qapx::detail::on_threads(threads_, count, [&](std::size_t k) {
+      put_rows(*pieces_[k], names.size() * k / count, names.size() * (k + 1) / count);
+    });
+    for (std::size_t k = 0; k < count; ++k) output_->put(pieces_[k]->take());
   };
   std::visit(write, ids, values);
 }

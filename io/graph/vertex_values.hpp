@@ -23,9 +23,10 @@ class VertexValueWriter {
   using Values = std::variant<std::span<const double>, std::span<const graph::Id>,
                               std::span<const std::string>>;
 
-  /// With `as_float`, a fraction gets the fewest digits that read back as the same float.
+  /// With `as_float`, a fraction gets the fewest digits that read back as the same float. Up to
+  /// `threads` turn the rows into text.
   VertexValueWriter(const std::filesystem::path& path, const std::vector<std::string>& columns,
-                    bool as_float = false, char separator = '\t');
+                    bool as_float = false, char separator = '\t', int threads = 1);
   ~VertexValueWriter();
 
   /// Takes vectors as well as spans.
@@ -34,9 +35,11 @@ class VertexValueWriter {
 
  private:
   std::unique_ptr<TextOutput> output_;
+  std::vector<std::unique_ptr<TextOutput>> pieces_;  ///< In memory, one for each thread.
   std::size_t width_;
   bool as_float_;
   char separator_;
+  int threads_;
 };
 
 }  // namespace qapx::io

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "qapx/io/output.hpp"
 #include "qapx/io/text/cells.hpp"
@@ -16,7 +18,10 @@ namespace qapx::io {
 /// A file appears at `close`. A pipe or a device is written directly.
 class TextOutput {
  public:
-  explicit TextOutput(const std::filesystem::path& path) : output_(writable(path)) {}
+  explicit TextOutput(const std::filesystem::path& path) : output_(std::in_place, writable(path)) {}
+
+  /// Keeps the text in memory, for `take`.
+  TextOutput() = default;
 
   void put(char c) {
     *room(1) = c;
@@ -47,9 +52,12 @@ class TextOutput {
     put(is_signed_whole ? label : label_cell(label, separators));
   }
 
+  /// What has been put since the last call, until more is put.
+  std::string_view take() { return {buffer_.data(), std::exchange(used_, 0)}; }
+
   void close() {
     flush();
-    output_.close();
+    if (output_) output_->close();
   }
 
  private:
@@ -68,17 +76,16 @@ class TextOutput {
   char* room(std::size_t count) {
     if (used_ + count > buffer_.size()) {
       flush();
-      if (count > buffer_.size()) buffer_.resize(count);
+      if (used_ + count > buffer_.size()) buffer_.resize(2 * used_ + count);
     }
     return &buffer_[used_];
   }
 
   void flush() {
-    output_.write({buffer_.data(), used_});
-    used_ = 0;
+    if (output_) output_->write(take());
   }
 
-  Output output_;
+  std::optional<Output> output_;
   std::string buffer_ = std::string(256 << 10, '\0');
   std::size_t used_ = 0;
 };

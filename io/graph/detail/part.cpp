@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <iterator>
 #include <memory>
+#include <stdexcept>
 #include <utility>
 
 #include <sys/mman.h>
 
+#include "qapx/core/detail/threads.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/io/graph/detail/words.hpp"
@@ -38,7 +40,33 @@ std::string unpacked(std::uint64_t key) {
   return label;
 }
 
+constexpr std::array kIdColumns{&graph::EdgeList::sources, &graph::EdgeList::targets,
+                                &graph::EdgeList::vertices};
+
+/// Each piece's column is freed once it is copied, so that little memory is held twice.
+template <class T>
+void concatenate(std::span<Part> pieces, std::vector<T> graph::EdgeList::*column,
+                 graph::EdgeList& all) {
+  std::size_t count = 0;
+  for (const Part& piece : pieces) count += (piece.edges.*column).size();
+  reserve_huge(all.*column, count);
+  for (Part& piece : pieces) {
+    const std::vector<T> values = std::move(piece.edges.*column);
+    (all.*column).insert((all.*column).end(), values.begin(), values.end());
+  }
+}
+
 }  // namespace
+
+void add_counts(PartSummary& total, const PartSummary& part) {
+  total.entries += part.entries;
+  total.loops += part.loops;
+  total.vertices += part.vertices;
+  total.asymmetry += part.asymmetry;
+  total.two_way += part.two_way;
+  total.one_way += part.one_way;
+  total.weightless += part.weightless;
+}
 
 bool is_undirected(const GraphSource& source, const PartSummary& summary) {
   if (source.undirected || source.directed) return source.undirected;
@@ -105,12 +133,16 @@ void Part::obey(const Statement& said) {
 void Part::add(Column& column, std::string_view id) {
   if (!labelled()) {
     if (const auto number = plain_id(id)) return column.push_back(*number);
-    grow_slots();
-    for (Column* earlier : {&edges.sources, &edges.targets, &edges.vertices}) {
-      for (const Id number : std::exchange(*earlier, {})) add(*earlier, number);
-    }
+    start_labels();
   }
   add_label(column, id);
+}
+
+void Part::start_labels() {
+  grow_slots();
+  for (const auto column : kIdColumns) {
+    for (const Id number : std::exchange(edges.*column, {})) add(edges.*column, number);
+  }
 }
 
 void Part::add_label(Column& column, std::string_view label) {
@@ -187,6 +219,7 @@ void Part::grow_slots() {
 void Part::read(TextShare& text, const char* body, const Records& records) {
   std::size_t before = edges.sources.size();
   text.read(body, records, [&](double done) {
+    if (source.stop.stop_requested()) throw std::runtime_error("the reading was stopped");
     require_room(0);
     const std::size_t size = edges.sources.size();
     const std::size_t block = size - std::exchange(before, size);
@@ -209,6 +242,40 @@ void Part::require_room(double more) const {
         "{}: the graph is too large for memory: a rank's part needs over {} MiB; use more nodes",
         source.path.string(), source.max_bytes >> 20);
   }
+}
+
+/// Makes the pieces' ids indices of this part's labels.
+void Part::take_labels(std::span<Part> pieces) {
+  qapx::detail::on_threads(source.threads, pieces.size(), [&](std::size_t k) {
+    if (!pieces[k].labelled()) pieces[k].start_labels();
+    pieces[k].look_up_waiting();
+    pieces[k].slots_ = std::vector<Slot>();
+  });
+  start_labels();
+  std::vector<Column> indices(pieces.size());
+  for (std::size_t k = 0; k < pieces.size(); ++k) {
+    const std::vector<std::string> labels = std::move(pieces[k].edges.labels);
+    for (const std::string& label : labels) add_label(indices[k], label);
+  }
+  look_up_waiting();
+  qapx::detail::on_threads(source.threads, pieces.size(), [&](std::size_t k) {
+    for (const auto column : kIdColumns) {
+      for (Id& id : pieces[k].edges.*column) id = indices[k][id];
+    }
+  });
+}
+
+void Part::join(std::span<Part> pieces) {
+  summary = pieces.front().summary;
+  for (const Part& piece : pieces.subspan(1)) add_counts(summary, piece.summary);
+  for (const Part& piece : pieces) {
+    two_way_.insert(two_way_.end(), piece.two_way_.begin(), piece.two_way_.end());
+  }
+  if (std::ranges::any_of(pieces, &Part::labelled)) take_labels(pieces);
+  qapx::detail::on_threads(source.threads, kIdColumns.size() + 1, [&](std::size_t k) {
+    if (k == kIdColumns.size()) return concatenate(pieces, &graph::EdgeList::weights, edges);
+    concatenate(pieces, kIdColumns[k], edges);
+  });
 }
 
 graph::EdgeList Part::finish() {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,11 +18,14 @@ namespace qapx::io::detail {
 /// By the source's wish, or else by what the edges say, or else by the top of the file.
 bool is_undirected(const GraphSource& source, const PartSummary& summary);
 
+/// Adds what is summed over the parts.
+void add_counts(PartSummary& total, const PartSummary& part);
+
 /// Puts its reverse after each edge that is `chosen`, or after all if that is empty.
 void add_reverses(graph::EdgeList& edges, const std::vector<bool>& chosen);
 
 /// Ids stay numbers until the first that is not one. From then on all are indices of labels.
-class Part {
+class alignas(128) Part {  // Threads fill neighbours in an array, which must share no cache line.
  public:
   using Column = std::vector<graph::Id>;
 
@@ -53,6 +57,9 @@ class Part {
   /// Throws if the part would pass that limit with `more` bytes.
   void require_room(double more) const;
 
+  /// Fills this empty part with `pieces`, which follow each other in the file, and empties them.
+  void join(std::span<Part> pieces);
+
   graph::EdgeList finish();
 
   const GraphSource& source;
@@ -74,6 +81,8 @@ class Part {
 
   [[nodiscard]] bool labelled() const { return !slots_.empty(); }
   [[nodiscard]] Slot& find(const Slot& wanted, const std::string* label);
+  void start_labels();
+  void take_labels(std::span<Part> pieces);
   void add_label(Column& column, std::string_view label);
   void look_up_waiting();
   void grow_slots();

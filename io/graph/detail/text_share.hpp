@@ -65,6 +65,9 @@ class TextShare {
   /// each block, `progress` hears what fraction of the share is done, or 0 if that is unknown.
   void read(const char* body, const Records& records, const std::function<void(double)>& progress);
 
+  /// The size of the share if it can be entered anywhere, and else 0.
+  [[nodiscard]] std::uint64_t plain_bytes() const { return can_seek() ? share_bytes_ : 0; }
+
   [[nodiscard]] std::uint64_t line_of(const char* at) const;
 
  private:
