@@ -118,13 +118,18 @@ QAPX_INLINE T load_once(const T* value) {
 #endif
 }
 
+/// Has a CPU fetch what will soon be read.
+QAPX_INLINE void prefetch([[maybe_unused]] const void* address) {
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+  __builtin_prefetch(address);
+#endif
+}
+
 /// Has a CPU fetch what lies a kilobyte further on. Its own prefetcher loses track of a stream
 /// among scattered reads.
-QAPX_INLINE void read_ahead([[maybe_unused]] const void* here) {
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+QAPX_INLINE void read_ahead(const void* here) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array.
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(here) + 1024));
-#endif
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(here) + 1024));
 }
 
 }  // namespace qapx

@@ -38,7 +38,8 @@ void expect_betweenness(const Found& found, const PlainAnalytics& plain, std::se
       std::ranges::count_if(plain.out, [](const auto& arcs) { return !arcs.empty(); });
   const double n = plain.ids.size();
   Values expected = plain.dependencies(sources);
-  for (double& score : expected) score *= score > 0 ? starts / sources.size() / ((n - 1) * (n - 2)) : 0;
+  for (double& score : expected)
+    score *= score > 0 ? starts / sources.size() / ((n - 1) * (n - 2)) : 0;
   ASSERT_EQ(found.columns.size(), 1);
   expect_close(found.columns[0], expected, 1e-11);
 }

@@ -21,9 +21,16 @@ list(JOIN suites ":" filter)
 # The tests of parallel/ in which two parts of one process exchange frontiers, labels and letters.
 set(parts_filter Parts.Search*:Graphs.Components*/3:Queues.Neither*)
 
+# The analysts' algorithms are emulated only at the width that has never met a real GPU.
+foreach(name betweenness brandes louvain louvain_levels louvain_moves neighbourhoods rows strong
+             subgraph)
+  list(APPEND kernels_64 ${core}/graph/kernels/${name}.cpp)
+endforeach()
+set(parts_filter_64 :Analytics.*/5:Communities.*-*Updates*)
+
 foreach(width 32 64)
   set(name test_warps_${width})
-  add_library(${name}_kernels OBJECT ${kernels})
+  add_library(${name}_kernels OBJECT ${kernels} ${kernels_${width}})
   target_compile_definitions(${name}_kernels PUBLIC QAPX_EMULATED_WARP=${width})
   target_compile_options(${name}_kernels PUBLIC $<$<CONFIG:Release>:-O1>)
   target_link_libraries(${name}_kernels PUBLIC qapx::core qapx::kokkos)
@@ -34,7 +41,7 @@ foreach(width 32 64)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${name}_kernels GTest::gmock)
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
-  qapx_group_by_folder(${name}_kernels ${kernels})
+  qapx_group_by_folder(${name}_kernels ${kernels} ${kernels_${width}})
   add_dependencies(${name} test_core_kernels)
   add_test(NAME ${name} COMMAND ${name} --gtest_filter=${filter})
 
@@ -42,5 +49,6 @@ foreach(width 32 64)
   target_include_directories(${name}_parts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_parts PRIVATE ${name}_kernels qapx::parallel GTest::gmock)
   add_dependencies(${name}_parts test_parallel)
-  add_test(NAME ${name}_parts COMMAND ${name}_parts --gtest_filter=${parts_filter})
+  add_test(NAME ${name}_parts COMMAND ${name}_parts
+                                      --gtest_filter=${parts_filter}${parts_filter_${width}})
 endforeach()

@@ -43,19 +43,19 @@ struct PushNumbers {
       for (Mask rest = to.sources; rest != 0; rest &= rest - 1) {
         add_one(from, to.vertex, lowest_bit(rest));
       }
-      return;
-    }
-    for (LaneMask rest = warp_ballot(to.sources != 0); rest != 0; rest &= rest - 1) {
-      const Index source = warp_read(from, lowest_bit(rest));
-      const Visit target = warp_read(to, lowest_bit(rest));
-      if ((std::uint64_t{target.sources} >> lane & 1) != 0) add_one(source, target.vertex, lane);
+    } else {
+      for (LaneMask rest = warp_ballot(to.sources != 0); rest != 0; rest &= rest - 1) {
+        const Index source = warp_read(from, lowest_bit(rest));
+        const Visit target = warp_read(to, lowest_bit(rest));
+        if ((std::uint64_t{target.sources} >> lane & 1) != 0) add_one(source, target.vertex, lane);
+      }
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(RowGroup& group) const {
     const Mask sources = pushing[group.row()];
     const auto fetch = [&](Index v, Offset) {
-      if (!kWideTeams && (sources & open[v]) != 0) __builtin_prefetch(numbers + Offset{v} * width);
+      if (!kWideTeams && (sources & open[v]) != 0) prefetch(numbers + Offset{v} * width);
       return Visit{v, sources & open[v]};
     };
     group.each_together(fetch, [&](bool, Visit to) {

@@ -4,9 +4,6 @@
 // On each level, vertices move between communities while that gains. The communities are then split
 // into connected groups, which become the vertices of the next level, and start there in the same
 // communities. When no two vertices gain by joining, the vertices are the answer.
-#include <array>
-#include <cstdio>
-#include <cstdlib>
 #include <utility>
 
 #include "qapx/core/graph/algorithm.hpp"
@@ -17,8 +14,8 @@ namespace louvain {
 namespace {
 
 /// A level's sweeps end with one that gains less modularity, or after so many.
-const double kLeastGain = getenv("GAIN") ? atof(getenv("GAIN")) : 1e-3;
-const int kMostSweeps = getenv("SWEEPS") ? atoi(getenv("SWEEPS")) : 32;
+constexpr double kLeastGain = 1e-3;
+constexpr int kMostSweeps = 32;
 
 /// The communities of a contracted level. Each gets the number of its member with the least name.
 Buffer<Index> carry_over(const Partition& before, const Contraction& contraction) {
@@ -120,19 +117,12 @@ void find_communities(const Graph& graph, const Settings& settings, Monitor& mon
     {
       Mover mover(level, settings.resolution, subkey(settings.seed, levels));
       double gain = 1;
-      Stopwatch sw;
-      int sweep = 0;
-      for (; sweep < kMostSweeps && gain >= kLeastGain && !interrupted; ++sweep) {
+      for (int sweep = 0; sweep < kMostSweeps && gain >= kLeastGain && !interrupted; ++sweep) {
         gain = mover.sweep(partition);
-        if (getenv("SHOW")) fprintf(stderr, "%.5f ", gain);
         monitor.last(gain, false, false);
         interrupted = told_to_stop();
       }
-      if (getenv("SHOW"))
-        fprintf(stderr, "| level %ld n %u arcs %.0f sweeps %d %.4f s", levels, level.size(),
-                level.arc_count, sweep, sw.seconds());
       groups = mover.refine(partition);
-      if (getenv("SHOW")) fprintf(stderr, " refined %.4f\n", sw.seconds());
     }
     if (!groups) break;
     squares += squared_shares(level, false);

@@ -1,12 +1,11 @@
 #include <cmath>
-#include <cstdlib>
 
 #include "qapx/core/graph/detail/louvain/moves.hpp"
 
 namespace qapx::graph::detail::louvain {
 namespace {
 
-const int kTurns = getenv("TURNS") ? atoi(getenv("TURNS")) : 8;
+constexpr int kTurns = 8;
 
 /// Gains are rounded up to multiples of this, so that their sum is exact in any order.
 constexpr double kGainUnit = 0x1p-44;
@@ -140,12 +139,11 @@ std::size_t Mover::take_turns(const Partition& partition, const Index* bounds) {
   // Each row's flag becomes its turn, from 1.
   std::uint8_t* const turn_of = awake_.data();
   const std::uint64_t key = subkey(key_, turn_);
-  const int turns = kTurns;
   for_each(
       device_, "qapx::graph::deal_turns", level_.own, KOKKOS_LAMBDA(std::size_t row) {
         const bool takes_part = turn_of[row] != 0 && arcs.rows.length(row) > 0;
         turn_of[row] =
-            takes_part ? 1 + scale_below(mix(key ^ choose.names[choose.first + row]), turns) : 0;
+            takes_part ? 1 + scale_below(mix(key ^ choose.names[choose.first + row]), kTurns) : 0;
       });
   std::size_t chosen = 0;
   for (int turn = 1; turn <= kTurns; ++turn) {

@@ -134,7 +134,8 @@ Csr GhostRows::fetch(int share) const {
   const Device& device = part.device;
   const Halo& halo = graph_.forward.halo;
   const Id* const id = ids_.data();
-  const auto in_share = [id, share, shares = shares_] KOKKOS_FUNCTION(Index v) {
+  const Id shares = shares_;
+  const auto in_share = KOKKOS_LAMBDA(Index v) {
     return mix(id[v]) % shares == static_cast<Id>(share);
   };
 

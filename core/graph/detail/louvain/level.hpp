@@ -40,8 +40,8 @@ Level first_level(const Graph& graph);
 
 struct Contraction {
   Level level;
-  Buffer<Index>
-      images;  ///< Of each vertex before; kNoIndex for one without arcs, which is dropped.
+  /// Of each vertex before; kNoIndex for one without arcs, which is dropped.
+  Buffer<Index> images;
 };
 
 /// Makes a vertex of each group. A group has the number of one of its members.
