@@ -25,6 +25,8 @@ nb::dict compute(const std::optional<nb::callable>& progress, nb::dict arguments
 
   graph::Options options{.stop = [&] { return request.should_stop(); }};
   request.read("sources", options.sources);
+  request.read("random_sources", options.random_sources);
+  request.read("resolution", options.resolution);
   request.read("damping", options.damping);
   request.read("tolerance", options.tolerance);
   request.read("iterations", options.iterations);
@@ -51,6 +53,9 @@ nb::dict compute(const std::optional<nb::callable>& progress, nb::dict arguments
   dict["residual"] = result.residual;
   dict["converged"] = result.converged;
   dict["stopped"] = result.stopped;
+  for (const auto& figure : result.figures) {
+    std::visit([&](auto value) { dict[figure.first.c_str()] = value; }, figure.second);
+  }
   if (const std::vector<double>& pairs = result.summary.neighbourhood; !pairs.empty()) {
     dict["effective_diameter"] = graph::effective_diameter(pairs);
     dict["diameter"] = pairs.size() - 1;

@@ -15,4 +15,4 @@ target_link_libraries(kokkos-views PRIVATE qapx::parallel qapx::kokkos)
 add_executable(qapx-svd-example batched_svd.cpp)
 target_link_libraries(qapx-svd-example PRIVATE qapx::core)
 
-qapx_add_program(qapx-example fewest_links.cpp widest_path.cpp)
+qapx_add_program(qapx-example cascade.cpp fewest_links.cpp widest_path.cpp)

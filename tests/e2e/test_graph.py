@@ -9,7 +9,7 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from harness import DATA, EXAMPLE, MPIRUN, command, error_of, needs_data, run, run_json
+from harness import DATA, EXAMPLE, MPIRUN, command, error_of, finish, needs_data, run, run_json
 
 GRAPHS = DATA / "graphs"
 # CI gives each case one of the rank counts, in turn. QAPX_ALL_RANKS=1 gives it all four.
@@ -42,6 +42,8 @@ def graphalytics_cases():
             ("bfs", "bfs", ["--source", 1], source),
             ("pagerank", "pr", ["--iterations", 14 if kind == "dir" else 26], ["--iterations", 2]),
             ("components", "wcc", [], []),
+            ("cdlp", "cdlp", ["--iterations", 5], ["--iterations", 2]),
+            ("lcc", "lcc", [], []),
             ("sssp", "sssp", ["--source", 1], source),
         ):
             graph = f"{folder}/{kind}-input" + (".e" if name == "sssp" else "")
@@ -58,7 +60,7 @@ def test_graphalytics_cases(name, graph, flags, answer, ranks, tmp_path):
     _, found = values_of(tmp_path, name, folder / graph, *flags, ranks=ranks)
     text = (folder / answer).read_text().replace("9223372036854775807", "inf")
     expected = {line.split()[0]: float(line.split()[1]) for line in text.splitlines()}
-    tolerance = 1e-4 if name in ("pagerank", "sssp") else 0
+    tolerance = 1e-4 if name in ("pagerank", "sssp", "lcc") else 0
     assert {v: float(x) for v, x in found.items()} == pytest.approx(expected, rel=tolerance, abs=0)
 
 
@@ -162,6 +164,21 @@ def test_the_example_program_finds_widest_paths(ranks, tmp_path):
     rows = read_rows(out)[1:]
     assert len(rows) > 30
     assert [float(width) for _, width in rows] == [best[int(v)] for v, _ in rows]
+
+
+def test_the_example_program_spreads_an_idea(tmp_path):
+    random = np.random.default_rng(2)
+    ties = random.integers(1, 9, (60, 60)) * (random.random((60, 60)) < 0.045)
+    np.fill_diagonal(ties, 0)
+    path, out = tmp_path / "ties.txt", tmp_path / "out.tsv"
+    path.write_text("".join(f"{u} {v} {ties[u, v]}\n" for u, v in np.argwhere(ties)))
+    source = ties.sum(axis=1).argmax()
+    finish([*MPIRUN, "-n", 3, EXAMPLE, "graph", "cascade", path, "--source", source, "-o", out])
+    adopted = np.arange(60) == source
+    for _ in range(60):
+        adopted |= (adopted @ ties > 0) & (3 * (adopted @ ties) >= ties.sum(axis=0))
+    assert 5 < adopted.sum() < 60
+    assert [int(v) for v, value in read_rows(out)[1:] if value == "1"] == [*np.flatnonzero(adopted)]
 
 
 def test_iterations_are_logged_and_reported(tmp_path):

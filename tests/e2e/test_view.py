@@ -45,7 +45,7 @@ def check_excerpt(excerpt, algorithm, edges):
     labels = [vertex["label"] for vertex in excerpt["vertices"]]
     assert len(set(labels)) == 100
     arcs = [(labels[u], labels[v]) for u, v in excerpt["arcs"]]
-    if algorithm == "components":
+    if algorithm in ("components", "louvain"):
         assert [vertex["group"] for vertex in excerpt["vertices"]] == [values[v] for v in labels]
         edges = edges | {(v, u) for u, v in edges}
         arcs += [(v, u) for u, v in arcs]
@@ -53,7 +53,7 @@ def check_excerpt(excerpt, algorithm, edges):
     else:
         shown = [vertex["value"] for vertex in excerpt["vertices"]]
         assert shown == pytest.approx([float(values[v]) for v in labels])
-        order = {v: float(x) * (1 if algorithm == "pagerank" else -1) for v, x in values.items()}
+        order = {v: float(x) * (-1 if algorithm == "sssp" else 1) for v, x in values.items()}
     assert [order[v] for v in labels] == sorted(order.values(), reverse=True)[:100]
     assert sorted(arcs) == sorted((u, v) for u, v in edges if u != v and {u, v} <= {*labels})
     assert len(arcs) > 50
@@ -65,6 +65,8 @@ def check_excerpt(excerpt, algorithm, edges):
         ("pagerank", None, False),
         ("sssp", 3, False),
         ("components", 2, False),
+        ("louvain", 2, False),
+        ("betweenness", None, False),
         ("pagerank", 3, True),
         ("components", None, True),
     ],
@@ -86,6 +88,7 @@ def test_the_excerpt_is_the_top_of_the_result_with_its_arcs(algorithm, ranks, ch
         frame = view.last_frame()
     check_excerpt(frame["excerpt"], algorithm, edges)
     assert frame["figures"]["Edges"] == str(len(edges))
+    assert ("Modularity" in frame["figures"]) == (algorithm == "louvain")
 
 
 def test_a_stream_steps_by_batches_and_a_signal_ends_its_pause():

@@ -39,6 +39,48 @@ def test_the_answers_are_networkxs(kind, weight):
         assert len({groups[v] for v in members}) == 1
 
 
+def parts_of(labels):
+    return {frozenset(v for v in labels if labels[v] == name) for name in labels.values()}
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiDiGraph])
+def test_the_analysts_algorithms_are_networkxs(kind):
+    g = random_graph(kind, 4)
+    simple = nx.DiGraph(g) if g.is_directed() else nx.Graph(g)
+    simple.remove_edges_from(list(nx.selfloop_edges(simple)))
+    assert graph.kcore(g) == nx.core_number(simple)
+    assert graph.triangles(g) == nx.triangles(simple.to_undirected())
+    assert graph.lcc(g, undirected=True) == pytest.approx(nx.clustering(simple.to_undirected()))
+    strong = nx.strongly_connected_components(simple.to_directed())
+    assert parts_of(graph.scc(g)) == set(map(frozenset, strong))
+    assert graph.betweenness(g) == pytest.approx(nx.betweenness_centrality(simple))
+
+
+def test_sampled_betweenness_is_unbiased():
+    g = nx.karate_club_graph()
+    halves = [graph.betweenness(g, range(k, 34, 2)) for k in (0, 1)]
+    mean = {v: (halves[0][v] + halves[1][v]) / 2 for v in g}
+    assert halves[0] != halves[1] and mean == pytest.approx(nx.betweenness_centrality(g))
+    drawn = [graph.betweenness(g, random_sources=5, seed=seed) for seed in (1, 1, 2)]
+    assert drawn[0] == pytest.approx(drawn[1]) and drawn[0] != pytest.approx(drawn[2])
+
+
+@pytest.mark.parametrize(("weight", "resolution"), [("weight", 1), (None, 1), (None, 2.5)])
+def test_communities(weight, resolution):
+    g = nx.les_miserables_graph()
+    labels, modularity = graph.louvain(g, weight=weight, resolution=resolution)
+    settings = {"weight": weight, "resolution": resolution}
+    assert modularity == pytest.approx(nx.community.modularity(g, parts_of(labels), **settings))
+    theirs = nx.community.louvain_communities(g, seed=1, **settings)
+    assert modularity > 0.98 * nx.community.modularity(g, theirs, **settings)
+    assert all(nx.is_connected(g.subgraph(members)) for members in parts_of(labels))
+
+
+def test_label_propagation_finds_cliques_and_makes_the_rounds_asked_for():
+    assert graph.cdlp(nx.caveman_graph(3, 4)) == {v: v // 4 * 4 for v in range(12)}
+    assert graph.cdlp([("a", "b")], iterations=3) == {"a": "b", "b": "a"}
+
+
 def test_hits_and_the_diameter():
     g = random_graph(nx.DiGraph, 2)
     for ours, theirs in zip(graph.hits(g), nx.hits(g, tol=1e-12), strict=True):
@@ -100,6 +142,8 @@ def test_a_callback_stops_and_a_miss_is_warned_of():
         (lambda: graph.pagerank(np.array([[0, -1]])), "whole numbers from 0"),
         (lambda: graph.pagerank(np.array([[0, 10**14]])), "too large|limit"),
         (lambda: graph.pagerank(np.eye(4), damping=2), "^damping 2: give"),
+        (lambda: graph.louvain(np.eye(4), resolution=-1), "^resolution -1: give"),
+        (lambda: graph.betweenness(nx.path_graph(3), [0, "x"]), "there is no vertex 'x'"),
         (lambda: graph.pagerank(pd.DataFrame({"from": [1, None], "to": [2, 3]})), "row 1"),
     ],
 )

@@ -29,18 +29,26 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 __all__ = [
+    "Communities",
     "Diameter",
     "IterationOptions",
     "Options",
     "Progress",
     "apsp",
+    "betweenness",
     "bfs",
+    "cdlp",
     "components",
     "diameter",
     "hits",
+    "kcore",
+    "lcc",
+    "louvain",
     "pagerank",
     "rwr",
+    "scc",
     "sssp",
+    "triangles",
 ]
 
 
@@ -79,6 +87,12 @@ class Diameter(NamedTuple):
     """The effective radius of each vertex."""
 
 
+class Communities(NamedTuple):
+    labels: Any
+    """For each vertex, the first vertex of its community."""
+    modularity: float
+
+
 class _Outcome(NamedTuple):
     found: dict[str, Any]
     names: Names
@@ -94,6 +108,12 @@ class _Outcome(NamedTuple):
         if self.form == "dict":
             return dict(zip(self.names.labels or (), listed, strict=True))
         return sys.modules["pandas"].Series(listed, self.names.labels)
+
+    def groups(self) -> Any:
+        return self.shaped(self.found["groups"].astype(np.int64), labelled=True)
+
+    def counts(self) -> Any:
+        return self.shaped(self.found["values"].astype(np.int64))
 
     def columns(self) -> Array:
         values: Array = self.found["values"].reshape(self.names.count, -1).T
@@ -218,8 +238,76 @@ def hits(
 
 def components(graph: Any, **options: "Unpack[Options]") -> Any:
     """For each vertex, the first vertex of its weakly connected component."""
-    outcome = _compute("components", graph, None, options)
-    return outcome.shaped(outcome.found["groups"].astype(np.int64), labelled=True)
+    return _compute("components", graph, None, options).groups()
+
+
+def scc(graph: Any, **options: "Unpack[Options]") -> Any:
+    """For each vertex, the first vertex of its strongly connected component."""
+    return _compute("scc", graph, None, options).groups()
+
+
+def cdlp(graph: Any, *, iterations: int = 10, **options: "Unpack[Options]") -> Any:
+    """For each vertex, the vertex whose label it has after so many rounds of label propagation.
+
+    Of equally frequent labels, that of the first vertex wins.
+    """
+    rounds = as_count(iterations, "iterations")
+    return _compute("cdlp", graph, None, options, iterations=rounds).groups()
+
+
+def louvain(
+    graph: Any,
+    *,
+    weight: Hashable | None = USUAL_WEIGHT,
+    resolution: float = 1,
+    seed: int = 1,
+    **options: "Unpack[Options]",
+) -> Communities:
+    """Connected communities of high modularity, whatever the edges' directions.
+
+    A greater `resolution` gives smaller ones.
+    """
+    outcome = _compute(
+        "louvain", graph, weight, options, resolution=resolution, seed=as_count(seed, "seed", 0)
+    )
+    return Communities(outcome.groups(), outcome.found["modularity"])
+
+
+def lcc(graph: Any, **options: "Unpack[Options]") -> Any:
+    """The share of the ordered pairs of each vertex's neighbours that an edge joins."""
+    return _compute("lcc", graph, None, options).by_source()
+
+
+def triangles(graph: Any, **options: "Unpack[Options]") -> Any:
+    """The number of triangles that each vertex lies in, whatever the edges' directions."""
+    return _compute("triangles", graph, None, options).counts()
+
+
+def kcore(graph: Any, **options: "Unpack[Options]") -> Any:
+    """The core number of each vertex."""
+    return _compute("kcore", graph, None, options).counts()
+
+
+def betweenness(
+    graph: Any,
+    source: Any = None,
+    *,
+    random_sources: int | None = None,
+    seed: int = 1,
+    **options: "Unpack[Options]",
+) -> Any:
+    """The betweenness of each vertex by hops, normalised as in NetworkX.
+
+    It is exact, or estimated from the paths that start at a list of sources, or at so many random
+    ones.
+    """
+    sources = _NO_SOURCE if source is None else source
+    settings = {
+        "random_sources": as_count(random_sources, "random_sources"),
+        "seed": as_count(seed, "seed", 0),
+    }
+    outcome = _compute("betweenness", graph, None, options, sources, **settings)
+    return outcome.shaped(outcome.found["values"])
 
 
 def bfs(graph: Any, source: Any, **options: "Unpack[Options]") -> Any:
