@@ -121,6 +121,7 @@ def libraries(options: Namespace) -> str:
                 notes.append(f"Degeneracy: {result['degeneracy']} and {done.maxCoreNumber()}")
             elif name == "scc":
                 notes.append(f"Components: {result['components']} and {done.numberOfComponents()}")
+        del nk_graph, ig_graph, done  # Two of each need over 16 GB at scale 22.
     header = ["", "qapx, s", "NetworKit, s", "igraph, s", "Speed-up over the faster"]
     return markdown_table(header, rows) + "\n" + ". ".join(notes) + ".\n"
 

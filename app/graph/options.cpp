@@ -31,7 +31,7 @@ void warn_of_idle_options(const Invocation& call, const Algorithm& algorithm) {
   }
   if (algorithm.weights == Algorithm::Weights::never) call.warn_if_given(name, {"weight"});
   if (algorithm.settles) call.warn_if_given(name, {"tolerance", "iterations"});
-  if (algorithm.yields != Algorithm::Yields::scores || !algorithm.has_precision())
+  if (algorithm.yields != Algorithm::Yields::scores || !algorithm.has_precision)
     call.warn_if_given(name, {"precision"});
   if (algorithm.yields != Algorithm::Yields::radii) call.warn_if_given(name, {"sketches"});
   if (!algorithm.damped) call.warn_if_given(name, {"damping"});

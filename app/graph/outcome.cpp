@@ -153,6 +153,8 @@ std::string GraphOutcome::announce(const parallel::BuiltGraph& built) {
       job_.instance, counts.vertices, counts.edges, built.undirected ? "undirected" : "directed",
       built.weighted ? "weighted" : "unweighted", counts.loops, counts.entries - counts.edges,
       read_seconds_, built.seconds));
+  if (algorithm_.doubles_values(counts, built.undirected))
+    call_.warn("every edge has its reverse, which doubles all values; --undirected counts it once");
   std::string refusal = checkpoint_->identify(built, job_);
   if (refusal.empty())
     refusal = detail::checkpoint_conflict(call_, checkpoint_->workload(), counts.fingerprint);

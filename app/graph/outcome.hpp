@@ -55,7 +55,7 @@ class GraphOutcome {
   std::optional<io::VertexValueWriter> output_;
   parallel::BuiltGraph built_;
   std::vector<Run> runs_;
-  graph::Figures figures_;  ///< Of the last.
+  graph::Figures figures_;  ///< Of the last run.
   std::optional<parallel::GraphSummary> summary_;
 };
 

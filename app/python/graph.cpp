@@ -38,6 +38,7 @@ nb::dict compute(const std::optional<nb::callable>& progress, nb::dict arguments
       request.tell(*progress, iterations, residual);
     };
   }
+  const bool undirected = edges.undirected;
   graph::Result result = request.run([&](const Executor& executor) {
     if (executor.ranks().is_root()) {
       edges.sources = vector_of(sources);
@@ -53,6 +54,7 @@ nb::dict compute(const std::optional<nb::callable>& progress, nb::dict arguments
   dict["residual"] = result.residual;
   dict["converged"] = result.converged;
   dict["stopped"] = result.stopped;
+  dict["doubled"] = graph::find_algorithm(algorithm).doubles_values(result.counts, undirected);
   for (const auto& figure : result.figures) {
     std::visit([&](auto value) { dict[figure.first.c_str()] = value; }, figure.second);
   }

@@ -28,7 +28,8 @@ std::vector<Algorithm>& registry() {
 const std::vector<Algorithm>& algorithms() { return registry(); }
 
 bool add_algorithm(Algorithm algorithm) {
-  registry().push_back(std::move(algorithm));
+  const auto namesake = std::ranges::find(registry(), algorithm.name, &Algorithm::name);
+  (namesake != registry().end() ? *namesake : registry().emplace_back()) = std::move(algorithm);
   return true;
 }
 

@@ -60,9 +60,15 @@ struct Algorithm {
   bool damped = false;          ///< Whether it uses Settings::damping.
   bool has_resolution = false;  ///< Whether it uses Settings::resolution.
   std::int64_t iterations = 0;  ///< If not 0, it makes so many unless a limit is given.
+  bool has_precision = true;    ///< Whether it may use Settings::single_precision.
+  bool adds_degrees = false;    ///< Whether its values rest on in-degree plus out-degree.
 
-  /// Whether it may use Settings::single_precision.
-  [[nodiscard]] bool has_precision() const { return sources != Sources::sample; }
+  /// Whether the values are twice what a user most likely wants, since an undirected graph has
+  /// been given with each edge in both directions.
+  [[nodiscard]] bool doubles_values(const Counts& counts, bool undirected) const {
+    return adds_degrees && !undirected && counts.arcs == counts.edges &&
+           counts.edges > counts.loops;
+  }
 
   [[nodiscard]] bool has_column_a_source() const {
     return sources == Sources::needed || sources == Sources::all_by_default;
@@ -82,7 +88,8 @@ constexpr bool is_ranked(Algorithm::Yields yields) {
 /// The built-in algorithms, and then those that were added.
 const std::vector<Algorithm>& algorithms();
 
-/// For a static initialiser in a user's source file. It returns true.
+/// For a static initialiser in a user's source file. It takes the place of one with the same name,
+/// so a built-in algorithm of a later release never hides it. It returns true.
 bool add_algorithm(Algorithm algorithm);
 
 namespace detail {

@@ -146,7 +146,8 @@ struct Needs {
   bool add_weights = true;  ///< Repeated edges add their weights, or else keep the least.
   /// With `symmetric`: an arc of a directed graph weighs 0 if only its reverse is an edge.
   bool origins = false;
-  /// The same, and it weighs 2 if both are. Weights from the input take the place of either.
+  /// With `symmetric`: as `origins`, but an arc weighs 2 if edges lead both ways. If the input has
+  /// weights, an arc has the sum of both directions' instead.
   bool mutual = false;
 };
 

@@ -38,8 +38,30 @@ void Monitor::begin() {
   peers_.barrier();
   ++history_.programs;
   iterations_ = std::exchange(resumed_iterations_, 0);
-  clock_ = {};
-  traffic_ = peers_.traffic();
+  if (!clock_held_) lap();
+}
+
+void Monitor::hold_clock() {
+  peers_.barrier();
+  lap();
+  clock_held_ = true;
+}
+
+void Monitor::release_clock() {
+  clock_held_ = false;
+  if (history_.iterations.empty()) return;
+  const Iteration rest = lap();
+  Iteration& last = history_.iterations.back();
+  last.compute_seconds += rest.compute_seconds;
+  last.communication_seconds += rest.communication_seconds;
+  last.bytes += rest.bytes;
+}
+
+Iteration Monitor::lap() {
+  const Communication before = std::exchange(traffic_, peers_.traffic());
+  const double talking = traffic_.seconds - before.seconds;
+  return {std::exchange(clock_, {}).seconds() - talking, talking,
+          static_cast<double>(traffic_.bytes - before.bytes), 0};
 }
 
 bool Monitor::last(double residual, bool converged, bool interrupted) {
@@ -49,13 +71,10 @@ bool Monitor::last(double residual, bool converged, bool interrupted) {
         "precision",
         iterations_ + 1);
   }
-  const Communication& now = peers_.traffic();
-  const double talking = now.seconds - traffic_.seconds;
-  history_.iterations.push_back({clock_.seconds() - talking, talking,
-                                 static_cast<double>(now.bytes - traffic_.bytes), residual});
+  history_.iterations.push_back(lap());
+  history_.iterations.back().residual = residual;
   if (observer_ && observer_(std::ssize(history_.iterations), residual)) wants_out_ = true;
   clock_ = {};
-  traffic_ = now;
   const bool unfinished = ++iterations_ < limits_.iterations && !converged;
   if (unfinished && !interrupted) return false;
 

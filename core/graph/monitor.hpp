@@ -93,6 +93,13 @@ class Monitor {
   /// Starts the clock for a program, on all parts at once. Collective.
   void begin();
 
+  /// Starts the clock, and keeps it running through the programs that follow, so that the work
+  /// between them counts to the next iteration. Collective.
+  void hold_clock();
+
+  /// Ends that, and counts the time since the last iteration to it.
+  void release_clock();
+
   /// This part's wish. A plan adds it to a sum that it takes anyway, and passes the result on.
   [[nodiscard]] bool wants_out() const { return wants_out_; }
 
@@ -117,6 +124,9 @@ class Monitor {
   History finish(Flows flows = Flows::everywhere) &&;
 
  private:
+  /// What has passed since the clock was last started, which it is again.
+  Iteration lap();
+
   Peers& peers_;
   Limits limits_;
   Observer observer_;
@@ -129,6 +139,7 @@ class Monitor {
   std::vector<std::vector<double>> resumed_columns_;
   std::int64_t resumed_iterations_ = 0;
   bool wants_out_ = false;
+  bool clock_held_ = false;
 };
 
 }  // namespace qapx::graph

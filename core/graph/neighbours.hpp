@@ -28,7 +28,7 @@ class Neighbours {
   /// The value with the greatest weight, and the least such; `own` if there is none. It is fastest
   /// where many have the value `own`. The program needs the trait `frequencies`.
   QAPX_INLINE Value most_frequent(Value own) {
-    static_assert(P::kTraits.frequencies && std::is_integral_v<Value>);
+    static_assert(P::kTraits.frequencies && std::is_integral_v<Value> && sizeof(Value) >= 4);
     const auto better = [](const Entry& a, const Entry& b) {
       return b.weight > a.weight || (b.weight == a.weight && b.weight > 0 && b.key < a.key) ? b : a;
     };
@@ -42,7 +42,7 @@ class Neighbours {
 
   /// The greatest h, up to `most`, for which at least h neighbours have at least the value h.
   QAPX_INLINE Value h_index(Value most) {
-    static_assert(!P::kTraits.weighted && std::is_unsigned_v<Value>);
+    static_assert(!P::kTraits.weighted && std::is_unsigned_v<Value> && sizeof(Value) >= 4);
     const Index edges = group_.length() * (group_.arcs().rows.has_weights() ? 2 : 1);
     Range range{0, static_cast<Index>(least<Value>(most, edges))};
     do {

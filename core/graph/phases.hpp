@@ -9,16 +9,21 @@
 
 namespace qapx::graph {
 
-/// All members but the accessors are collective. After updates, its programs start afresh.
+/// All members but the accessors are collective. After updates, its programs start afresh. The
+/// monitor counts all the time for which it lives.
 class Phases {
  public:
   Phases(const Graph& whole, Monitor& monitor) : whole_(whole), monitor_(monitor) {
     monitor.note_full_run();
     memory_ = monitor.swap_memory(nullptr);
+    monitor.hold_clock();
   }
   Phases(const Phases&) = delete;
   Phases& operator=(const Phases&) = delete;
-  ~Phases() { monitor_.swap_memory(memory_); }
+  ~Phases() {
+    monitor_.release_clock();
+    monitor_.swap_memory(memory_);
+  }
 
   /// What is left.
   [[nodiscard]] const Graph& graph() const { return rest_ ? rest_->graph : whole_; }

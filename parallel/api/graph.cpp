@@ -94,7 +94,7 @@ parallel::GraphJob make_job(const Algorithm& algorithm, const Options& options) 
   job.algorithm = &algorithm;
   job.settings = {{},
                   options.damping,
-                  options.single_precision && algorithm.has_precision(),
+                  options.single_precision && algorithm.has_precision,
                   options.seed,
                   options.sketches};
   job.settings.resolution = options.resolution;

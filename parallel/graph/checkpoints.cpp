@@ -167,7 +167,7 @@ graph::History run_resumably(const graph::Graph& graph, const graph::Algorithm& 
     hub.gather(progress);
     again = history.ending == graph::Ending::signal && peers.sum(SignalTrap::caught() ? 1 : 0) == 0;
   }
-  if (history.ending != graph::Ending::signal) {
+  if (saves_columns && history.ending != graph::Ending::signal) {
     history.ending = progress.converged ? graph::Ending::converged : graph::Ending::iterations;
     history.residual = progress.residual;
   }

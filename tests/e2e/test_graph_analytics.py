@@ -113,3 +113,30 @@ def test_figures_are_printed_and_logged(tmp_path):
         figures = job["runs/tables/figures"]
         assert (figures["triangles"][0], figures["transitivity"][0]) == (1, 0.6)
     assert "at least 0" in error_of("graph", "louvain", path, "--resolution", -1, ranks=2)
+
+
+def test_doubled_cores_are_warned_of(tmp_path):
+    path = tmp_path / "g.txt"
+    for text, flags, warned in (
+        ("1 2\n2 1\n3 3\n", [], True),
+        ("1 2\n2 1\n3 3\n", ["--undirected"], False),
+        ("1 2\n2 1\n2 3\n", [], False),
+    ):
+        path.write_text(text)
+        assert ("doubles all values" in run("graph", "kcore", path, *flags).stderr) == warned
+
+
+def test_labels_that_swap_for_ever_do_not_converge_with_a_checkpoint(tmp_path):
+    limits = ["--tolerance", 0, "--iterations", 9, "--checkpoint", tmp_path / "job.ckpt"]
+    result = run_json("graph", "cdlp", "grid:2", *limits, expect=3)
+    assert (result["converged"], result["residual"]) == (False, 4)
+
+
+def test_the_log_counts_what_phases_send_between_their_programs(tmp_path):
+    path, log = tmp_path / "g.txt", tmp_path / "runs.h5"
+    path.write_text("".join(f"{v} {v * 7 % 90}\n{v} {v // 2}\n" for v in range(90)))
+    run("graph", "scc", path, "--log", log, ranks=2)
+    with h5py.File(log) as file:
+        (job,) = file["jobs"].values()
+        tables = job["runs/tables"]
+        assert sum(tables["iterations/bytes"]) > 0.9 * sum(tables["traffic/bytes"])

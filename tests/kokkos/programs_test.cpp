@@ -61,5 +61,10 @@ TEST(Programs, APhaseSeesOnlyTheArcsWithinClasses) {
   EXPECT_THAT(compute("shells", house()).values, ElementsAre(3, 3, 3, 3, 0));
 }
 
+TEST(Programs, AUsersOwnTakesThePlaceOfABuiltInOneWithItsName) {
+  add_algorithm(algorithm_of<Triangles>("kcore", ""));
+  EXPECT_THAT(compute("kcore", house()).values, ElementsAre(3, 3, 4, 4, 1));
+}
+
 }  // namespace
 }  // namespace qapx::graph

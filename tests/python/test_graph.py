@@ -56,9 +56,16 @@ def test_the_analysts_algorithms_are_networkxs(kind):
     assert graph.betweenness(g) == pytest.approx(nx.betweenness_centrality(simple))
 
 
+def test_the_doubled_cores_of_a_symmetric_matrix_are_warned_of():
+    triangle = np.ones((3, 3))
+    with pytest.warns(UserWarning, match="undirected=True"):
+        assert list(graph.kcore(triangle)) == [4, 4, 4]
+    assert list(graph.kcore(triangle, undirected=True)) == [2, 2, 2]
+
+
 def test_sampled_betweenness_is_unbiased():
     g = nx.karate_club_graph()
-    halves = [graph.betweenness(g, range(k, 34, 2)) for k in (0, 1)]
+    halves = [graph.betweenness(g, source=range(k, 34, 2)) for k in (0, 1)]
     mean = {v: (halves[0][v] + halves[1][v]) / 2 for v in g}
     assert halves[0] != halves[1] and mean == pytest.approx(nx.betweenness_centrality(g))
     drawn = [graph.betweenness(g, random_sources=5, seed=seed) for seed in (1, 1, 2)]
@@ -142,8 +149,9 @@ def test_a_callback_stops_and_a_miss_is_warned_of():
         (lambda: graph.pagerank(np.array([[0, -1]])), "whole numbers from 0"),
         (lambda: graph.pagerank(np.array([[0, 10**14]])), "too large|limit"),
         (lambda: graph.pagerank(np.eye(4), damping=2), "^damping 2: give"),
+        (lambda: graph.betweenness([(0, 1)], source=1), "no source has an outgoing edge"),
         (lambda: graph.louvain(np.eye(4), resolution=-1), "^resolution -1: give"),
-        (lambda: graph.betweenness(nx.path_graph(3), [0, "x"]), "there is no vertex 'x'"),
+        (lambda: graph.betweenness(nx.path_graph(3), source=[0, "x"]), "there is no vertex 'x'"),
         (lambda: graph.pagerank(pd.DataFrame({"from": [1, None], "to": [2, 3]})), "row 1"),
     ],
 )

@@ -23,7 +23,7 @@ class GraphReading {
   /// Reads, or waits for the reading. Collective.
   std::vector<graph::EdgeList> finish(const parallel::DeviceSet& devices);
 
-  /// That the reading took, whatever went on beside it.
+  /// The time that the reading took, whatever went on beside it.
   [[nodiscard]] double seconds() const { return seconds_; }
 
  private:

@@ -197,6 +197,11 @@ def _compute(
             RuntimeWarning,
             stacklevel=3,
         )
+    if found["doubled"]:
+        warnings.warn(
+            "every edge has its reverse, which doubles all values; undirected=True counts it once",
+            stacklevel=3,
+        )
     return _Outcome(found, *rest)
 
 
@@ -284,14 +289,14 @@ def triangles(graph: Any, **options: "Unpack[Options]") -> Any:
 
 
 def kcore(graph: Any, **options: "Unpack[Options]") -> Any:
-    """The core number of each vertex."""
+    """The core number of each vertex. In a directed graph, a degree is in plus out."""
     return _compute("kcore", graph, None, options).counts()
 
 
 def betweenness(
     graph: Any,
-    source: Any = None,
     *,
+    source: Any = None,
     random_sources: int | None = None,
     seed: int = 1,
     **options: "Unpack[Options]",

@@ -14,7 +14,8 @@
 
 namespace qapx::graph::detail {
 
-/// Four columns of a strip, within its tile. The tile's width fills up a strip's last.
+/// Four columns of a strip, within its tile. A strip's last quad is padded with the column `width`,
+/// whose place in scratch holds the identity.
 using Quad = std::uint64_t;
 inline constexpr int kQuadColumns = 4;
 inline constexpr int kQuadColumnBits = 16;

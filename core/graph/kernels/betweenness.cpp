@@ -92,6 +92,10 @@ void betweenness(const Graph& graph, const Settings& settings, Monitor& monitor,
   const Buffer<double> scores = scores_so_far(graph, monitor);
   monitor.begin();
   const Sample sample = sample_of(graph, settings.sources);
+  // Updates may yet bring such edges.
+  if (sample.size == 0 && !settings.sources.empty() && monitor.memory() == nullptr) {
+    throw InputError("no source has an outgoing edge, so betweenness has no paths to sample");
+  }
   const auto n = static_cast<double>(graph.counts.vertices);
   const double pairs = std::max(1.0, (n - 1) * (n - 2));
   const double scale = sample.population / std::max<double>(1, sample.size) / pairs;
@@ -111,14 +115,16 @@ void betweenness(const Graph& graph, const Settings& settings, Monitor& monitor,
 }  // namespace
 
 Algorithm betweenness_algorithm() {
-  return {"betweenness",
-          "Betweenness centrality, exact or from a sample of sources",
-          {.pull = false, .push = true, .backward = true},
-          Algorithm::Sources::sample,
-          Algorithm::Weights::never,
-          Algorithm::Yields::scores,
-          true,
-          betweenness};
+  Algorithm algorithm{"betweenness",
+                      "Betweenness centrality, exact or from a sample of sources",
+                      {.pull = false, .push = true, .backward = true},
+                      Algorithm::Sources::sample,
+                      Algorithm::Weights::never,
+                      Algorithm::Yields::scores,
+                      true,
+                      betweenness};
+  algorithm.has_precision = false;
+  return algorithm;
 }
 
 }  // namespace qapx::graph::detail

@@ -49,7 +49,8 @@ int weight_exponent(const Graph& graph, const Adjacency& arcs) {
         if (arcs.weight(arc) != std::floor(arcs.weight(arc))) *fraction = 1;  // All write the same.
       });
   if (graph.part.peers.max(fractions.read().front()) == 0 && total < 0x1p51) return 0;
-  // The total's last bits depend on the parts. The factor keeps a round total off the step.
+  // The total's last bits depend on the parts. Totals are often powers of 2, where ilogb jumps, so
+  // the factor moves the jump elsewhere.
   return kTotalBits - std::ilogb(0.7 * total);
 }
 

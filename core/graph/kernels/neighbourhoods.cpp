@@ -43,11 +43,13 @@ std::vector<Algorithm> neighbourhood_algorithms() {
                            Yields::communities, cdlp);
   labels.settles = false;
   labels.iterations = kPropagations;
+  Algorithm cores = plain("kcore", "Core numbers", needs_of<CoreNumber>(), Yields::measures, kcore);
+  cores.adds_degrees = true;
   return {labels,
           plain("lcc", "Local clustering coefficients, and the number of triangles",
                 needs_of<Clustering>(), Yields::measures, lcc),
           algorithm_of<Triangles>("triangles", "The triangles at each vertex", Yields::measures),
-          plain("kcore", "Core numbers", needs_of<CoreNumber>(), Yields::measures, kcore)};
+          cores};
 }
 
 }  // namespace qapx::graph::detail

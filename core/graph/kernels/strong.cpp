@@ -30,11 +30,12 @@ Id find_hub(const Graph& graph) {
       }));
 }
 
-void scc(const Graph& graph, const Settings&, Monitor& monitor, const Outlet& outlet) {
+/// The least id in each vertex's component, by local index.
+Buffer<Id> find_components(const Graph& graph, Monitor& monitor) {
   const Device& device = graph.part.device;
   const Id* const id = graph.vertices.ids.data();
   // Some member of each vertex's component. One that is trimmed is the only member.
-  const Buffer<Id> members = tabulate<Id>(
+  Buffer<Id> members = tabulate<Id>(
       device, "qapx::graph::members", graph.vertices.size(),
       KOKKOS_LAMBDA(std::size_t v) { return id[v]; });
   Id* const member = members.data();
@@ -61,7 +62,13 @@ void scc(const Graph& graph, const Settings&, Monitor& monitor, const Outlet& ou
   } while (!phases.ended());
 
   name_by_least(graph, members);
-  outlet.groups(gather(device, member, graph.vertices.rising));
+  device.fence();  // So that the monitor's clock covers it.
+  return members;
+}
+
+void scc(const Graph& graph, const Settings&, Monitor& monitor, const Outlet& outlet) {
+  const Buffer<Id> components = find_components(graph, monitor);
+  outlet.groups(gather(graph.part.device, components.data(), graph.vertices.rising));
 }
 
 }  // namespace
