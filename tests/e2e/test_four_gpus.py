@@ -114,11 +114,14 @@ def test_four_cards_give_the_result_of_one(workload, inputs, tmp_path):
         assert cells == pytest.approx(expected, rel=1e-7, nan_ok=True), layout
 
 
-@pytest.mark.parametrize("words", ["pagerank rmat:21", "hits rmat:21 --precision single"])
-def test_one_card_with_tiles_scores_as_four_without(words):
-    args = ["graph", *words.split(), "--iterations", 5]
-    one, four = at_once(lambda layout: run_in(layout, *args)["top"], ["one", "peers"]).values()
-    assert one == [{**best, "value": pytest.approx(best["value"], rel=1e-5)} for best in four]
+@pytest.mark.parametrize("words", ["pagerank rmat:23", "hits rmat:23 --precision single"])
+def test_one_or_two_cards_with_tiles_score_as_four_without(words):
+    def top_on(cards):
+        return run_in("one", "graph", *words.split(), "--iterations", 5, "--devices", cards)["top"]
+
+    one, two, four = at_once(top_on, ["0", "0,1", "0,1,2,3"]).values()
+    expected = [{**best, "value": pytest.approx(best["value"], rel=1e-5)} for best in four]
+    assert one == expected and two == expected
 
 
 def test_a_proof_runs_on_four_cards():

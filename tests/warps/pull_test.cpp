@@ -74,23 +74,25 @@ struct Sample {
 
 TEST(Pull, GoesOnWhereTheTilesEnd) {
   constexpr Index kSize = 700;
+  constexpr Index kFirst = 33;  // As in a block of ghosts.
   Random random(4);
   Sample sample;
   for (Index row = 0; row < kSize; ++row) {
     std::set<Index> columns;
     for (int draws = row % 9 == 8 ? 0 : 12000 / (row + 3); draws > 0; --draws) {
-      columns.insert(random.below(1 + random.below(kSize)));
+      columns.insert(kFirst + random.below(1 + random.below(kSize)));
     }
     sample.add(columns);
   }
-  std::vector<double> messages(kSize);
+  std::vector<double> messages(kFirst + kSize);
   std::iota(messages.begin(), messages.end(), 1);
   const Device device;
   const Block block{sample.rows(), {device, "tasks", std::vector<Task>{{0, kSize, 2}}}, kSize};
   for (const Index width : {60, 600}) {  // The last tile is short.
-    const auto tiles = detail::cut_tiles(device, block.rows, kSize, width);
+    const auto tiles =
+        detail::cut_tiles(device, block.rows, kSize, {kFirst, kFirst + kSize}, width);
     ASSERT_TRUE(tiles);
-    EXPECT_EQ(tiles->sources, kSize);
+    EXPECT_GT((tiles->firsts.size() - 1) * width, kSize);
     const detail::TilePull<Summing> tiled(device, tiles);
     std::vector<double> sums(kSize, -1);
     double subtotal = 0;
@@ -109,7 +111,7 @@ TEST(Pull, HasNoTilesForShortRowsOrABand) {
       for (Index k = 0; k < length; ++k) columns.insert((row + k) % kSize);
       sample.add(columns);
     }
-    EXPECT_FALSE(detail::cut_tiles(Device(), sample.rows(), kSize, 100)) << length;
+    EXPECT_FALSE(detail::cut_tiles(Device(), sample.rows(), kSize, {0, kSize}, 100)) << length;
   }
 }
 

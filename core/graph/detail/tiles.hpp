@@ -4,7 +4,8 @@
 // and are combined there. A row's arcs from one tile are a strip.
 //
 // The more arcs leave a tile, the shorter the rows may be for which it pays, so the tiles cover a
-// staircase in the matrix's corner. As columns rise, what is left of a row is its end.
+// staircase in the matrix's corner. As columns rise, what is left of a row is its end. Ghosts are
+// ordered by owner and only then by degree, so only their first owner's hubs are tiled.
 #pragma once
 
 #include <cstdint>
@@ -30,9 +31,15 @@ struct TileTask {
   int lanes;
 };
 
+/// The columns that a block may have.
+struct Sources {
+  Index first;
+  Index end;
+};
+
 struct Tiles {
-  Index width;    ///< The sources in a tile.
-  Index sources;  ///< Of all tiles. The last may lack some.
+  Index width;      ///< The sources in a tile.
+  Sources sources;  ///< The tiles start at the first.
   /// The first strip of each tile, and then their number. A tile has strips for the first rows, and
   /// for no more than the tile before it.
   Buffer<Index> firsts;
@@ -42,11 +49,12 @@ struct Tiles {
   Buffer<Offset> rests;  ///< Of each row that has strips: its first arc that is in none.
 };
 
-/// For a block that is not edited, with `size` rows and columns. There are none unless they pay.
-std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index size, Index width);
+/// For a block that is not edited, with `size` rows. There are none unless they pay.
+std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index size, Sources sources,
+                               Index width);
 
 /// Whether the graph is large enough and has hubs, so that `cut_tiles` is worth trying on the
-/// matrix's first block.
+/// matrix's blocks.
 bool suits_tiles(const Graph& graph, const Matrix& matrix);
 
 }  // namespace qapx::graph::detail

@@ -48,14 +48,14 @@ std::vector<Band> measure_bands(const Device& device, const Rows& rows, Index si
 
 /// The share of the arcs that leave each tile, by a sample that is always the same.
 std::vector<double> sample_shares(const Device& device, const Rows& rows, Offset arcs,
-                                  Index width) {
+                                  Index first_source, Index width) {
   const Offset samples = std::min(arcs, Offset{1} << 19);
   const Buffer<Index> counts(device, "qapx::graph::shares", kMostTiles);
   counts.zero();
   Index* const count = counts.data();
   for_each(
       device, "qapx::graph::sample", samples, KOKKOS_LAMBDA(std::size_t i) {
-        const Index tile = rows.columns[rows.offsets[0] + mix(i) % arcs] / width;
+        const Index tile = (rows.columns[rows.offsets[0] + mix(i) % arcs] - first_source) / width;
         if (tile < kMostTiles) atomic::add<Index>(count + tile, 1);
       });
   std::vector<double> shares;
@@ -138,13 +138,14 @@ struct Strips {
 
 void find_ends(const Device& device, const Strips& strips, Index count, const Tiles& tiles) {
   const Index width = tiles.width;
+  const Index base = tiles.sources.first;
   Offset* const rest = tiles.rests.data();
   for_each(
       device, "qapx::graph::find_strips", count, KOKKOS_LAMBDA(std::size_t strip) {
         const Strips::Place at = strips.place(strip);
         const Offset first = strips.rows.offsets[at.row];
-        strips.ends[strip] = lower_bound<Index>(strips.rows.columns + first,
-                                                strips.rows.length(at.row), (at.tile + 1) * width);
+        strips.ends[strip] = lower_bound<Index>(
+            strips.rows.columns + first, strips.rows.length(at.row), base + (at.tile + 1) * width);
         if (strips.is_last_of_row(at)) rest[at.row] = first + strips.ends[strip];
       });
 }
@@ -163,6 +164,7 @@ bool fill_quads(const Device& device, const Strips& strips, Index count, Tiles& 
   tiles.quads = Buffer<Quad>(device, "qapx::graph::quads", tiles.offsets.read(count, 1).front());
   Quad* const quad = tiles.quads.data();
   const Index width = tiles.width;
+  const Index base = tiles.sources.first;
   for_each(
       device, "qapx::graph::fill_quads", tiles.quads.size(), KOKKOS_LAMBDA(std::size_t i) {
         const auto strip = static_cast<Index>(lower_bound<Index>(offset + 1, count, i + 1));
@@ -172,7 +174,7 @@ bool fill_quads(const Device& device, const Strips& strips, Index count, Tiles& 
         Quad packed = 0;
         for (int k = 0; k < kQuadColumns; ++k) {
           const bool is_arc = first + k < strips.ends[strip];
-          const Quad column = is_arc ? columns[first + k] - at.tile * width : width;
+          const Quad column = is_arc ? columns[first + k] - base - at.tile * width : width;
           packed |= column << k * kQuadColumnBits;
         }
         quad[i] = packed;
@@ -182,14 +184,16 @@ bool fill_quads(const Device& device, const Strips& strips, Index count, Tiles& 
 
 }  // namespace
 
-std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index size, Index width) {
+std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index size, Sources sources,
+                               Index width) {
   const Region region("qapx::graph::cut_tiles");
   const std::vector<Band> bands = measure_bands(device, rows, size);
   double arcs = 0;
   for (const Band& band : bands) arcs += band.arcs;
   // There are fewer strips than half the arcs, and so fewer quads than three quarters.
   if (arcs == 0 || arcs > 1.25 * std::numeric_limits<Index>::max()) return std::nullopt;
-  const std::vector<double> shares = sample_shares(device, rows, static_cast<Offset>(arcs), width);
+  const std::vector<double> shares =
+      sample_shares(device, rows, static_cast<Offset>(arcs), sources.first, width);
   const std::vector<Index> heights = choose_heights(bands, shares, width);
   if (heights.empty()) return std::nullopt;
   std::vector<Index> firsts(heights.size() + 1);
@@ -198,7 +202,7 @@ std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index siz
   const auto tile_count = static_cast<Index>(heights.size());
   const Index count = firsts.back();
   Tiles tiles{width,
-              std::min(size, tile_count * width),
+              sources,
               {device, "qapx::graph::tiles", firsts},
               {device, "qapx::graph::strips", count + std::size_t{1}},
               Buffer<Quad>(device),

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 #include <optional>
-#include <utility>
 
 #include "qapx/core/graph/monitor.hpp"
 #include "qapx/core/graph/plans/detail/tile_pull.hpp"
@@ -99,10 +98,13 @@ void sweep(const Graph& graph, P& program, SweepArrays<P>& arrays, std::optional
   if (P::kTraits.both_ways) matrices.push_back(graph.backward ? &*graph.backward : &graph.forward);
   std::size_t most_tasks = 0;
   std::deque<GhostUpdate<Message>> ghosts;
-  std::vector<TilePull<P>> tiles;
+  std::vector<std::vector<TilePull<P>>> tiles;  // Of each step and block.
   for (const Matrix* matrix : matrices) {
     const bool repeats = !tiles.empty() && matrix == matrices.front();
-    tiles.push_back(repeats ? tiles.front() : TilePull<P>(graph, *matrix));
+    tiles.push_back(repeats ? tiles.front() : std::vector<TilePull<P>>());
+    for (std::size_t block = 0; !repeats && block < matrix->blocks.size(); ++block) {
+      tiles.back().emplace_back(graph, *matrix, block);
+    }
     most_tasks = std::max(most_tasks, matrix->blocks.back().tasks.size());
     ghosts.emplace_back(graph, matrix->halo);
   }
@@ -131,15 +133,15 @@ void sweep(const Graph& graph, P& program, SweepArrays<P>& arrays, std::optional
   do {
     for (std::size_t step = 0; step < matrices.size(); ++step) {
       const std::vector<Block>& blocks = matrices[step]->blocks;
-      if (blocks.size() > 1) ghosts[step].start(incoming.data());
-      Begun<Message> begun = tiles[step].begin(program, incoming.data());
       if (blocks.size() > 1) {
+        ghosts[step].start(incoming.data());
         pull(device, program, blocks.front(), incoming.data(), Keep<Message>{outgoing.data()},
-             nullptr, std::exchange(begun, {}));
+             nullptr, tiles[step].front().begin(program, incoming.data()));
         ghosts[step].finish(incoming.data());
       }
       pull(device, program, blocks.back(), incoming.data(),
-           update_for(*matrices[(step + 1) % matrices.size()]), totals.subtotals(), begun);
+           update_for(*matrices[(step + 1) % matrices.size()]), totals.subtotals(),
+           tiles[step].back().begin(program, incoming.data()));
       conclude(blocks.back());
     }
   } while (!monitor.last(residual(program, totals.sums()), totals.interrupted()));

@@ -16,7 +16,7 @@ struct CombineStrips {
 
   P program;
   Index width;
-  Index sources;
+  Sources sources;
   const TileTask* tasks;
   const Index* offsets;
   const Quad* quads;
@@ -34,8 +34,8 @@ struct CombineStrips {
   QAPX_INLINE void operator()(Team& team, int index, std::byte* scratch) const {
     const TileTask task = tasks[index];
     auto* const tile = reinterpret_cast<Message*>(scratch);
-    const Index base = task.tile * width;
-    const Index filled = least(width, sources - base);
+    const Index base = sources.first + task.tile * width;
+    const Index filled = least(width, sources.end - least(base, sources.end));
     for (Index i = team.rank(); i < filled; i += kTileTeamSize) {
       tile[i] = program.combine2(1, messages[base + i]);
     }
@@ -94,7 +94,7 @@ struct JoinStrips {
   }
 };
 
-/// The tiles of a matrix's first block, if it has any, with room for their messages.
+/// The tiles of a block, if it has any, with room for their messages.
 template <class P>
 class TilePull {
  public:
@@ -105,8 +105,8 @@ class TilePull {
         tiles_(std::move(tiles)),
         strips_(device, "qapx::graph::strips", tiles_ ? tiles_->offsets.size() : 0) {}
 
-  TilePull(const Graph& graph, const Matrix& matrix)
-      : TilePull(graph.part.device, tiles_of(graph, matrix)) {}
+  TilePull(const Graph& graph, const Matrix& matrix, std::size_t block)
+      : TilePull(graph.part.device, tiles_of(graph, matrix, block)) {}
 
   /// Queues the combining of all arcs in tiles, and tells `pull` where to go on.
   Begun<Message> begin(const P& program, const Message* messages) const {
@@ -121,16 +121,20 @@ class TilePull {
 
   static std::size_t scratch_for(Index width) { return (width + 1) * sizeof(Message); }
 
-  static std::optional<Tiles> tiles_of(const Graph& graph, const Matrix& matrix) {
+  static std::optional<Tiles> tiles_of(const Graph& graph, const Matrix& matrix,
+                                       std::size_t block) {
     constexpr Index kWidth = (32 << 10) / sizeof(Message);
     const Device& device = graph.part.device;
-    const Rows& rows = matrix.blocks.front().rows;
+    const Rows& rows = matrix.blocks[block].rows;
     if (!kMayBeBegun<Message> || (P::kTraits.weighted && rows.has_weights()) ||
         !suits_tiles(graph, matrix) ||
         scratch_for(kWidth) > device.traits().scratch_room(kTileTeamSize, kMinTeams)) {
       return std::nullopt;
     }
-    return cut_tiles(device, rows, graph.vertices.size(), kWidth);
+    const Index own = graph.vertices.size();
+    const Sources sources =
+        block == 0 ? Sources{0, own} : Sources{graph.vertices.room, matrix.slots};
+    return cut_tiles(device, rows, own, sources, kWidth);
   }
 
   Begun<Message> launch(const Tiles& tiles, const P& program, const Message* messages) const {
