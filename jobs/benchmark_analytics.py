@@ -102,7 +102,9 @@ def libraries(options: Namespace) -> str:
         "scc": (nk.components.StronglyConnectedComponents, igraph.Graph.connected_components),
     }
     rows, notes = [], []
-    for directed, names in ((False, ("louvain", "cdlp", "kcore")), (True, ("scc",))):
+    for directed, kind in ((False, ("louvain", "cdlp", "kcore")), (True, ("scc",))):
+        if not (names := [name for name in kind if name in options.only]):
+            continue
         n, a, b = distinct_edges(options.graph, directed)
         nk_graph = nk.GraphFromCoo((a, b), n, directed=directed)
         ig_graph = igraph.Graph(n, np.column_stack([a, b]).astype(np.int64), directed=directed)
@@ -129,7 +131,7 @@ def libraries(options: Namespace) -> str:
 def parts(options: Namespace) -> str:
     """Two parts share one device, so the ratio is the cost of cutting the job."""
     rows = []
-    for name in ALGORITHMS:
+    for name in options.only:
         one, two = (own_run(options, name, "--devices", devices) for devices in ("0", "0,0"))
         sent = two[1]["runs"][-1]["bytes"] / 1e6
         rows.append([name, *map(figure, (one[0], two[0], two[0] / one[0], sent))])
@@ -148,6 +150,9 @@ def main() -> int:
     parser.add_argument("--scale", type=int, default=20, help="R-MAT of 2^SCALE vertices (20)")
     parser.add_argument("--runs", type=int, default=3, help="of qapx; the median counts (3)")
     parser.add_argument("--gap", type=Path, help="the folder of GAP's programs")
+    parser.add_argument(
+        "--only", nargs="+", choices=ALGORITHMS, default=ALGORITHMS, help="of libraries and parts"
+    )
     options = parser.parse_args()
     if "gap" in options.sections and options.gap is None:
         parser.error("the section gap needs --gap")

@@ -4,6 +4,9 @@
 // On each level, vertices move between communities while that gains. The communities are then split
 // into connected groups, which become the vertices of the next level, and start there in the same
 // communities. When no two vertices gain by joining, the vertices are the answer.
+//
+// The input's vertices made their choice before the upper levels merged communities. So a first
+// pass only finds where to start, and a second one lets them choose again.
 #include <utility>
 
 #include "qapx/core/graph/algorithm.hpp"
@@ -14,19 +17,21 @@ namespace louvain {
 namespace {
 
 /// A level's sweeps end with one that gains less modularity, or after so many.
-constexpr double kLeastGain = 1e-3;
+constexpr double kLeastGain = 5e-3;
 constexpr int kMostSweeps = 32;
 
-/// The communities of a contracted level. Each gets the number of its member with the least name.
-Buffer<Index> carry_over(const Partition& before, const Contraction& contraction) {
-  const Device& device = contraction.level.device();
-  const std::size_t count = before.communities.size();
-  const Index* const community = before.communities.data();
-  const Index* const image = contraction.images.data();
-  const Id* const name = contraction.level.names.data();
+/// The communities of `level`, given those of the vertices that have `images` there. Each gets the
+/// number of its member with the least name.
+Buffer<Index> carry_over(const Buffer<Index>& before, const Buffer<Index>& images,
+                         const Level& level) {
+  const Device& device = level.device();
+  const std::size_t count = before.size();
+  const Index* const community = before.data();
+  const Index* const image = images.data();
+  const Id* const name = level.names.data();
   const Buffer<Id> least_names(device, "qapx::graph::names", count);
   const Buffer<Index> leaders(device, "qapx::graph::leaders", count);
-  Buffer<Index> carried(device, "qapx::graph::communities", contraction.level.size());
+  Buffer<Index> carried = singletons(level);
   Id* const least_name = least_names.data();
   Index* const leader = leaders.data();
   Index* const next = carried.data();
@@ -47,6 +52,15 @@ Buffer<Index> carry_over(const Partition& before, const Contraction& contraction
         if (image[v] != kNoIndex) next[image[v]] = leader[community[v]];
       });
   return carried;
+}
+
+/// The same for the level's own vertices. Those of the community kNoIndex stay alone.
+Buffer<Index> number_by_leaders(const Level& level, const Buffer<Index>& communities) {
+  const Index* const community = communities.data();
+  const auto image = KOKKOS_LAMBDA(Index v) { return community[v] == kNoIndex ? kNoIndex : v; };
+  return carry_over(communities,
+                    tabulate<Index>(level.device(), "qapx::graph::images", level.size(), image),
+                    level);
 }
 
 /// Where the part's own vertices of the input have got to.
@@ -76,6 +90,18 @@ void follow(const Members& members, const Contraction& contraction) {
       });
 }
 
+/// The community of every vertex of the input, or kNoIndex if it was dropped. Collective.
+Buffer<Index> communities_of(const Members& members, const Partition& partition,
+                             const Level& level) {
+  const Index* const vertex = members.vertices.data();
+  const Index* const community = partition.communities.data();
+  const auto own = KOKKOS_LAMBDA(std::size_t v) {
+    return vertex[v] == kNoIndex ? kNoIndex : community[vertex[v]];
+  };
+  return all_gather(*level.part, tabulate<Index>(level.device(), "qapx::graph::communities",
+                                                 members.vertices.size(), own));
+}
+
 /// The sum of the squared shares of the total strength, over the vertices with arcs or without.
 double squared_shares(const Level& level, bool with_arcs) {
   const Index* const length = level.lengths.data();
@@ -100,44 +126,97 @@ double share_between(const Level& level) {
          level.total;
 }
 
+/// A climb through the levels, from the input. Its functions but the accessors are collective.
+class Pass {
+ public:
+  Pass(const Graph& graph, double resolution, std::uint64_t key, Monitor& monitor)
+      : resolution_(resolution),
+        key_(key),
+        monitor_(monitor),
+        level_(first_level(graph)),
+        members_(members_of(level_)),
+        partition_(partition_of(level_, singletons(level_))) {}
+
+  /// In place of singletons, it takes the `communities` of an earlier pass.
+  void start_from(const Buffer<Index>& communities) {
+    partition_ = partition_of(level_, number_by_leaders(level_, communities));
+  }
+
+  /// Until no two vertices gain by joining, or a level's moves gain less than `least_gain`.
+  void climb(double least_gain) {
+    for (; !interrupted_; ++levels_) {
+      std::optional<Buffer<Index>> groups;
+      {
+        Mover mover(level_, resolution_, subkey(key_, levels_));
+        if (move_vertices(mover) < least_gain && !interrupted_) return;
+        groups = mover.refine(partition_);
+      }
+      if (!groups) return;
+      dropped_squares_ += squared_shares(level_, false);
+      Contraction contraction = contract(std::move(level_), *groups);
+      follow(members_, contraction);
+      level_ = std::move(contraction.level);
+      partition_ =
+          partition_of(level_, carry_over(partition_.communities, contraction.images, level_));
+    }
+  }
+
+  [[nodiscard]] Buffer<Index> communities() const {
+    return communities_of(members_, partition_, level_);
+  }
+
+  [[nodiscard]] bool interrupted() const { return interrupted_; }
+  [[nodiscard]] std::int64_t levels() const { return levels_; }
+  [[nodiscard]] const Buffer<Id>& names() const { return members_.names; }
+
+  /// Of the present level's vertices, each as a community.
+  [[nodiscard]] double modularity() const {
+    const double squares =
+        dropped_squares_ + squared_shares(level_, false) + squared_shares(level_, true);
+    const double between = share_between(level_);
+    return level_.total > 0 ? 1 - between - resolution_ * squares : 0;
+  }
+
+ private:
+  /// Returns about how much modularity that gained.
+  double move_vertices(Mover& mover) {
+    double sum = 0;
+    double gain = 1;
+    for (int sweep = 0; sweep < kMostSweeps && gain >= kLeastGain && !interrupted_; ++sweep) {
+      gain = mover.sweep(partition_);
+      sum += gain;
+      monitor_.last(gain, false, false);
+      interrupted_ = level_.part->peers.sum(monitor_.wants_out() ? 1 : 0) > 0;
+    }
+    return sum;
+  }
+
+  double resolution_;
+  std::uint64_t key_;
+  Monitor& monitor_;
+  Level level_;
+  Members members_;
+  Partition partition_;
+  double dropped_squares_ = 0;  ///< The squared shares of the vertices that have been dropped.
+  std::int64_t levels_ = 0;
+  bool interrupted_ = false;
+};
+
 void find_communities(const Graph& graph, const Settings& settings, Monitor& monitor,
                       const Outlet& outlet) {
   monitor.note_full_run();
-  const auto told_to_stop = [&] { return graph.part.peers.sum(monitor.wants_out() ? 1 : 0) > 0; };
   monitor.begin();
-  Level level = first_level(graph);
-  const Members members = members_of(level);
-  Buffer<Index> communities = singletons(level);
-  double squares = 0;  // Of the vertices that have been dropped.
-  bool interrupted = false;
-  std::int64_t levels = 0;
-  for (; !interrupted; ++levels) {
-    const Partition partition = partition_of(level, communities);
-    std::optional<Buffer<Index>> groups;
-    {
-      Mover mover(level, settings.resolution, subkey(settings.seed, levels));
-      double gain = 1;
-      for (int sweep = 0; sweep < kMostSweeps && gain >= kLeastGain && !interrupted; ++sweep) {
-        gain = mover.sweep(partition);
-        monitor.last(gain, false, false);
-        interrupted = told_to_stop();
-      }
-      groups = mover.refine(partition);
-    }
-    if (!groups) break;
-    squares += squared_shares(level, false);
-    Contraction contraction = contract(std::move(level), *groups);
-    follow(members, contraction);
-    communities = carry_over(partition, contraction);
-    level = std::move(contraction.level);
+  std::optional<Pass> pass(std::in_place, graph, settings.resolution, settings.seed, monitor);
+  pass->climb(kLeastGain);
+  if (!pass->interrupted()) {
+    const Buffer<Index> found = pass->communities();
+    pass.emplace(graph, settings.resolution, ~settings.seed, monitor).start_from(found);
+    pass->climb(0);
   }
-
-  squares += squared_shares(level, false) + squared_shares(level, true);
-  const double between = share_between(level);
-  monitor.report("modularity", level.total > 0 ? 1 - between - settings.resolution * squares : 0);
-  monitor.report("levels", levels);
-  monitor.last(0, !interrupted, interrupted);
-  outlet.groups(gather(graph.part.device, members.names.data(), graph.vertices.rising));
+  monitor.report("modularity", pass->modularity());
+  monitor.report("levels", pass->levels());
+  monitor.last(0, !pass->interrupted(), pass->interrupted());
+  outlet.groups(gather(graph.part.device, pass->names().data(), graph.vertices.rising));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace qapx::graph::detail::louvain {
 namespace {
 
-constexpr int kTurns = 8;
+constexpr int kTurns = 4;
 
 /// Gains are rounded up to multiples of this, so that their sum is exact in any order.
 constexpr double kGainUnit = 0x1p-44;
