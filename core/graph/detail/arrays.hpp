@@ -40,6 +40,18 @@ static Buffer<T> gather(const Device& device, const T* values, const Buffer<I>& 
       KOKKOS_LAMBDA(std::size_t i) { return values[index[i]]; });
 }
 
+/// Those i below `count` for which keep(i) holds, in rising order.
+template <class Keep>
+static Buffer<Index> indices_where(const Device& device, std::size_t count, const Keep& keep) {
+  Buffer<Index> indices(device, "qapx::graph::indices",
+                        sum_of<std::size_t>(device, "qapx::graph::count", count, keep));
+  Index* const out = indices.data();
+  select(
+      device, "qapx::graph::indices", count, keep,
+      KOKKOS_LAMBDA(std::size_t i, std::size_t at) { out[at] = i; });
+  return indices;
+}
+
 /// The sum of length(j) over all j below i, for each i up to and including `count`.
 template <class Length>
 static Buffer<Offset> offsets_of(const Device& device, std::size_t count, const Length& length) {

@@ -45,12 +45,7 @@ Sample sample_of(const Graph& graph, std::vector<Id> named) {
     const std::size_t at = lower_bound(list, count, id[rising[i]]);
     return (count == 0 || (at < count && list[at] == id[rising[i]])) && starts_paths(rising[i]);
   };
-  const Buffer<Index> sources(device, "qapx::graph::sources",
-                              sum_of<std::size_t>(device, "qapx::graph::count", own, chosen));
-  Index* const source = sources.data();
-  select(
-      device, "qapx::graph::choose_sources", own, chosen,
-      KOKKOS_LAMBDA(std::size_t i, std::size_t at) { source[at] = rising[i]; });
+  const Buffer<Index> sources = gather(device, rising, indices_where(device, own, chosen));
   const std::vector sizes = peers.all_gather<std::int64_t>(sources.size());
   return {sources.read(), std::reduce(sizes.begin(), sizes.begin() + peers.self()),
           std::reduce(sizes.begin(), sizes.end()),

@@ -13,6 +13,23 @@ struct Hooks {
   Buffer<Id> parents;
 };
 
+/// In kernels: a label's parent, or else the label itself.
+struct ParentOf {
+  const Id* labels;
+  const Id* parents;
+  std::size_t count;
+
+  explicit ParentOf(const Hooks& hooks)
+      : labels(hooks.labels.ids().data()),
+        parents(hooks.parents.data()),
+        count(hooks.labels.size()) {}
+
+  QAPX_INLINE Id operator()(Id label) const {
+    const std::size_t at = lower_bound(labels, count, label);
+    return at < count && labels[at] == label ? parents[at] : label;
+  }
+};
+
 /// Keeps the least parent of each label.
 Hooks merge_hooks(const Device& device, const Buffer<Id>& labels, const Buffer<Id>& parents) {
   const IdSet set(device, {&labels});
@@ -51,17 +68,11 @@ std::size_t climb(const Part& part, const std::vector<Id>& splitters, const Hook
   const Runs out = wanted.runs(splitters);
   const Runs in = part.peers.incoming(out);
   const Buffer<Id> asked = exchange(part, wanted.ids(), out, in);
-  const Buffer<Id> answers(device, "qapx::graph::answers", asked.size());
   const Id* const question = asked.data();
-  Id* const answer = answers.data();
-  const Id* const known = kept.labels.ids().data();
-  const std::size_t count = kept.labels.size();
-  const Id* const parent = kept.parents.data();
-  for_each(
-      device, "qapx::graph::answer", asked.size(), KOKKOS_LAMBDA(std::size_t i) {
-        const std::size_t at = lower_bound(known, count, question[i]);
-        answer[i] = at < count && known[at] == question[i] ? parent[at] : question[i];
-      });
+  const ParentOf parent_of(kept);
+  const Buffer<Id> answers = tabulate<Id>(
+      device, "qapx::graph::answer", asked.size(),
+      KOKKOS_LAMBDA(std::size_t i) { return parent_of(question[i]); });
 
   const Buffer<Id> replies = exchange(part, answers, in, out);
   const Id* const reply = replies.data();
@@ -79,13 +90,7 @@ Buffer<Index> open_roots(const Device& device, const Buffer<Index>& roots,
   const Index* const root = roots.data();
   const Id* const label = labels.data();
   const auto is_open = KOKKOS_LAMBDA(std::size_t v) { return root[v] == v && label[v] != 0; };
-  Buffer<Index> open(device, "qapx::graph::open_roots",
-                     sum_of<std::size_t>(device, "qapx::graph::count", roots.size(), is_open));
-  Index* const out = open.data();
-  select(
-      device, "qapx::graph::open_roots", roots.size(), is_open,
-      KOKKOS_LAMBDA(std::size_t v, std::size_t at) { out[at] = v; });
-  return open;
+  return indices_where(device, roots.size(), is_open);
 }
 
 void scatter_labels(const Device& device, const Buffer<Id>& gathered, const Buffer<Index>& at,
@@ -109,9 +114,23 @@ void jump_labels(const Part& part, const std::vector<Id>& splitters, const Buffe
 }
 
 void name_by_least(const Graph& graph, const Buffer<Id>& groups) {
+  const Part& part = graph.part;
+  const Device& device = part.device;
   const std::vector<Id>& splitters = graph.vertices.splitters;
-  climb(graph.part, splitters, send_hooks(graph.part, splitters, groups, graph.vertices.ids),
-        groups);
+  const Id* const id = graph.vertices.ids.data();
+  Id* const group = groups.data();
+  // A vertex whose group has its own id need not talk, as its part keeps that group's least.
+  const auto follows = KOKKOS_LAMBDA(std::size_t v) { return group[v] != id[v]; };
+  const Buffer<Index> followers = indices_where(device, groups.size(), follows);
+  const Buffer<Id> labels = gather(device, group, followers);
+  const Hooks kept = send_hooks(part, splitters, labels, gather(device, id, followers));
+  climb(part, splitters, kept, labels);
+  const ParentOf parent_of(kept);
+  for_each(
+      device, "qapx::graph::name_groups", groups.size(), KOKKOS_LAMBDA(std::size_t v) {
+        if (!follows(v)) group[v] = parent_of(id[v]);
+      });
+  scatter_labels(device, labels, followers, groups);
 }
 
 PointerJumping::PointerJumping(const Graph& graph, const Buffer<Index>& roots,

@@ -30,6 +30,15 @@ Id find_hub(const Graph& graph) {
       }));
 }
 
+/// Collective.
+bool any_left(const Graph& graph, const Buffer<Id>& classes) {
+  const Id* const class_of = classes.data();
+  const Id lowest = least_of<Id>(
+      graph.part.device, "qapx::graph::count", graph.vertices.size(),
+      KOKKOS_LAMBDA(std::size_t v) { return class_of[v]; });
+  return graph.part.peers.min(lowest) != kLeftOut;
+}
+
 /// The least id in each vertex's component, by local index.
 Buffer<Id> find_components(const Graph& graph, Monitor& monitor) {
   const Device& device = graph.part.device;
@@ -58,6 +67,7 @@ Buffer<Id> find_components(const Graph& graph, Monitor& monitor) {
         });
     classes = phases.along(Trim{classes.data()});
     classes = phases.against(Trim{classes.data()});
+    if (!any_left(phases.graph(), classes)) break;  // It spares building an empty graph.
     phases.narrow(classes);
   } while (!phases.ended());
 

@@ -19,13 +19,7 @@ Buffer<Index> kept_vertices(const Graph& graph, const Id* class_of) {
   const Index* const rising = graph.vertices.rising.data();
   const Index own = graph.vertices.size();
   const auto stays = KOKKOS_LAMBDA(std::size_t i) { return class_of[rising[i]] != kLeftOut; };
-  Buffer<Index> kept(device, "qapx::graph::kept",
-                     sum_of<std::size_t>(device, "qapx::graph::count", own, stays));
-  Index* const out = kept.data();
-  select(
-      device, "qapx::graph::kept", own, stays,
-      KOKKOS_LAMBDA(std::size_t i, std::size_t at) { out[at] = rising[i]; });
-  return kept;
+  return detail::gather(device, rising, detail::indices_where(device, own, stays));
 }
 
 /// The arcs within classes, as directed edges with the weights that are stored.
