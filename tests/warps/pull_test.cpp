@@ -80,7 +80,8 @@ TEST(Pull, GoesOnWhereTheTilesEnd) {
   for (Index row = 0; row < kSize; ++row) {
     std::set<Index> columns;
     for (int draws = row % 9 == 8 ? 0 : 12000 / (row + 3); draws > 0; --draws) {
-      columns.insert(kFirst + random.below(1 + random.below(kSize)));
+      // The first columns are the hubs, but the last have enough arcs for a tile too.
+      columns.insert(kFirst + random.below(draws % 2 == 0 ? kSize : 1 + random.below(kSize)));
     }
     sample.add(columns);
   }
