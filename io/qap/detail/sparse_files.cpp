@@ -1,6 +1,7 @@
 #include "qapx/io/qap/detail/sparse_files.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "qapx/core/qap/model/detail/compressed.hpp"
