@@ -16,6 +16,7 @@
 #include <cstring>
 #include <new>
 
+#include "qapx/core/detail/host_memory.hpp"
 #include "qapx/core/detail/huge_pages.hpp"
 #include "qapx/core/portable/detail/vendor.hpp"
 #include "qapx/core/portable/launch.hpp"
@@ -175,7 +176,7 @@ DeviceTraits traits_of(const Space& space) {
   DeviceTraits traits;
   traits.name = name;
   traits.units = space.concurrency();
-  traits.memory = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
+  traits.memory = detail::installed_memory();
   return traits;
 }
 

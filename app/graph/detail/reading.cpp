@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include <unistd.h>
-
+#include "qapx/core/detail/host_memory.hpp"
 #include "qapx/io/control_group.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/log/run_log.hpp"
@@ -85,10 +84,8 @@ void GraphReading::start_early(const std::vector<int>& wanted) {
   const std::size_t neighbours = call_.world.node().size();
   if (!may_read_early(source_, call_.world.size())) return;
   // The GPUs' memory is not known yet. The construction refuses what does not fit there.
-  const std::size_t installed =
-      static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
-  const std::size_t memory = std::min(std::min(installed, io::group_memory_limit()) / neighbours,
-                                      parallel::process_memory_limit());
+  const std::size_t shared = std::min(qapx::detail::installed_memory(), io::group_memory_limit());
+  const std::size_t memory = std::min(shared / neighbours, parallel::process_memory_limit());
   const std::size_t slots = std::max<std::size_t>(1, wanted.size());
   std::packaged_task<void(std::stop_token)> task([this, slots, memory](std::stop_token stop) {
     source_.stop = std::move(stop);
