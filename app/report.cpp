@@ -6,6 +6,7 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/stats_input.hpp"
+#include "qapx/app/traffic/detail/report.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/version.hpp"
 #include "qapx/io/output.hpp"
@@ -24,6 +25,10 @@ void add_report_options(po::options_description& options) {
       "heading of the page");
   add("export", po::value<std::string>()->value_name("FOLDER"),
       "also write each chart as SVG and each table as CSV");
+  add("counts", po::value<std::string>()->value_name("FILE"),
+      "observed volumes of links, to set against the runs of traffic");
+  add("count-column", po::value<std::vector<std::string>>()->value_name("ROLE=NAME"),
+      "choose a column of --counts, as in count=aadt; may be repeated");
   add_analysis_options(options);
 }
 
@@ -42,6 +47,7 @@ void export_attachments(FileRoles& files, const io::Page& page,
 Exit run_report(const Invocation& call) {
   const std::string output = call.get<std::string>("output").value_or("report.html");
   FileRoles files = log_roles(call);
+  files.input_option("counts");
   files.output("-o", output);
   std::vector<LoggedJob> others;
   std::vector<stats::Group> groups = read_groups(call, &others);
@@ -54,6 +60,7 @@ Exit run_report(const Invocation& call) {
   io::Page page = group_count == 0 ? io::Page(title, fmt::format("qapx {}", version()))
                                    : io::analysis_page(analysis, title);
   io::detail::add_proofs(page, analysis.groups);
+  const Json traffic = detail::compare_traffic(call, analysis.groups, page);
   io::add_traffic(page, analysis.groups);
   for (const io::LoggedSearch& search : io::logged_searches(others)) io::add_search(page, search);
   for (const LoggedJob& job : others) {
@@ -67,6 +74,7 @@ Exit run_report(const Invocation& call) {
   Json result;
   result["output"] = output;
   result["groups"] = group_count;
+  result.update(traffic);
   for (const io::Attachment& file : page.attachments()) result["figures"].push_back(file.name);
   if (!call.prints_file) call.note(fmt::format("Wrote {}", output));
   call.print_result("", std::move(result), seconds);
@@ -79,7 +87,8 @@ const Command kReport{"report",
                       "FILE...",
                       "Chart the runs in logs or tables of times, as one HTML page.",
                       "  qapx report runs.h5 -o report.html\n"
-                      "  qapx report sweep/*.h5 --predict 1000 --export figures\n",
+                      "  qapx report sweep/*.h5 --predict 1000 --export figures\n"
+                      "  qapx report before.h5 after.h5 --counts counts.csv\n",
                       false,
                       add_report_options,
                       run_report};

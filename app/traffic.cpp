@@ -1,10 +1,12 @@
-// qapx traffic: rank 0 reads, all plan or simulate, rank 0 writes.
+// qapx traffic: rank 0 reads, all plan, assign or simulate, rank 0 writes.
 #include "qapx/traffic.hpp"
 
 #include <fmt/core.h>
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/devices.hpp"
+#include "qapx/app/options.hpp"
+#include "qapx/app/traffic/detail/actions.hpp"
 #include "qapx/app/traffic/input.hpp"
 #include "qapx/app/traffic/outcome.hpp"
 #include "qapx/app/traffic/view.hpp"
@@ -19,9 +21,17 @@ void check_outputs(const Invocation& call, const TrafficOptions& options) {
   files.input("--network", options.network);
   files.input("--nodes", options.nodes);
   files.input("--trips", options.trips);
+  for (const auto& source : options.assign ? options.assign->classes : std::vector<detail::ClassSource>()) {
+    if (source.trips != options.trips) files.input("--class " + source.options.name, source.trips);
+  }
+  const char* const earlier = given(call, "start") ? "--start" : "--resume";
+  files.input(earlier, options.checkpointing.from);
   files.store("--log", options.log);
+  if (options.assign) files.output("--skims", options.assign->skims);
   files.output("--links", options.links);
   files.output("-o", options.output);
+  files.release(earlier);
+  files.store("--checkpoint", options.checkpointing.to);
   if (options.log) io::RunLog(*options.log, {}).close();  // Refuses a foreign or damaged log now.
 }
 
@@ -30,11 +40,13 @@ Exit run_traffic(const Invocation& call) {
   const parallel::SignalTrap warning_signal{SIGUSR1};
   const TrafficOptions options(call);
   const parallel::DeviceSet devices = open_devices(world, wanted_devices(call));
+  world.on_root([&] { check_outputs(call, options); });
+  if (options.assign) return detail::run_assign(call, options, devices);
+
   io::NamedScenario named;
   std::optional<TrafficView> view;  // On rank 0, as is the outcome.
   std::optional<TrafficOutcome> outcome;
   world.on_root([&] {
-    check_outputs(call, options);
     named = load_scenario(call, options, devices.slots().front().memory);
     if (options.view) view.emplace(call, options, named);
   });
@@ -45,7 +57,9 @@ Exit run_traffic(const Invocation& call) {
   Exit exit = Exit::done;
   const Executor executor(world, devices);
   const auto note = [&](const auto& progress) { outcome->note(progress); };
-  if (options.simulates) {
+  if (options.learning) {
+    exit = detail::run_learning(call, options, executor, named.scenario, outcome);
+  } else if (options.simulates) {
     traffic::SimulationOptions wanted{options.planning, note};
     if (view) {
       wanted.direct = std::bind_front(&TrafficView::direct, &*view);
@@ -75,10 +89,12 @@ std::string list_planners() {
 
 const Command kTraffic{
     "traffic",
-    "route|simulate",
-    "Plan routes on a road network, or simulate its traffic.",
+    "route|assign|simulate",
+    "Plan routes on a road network, find its equilibrium, or simulate its traffic.",
     "  qapx traffic simulate --view                       (a generated city)\n"
     "  qapx traffic route --network net.tntp --trips trips.tntp -o routes.csv\n"
+    "  qapx traffic assign --network net.tntp --trips trips.tntp --links flows.csv\n"
+    "  qapx traffic simulate --network net.xml --trips plans.xml --iterations 50\n"
     "  mpirun -n 8 qapx traffic simulate --network city.osm.pbf --agents 1e6 \\\n"
     "      --departures 6:00-10:00 --replan 0.1 --links links.geojson --log day.h5\n",
     true,

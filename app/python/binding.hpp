@@ -15,6 +15,7 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include "qapx/core/run_record.hpp"
 #include "qapx/core/stopwatch.hpp"
 #include "qapx/executor.hpp"
 
@@ -92,6 +93,10 @@ std::mutex& hdf5_mutex();
 /// Bytes that are not UTF-8 are replaced.
 nb::object to_text(std::string_view bytes);
 
+/// A list of texts, or an array.
+nb::object to_object(const Column& column);
+nb::dict to_dict(const Columns& columns);
+
 /// Without its permutation, trace and tables.
 nb::dict to_dict(const RunRecord& run);
 nb::list to_list(const std::vector<Placement>& placements);
@@ -100,6 +105,7 @@ void bind_qap(nb::module_& module);
 void bind_sparse(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_sst(nb::module_& module);
+void bind_traffic(nb::module_& module);
 void bind_log(nb::module_& module);
 
 }  // namespace qapx::python

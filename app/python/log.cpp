@@ -26,14 +26,7 @@ nb::dict whole_run(const RunRecord& run) {
   for (const TracePoint& point : run.trace) trace.insert(trace.end(), {point.seconds, point.cost});
   dict["trace"] = to_array(std::move(trace)).attr("reshape")(-1, 2);
   const nb::dict tables;
-  for (const auto& [name, columns] : run.tables) {
-    const nb::dict table;
-    for (const auto& [heading, column] : columns) {
-      table[to_text(heading)] =
-          std::visit([](const auto& values) { return column_object(values); }, column);
-    }
-    tables[to_text(name)] = table;
-  }
+  for (const auto& [name, columns] : run.tables) tables[to_text(name)] = to_dict(columns);
   dict["tables"] = tables;
   return dict;
 }
@@ -90,6 +83,16 @@ nb::list read_jobs(const std::string& path) {
 std::mutex& hdf5_mutex() {
   static std::mutex mutex;
   return mutex;
+}
+
+nb::object to_object(const Column& column) {
+  return std::visit([](const auto& values) { return column_object(values); }, column);
+}
+
+nb::dict to_dict(const Columns& columns) {
+  nb::dict table;
+  for (const auto& [heading, column] : columns) table[to_text(heading)] = to_object(column);
+  return table;
 }
 
 nb::dict to_dict(const RunRecord& run) {

@@ -53,5 +53,6 @@ NB_MODULE(_core, module) {
   bind_sparse(module);
   bind_graph(module);
   bind_sst(module);
+  bind_traffic(module);
   bind_log(module);
 }

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/traffic/detail/queue_check.hpp"
 #include "qapx/core/traffic/generators.hpp"
 #include "qapx/core/traffic/road_map.hpp"
 #include "qapx/io/text/text.hpp"
+#include "qapx/io/traffic/detail/checkpoints.hpp"
 #include "qapx/io/traffic/read.hpp"
 
 namespace qapx::app {
@@ -50,15 +52,19 @@ io::NamedNetwork load_network(const TrafficOptions& options, std::size_t memory,
                                ? io::numbered(traffic::grid_network(*options.grid_side, kGridSeed))
                                : io::read_roads(options.network, options.road_options, warn);
   require_room(roads.network.nodes, kBytesOfBareNode, memory, "nodes");
+  if (const auto law = options.grid_side ? options.road_options.law : std::nullopt) {
+    for (traffic::Road& road : roads.network.links) road.b = law->b, road.power = law->power;
+  }
   if (options.grid_side && options.time_unit) warn("--time-unit has no effect on a grid");
-  check_spread(roads, warn);
+  if (!options.assign) check_spread(roads, warn);
   if (options.nodes && options.grid_side)
     io::read_nodes(*options.nodes, options.road_options.node_columns, roads, warn);
   const auto needs_points = [](const std::optional<std::string>& path) {
     return path && io::is_geojson(*path);
   };
   if (roads.network.points.empty() &&
-      (needs_points(options.output) || needs_points(options.links))) {
+      (needs_points(options.output) || needs_points(options.links) ||
+       (options.assign && needs_points(options.assign->skims)))) {
     throw InputError("{} has no coordinates, which GeoJSON needs; give --nodes", options.network);
   }
   return options.scale_to ? io::numbered(resized(roads.network, *options.scale_to))
@@ -90,12 +96,8 @@ io::NamedDemand load_demand(const TrafficOptions& options, const io::NamedNetwor
   return named;
 }
 
-}  // namespace
-
-io::NamedScenario load_scenario(const Invocation& call, const TrafficOptions& options,
-                                std::size_t memory) {
-  const io::Caution warn = [&](const std::string& doubt) { call.warn(doubt); };
-  io::NamedNetwork roads = load_network(options, memory, warn);
+std::vector<traffic::Closure> closures_on(const io::NamedNetwork& roads,
+                                          const TrafficOptions& options) {
   std::vector<traffic::Closure> closures;
   for (const NamedClosure& closure : options.closures) {
     const auto link = roads.links.find(closure.link);
@@ -104,12 +106,60 @@ io::NamedScenario load_scenario(const Invocation& call, const TrafficOptions& op
                        io::excerpt(closure.link));
     closures.push_back({*link, closure.from, closure.until});
   }
+  return closures;
+}
+
+io::Checkpoint read_start(const std::string& file) try {
+  return io::read_checkpoint(file);
+} catch (const InputError& error) {
+  throw InputError("{}; assign starts from the file that its --checkpoint wrote", error.what());
+}
+
+}  // namespace
+
+io::NamedScenario load_scenario(const Invocation& call, const TrafficOptions& options,
+                                std::size_t memory) {
+  const io::Caution warn = [&](const std::string& doubt) { call.warn(doubt); };
+  io::NamedNetwork roads = load_network(options, memory, warn);
+  std::vector<traffic::Closure> closures = closures_on(roads, options);
   io::NamedDemand trips = load_demand(options, roads, memory, warn);
-  return {{std::move(roads.network), std::move(trips.demand), options.draws, options.conduct,
-           std::move(closures)},
-          std::move(roads.nodes),
-          std::move(roads.links),
-          std::move(trips.agents)};
+  io::NamedScenario named{{std::move(roads.network), std::move(trips.demand), options.draws,
+                           options.conduct, std::move(closures)},
+                          std::move(roads.nodes),
+                          std::move(roads.links),
+                          std::move(trips.agents)};
+  if (!options.simulates) return named;
+  if (const auto doubt = traffic::detail::doubt_about_queues(named.scenario)) {
+    warn(fmt::format("{} makes no sense as queues: {}; for a static model, use qapx traffic assign",
+                     options.network, *doubt));
+  }
+  return named;
+}
+
+detail::StaticInput detail::load_static(const Invocation& call, const TrafficOptions& options,
+                                        std::size_t memory) {
+  const io::Caution warn = [&](const std::string& doubt) { call.warn(doubt); };
+  const AssignOptions& wanted = options.assign.value();
+  io::NamedNetwork roads = load_network(options, memory, warn);
+  for (const traffic::Closure& closure : closures_on(roads, options))
+    roads.network.links[closure.link].capacity = 0;
+  StaticInput input;
+  for (const ClassSource& source : wanted.classes) {
+    TrafficOptions own = options;
+    own.trips = source.trips;
+    if (source.column) own.trip_options.columns["trips"] = *source.column;
+    input.scenario.classes.push_back(
+        io::detail::user_class(source.options, load_demand(own, roads, memory, warn), roads, warn));
+  }
+  input.scenario.network = input.named.scenario.network = std::move(roads.network);
+  input.scenario.system_optimum = wanted.system_optimum;
+  input.named.nodes = std::move(roads.nodes);
+  input.named.links = std::move(roads.links);
+  if (const auto& file = options.checkpointing.from) {
+    input.start = io::detail::bushes_of(read_start(*file), *file, input.scenario, input.named.nodes,
+                                        warn);
+  }
+  return input;
 }
 
 }  // namespace qapx::app

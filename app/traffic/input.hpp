@@ -10,4 +10,16 @@ namespace qapx::app {
 io::NamedScenario load_scenario(const Invocation& call, const TrafficOptions& options,
                                 std::size_t memory);
 
+namespace detail {
+
+struct StaticInput {
+  io::NamedScenario named;  ///< Without demand.
+  traffic::StaticScenario scenario;
+  traffic::Bushes start;
+};
+
+/// The same for `assign`.
+StaticInput load_static(const Invocation& call, const TrafficOptions& options, std::size_t memory);
+
+}  // namespace detail
 }  // namespace qapx::app

@@ -126,6 +126,33 @@ traffic::PlanSettings planning_of(const Invocation& call) {
   return planning;
 }
 
+/// Refuses the options of other actions, or warns of those that do no harm.
+void refuse_others_options(const Invocation& call, const std::string& action) {
+  const auto refuse = [&](std::initializer_list<const char*> names, const char* user) {
+    for (const char* const name : names) {
+      if (given(call, name)) throw InputError("--{} is for {}", name, user);
+    }
+  };
+  if (action != "route") refuse({"paths"}, "route");
+  if (action != "assign") {
+    refuse({"time-limit", "toll-factor", "distance-factor", "class", "bpr", "system-optimum", "skims",
+            "start"},
+           "assign");
+  }
+  if (action == "route") refuse({"close", "iterations"}, "assign and simulate");
+  const bool learns = action == "simulate" && given(call, "iterations");
+  if (!learns) refuse({"learn", "time-bin", "checkpoint-interval"}, "simulate --iterations");
+  if (!learns && action != "assign")
+    refuse({"gap", "checkpoint", "resume"}, "assign, and for simulate --iterations");
+  if (learns) refuse({"view"}, "a single day, without --iterations");
+  if (action == "simulate") return;
+  refuse({"view"}, "simulate");
+  call.warn_if_given(action, {"departures", "until", "interval", "replan", "patience"});
+  if (action == "route") return;
+  call.warn_if_given(
+      action, {"planner", "trials", "separate", "team-size", "placement", "band", "workspace"});
+}
+
 }  // namespace
 
 int parse_grid_side(std::string_view text) {
@@ -154,10 +181,11 @@ TrafficOptions::TrafficOptions(const Invocation& call)
       paths(call.flag("paths")),
       view(view_settings(call)),
       road_options(road_options_of(call, time_unit)),
-      trip_options(trip_options_of(call)) {
+      trip_options(trip_options_of(call)),
+      checkpointing(call) {
   const std::string action = call.arguments.size() == 1 ? call.arguments.front() : "";
-  if (action != "route" && action != "simulate") {
-    throw InputError("give one word, route or simulate, and name files by --network and --trips");
+  if (action != "route" && action != "assign" && action != "simulate") {
+    throw InputError("give one word, route, assign or simulate, and name files by --network and --trips");
   }
   simulates = action == "simulate";
   if (network.starts_with(kGrid)) grid_side = parse_grid_side(network.substr(kGrid.size()));
@@ -165,7 +193,7 @@ TrafficOptions::TrafficOptions(const Invocation& call)
     throw InputError("--trips needs the --network that it is for");
   if (grid_side)
     call.warn_if_given("a grid", {"length-unit", "speed-unit", "default-speed", "link-column"});
-  if (!trips) call.warn_if_given("random trips", {"departure-unit", "trip-column"});
+  if (!trips && !given(call, "class")) call.warn_if_given("random trips", {"departure-unit", "trip-column"});
   refuse_together(call, "scale-to", "trips");
   for (const std::string& text :
        call.get<std::vector<std::string>>("close").value_or(std::vector<std::string>())) {
@@ -173,10 +201,18 @@ TrafficOptions::TrafficOptions(const Invocation& call)
   }
   view_speed = amount(call, "view-speed", true).value_or(view_speed);
   if (!view && given(call, "view-speed")) throw InputError("--view-speed needs --view");
-  if (simulates && paths) throw InputError("--paths is for route");
-  if (simulates) return;
-  if (view || !closures.empty()) throw InputError("--view and --close are for simulate");
-  call.warn_if_given("route", {"departures", "until", "interval", "replan", "patience"});
+  refuse_others_options(call, action);
+  if (action == "assign") {
+    assign.emplace(call);
+    road_options.costs = trip_options.costs = true;
+    road_options.law = assign->law;
+    for (const NamedClosure& closure : closures) {
+      if (closure.from == 0 && closure.until == traffic::kNever) continue;
+      throw InputError("--close {}: assign knows no time of day; give the link alone", closure.link);
+    }
+    if (scale_to && assign->classes.front().trips) refuse_together(call, "scale-to", "class");
+  }
+  if (simulates && given(call, "iterations")) learning = detail::learning_of(call);
 }
 
 void add_traffic_options(po::options_description& options) {
@@ -201,6 +237,7 @@ void add_traffic_options(po::options_description& options) {
   add("patience", text("S"), "wait before a vehicle forces its way into a full link (30)");
   add("close", po::value<std::vector<std::string>>()->value_name("LINK[@FROM[-UNTIL]]"),
       "close a link; may be repeated");
+  detail::add_equilibrium_options(options);
   add_view_options(options);
   add("view-speed", text("X"), "simulated seconds a second, or 0 for full speed (60)");
   add("separate", po::bool_switch(), "search once for each trip, even where trips could share");

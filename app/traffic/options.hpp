@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "qapx/app/command.hpp"
+#include "qapx/app/traffic/detail/equilibrium_options.hpp"
 #include "qapx/core/traffic/simulation/scenario.hpp"
 #include "qapx/io/traffic/read.hpp"
 #include "qapx/io/view/server.hpp"
@@ -43,6 +44,9 @@ struct TrafficOptions {
   double view_speed = 60;
   io::RoadOptions road_options;
   io::TripOptions trip_options;
+  std::optional<detail::AssignOptions> assign;        ///< If that is the action.
+  std::optional<traffic::LearningSettings> learning;  ///< If a simulation has --iterations.
+  detail::Checkpointing checkpointing;
 };
 
 void add_traffic_options(po::options_description& options);

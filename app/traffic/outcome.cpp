@@ -2,38 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "qapx/app/devices.hpp"
 #include "qapx/core/portable/random.hpp"
-#include "qapx/io/log/run_log.hpp"
 #include "qapx/io/traffic/read.hpp"
-#include "qapx/io/traffic/views.hpp"
 #include "qapx/traffic.hpp"
 
 namespace qapx::app {
 namespace {
 
+using detail::kSignal;
 using traffic::Stage;
 
-constexpr const char* kSignal = "signal";
-
-void describe(JobRecord& job, const TrafficOptions& options, const traffic::Scenario& scenario) {
-  job.workload = io::kTrafficWorkload;
-  job.instance = std::filesystem::path(options.network).filename().string();
-  // Random trips differ from seed to seed, but belong to one study.
-  const std::uint64_t demand =
-      options.trips ? fingerprint(scenario.demand) : scenario.demand.flows.size();
-  job.fingerprint = fmt::format("{:016x}", subkey(fingerprint(scenario.network), demand));
-  job.algorithm = options.simulates ? "simulate" : "route";
-  job.seed = options.draws.seed;
-  job.parameters = {{"nodes", std::to_string(scenario.network.nodes)},
-                    {"links", std::to_string(scenario.network.links.size())},
-                    {"trips", fmt::format("{:.12g}", scenario.demand.trips())},
-                    {"planner", options.planner.value_or("astar")},
-                    {"trials", std::to_string(options.planning.trials)}};
+void describe(JobRecord& job, const TrafficOptions& options) {
+  job.parameters["planner"] = options.planner.value_or("astar");
+  job.parameters["trials"] = std::to_string(options.planning.trials);
   if (options.planning.separate) job.parameters["separate"] = "yes";
   if (!options.simulates) return;
   const traffic::Draws& draws = options.draws;
@@ -44,11 +30,11 @@ void describe(JobRecord& job, const TrafficOptions& options, const traffic::Scen
   job.parameters["patience"] = std::to_string(options.conduct.patience);
   if (options.conduct.until < traffic::kLastTime)
     job.parameters["until"] = std::to_string(options.conduct.until);
-  for (const NamedClosure& closure : options.closures) {
-    std::string& all = job.parameters["close"];
-    all += fmt::format("{}{}@{}", all.empty() ? "" : " ", closure.link, closure.from);
-    if (closure.until != traffic::kNever) all += fmt::format("-{}", closure.until);
-  }
+  if (!options.learning) return;
+  job.parameters["days"] = std::to_string(options.learning->iterations);
+  job.parameters["learn"] = to_string(options.learning->learn);
+  job.parameters["time-bin"] = std::to_string(options.learning->time_bin);
+  if (options.learning->gap > 0) job.parameters["gap"] = to_string(options.learning->gap);
 }
 
 /// An agent's fate is that of its first trip that has not arrived.
@@ -84,6 +70,16 @@ struct Fates {
   std::uint64_t digest = 0;
 };
 
+void add_days(Json& result, const std::vector<traffic::Day>& days) {
+  result["relative_gap"] = days.back().relative_gap;
+  result["iterations"] = days.size();
+  for (const traffic::Day& day : days) {
+    result["days"].push_back({{"relative_gap", day.relative_gap},
+                              {"mean_travel_time", day.mean_travel_time},
+                              {"switched", day.switched}});
+  }
+}
+
 /// Twelve digits, which programs that read numbers as doubles can compare.
 std::uint64_t shortened(std::uint64_t digest) { return digest % 1'000'000'000'000; }
 
@@ -91,34 +87,38 @@ std::uint64_t shortened(std::uint64_t digest) { return digest % 1'000'000'000'00
 
 TrafficOutcome::TrafficOutcome(const Invocation& call, const TrafficOptions& options,
                                const io::NamedScenario& named, const parallel::DeviceSet& devices)
-    : call_(call),
-      options_(options),
+    : options_(options),
       named_(named),
-      job_(start_job(call, devices)),
-      progress_(call) {
-  describe(job_, options, named.scenario);
-  call.note(fmt::format("{}: {} nodes, {} links, {} trips", job_.instance, job_.parameters["nodes"],
-                        job_.parameters["links"], job_.parameters["trips"]));
-  work_ = {};
+      // Random trips differ from seed to seed, but belong to one study.
+      job_(call, options, named, devices, named.scenario.demand.trips(),
+           options.trips ? fingerprint(named.scenario.demand) : named.scenario.demand.flows.size()) {
+  describe(job_.record, options);
 }
 
 void TrafficOutcome::note(double share_routed) {
-  if (progress_.due()) progress_.show(share_routed, "planning");
+  if (job_.progress.due()) job_.progress.show(share_routed, "planning");
 }
 
 void TrafficOutcome::note(const traffic::Census& census) {
   const bool is_new = timeline_.empty() || timeline_.back().time < census.time;
   if (is_new && census.time % options_.conduct.interval == 0) timeline_.push_back(census);
-  if (!progress_.due()) return;
-  progress_.show(
+  if (!job_.progress.due()) return;
+  job_.progress.show(
       1.0 * (census.arrived + census.unroutable) / std::max<std::int64_t>(census.trips, 1),
       fmt::format("{}, {} driving, {} arrived", io::clock_text(census.time), census.driving,
                   census.arrived));
 }
 
+void TrafficOutcome::note(const std::vector<traffic::Day>& days) {
+  last_timeline_ = std::exchange(timeline_, {});
+  const traffic::Day& day = days.back();
+  job_.say(fmt::format("day {}: relative gap {:.3g}%, mean trip {:.1f} s, {} on new routes",
+                       days.size(), 100 * day.relative_gap, day.mean_travel_time, day.switched));
+}
+
 Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
   RunRecord run;
-  run.seconds = work_.seconds();
+  run.seconds = job_.work.seconds();
   const std::vector<traffic::Flow>& flows = named_.scenario.demand.flows;
   const auto [cost, routed, unroutable] =
       traffic::RouteTotals::of(named_.scenario.demand, assignment);
@@ -132,9 +132,8 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
       "total cost {:.12g}\ndigest {}\nplanned in {:.4g} s\n",
       routed, unroutable, assignment.searches, cost, shortened(assignment.digest),
       assignment.planning_seconds);
-  return deliver(run,
-                 {{"routes", route_sheet(named_, assignment, options_.paths)},
-                  {"links", link_sheet(named_, assignment)}},
+  const io::Sheet routes = route_sheet(named_, assignment, options_.paths);
+  return job_.deliver(run, routes, link_sheet(named_, assignment), {{"routes", routes}},
                  text,
                  {{"total_cost", cost},
                   {"searches", assignment.searches},
@@ -146,8 +145,18 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
 }
 
 Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated) {
+  return finish(simulated, {});
+}
+
+Exit TrafficOutcome::finish(const parallel::LearningResult& learnt) {
+  if (!last_timeline_.empty()) timeline_ = last_timeline_;
+  return finish(learnt, learnt.days);
+}
+
+Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated,
+                            const std::vector<traffic::Day>& days) {
   RunRecord run;
-  run.seconds = work_.seconds();
+  run.seconds = job_.work.seconds();
   const auto& [census, journal, signalled] = simulated;
   if (timeline_.empty() || timeline_.back().time < census.time) timeline_.push_back(census);
   const Fates fates(journal.trips);
@@ -157,17 +166,12 @@ Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated) {
   run.iterations = census.time - timeline_.front().time;
   run.evaluations = census.departed;
   run.stop_reason = signalled ? kSignal : en_route > 0 ? "until" : "finished";
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       "{} agents: {} arrived, {} en route, {} unroutable; simulated in {:.3g} s\n"
       "mean trip {:.1f} s, with a delay of {:.1f} s; last arrival at {}\n",
       fates.agents, fates.arrived, en_route, fates.unroutable, run.seconds,
       fates.travel_time / ended, fates.delay / ended, io::clock_text(fates.last_arrival));
-  return deliver(run,
-                 {{"trips", trip_sheet(named_, journal)},
-                  {"links", link_sheet(named_, journal)},
-                  {"timeline", io::timeline_sheet(timeline_)}},
-                 text,
-                 {{"agents", fates.agents},
+  Json own{{"agents", fates.agents},
                   {"arrived", fates.arrived},
                   {"en_route", en_route},
                   {"unroutable", fates.unroutable},
@@ -181,37 +185,16 @@ Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated) {
                   {"forced_entries", census.forced},
                   {"digest", shortened(fates.digest)},
                   {"planning_seconds", journal.planning_seconds},
-                  {"device_bytes", journal.device_bytes}});
-}
-
-Exit TrafficOutcome::deliver(RunRecord run, const Sheets& sheets, const std::string& text,
-                             const Json& own) {
-  progress_.clear();
-  run.reached_target = run.stop_reason != kSignal;
-  if (!run.reached_target) call_.warn("stopped by a signal; the result is that so far");
-  Writes writes(call_, progress_);
-  if (options_.output) writes.attempt([&] { write_sheet(*options_.output, sheets[0].second); });
-  if (options_.links) writes.attempt([&] { write_sheet(*options_.links, sheets[1].second); });
-  run.seed = job_.seed;
-  if (options_.log) {
-    writes.attempt([&] {
-      for (const auto& [name, sheet] : sheets) run.tables[name] = to_columns(sheet);
-      io::RunLog log(*options_.log, job_);
-      log.append({&run, 1});
-      run.tables.clear();  // The merge reads them again.
-      log.close();
-    });
+                  {"device_bytes", journal.device_bytes}};
+  const io::Sheet trips = trip_sheet(named_, journal);
+  detail::Sheets logged{{"trips", trips}, {"timeline", io::timeline_sheet(timeline_)}};
+  if (!days.empty()) {
+    text += fmt::format("relative gap {:.3g}% on day {}\n", 100 * days.back().relative_gap,
+                        days.size());
+    add_days(own, days);
+    logged.emplace_back("days", io::day_sheet(days));
   }
-  Json result = own;
-  result["nodes"] = named_.scenario.network.nodes;
-  result["links"] = named_.scenario.network.links.size();
-  result["stop_reason"] = run.stop_reason;
-  result["seed"] = run.seed;
-  result["peak_host_bytes"] = peak_host_bytes();
-  result["devices"] = to_json(job_.hardware);
-  call_.print_result(text, std::move(result), run.seconds);
-  writes.confirm();
-  return run.reached_target ? Exit::done : Exit::signalled;
+  return job_.deliver(run, trips, link_sheet(named_, journal), std::move(logged), text, own);
 }
 
 }  // namespace qapx::app

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "qapx/app/outputs.hpp"
+#include "qapx/app/traffic/detail/job.hpp"
 #include "qapx/app/traffic/options.hpp"
 #include "qapx/io/traffic/results.hpp"
 #include "qapx/parallel/traffic/driver.hpp"
@@ -18,24 +19,24 @@ class TrafficOutcome {
 
   void note(double share_routed);
   void note(const traffic::Census& census);
+  void note(const std::vector<traffic::Day>& days);
+
+  /// Lets the work go on if `write` fails. `finish` then throws.
+  void attempt(const std::function<void()>& write) { job_.writes.attempt(write); }
 
   // These write and print the result.
   Exit finish(const traffic::Assignment& assignment);
   Exit finish(const parallel::SimulationResult& simulated);
+  Exit finish(const parallel::LearningResult& learnt);
 
  private:
-  using Sheets = std::vector<std::pair<std::string, io::Sheet>>;
+  Exit finish(const parallel::SimulationResult& simulated, const std::vector<traffic::Day>& days);
 
-  /// The first sheet goes to -o, the second to --links, and all to the log.
-  Exit deliver(RunRecord run, const Sheets& sheets, const std::string& text, const Json& own);
-
-  const Invocation& call_;
   const TrafficOptions& options_;
   const io::NamedScenario& named_;
-  JobRecord job_;
-  Progress progress_;
+  detail::TrafficJob job_;
   std::vector<traffic::Census> timeline_;
-  Stopwatch work_;
+  std::vector<traffic::Census> last_timeline_;  ///< Of the last day of learning that has ended.
 };
 
 }  // namespace qapx::app

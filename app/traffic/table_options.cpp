@@ -21,6 +21,8 @@ std::optional<double> named_unit(const Invocation& call, const char* option, Dim
   return unit;
 }
 
+}  // namespace
+
 io::ColumnChoices column_choices(const Invocation& call, const char* option) {
   io::ColumnChoices choices;
   for (const std::string& text :
@@ -32,8 +34,6 @@ io::ColumnChoices column_choices(const Invocation& call, const char* option) {
   }
   return choices;
 }
-
-}  // namespace
 
 void add_table_options(po::options_description& options) {
   const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <numbers>
 
 #include <nlohmann/json.hpp>
 
@@ -26,8 +25,7 @@ std::string script_for(const io::NamedScenario& named) {
                      network.links.size());
   }
   const std::vector<traffic::Point> points = drawing(network);
-  const double squeeze =
-      network.geographic ? std::cos(points.front().y * std::numbers::pi / 180) : 1;
+  const double squeeze = squeeze_at(network, points.front());
   Json map;
   for (const traffic::Point point : points) {
     map["x"].push_back(squeeze * point.x);

@@ -11,16 +11,6 @@
 namespace qapx::traffic {
 namespace {
 
-/// The flows by destination, so that one part's share can share searches.
-std::vector<std::uint32_t> by_destination(const Network& network, const Demand& demand) {
-  std::vector<std::uint32_t> first(network.nodes + 1);
-  for (const Flow& flow : demand.flows) ++first[flow.to + 1];
-  std::partial_sum(first.begin(), first.end(), first.begin());
-  std::vector<std::uint32_t> order(demand.flows.size());
-  for (std::uint32_t i = 0; i < order.size(); ++i) order[first[demand.flows[i].to]++] = i;
-  return order;
-}
-
 class Share {
  public:
   Share(const Part& part, const Network& network, const Demand& demand, const Draws& draws,
@@ -33,9 +23,7 @@ class Share {
         times_(part.device, "qapx::traffic::times", column_of(network, &Road::time)),
         volumes_(part.device, "qapx::traffic::volumes", network.links.size()) {
     volumes_.zero();
-    std::vector<double> closed = column_of(network, &Road::capacity);
-    for (double& value : closed) value = value == 0 ? HUGE_VAL : 0;
-    map_.set_seconds(closed);
+    map_.close_roads_without_capacity();
   }
 
   /// Returns false if the parts have stopped, and then keeps what they had found. Collective.
@@ -107,7 +95,8 @@ Assignment assign(const Part& part, const Network& network, const Demand& demand
   const auto all_stop = [&] { return peers.sum(go_on(0) ? 0 : 1) > 0; };
   Share share(part, network, demand, draws, settings, all_stop);
   const Stopwatch planning;
-  const std::vector<std::uint32_t> order = by_destination(network, demand);
+  // Flows with one destination can share a search.
+  const std::vector<std::uint32_t> order = flows_by(&Flow::to, network.nodes, demand);
   const DeviceTraits& traits = part.device.traits();
   // Parts deal out pieces in turn, so all must cut them alike.
   const std::size_t usual = traits.is_gpu() ? 1 << 18 : 4096 * traits.units;

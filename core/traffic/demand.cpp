@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "qapx/core/error.hpp"
@@ -27,6 +28,15 @@ double Demand::trips() const {
   long double sum = 0;
   for (const Flow& flow : flows) sum += flow.count;
   return static_cast<double>(sum);
+}
+
+std::vector<std::uint32_t> flows_by(Node Flow::*end, Node nodes, const Demand& demand) {
+  std::vector<std::uint32_t> first(nodes + 1);
+  for (const Flow& flow : demand.flows) ++first[flow.*end + 1];
+  std::partial_sum(first.begin(), first.end(), first.begin());
+  std::vector<std::uint32_t> order(demand.flows.size());
+  for (std::uint32_t i = 0; i < order.size(); ++i) order[first[demand.flows[i].*end]++] = i;
+  return order;
 }
 
 std::uint32_t Draws::planner(const Flow& flow, std::uint32_t agent) const {

@@ -38,6 +38,14 @@ struct Demand {
   [[nodiscard]] double trips() const;
 };
 
+/// The node at which the flow's trips end.
+inline Node end_of(const Network& network, const Flow& flow) {
+  return flow.last != kNone ? network.links[flow.last].head : flow.to;
+}
+
+/// The indices of the flows, in the order of one of their ends.
+std::vector<std::uint32_t> flows_by(Node Flow::*end, Node nodes, const Demand& demand);
+
 /// What is drawn where the input does not say.
 struct Draws {
   std::uint64_t seed = 1;

@@ -28,6 +28,11 @@ struct Road {
   double capacity = kLaneCapacity;  ///< Vehicles an hour.
   double length = 0;
   double storage = 0;  ///< Vehicles that fit on it; 0 derives that from time and capacity.
+  /// Static assignment takes the time to be time x (1 + b x (volume / capacity)^power), the law of
+  /// the Bureau of Public Roads (BPR). Nothing else reads these three.
+  double b = 0.15;
+  double power = 4;
+  double toll = 0;
 };
 
 struct Point {

@@ -14,6 +14,10 @@
 
 namespace qapx::traffic {
 
+namespace detail {
+struct TravelTimes;
+}
+
 /// A planner declares those that differ from the defaults as `static constexpr Traits kTraits`.
 struct Traits {
   bool uses_bounds = true;
@@ -27,8 +31,9 @@ struct Traits {
 struct Context {
   Roads roads;
   std::uint64_t seed;
-  Cost band;   ///< Of the costs that a team expands in one round.
-  int trials;  ///< Of a planner that learns.
+  Cost band;                                   ///< Of the costs that a team expands in one round.
+  int trials;                                  ///< Of a planner that learns.
+  const detail::TravelTimes* times = nullptr;  ///< Only for the searches of day-to-day learning.
 };
 
 struct Query {

@@ -24,7 +24,7 @@ RoadMap::RoadMap(const Device& device, const Network& network, double longest_se
                  const std::function<bool()>& stop)
     : network_(network),
       in_(network, &Road::head),
-      dearest_(static_cast<double>(std::min<Cost>(kClosed - 1, kFar / (network.nodes + 1)))),
+      dearest_(static_cast<double>(dearest(network))),
       tails_(device, "qapx::traffic::tails", column_of(network, &Road::tail)),
       heads_(device, "qapx::traffic::heads", column_of(network, &Road::head)),
       costs_(device, "qapx::traffic::costs", network.links.size()),
@@ -66,6 +66,12 @@ void RoadMap::set_seconds(std::span<const double> seconds) {
     costs[link] = std::max(costs[link], cost_of(seconds[link]));
   }
   upload(costs);
+}
+
+void RoadMap::close_roads_without_capacity() {
+  std::vector<double> seconds = column_of(network_, &Road::capacity);
+  for (double& value : seconds) value = value == 0 ? HUGE_VAL : 0;
+  set_seconds(seconds);
 }
 
 std::uint32_t RoadMap::cost_of(double seconds) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <span>
 #include <vector>
@@ -23,6 +24,11 @@ class RoadMap {
     return 120.0 * network.nodes + 60.0 * static_cast<double>(network.links.size());
   }
 
+  /// The most that a link can cost. It stands for the longest time.
+  static Cost dearest(const Network& network) {
+    return std::min<Cost>(kClosed - 1, kFar / (network.nodes + 1));
+  }
+
   [[nodiscard]] const Roads& roads() const { return roads_; }
 
   /// The links in the order of Roads::approaches.
@@ -30,6 +36,8 @@ class RoadMap {
 
   /// Replaces the live times. None counts as less than at free flow; infinity closes a link.
   void set_seconds(std::span<const double> seconds);
+
+  void close_roads_without_capacity();
 
  private:
   [[nodiscard]] std::uint32_t cost_of(double seconds) const;

@@ -78,6 +78,13 @@ Router::Router(const Device& device, const Roads& roads, const PlanSettings& set
   context_.band = static_cast<Cost>(std::ceil(band * static_cast<double>(roads.usual_cost)));
 }
 
+Router::Router(const Device& device, const Roads& roads, const PlanSettings& settings,
+               const Planner& planner, const detail::TravelTimes* times)
+    : Router(device, roads, settings) {
+  planners_ = {planner};
+  context_.times = times;
+}
+
 std::vector<Route> Router::plan(std::span<const Request> requests, RoutePool& pool) {
   return plan(requests, pool, [](double) { return true; }).routes;
 }
@@ -86,8 +93,8 @@ PlannedRoutes Router::plan(std::span<const Request> requests, RoutePool& pool,
                            const std::function<bool(double)>& go_on) {
   PlannedRoutes planned{std::vector<Route>(requests.size()), std::vector<bool>(requests.size())};
   double served = 0;  // By the planners before this one.
-  for (std::uint32_t kind = 0; kind < planners().size() && !planned.stopped; ++kind) {
-    const Planner& planner = planners()[kind];
+  for (std::uint32_t kind = 0; kind < planners_.size() && !planned.stopped; ++kind) {
+    const Planner& planner = planners_[kind];
     std::vector<std::pair<Request, std::uint32_t>> own;  // With their positions.
     for (std::uint32_t i = 0; i < requests.size(); ++i) {
       if (requests[i].planner == kind) own.emplace_back(requests[i], i);
@@ -154,7 +161,7 @@ std::size_t Router::first_slice(const Planner& planner, int workers) const {
 /// Returns the routes of all requests, or of the first ones if it may not `go_on`.
 std::vector<Route> Router::run(std::uint32_t kind, const std::vector<Request>& requests,
                                RoutePool& pool, const std::function<bool(double)>& go_on) {
-  const Planner& planner = planners()[kind];
+  const Planner& planner = planners_[kind];
   Batch batch = shape_for(planner);
   if (slices_[kind] == 0) slices_[kind] = first_slice(planner, batch.workers);
   // Long rows share more, but must leave work for all.
@@ -197,7 +204,7 @@ std::vector<Route> Router::run(std::uint32_t kind, const std::vector<Request>& r
 
 /// Runs the batch's rows, which hold so many `requests`, and learns from the time that they take.
 void Router::launch_slice(std::uint32_t kind, Batch batch, std::size_t requests, RoutePool& pool) {
-  const Planner& planner = planners()[kind];
+  const Planner& planner = planners_[kind];
   double clearing = 0;
   double searching = 0;
   // If the guess falls short, the first launch has counted what the second one needs.

@@ -28,6 +28,17 @@ struct Route {
   std::uint32_t length = 0;
 };
 
+inline std::span<const Link> links_of(const std::vector<Link>& links, Route route) {
+  return std::span(links).subspan(route.first, route.length);
+}
+
+/// Adds the `route` to the end of `links`, and returns where it lies.
+inline Route append_route(std::vector<Link>& links, std::span<const Link> route) {
+  const auto first = static_cast<std::uint32_t>(links.size());
+  links.insert(links.end(), route.begin(), route.end());
+  return {first, static_cast<std::uint32_t>(route.size())};
+}
+
 /// The links of many routes, end to end.
 struct RoutePool {
   explicit RoutePool(const Device& device) : links(device), device(device) {}
@@ -107,6 +118,10 @@ class Router {
   /// `roads` may change its costs between calls of `plan`.
   Router(const Device& device, const Roads& roads, const PlanSettings& settings);
 
+  /// With a planner of its own, which requests name as 0, and which is given the `times`.
+  Router(const Device& device, const Roads& roads, const PlanSettings& settings,
+         const Planner& planner, const detail::TravelTimes* times);
+
   /// Adds the routes to `pool`. Throws InputError if a planner returns links that are no route.
   std::vector<Route> plan(std::span<const Request> requests, RoutePool& pool);
 
@@ -128,6 +143,7 @@ class Router {
   Device device_;
   PlanSettings settings_;
   Context context_;
+  std::vector<Planner> planners_ = planners();
   Buffer<std::byte> workspace_;
   Buffer<Batch::Tally> tally_;
   std::int64_t searches_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -140,12 +142,22 @@ std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> 
   return marks;
 }
 
+Network reversed(const Network& network) {
+  Network turned{network.nodes, network.zones, network.unit, network.links, {}};
+  for (Road& road : turned.links) std::swap(road.tail, road.head);
+  return turned;
+}
+
 std::vector<std::int32_t> partition(const Network& network, int parts) {
   std::vector<Node> all(network.nodes);
   std::iota(all.begin(), all.end(), 0);
   Splitter splitter(network);
   splitter.split(all, 0, parts);
   return splitter.owners();
+}
+
+double squeeze_at(const Network& network, Point point) {
+  return network.geographic ? std::cos(point.y * std::numbers::pi / 180) : 1;
 }
 
 std::vector<Point> drawing(const Network& network) {

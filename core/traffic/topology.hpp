@@ -22,10 +22,16 @@ std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> 
 std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> costs,
                           const std::function<bool()>& stop);
 
+/// With each link turned round. Planners search backwards, so on it they search from an origin.
+Network reversed(const Network& network);
+
 /// The part, below `parts`, of each node. Parts have about equally many nodes and cut few links.
 std::vector<std::int32_t> partition(const Network& network, int parts);
 
 /// The network's points or, if it has none, some that keep neighbours near each other.
 std::vector<Point> drawing(const Network& network);
+
+/// The length of a unit of x near that point, in units of y.
+double squeeze_at(const Network& network, Point point);
 
 }  // namespace qapx::traffic

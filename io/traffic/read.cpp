@@ -33,11 +33,14 @@ NamedNetwork parse_network(const std::filesystem::path& path, const RoadOptions&
   if (is_osm || is_xml(path)) {
     if (options.time_unit) warn("--time-unit has no effect on MATSim and OpenStreetMap files");
     roads = is_osm ? detail::read_osm(path, warn) : detail::read_matsim_network(path);
+    for (traffic::Road& road : roads.network.links) {
+      if (options.costs) road.b = road.power = detail::kUnsaid;
+    }
   } else {
     std::string text = text_of(path);
     if (!detail::is_tntp(text))
       return detail::parse_link_table({std::move(text), path.string()}, options, warn);
-    roads = detail::parse_tntp_network(text, path.string(), warn);
+    roads = detail::parse_tntp_network(text, path.string(), options, warn);
     roads.network.unit = options.time_unit.value_or(60);
   }
   if (options.length_unit || options.speed_unit || options.default_speed ||
@@ -60,6 +63,7 @@ NamedNetwork read_roads(const std::filesystem::path& path, const RoadOptions& op
                         const Caution& warn) {
   NamedNetwork roads = parse_network(path, options, warn);
   if (roads.network.links.empty()) throw InputError("{}: there is no link for cars", path.string());
+  if (options.costs) detail::complete_laws(roads.network, path.string(), options, warn);
   return roads;
 }
 
@@ -76,7 +80,7 @@ NamedDemand read_trips(const std::filesystem::path& path, const NamedNetwork& ro
   if (options.departure_unit || !options.columns.empty())
     warn("--departure-unit and --trip-column only concern tables");
   return is_xml(path) ? detail::read_matsim_plans(path, roads, warn)
-                      : detail::parse_tntp_trips(text, path.string(), roads, warn);
+                      : detail::parse_tntp_trips(text, path.string(), roads, options, warn);
 }
 
 NamedNetwork read_network(const std::filesystem::path& path, std::optional<double> unit,

@@ -20,22 +20,36 @@ struct ZoneNode {
   bool one_of_many = false;             ///< The zone has several nodes, and no centroid.
 };
 
+/// What a unit of toll and of length cost, where a TNTP file says so.
+struct CostFactors {
+  std::optional<double> toll = {};
+  std::optional<double> distance = {};
+};
+
 struct NamedNetwork {
   traffic::Network network;
   IdList nodes;
   IdList links;
   std::map<std::string, ZoneNode, std::less<>> zones = {};  ///< By id, if the nodes name any.
+  CostFactors factors = {};
 };
 
 struct NamedDemand {
   traffic::Demand demand;
   std::vector<std::string> agents;  ///< An id for each flow, or none at all.
+  CostFactors factors = {};
 };
 
 using Caution = std::function<void(const std::string&)>;
 
 /// For a role such as "time", the name of the column that has it; or "" if none shall.
 using ColumnChoices = std::map<std::string, std::string, std::less<>>;
+
+/// Road::b and Road::power.
+struct BprLaw {
+  double b;
+  double power;
+};
 
 /// What the files of a network may leave unsaid.
 struct RoadOptions {
@@ -46,6 +60,8 @@ struct RoadOptions {
   ColumnChoices link_columns = {};
   std::optional<std::filesystem::path> nodes = {};
   ColumnChoices node_columns = {};
+  bool costs = false;  ///< Whether to read the links' laws and tolls, and the file's factors.
+  std::optional<BprLaw> law = {};  ///< For the links that have none.
 };
 
 /// What a departure that is a plain number counts.
@@ -58,6 +74,7 @@ struct DepartureUnit {
 struct TripOptions {
   std::optional<DepartureUnit> departure_unit = {};
   ColumnChoices columns = {};
+  bool costs = false;  ///< Whether to read the file's factors.
 };
 
 /// With nodes and links numbered from 1.

@@ -20,10 +20,6 @@ constexpr std::array kStatuses{"",        "not_departed", "not_departed",
 
 double or_empty(traffic::Time time) { return time == kNever ? NAN : static_cast<double>(time); }
 
-Node end_of(const traffic::Network& network, const Flow& flow) {
-  return flow.last != kNone ? network.links[flow.last].head : flow.to;
-}
-
 /// The columns that routes and trips share.
 void add_ends(Sheet& sheet, const NamedScenario& named,
               const std::function<const Flow&(std::size_t)>& flow) {
@@ -162,6 +158,15 @@ Sheet timeline_sheet(std::span<const traffic::Census> timeline) {
   sheet.real("departed", [=](std::size_t row) { return timeline[row].departed; });
   sheet.real("arrived", [=](std::size_t row) { return timeline[row].arrived; });
   sheet.real("driving", [=](std::size_t row) { return timeline[row].driving; });
+  return sheet;
+}
+
+Sheet day_sheet(std::span<const traffic::Day> days) {
+  Sheet sheet{days.size()};
+  sheet.whole("day", [](std::size_t row) { return row + 1; });
+  sheet.real("relative_gap", [=](std::size_t row) { return days[row].relative_gap; });
+  sheet.real("mean_travel_time", [=](std::size_t row) { return days[row].mean_travel_time; });
+  sheet.whole("switched", [=](std::size_t row) { return days[row].switched; });
   return sheet;
 }
 

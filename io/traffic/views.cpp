@@ -9,6 +9,7 @@
 
 #include "qapx/io/stats/detail/column.hpp"
 #include "qapx/io/stats/wording.hpp"
+#include "qapx/io/traffic/detail/logged_links.hpp"
 
 namespace qapx::io {
 namespace {
@@ -50,6 +51,16 @@ Series distribution(std::span<const double> values, std::span<const double> weig
   return series;
 }
 
+Series by_iteration(const RunRecord& run, const char* table, const char* step,
+ const char* name, double unit = 1) {
+  const auto steps = column<std::int64_t>(run, table, step);
+  const std::span<const double> values = column(run, table, name);
+  Series series;
+  for (std::size_t i = 0; i < std::min(steps.size(), values.size()); ++i)
+    series.data.push_back({static_cast<double>(steps[i]), values[i] / unit});
+  return series;
+}
+
 DataTable busiest_links(const RunRecord& run, const std::string& name) {
   const std::span<const double> volumes = column(run, "links", "volume");
   std::vector<std::size_t> order(volumes.size());
@@ -77,14 +88,18 @@ DataTable busiest_links(const RunRecord& run, const std::string& name) {
 void add_run(Page& page, const RunRecord& run, const std::string& name,
              const std::string& settings) {
   const auto add = [&](const char* title, const char* x, const char* y,
-                       std::vector<Series> series) {
+                       std::vector<Series> series, Axis::Kind kind = Axis::Kind::from_zero) {
     if (series.front().data.empty()) return;
     page.add(
         Chart{
-            fmt::format("{}: {}", title, name), {x}, {y, Axis::Kind::from_zero}, std::move(series)},
+            fmt::format("{}: {}", title, name), {x}, {y, kind}, std::move(series)},
         fmt::format("{} {}", name, title));
   };
   page.section(fmt::format("Traffic: {} ({})", name, settings));
+  add("Convergence", "Iteration", "Relative gap",
+      {by_iteration(run, "convergence", "iteration", "relative_gap")}, Axis::Kind::log10);
+  add("Learning", "Day", "Relative gap (%)", {by_iteration(run, "days", "day", "relative_gap", 0.01)});
+  add("Mean trip", "Day", "Time (min)", {by_iteration(run, "days", "day", "mean_travel_time", 60)});
   add("Vehicles on the road", "Time of day (h)", "Vehicles", {over_time(run, "driving", "", 0)});
   add("Trips so far", "Time of day (h)", "Trips",
       {over_time(run, "departed", "Departed", 0), over_time(run, "arrived", "Arrived", 1)});
@@ -99,14 +114,8 @@ void add_run(Page& page, const RunRecord& run, const std::string& name,
 }  // namespace
 
 void add_traffic(Page& page, const std::vector<stats::Group>& groups) {
-  int study = -1;
-  for (const stats::Group& group : groups) {
-    if (group.job.workload != kTrafficWorkload || group.study == study) continue;
-    study = group.study;
-    add_run(page, group.runs.front(),
-            fmt::format("#{} {}", &group - groups.data() + 1, study_name(group)),
-            settings_of(group));
-  }
+  for (const detail::TrafficRun& run : detail::traffic_runs(groups))
+    add_run(page, run.record, run.name, settings_of(run.group));
 }
 
 }  // namespace qapx::io

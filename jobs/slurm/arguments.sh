@@ -17,6 +17,8 @@ job_arguments() {
     long)
       if [[ ${1:-} == graph ]]; then
         arguments=("$@" -o "$results.tsv")
+      elif [[ ${1:-} == traffic ]]; then
+        arguments=("$@" --links "$results.csv")
       else
         arguments=(solve "$@" --open-ended -o "$results.sln")
       fi

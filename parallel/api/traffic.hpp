@@ -1,4 +1,4 @@
-// Routes and traffic on a road network in one call.
+// Routes, equilibria and traffic on a road network in one call.
 //
 // The scenario is rank 0's, and only rank 0 gets the result. Bad input throws InputError, on all
 // ranks.
@@ -29,6 +29,28 @@ struct SimulationOptions {
   std::function<bool()> stop{};  ///< Asked on every rank.
 };
 
+struct AssignOptions {
+  EquilibriumSettings settings{};
+  /// The bushes of an earlier result, or null. They speed up a like scenario on the same links.
+  const Bushes* start = nullptr;
+  /// On rank 0 after each iteration. An exception stops the job, and then leaves the call.
+  std::function<void(const Convergence&)> progress{};
+  std::function<bool()> stop{};  ///< Asked on every rank.
+};
+
+/// An exception from a callback stops the job, and then leaves the call.
+struct LearningOptions {
+  LearningSettings settings{};
+  PlanSettings planning{};
+  const Experience* resume = nullptr;  ///< What `checkpoint` was given, for the same scenario.
+  std::function<void(const Census&)> progress{};       ///< On rank 0 before each stretch of steps.
+  std::function<void(const std::vector<Day>&)> day{};  ///< On rank 0, with the days so far.
+  /// On rank 0 after a day, once `checkpoint_interval` seconds have passed, and at the end.
+  std::function<void(const Experience&)> checkpoint{};
+  double checkpoint_interval = 300;
+  std::function<bool()> stop{};  ///< Asked on every rank.
+};
+
 /// Over the flows that have had their turn.
 struct RouteTotals {
   static RouteTotals of(const Demand& demand, const Assignment& assignment);
@@ -42,6 +64,7 @@ struct RouteResult : Assignment {
   RouteTotals totals;
 };
 
+using parallel::LearningResult;
 using parallel::SimulationResult;
 
 /// A route at free flow for each flow of the demand, and the volume that they put on each link.
@@ -52,7 +75,23 @@ RouteResult route(const Executor& executor, const Scenario& scenario,
 SimulationResult simulate(const Executor& executor, const Scenario& scenario,
                           const SimulationOptions& options = {});
 
+/// Static user equilibrium, or the system optimum.
+Equilibrium assign(const Executor& executor, const StaticScenario& scenario,
+                   const AssignOptions& options = {});
+
+/// Simulates the day again and again, while agents learn quicker routes.
+LearningResult learn(const Executor& executor, const Scenario& scenario,
+                     const LearningOptions& options);
+
 // In this process alone, without MPI.
+inline Equilibrium assign(const StaticScenario& scenario, const AssignOptions& options = {}) {
+  return assign(Executor(), scenario, options);
+}
+
+inline LearningResult learn(const Scenario& scenario, const LearningOptions& options) {
+  return learn(Executor(), scenario, options);
+}
+
 inline RouteResult route(const Scenario& scenario, const RouteOptions& options = {}) {
   return route(Executor(), scenario, options);
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "qapx/core/stopwatch.hpp"
+#include "qapx/core/traffic/detail/learner.hpp"
 #include "qapx/parallel/crew.hpp"
 #include "qapx/parallel/signals.hpp"
 
@@ -37,9 +39,10 @@ traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
 }
 
 SimulationResult run(const Part& part, const traffic::Scenario& scenario,
-                     const traffic::PlanSettings& settings, const SimulationCallbacks& callbacks) {
-  StopRequest stop(callbacks.stop);
+                     const traffic::PlanSettings& settings, const SimulationCallbacks& callbacks,
+                     StopRequest& stop, traffic::detail::Diary* diary) {
   traffic::Simulation simulation(part, scenario, fitted(settings, part), std::ref(stop));
+  if (diary != nullptr) simulation.follow(*diary);
   const bool leads = part.peers.self() == 0;
   SimulationResult result{simulation.census(), {}};
   const auto show = [&] {
@@ -63,14 +66,72 @@ SimulationResult run(const Part& part, const traffic::Scenario& scenario,
   return result;
 }
 
-}  // namespace
+traffic::Experience broadcast(Peers& peers, const traffic::Experience& start) {
+  const auto all = [&]<class T>(const std::vector<T>& values) {
+    return peers.broadcast(peers.self() == 0 ? values : std::vector<T>());
+  };
+  return {all(start.days), all(start.routes), all(start.links), all(start.departures),
+          all(start.expected)};
+}
 
-void broadcast(const Communicator& ranks, traffic::Scenario& scenario) {
-  traffic::Network& network = scenario.network;
+LearningResult run_days(const Part& part, const traffic::Scenario& scenario,
+                        traffic::PlanSettings planning, const traffic::LearningSettings& settings,
+                        const traffic::Experience& start, const LearningCallbacks& callbacks) {
+  const bool leads = part.peers.self() == 0;
+  StopRequest stop(callbacks.stop);
+  // The learner and the day's simulation each have a workspace.
+  planning.workspace = std::min(planning.workspace, part.memory / 8);
+  traffic::detail::Learner learner(part, scenario, settings, planning, broadcast(part.peers, start),
+                                   std::ref(stop));
+  const SimulationCallbacks watch{[&](const traffic::Census& census) {
+    callbacks.progress(census);
+    return Directions{};
+  }};
+  LearningResult result;
+  Stopwatch since_saved;
+  for (bool first = true, last = false; !last; first = false) {
+    SimulationResult today = run(part, scenario, planning, watch, stop, &learner.begin_day());
+    const bool whole = !today.signalled && learner.end_day(today.journal);
+    if (whole || first) result = {std::move(today), learner.days()};
+    result.signalled = !whole;
+    last = !whole || std::ssize(result.days) >= settings.iterations ||
+           result.days.back().relative_gap < settings.gap;
+    if (!leads) continue;
+    if (whole) callbacks.day(result.days);
+    const bool is_due = last || since_saved.seconds() >= callbacks.checkpoint_interval;
+    if (callbacks.checkpoint && is_due && !result.days.empty()) {
+      callbacks.checkpoint(learner.experience());
+      since_saved = {};
+    }
+  }
+  return result;
+}
+
+void broadcast(const Communicator& ranks, traffic::Network& network) {
   ranks.broadcast(network.nodes);
   ranks.broadcast(network.zones);
   ranks.broadcast(network.unit);
   ranks.broadcast_resized(network.links);
+}
+
+}  // namespace
+
+void broadcast(const Communicator& ranks, traffic::StaticScenario& scenario) {
+  broadcast(ranks, scenario.network);
+  ranks.broadcast(scenario.system_optimum);
+  std::size_t classes = scenario.classes.size();
+  ranks.broadcast(classes);
+  scenario.classes.resize(classes);
+  for (traffic::UserClass& users : scenario.classes) {
+    ranks.broadcast_resized(users.demand.flows);
+    ranks.broadcast(users.toll_factor);
+    ranks.broadcast(users.distance_factor);
+    ranks.broadcast(users.pce);
+  }
+}
+
+void broadcast(const Communicator& ranks, traffic::Scenario& scenario) {
+  broadcast(ranks, scenario.network);
   ranks.broadcast_resized(scenario.demand.flows);
   ranks.broadcast_resized(scenario.demand.routes);
   ranks.broadcast(scenario.draws.seed);
@@ -107,8 +168,41 @@ SimulationResult simulate(const Communicator& ranks, const DeviceSet& devices,
                           const SimulationCallbacks& callbacks) {
   SimulationResult result;
   run_parts(ranks, devices, [&](const Part& part) {
-    SimulationResult own = run(part, scenario, settings, callbacks);
+    StopRequest stop(callbacks.stop);
+    SimulationResult own = run(part, scenario, settings, callbacks, stop, nullptr);
     if (part.peers.self() == 0) result = std::move(own);
+  });
+  return result;
+}
+
+LearningResult learn(const Communicator& ranks, const DeviceSet& devices,
+                     const traffic::Scenario& scenario, const traffic::PlanSettings& planning,
+                     const traffic::LearningSettings& settings, const traffic::Experience& start,
+                     const LearningCallbacks& callbacks) {
+  LearningResult result;
+  run_parts(ranks, devices, [&](const Part& part) {
+    LearningResult own = run_days(part, scenario, planning, settings, start, callbacks);
+    if (part.peers.self() == 0) result = std::move(own);
+  });
+  return result;
+}
+
+traffic::Equilibrium equilibrate(const Communicator& ranks, const DeviceSet& devices,
+                                 const traffic::StaticScenario& scenario,
+                                 const traffic::Bushes& start,
+                                 const traffic::EquilibriumSettings& settings,
+                                 const traffic::EquilibriumCallbacks& callbacks) {
+  traffic::Equilibrium result;
+  run_parts(ranks, devices, [&](const Part& part) {
+    const bool leads = part.peers.self() == 0;
+    StopRequest stop(callbacks.stop);
+    const auto progress = [&](const traffic::Convergence& state) {
+      stop.end_set_up();
+      if (leads) callbacks.progress(state);
+    };
+    traffic::Equilibrium own =
+        traffic::equilibrate(part, scenario, start, settings, {progress, std::ref(stop)});
+    if (leads) result = std::move(own);
   });
   return result;
 }

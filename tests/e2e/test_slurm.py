@@ -252,6 +252,7 @@ def submit_to_stand_in(tmp_path):
         ("long tai20a --resume old.ckpt", "'--resume' cannot be specified more than once"),
         ("long tai20a --runs 2", "do not go together"),
         ("long graph bfs rmat:8", "needs --source"),
+        ("long traffic simulate", "for simulate --iterations"),
         ("sweep tai20a --sekonds 1", "unrecognized arguments: --sekonds"),
         ("sweep tai20a --algorithm taboo", "--algorithm taboo"),
         ("sweep tai20a --log mine.h5", "more than once"),

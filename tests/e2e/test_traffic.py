@@ -1,6 +1,5 @@
 """qapx traffic: published figures, results on any rank count, outputs, planners and the view."""
 
-import csv
 import gzip
 import html
 import json
@@ -14,7 +13,6 @@ from xml.etree import ElementTree
 import h5py
 import pytest
 from harness import (
-    DATA,
     EXAMPLE,
     QAPX,
     ROOT,
@@ -26,23 +24,12 @@ from harness import (
     run_json,
     signal_one_rank,
 )
+from roads import EQUIL, ROADS, rows_of, tntp
 from viewing import Browser, needs_chromium, refusal, serving
 
-ROADS = DATA / "roads"
-EQUIL = ROADS / "matsim-equil"
 MARKUP = "<img/src=x></script>"
 
 pytestmark = pytest.mark.usefixtures("in_scratch_folder")
-
-
-def rows_of(path):
-    with open(path, newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def tntp(name):
-    stem = ROADS / name / name.replace("-", "")
-    return "--network", f"{stem}_net.tntp", "--trips", f"{stem}_trips.tntp"
 
 
 @needs_data
@@ -214,7 +201,7 @@ def test_the_benchmark_doubles_the_agents_until_a_day_is_refused(tmp_path):
 @pytest.mark.parametrize(
     "flags, cause",
     [
-        (["drive"], "route or simulate"),
+        (["drive"], "route, assign or simulate"),
         (["route", "--network=grid:5000"], "limit of 4000"),
         (["route", "--agents=1e9"], "--agents"),
         (["route", "--links=missing/l.csv"], "missing"),

@@ -159,6 +159,8 @@ def test_ranks_share_rank_zeros_job_its_result_and_its_faults():
         x = np.random.default_rng(0).integers(0, 9, (5, 12, 12))
         mine = x if comm.rank == 0 else [None] * 5
         limits = {"seed": 1, "searches": 4, "iterations": 99}
+        ends = np.arange(12), np.arange(1, 13) % 12
+        ring = {"from": ends[0], "to": ends[1], "time": x[1, 0] + 1, "two_way": [1] * 12}
         calls = [
             lambda x, **where: qapx.solve(x[0], x[1], **limits, **where).permutation,
             lambda x, **where: qapx.solve(x[0], x[1], exact=True, **where).lower_bound,
@@ -166,6 +168,7 @@ def test_ranks_share_rank_zeros_job_its_result_and_its_faults():
             lambda x, **where: qapx.solve_batch(x, x[0], **limits, **where).permutations,
             lambda x, **where: qapx.graph.sssp(x[0], [0, 5], **where),
             lambda x, **where: qapx.sst(np.ravel(x), 9, **where).scores,
+            lambda x, **where: qapx.assign(ring, x[0], bpr=(1, 1), gap=1e-13, **where).time,
         ]
         for call in calls:
             np.testing.assert_allclose(call(mine, comm=comm), call(x), atol=1e-6)

@@ -21,12 +21,17 @@ list(JOIN suites ":" filter)
 # The tests of parallel/ in which two parts of one process exchange frontiers, labels and letters.
 set(parts_filter Parts.Search*:Graphs.Components*/3:Queues.Neither*)
 
-# The analysts' algorithms are emulated only at the width that has never met a real GPU.
+# The analysts' algorithms and the equilibria are emulated only at the width that has never met a
+# real GPU.
 foreach(name betweenness brandes louvain louvain_levels louvain_moves neighbourhoods rows strong
              subgraph)
   list(APPEND kernels_64 ${core}/graph/kernels/${name}.cpp)
 endforeach()
-set(parts_filter_64 :Analytics.*/5:Communities.*-*Updates*)
+file(GLOB equilibria CONFIGURE_DEPENDS ${core}/traffic/kernels/bush_*.cpp
+     ${core}/traffic/kernels/travel_times.cpp)
+list(APPEND kernels_64 ${equilibria})
+set(parts_filter_64
+    :Analytics.*/5:Communities.*:Equilibria.Balance*:Equilibria.Start*:Learning.Finds*-*Updates*)
 
 foreach(width 32 64)
   set(name test_warps_${width})

@@ -1,4 +1,4 @@
-"""Quadratic assignment, graph matching and analysis, and change detection on CPUs, GPUs and MPI.
+"""Quadratic assignment, graphs, traffic assignment and change detection on CPUs, GPUs and MPI.
 
 >>> import qapx
 >>> qapx.solve(*qapx.read_instance("tai12a")).cost
@@ -16,6 +16,7 @@ comm
 """
 
 from . import _core, graph
+from ._assign import Convergence, Equilibrium, Skims, UserClass, assign
 from ._batch import BatchResult, solve_batch
 from ._bound import Bound, BoundProgress, bound
 from ._files import read_instance, read_log
@@ -34,11 +35,16 @@ __all__ = [
     "BatchResult",
     "Bound",
     "BoundProgress",
+    "Convergence",
+    "Equilibrium",
     "Matching",
     "OptimizeResult",
     "Progress",
     "Result",
+    "Skims",
     "SstResult",
+    "UserClass",
+    "assign",
     "backend",
     "bound",
     "graph",

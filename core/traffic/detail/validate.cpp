@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/traffic/detail/bpr.hpp"
 
 namespace qapx::traffic::detail {
 namespace {
@@ -52,7 +53,74 @@ void validate_demand(const Demand& demand, const Network& network) {
   }
 }
 
+void validate_costs(const StaticScenario& scenario) {
+  // Costs are summed over links and trips, which must leave them far from overflowing.
+  constexpr double kMostCost = 1e200;
+  double trips = 0;
+  for (const UserClass& users : scenario.classes) trips += users.pce * users.demand.trips();
+  for (std::size_t k = 0; k < scenario.network.links.size(); ++k) {
+    const Road& road = scenario.network.links[k];
+    require(is_amount(road.b) && is_amount(road.power) && is_amount(road.toll) &&
+                is_amount(road.length),
+            "link", k, "needs a finite b, power, toll and length of 0 or more");
+    if (road.capacity > 0 && !(Bpr::of(road, 1, true).time(trips) < kMostCost)) {
+      throw InputError(
+          "a link of capacity {}, b {} and power {} would take too long to compute "
+          "with, if all {} trips took it",
+          road.capacity, road.b, road.power, trips);
+    }
+  }
+}
+
+void validate_bushes(const Bushes& start, const Network& network) {
+  std::size_t rest = start.links.size();
+  for (std::size_t k = 0; k < start.bushes.size(); ++k) {
+    require(start.bushes[k].links <= rest, "bush", k, "has more links than the start");
+    rest -= start.bushes[k].links;
+  }
+  for (std::size_t k = 0; k < start.links.size(); ++k) {
+    const auto [link, share] = start.links[k];
+    require(link < network.links.size() && share >= 0 && share <= 1, "entry", k,
+            "of the start needs a link, and a share from 0 to 1");
+  }
+}
+
 }  // namespace
+
+void validate(const StaticScenario& scenario, const Bushes& start) {
+  validate_network(scenario.network);
+  if (scenario.classes.empty() || scenario.classes.size() > kMostClasses)
+    throw InputError("give 1 to {} classes, not {}", kMostClasses, scenario.classes.size());
+  for (std::size_t k = 0; k < scenario.classes.size(); ++k) {
+    const UserClass& users = scenario.classes[k];
+    validate_demand(users.demand, scenario.network);
+    require(is_amount(users.toll_factor) && is_amount(users.distance_factor) &&
+                is_amount(users.pce) && users.pce > 0,
+            "class", k, "needs finite factors of 0 or more, and a pce above 0");
+  }
+  validate_costs(scenario);
+  validate_bushes(start, scenario.network);
+}
+
+void validate(const Experience& known, const Scenario& scenario, const std::vector<Trip>& trips) {
+  if (known.routes.size() != trips.size() || known.departures.size() != trips.size())
+    throw InputError("the routes to resume from are of other trips");
+  for (std::size_t k = 0; k < trips.size(); ++k) {
+    require(known.departures[k] >= trips[k].earliest && is_time(known.departures[k]), "trip", k,
+            "to resume from departs at no time of its own");
+    const Route route = known.routes[k];
+    bool sound = route.first == kNone
+                     ? route.length == 0
+                     : std::size_t{route.first} + route.length <= known.links.size();
+    Node at = scenario.demand.flows[trips[k].flow].from;
+    for (std::uint32_t i = 0; sound && i < route.length; ++i) {
+      const Link link = known.links[route.first + i];
+      sound = link < scenario.network.links.size() && scenario.network.links[link].tail == at;
+      if (sound) at = scenario.network.links[link].head;
+    }
+    require(sound, "trip", k, "to resume from has a broken route");
+  }
+}
 
 void validate(const Scenario& scenario, const PlanSettings& planning) {
   validate_network(scenario.network);

@@ -1,6 +1,7 @@
 // What happens between steps: finding who needs a route, handing routes out, and looking on.
 #include <algorithm>
 
+#include "qapx/core/traffic/detail/diary.hpp"
 #include "qapx/core/traffic/simulation/kernels.hpp"
 #include "qapx/core/traffic/simulation/queues.hpp"
 
@@ -186,3 +187,17 @@ std::vector<Sighting> sample(const Device& device, const State& state, double sh
 }
 
 }  // namespace qapx::traffic::kernels
+
+void qapx::traffic::detail::give_routes(const Device& device, const State& state,
+                                        const std::vector<Route>& routes) {
+  const Buffer uploaded(device, "qapx::traffic::given_routes", routes);
+  const Route* const route_of = uploaded.data();
+  Vehicle* const vehicles = state.vehicles;
+  for_each(
+      device, "qapx::traffic::give_routes", routes.size(), KOKKOS_LAMBDA(std::size_t trip) {
+        if (vehicles[trip].stage == Stage::elsewhere) return;
+        vehicles[trip].route = route_of[trip];
+        vehicles[trip].planned = route_of[trip].first != kNone;
+      });
+  device.fence();  // The routes are freed next.
+}

@@ -37,8 +37,8 @@ class Band {
   }
 
   /// Goes on until every node on a shortest route from the origin has its final cost.
-  template <class Team>
-  QAPX_INLINE void settle(Team& team, const Labels& labels, const Aim& aim) {
+  template <class Team, class Rule = Aim>
+  QAPX_INLINE void settle(Team& team, const Labels& labels, const Rule& aim) {
     for (;;) {
       const Cost found = labels.cost(aim.origin);
       team.barrier();  // All have read the same cost and size before either changes.
@@ -74,8 +74,9 @@ class Band {
 
   /// Returns the least key among the nodes that it leaves open. The plain reads may see an older,
   /// higher cost, which is harmless: whoever lowered it reports the new key.
+  template <class Rule>
   [[nodiscard]] QAPX_INLINE Cost visit(Entry entry, Cost limit, const Labels& labels,
-                                       const Aim& aim) const {
+                                       const Rule& aim) const {
     if (const Cost key = key_of(entry, labels.cost(entry.node)); key > limit) {
       keep(entry);
       return key;
@@ -84,14 +85,16 @@ class Band {
         labels.cost_in(Atomics::clear_bits(&labels.word(entry.node), std::int64_t{1}));
     Cost cheapest = kNoKey;
     if (!roads_.admits(entry.node, aim.goal)) return cheapest;
-    for (const Approach link : roads_.approaches_to(entry.node)) {
-      const std::int64_t offer = labels.open_at(cost + link.cost);
-      if (link.cost == kClosed || offer >= labels.word(link.tail)) continue;
+    for (const Approach& stored : roads_.approaches_to(entry.node)) {
+      const Approach link = stored;
+      const Cost further = aim.after(stored, cost);
+      const std::int64_t offer = labels.open_at(further);
+      if (further >= kFar || offer >= labels.word(link.tail)) continue;
       const std::int64_t before = Atomics::lower(&labels.word(link.tail), offer);
       if (offer >= before) continue;
       const Entry improved{link.tail, aim.coarse_rest(roads_, link.tail)};
       if (!labels.is_open(before)) keep(improved);
-      cheapest = least(cheapest, key_of(improved, cost + link.cost));
+      cheapest = least(cheapest, key_of(improved, further));
     }
     return cheapest;
   }

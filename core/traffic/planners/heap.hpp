@@ -21,16 +21,16 @@ class Heap {
   }
 
   /// Goes on until every node on a shortest route from the origin has its final cost.
-  template <class Team>
-  QAPX_INLINE void settle(const Team&, const Labels& labels, const Aim& aim) {
+  template <class Team, class Rule = Aim>
+  QAPX_INLINE void settle(const Team&, const Labels& labels, const Rule& aim) {
     while (size_ > 0 && entries_[0].key <= labels.cost(aim.origin)) {
       const Node node = pop();
       std::int64_t& word = labels.word(node);
       if ((word & 1) == 0 || !roads_.admits(node, aim.goal)) continue;
       const Cost cost = labels.cost_in(--word);
-      for (const Approach link : roads_.approaches_to(node)) {
-        const Cost offer = cost + link.cost;
-        if (link.cost == kClosed || labels.open_at(offer) >= labels.word(link.tail)) continue;
+      for (const Approach& link : roads_.approaches_to(node)) {
+        const Cost offer = aim.after(link, cost);
+        if (offer >= kFar || labels.open_at(offer) >= labels.word(link.tail)) continue;
         labels.word(link.tail) = labels.open_at(offer);
         push({offer + (Cost{aim.coarse_rest(roads_, link.tail)} << roads_.mark_shift), link.tail});
       }

@@ -56,6 +56,12 @@ struct Aim {
   [[nodiscard]] QAPX_INLINE std::int32_t coarse_rest(const Roads& roads, Node node) const {
     return guided ? roads.coarse_bound(origin, node) : 0;
   }
+
+  /// What the link's tail costs if its head costs so much; kFar if it is closed. An aim with
+  /// another rule hides this one.
+  [[nodiscard]] QAPX_INLINE static Cost after(const Approach& link, Cost cost) {
+    return link.cost == kClosed ? kFar : cost + link.cost;
+  }
 };
 
 }  // namespace qapx::traffic

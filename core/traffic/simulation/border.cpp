@@ -36,7 +36,7 @@ struct Border::Survey {
     const std::vector<Flow>& flows = scenario.demand.flows;
     for (std::size_t i = 1; i < flows.size(); ++i) {
       const Flow& before = flows[i - 1];
-      const Node end = before.last != kNone ? links[before.last].head : before.to;
+      const Node end = end_of(scenario.network, before);
       if (flows[i].pause >= 0 && leaves(end, flows[i].from)) {
         shortest_pause = std::min(shortest_pause, std::max(flows[i].pause, 1));
       }

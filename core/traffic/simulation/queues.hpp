@@ -117,7 +117,9 @@ struct Queues : State {
       exit.blocked_since = kNever;
       --exit.count;
       ++exit.volume;
-      exit.seconds += now - vehicle.due + rules[link].crossing;
+      const Time entered = vehicle.due - rules[link].crossing;
+      exit.seconds += now - entered;
+      sheet.record(link, detail::kCrossing, entered, now);
       if (exit.freed++ == 0) note({Change::left, link}, turn);
       if (goes_on) {
         enter(trip, next, now, turn);
@@ -208,6 +210,7 @@ struct Queues : State {
       const std::uint32_t trip = pop(entry.waiting);
       --depot.waiting;
       vehicles[trip].stage = Stage::driving;
+      sheet.record(link, detail::kStarting, vehicles[trip].departure, now);
       count(counters->departed);
       enter(trip, link, now, turn);
     }

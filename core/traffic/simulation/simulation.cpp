@@ -15,12 +15,6 @@ namespace {
 /// Steps on empty roads are quick, and say little about those of the rush that follows.
 constexpr std::size_t kMostStepsInSlice = 100;
 
-std::vector<Trip> checked_schedule(const Part& part, const Scenario& scenario) {
-  const auto count = static_cast<std::size_t>(std::min(scenario.demand.trips(), 1e15));
-  part.require(World::bytes_for(scenario.network, count), "the simulation");
-  return schedule(scenario.demand, scenario.draws);
-}
-
 /// The scenario's, and one for each link that has no capacity.
 std::vector<Closure> closures_of(const Scenario& scenario) {
   std::vector<Closure> closures = scenario.closures;
@@ -32,13 +26,19 @@ std::vector<Closure> closures_of(const Scenario& scenario) {
 
 }  // namespace
 
+std::vector<Trip> detail::checked_schedule(const Part& part, const Scenario& scenario) {
+  const auto count = static_cast<std::size_t>(std::min(scenario.demand.trips(), 1e15));
+  part.require(World::bytes_for(scenario.network, count), "the simulation");
+  return schedule(scenario.demand, scenario.draws);
+}
+
 Simulation::Simulation(const Part& part, const Scenario& scenario, const PlanSettings& settings,
                        std::function<bool()> stop)
     : part_(part),
       scenario_(scenario),
       stop_(std::move(stop)),
       closures_(closures_of(scenario)),
-      trips_(checked_schedule(part, scenario)),
+      trips_(detail::checked_schedule(part, scenario)),
       owners_(part.peers.count() > 1 ? partition(scenario.network, part.peers.count())
                                      : std::vector<std::int32_t>()),
       world_(part.device, scenario, trips_, owners_, part.peers.self(),
@@ -83,6 +83,27 @@ void Simulation::step(bool last) {
     lookahead_ = 0;
   } else {
     detail::pass_on_changes(part_.device, world_.state(), turn_);
+  }
+}
+
+void Simulation::follow(detail::Diary& diary) {
+  diary_ = &diary;
+  world_.sheet = diary.sheet;
+  world_.pool.used = 0;
+  world_.pool.reserve(diary.links.size());
+  world_.pool.links.write(diary.links);
+  world_.pool.used = diary.links.size();
+  detail::give_routes(part_.device, world_.state(), diary.routes);
+}
+
+void Simulation::write_down(const std::vector<kernels::Wish>& wishes,
+                            const std::vector<Route>& routes, std::size_t first_link) {
+  const std::vector<Link> links = world_.pool.links.read(first_link, world_.pool.used - first_link);
+  for (std::size_t i = 0; i < wishes.size(); ++i) {
+    const Node origin = scenario_.demand.flows[trips_[wishes[i].trip].flow].from;
+    if (wishes[i].request.from != origin || routes[i].first == kNone) continue;
+    diary_->planned.add(wishes[i].trip, now_,
+                        std::span(links).subspan(routes[i].first - first_link, routes[i].length));
   }
 }
 
@@ -138,10 +159,12 @@ void Simulation::plan_routes(kernels::Occasion occasion, const std::vector<Time>
     std::vector<Request> requests;
     requests.reserve(wishes.size());
     for (const kernels::Wish& wish : wishes) requests.push_back(wish.request);
+    const std::size_t first_link = world_.pool.used;
     const PlannedRoutes planned = detail::plan_together(part_.peers, router_, requests, world_.pool,
                                                         [&](double) { return !stop_ || !stop_(); });
     stopped_ = planned.stopped;
     if (stopped_) return;
+    if (diary_ != nullptr) write_down(wishes, planned.routes, first_link);
     for (const Route route : planned.routes) grants.push_back({route, wishes[grants.size()].trip});
   }
   kernels::dispatch(part_.device, world_.state(), grants, occasion.first_new, now_);

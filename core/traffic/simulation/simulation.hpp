@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "qapx/core/traffic/detail/diary.hpp"
 #include "qapx/core/traffic/simulation/border.hpp"
 #include "qapx/core/traffic/simulation/kernels.hpp"
 
@@ -49,6 +50,11 @@ struct Journal {
   std::size_t device_bytes = 0;   ///< At the peak.
 };
 
+namespace detail {
+/// The scenario's `schedule`, unless a simulation of it cannot fit the device. Collective.
+std::vector<Trip> checked_schedule(const Part& part, const Scenario& scenario);
+}  // namespace detail
+
 /// All members but the accessors are collective.
 class Simulation {
  public:
@@ -67,6 +73,9 @@ class Simulation {
   /// moves. The limits do not change the course.
   void advance(Time limit);
 
+  /// Makes this a day of learning. Call it before the first step; the diary must outlive it.
+  void follow(detail::Diary& diary);
+
   /// Closes the link for good, or opens it if it is closed.
   void toggle(Link link);
 
@@ -79,6 +88,8 @@ class Simulation {
   void step(bool last);
   void plan();
   void plan_routes(kernels::Occasion occasion, const std::vector<Time>& reopens);
+  void write_down(const std::vector<kernels::Wish>& wishes, const std::vector<Route>& routes,
+                  std::size_t first_link);
   void skip_idle_time();
   [[nodiscard]] std::vector<Time> reopenings() const;
   [[nodiscard]] Time next_closure_event(Time after) const;
@@ -93,6 +104,7 @@ class Simulation {
   World world_;
   Router router_;
   std::optional<Border> border_;
+  detail::Diary* diary_ = nullptr;
   Time now_ = 0;
   Time next_planning_ = 0;
   Time lookahead_ = 1;  ///< The steps left before the next exchange; 0 until they are agreed.

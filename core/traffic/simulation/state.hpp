@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "qapx/core/traffic/demand.hpp"
+#include "qapx/core/traffic/detail/travel_times.hpp"
 #include "qapx/core/traffic/roads.hpp"
 
 namespace qapx::traffic {
@@ -135,6 +136,7 @@ struct State {
   Letter* letters;
   Counters* counters;
   std::uint32_t opened;  ///< The trips below this have been planned.
+  detail::TimeSheet sheet = {};
 };
 
 }  // namespace qapx::traffic

@@ -16,24 +16,14 @@ constexpr double kJamFactor = 4;
 constexpr std::uint64_t kReplanStream = 3;
 constexpr std::uint64_t kMergeStream = 4;
 
-double longest_live_seconds(const Scenario& scenario) {
-  Time longest_wait = 0;
-  for (const Closure& closure : scenario.closures) {
-    if (closure.until != kNever)
-      longest_wait = std::max(longest_wait, closure.until - closure.from);
-  }
-  return kLongestLiveSeconds + longest_wait;
-}
-
 std::vector<Rule> rules_of(const Network& network) {
   std::vector<Rule> rules;
   rules.reserve(network.links.size());
   for (const Road& road : network.links) {
-    const double seconds =
-        std::clamp(std::ceil(road.time * network.unit - 1e-6), 1.0, kLongestSeconds);
+    const Time seconds = crossing_time(road, network.unit);
     const double storage =
         road.storage > 0 ? road.storage : kJamFactor * seconds * road.capacity / 3600;
-    rules.push_back({static_cast<Time>(seconds),
+    rules.push_back({seconds,
                      static_cast<std::uint32_t>(std::clamp(std::ceil(storage - 1e-6), 1.0, 4e9)),
                      static_cast<float>(road.length), 0});
   }
@@ -85,6 +75,19 @@ std::size_t most_changes(const Network& network, const std::vector<Trip>& trips)
 
 }  // namespace
 
+Time crossing_time(const Road& road, double unit) {
+  return static_cast<Time>(std::clamp(std::ceil(road.time * unit - 1e-6), 1.0, kLongestSeconds));
+}
+
+double longest_live_seconds(const Scenario& scenario) {
+  Time longest_wait = 0;
+  for (const Closure& closure : scenario.closures) {
+    if (closure.until != kNever)
+      longest_wait = std::max(longest_wait, closure.until - closure.from);
+  }
+  return kLongestLiveSeconds + longest_wait;
+}
+
 World::World(const Device& device, const Scenario& scenario, const std::vector<Trip>& trips,
              const std::vector<std::int32_t>& owners, int self, const std::function<bool()>& stop)
     : map(device, scenario.network, longest_live_seconds(scenario),
@@ -135,7 +138,8 @@ State World::state() const {
           .changes = changes_.data(),
           .letters = letters_.data(),
           .counters = counters.data(),
-          .opened = opened};
+          .opened = opened,
+          .sheet = sheet};
 }
 
 bool World::set_closures(const std::vector<Time>& reopens) {

@@ -9,6 +9,12 @@
 
 namespace qapx::traffic {
 
+/// The whole seconds that a vehicle stays on the road at least.
+Time crossing_time(const Road& road, double unit);
+
+/// Planners see no link as slower than this, or than the slowest at free flow.
+double longest_live_seconds(const Scenario& scenario);
+
 /// Owns what `State` points to: one part's links, nodes and vehicles.
 class World {
  public:
@@ -31,6 +37,7 @@ class World {
   Buffer<Exit> exits;
   Buffer<Counters> counters;
   std::uint32_t opened = 0;
+  detail::TimeSheet sheet = {};
 
  private:
   const Scenario& scenario_;

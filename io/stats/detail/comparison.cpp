@@ -55,7 +55,8 @@ std::string distinct_name(const Analysis& analysis, const stats::Group& group) {
   return name;
 }
 
-/// The trips that a run of traffic counts in its total, where the log tells.
+}  // namespace
+
 std::optional<double> counted_trips(const stats::Group& group) {
   const RunRecord& run = group.runs.front();
   if (const auto arrived = column(run, "timeline", "arrived"); !arrived.empty())
@@ -63,8 +64,6 @@ std::optional<double> counted_trips(const stats::Group& group) {
   if (const auto routed = column(run, "totals", "routed"); !routed.empty()) return routed.front();
   return std::nullopt;
 }
-
-}  // namespace
 
 DataTable cost_table(const Analysis& analysis) {
   DataTable table{"Cost", {"#", "Name", "Runs"}, {}};

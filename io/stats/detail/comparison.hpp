@@ -1,12 +1,16 @@
 // What the runs achieved, as tables, sentences and charts: costs, gaps, and algorithms by instance.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "qapx/core/stats/analysis.hpp"
 #include "qapx/io/report/page.hpp"
 
 namespace qapx::io::detail {
+
+/// The trips that a run of traffic counts in its total, where the log tells.
+std::optional<double> counted_trips(const stats::Group& group);
 
 /// A row for each group that has costs.
 DataTable cost_table(const stats::Analysis& analysis);

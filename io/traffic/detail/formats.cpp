@@ -1,5 +1,6 @@
 #include "qapx/io/traffic/detail/formats.hpp"
 
+#include "qapx/core/option_name.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
@@ -51,6 +52,23 @@ void Spot::add_flow(traffic::Demand& demand, const traffic::Flow& flow) const {
     fail("more trips than the limit of {}", traffic::kMostTrips);
   }
   demand.flows.push_back(flow);
+}
+
+void complete_laws(traffic::Network& network, std::string_view file, const RoadOptions& options,
+                   const Caution& warn) {
+  const BprLaw law = options.law.value_or(BprLaw{traffic::Road().b, traffic::Road().power});
+  std::size_t lacking = 0;
+  for (traffic::Road& road : network.links) {
+    if (road.b == kUnsaid || road.power == kUnsaid) ++lacking;
+    if (road.b == kUnsaid) road.b = law.b;
+    if (road.power == kUnsaid) road.power = law.power;
+  }
+  if (lacking > 0 && !options.law) {
+    warn(fmt::format("{}: {} links lack a b or a power, which are taken to be {} and {}; see {}",
+                     file, lacking, law.b, law.power, option_name("bpr")));
+  }
+  if (lacking == 0 && options.law)
+    warn(fmt::format("{} has no effect, as all links have their own law", option_name("bpr")));
 }
 
 bool is_infinity(std::string_view text) {

@@ -46,11 +46,19 @@ struct Spot {
 /// Such as "inf" or "Infinity". Published networks close a link by such a time.
 bool is_infinity(std::string_view text);
 
+/// Stands for a b or a power that the file does not give, until `complete_laws`.
+inline constexpr double kUnsaid = -1;
+
+/// Gives those the options' values, or else the usual ones with a warning.
+void complete_laws(traffic::Network& network, std::string_view file, const RoadOptions& options,
+                   const Caution& warn);
+
 bool is_tntp(std::string_view text);
 NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
-                                const Caution& warn);
+                                const RoadOptions& options, const Caution& warn);
 NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
-                             const NamedNetwork& roads, const Caution& warn);
+                             const NamedNetwork& roads, const TripOptions& options,
+ const Caution& warn);
 
 NamedNetwork parse_link_table(const Table& table, const RoadOptions& options, const Caution& warn);
 NamedDemand parse_trip_table(const Table& table, const NamedNetwork& roads,

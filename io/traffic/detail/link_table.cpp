@@ -91,6 +91,10 @@ class LinkTable {
     two_way_ = roles_.take({"two_way", "two_way"});
     directed_ = roles_.take({"directed", "directed"});
     uses_ = roles_.take({"uses", "allowed_uses | allowed_use | allowed_us"});
+    if (!options_.costs) return;
+    b_ = roles_.take({"b", "alpha bpr_alpha bpr_b vdf_alpha vdf_alpha1 | b"});
+    power_ = roles_.take({"power", "power bpr_power beta bpr_beta vdf_beta vdf_beta1"});
+    toll_ = roles_.take({"toll", "toll | vdf_toll vdf_toll1"});
   }
 
   [[nodiscard]] bool has_ids() const { return id_ || two_way_ || directed_ || uses_; }
@@ -165,6 +169,11 @@ class LinkTable {
                        capacity_of(row),
                        amount(row, length_).value_or(0),
                        amount(row, storage_).value_or(0)};
+    if (options_.costs) {
+      road.b = amount(row, b_).value_or(kUnsaid);
+      road.power = amount(row, power_).value_or(kUnsaid);
+      road.toll = amount(row, toll_).value_or(0);
+    }
     const double speed = time_or_speed(row, road);
     const auto add = [&](std::string_view suffix) {
       if (speed != 0 && !is_given(row, length_)) unmeasured_.emplace_back(speeds_.size(), row.line);
@@ -209,7 +218,7 @@ class LinkTable {
   Roles roles_;
   bool gmns_ = false;
   std::optional<int> from_, to_, id_, time_, length_, speed_, capacity_, lane_capacity_, lanes_,
-      storage_, two_way_, directed_, uses_;
+      storage_, two_way_, directed_, uses_, b_, power_, toll_;
   std::optional<int> minutes_, bare_speed_;  ///< For the rows without a `time_` or a `speed_`.
   std::optional<double> time_unit_;          ///< If the column's name gives it.
   LinkUnits units_;

@@ -35,6 +35,10 @@ class Lines {
     return Spot{spot.file, found->second.line}.amount(tag, found->second.value);
   }
 
+  [[nodiscard]] CostFactors factors() const {
+    return {declared("<TOLL FACTOR>"), declared("<DISTANCE FACTOR>")};
+  }
+
   Spot spot;
   std::vector<std::string_view> words;
 
@@ -123,7 +127,7 @@ bool is_tntp(std::string_view text) {
 }
 
 NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
-                                const Caution& warn) {
+                                const RoadOptions& options, const Caution& warn) {
   Lines lines(text, file);
   const Spot& spot = lines.spot;
   traffic::Network network;
@@ -145,6 +149,11 @@ NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
     } else {
       road.time = spot.amount("the free-flow time", words[4]);
     }
+    if (options.costs) {
+      road.b = words.size() > 5 ? spot.amount("B", words[5]) : kUnsaid;
+      road.power = words.size() > 6 ? spot.amount("the power", words[6]) : kUnsaid;
+      road.toll = words.size() > 8 ? spot.amount("the toll", words[8]) : 0;
+    }
     spot.add_link(network, road);
   }
   const auto count = static_cast<double>(network.links.size());
@@ -153,11 +162,13 @@ NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
   if (count > links) warn(fmt::format("{} declares {} links, and has {}", file, links, count));
   if (endless > 0)
     warn(fmt::format("{}: {} links take an infinite time, and are closed", file, endless));
-  return with_nodes(std::move(network), ends, lines, warn);
+  NamedNetwork roads = with_nodes(std::move(network), ends, lines, warn);
+  if (options.costs) roads.factors = lines.factors();
+  return roads;
 }
 
 NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
-                             const NamedNetwork& roads, const Caution& warn) {
+                             const NamedNetwork& roads, const TripOptions& options, const Caution& warn) {
   Lines lines(text, file);
   const Spot& spot = lines.spot;
   traffic::Demand demand;
@@ -188,7 +199,7 @@ NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
   if (std::abs(total - declared) > 1e-4 * declared + 0.5) {
     warn(fmt::format("{} declares {} trips, and has {}; is it cut off?", file, declared, total));
   }
-  return {std::move(demand), {}};
+  return {std::move(demand), {}, options.costs ? lines.factors() : CostFactors()};
 }
 
 }  // namespace qapx::io::detail

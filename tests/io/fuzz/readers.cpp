@@ -23,6 +23,7 @@
 #include "qapx/io/sst/series.hpp"
 #include "qapx/io/stats/read_runs.hpp"
 #include "qapx/io/text/text.hpp"
+#include "qapx/io/traffic/detail/counts.hpp"
 #include "qapx/io/traffic/read.hpp"
 #include "qapx/io/tune/output.hpp"
 #include "qapx/io/tune/profile.hpp"
@@ -139,6 +140,8 @@ const std::map<std::string_view, void (*)(const Path&)> kReaders{
     {"profile", [](const Path& p) { read_profile(p); }},
     {"series", read_series},
     {"roads", [](const Path& p) { read_network(p, {}, ignore); }},
+    {"laws", [](const Path& p) { read_roads(p, {.costs = true}, ignore); }},
+    {"counts", [](const Path& p) { io::detail::read_counts(p, {}, ignore); }},
     {"trips", [](const Path& p) { read_demand(p, triangle(), ignore); }},
     {"points",
      [](const Path& p) {

@@ -1,0 +1,51 @@
+// Observed counts, and how well a run's volumes fit them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "qapx/io/report/page.hpp"
+#include "qapx/io/traffic/detail/logged_links.hpp"
+#include "qapx/io/traffic/read.hpp"
+
+namespace qapx::io::detail {
+
+/// It names its link by an id or, if that is empty, by the ends.
+struct Count {
+  std::size_t line = 0;
+  std::string link{};
+  std::string from{};
+  std::string to{};
+  double observed = 0;
+  double modelled = 0;
+
+  /// Havers's statistic, for vehicles an hour.
+  [[nodiscard]] double geh() const;
+};
+
+struct Counts {
+  std::string file;
+  std::vector<Count> rows;
+};
+
+Counts read_counts(const std::filesystem::path& path, const ColumnChoices& columns,
+                   const Caution& warn);
+
+struct CountFit {
+  /// A count between two nodes covers all links between them, in its direction. Counts on links that
+  /// the run lacks are left out with a warning, or refused if they are most.
+  CountFit(const Counts& counts, const TrafficRun& run, const Caution& warn);
+
+  std::string name;         ///< Of the run.
+  std::vector<Count> rows;  ///< By falling GEH.
+  double mean_geh = 0;
+  double below_5 = 0;  ///< This and the next are shares of the counts, by their GEH.
+  double below_10 = 0;
+  double relative_rmse = 0;  ///< The root mean square error over the mean count.
+  double ratio = 0;          ///< Of all modelled to all observed vehicles.
+};
+
+void add_counts(Page& page, const CountFit& fit);
+
+}  // namespace qapx::io::detail

@@ -1,0 +1,53 @@
+// Finding the same link in two versions of a network. A link's id may be no more than its row, so
+// it is known by the ids of its ends and, among parallel links, by its turn.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "qapx/core/portable/random.hpp"
+#include "qapx/core/traffic/network.hpp"
+
+namespace qapx::io::detail {
+
+using Key = std::int64_t;
+
+/// Checkpoints hold these hashes, so they must not change.
+inline Key key_of(std::string_view first, std::string_view second) {
+  std::uint64_t hash = first.size();
+  for (const std::string_view text : {first, second}) {
+    for (const char byte : text) hash = subkey(hash, static_cast<unsigned char>(byte));
+  }
+  return static_cast<Key>(hash);
+}
+
+/// `ends(link)` is the `key_of` its ends.
+template <class Ends>
+std::vector<Key> link_keys(std::size_t links, const Ends& ends) {
+  std::unordered_map<Key, std::uint32_t> turns;
+  std::vector<Key> keys;
+  keys.reserve(links);
+  for (traffic::Link link = 0; link < links; ++link) {
+    const Key key = ends(link);
+    keys.push_back(static_cast<Key>(subkey(key, turns[key]++)));
+  }
+  return keys;
+}
+
+/// The position in `keys` of each of the `sought`, or kNone.
+inline std::vector<std::uint32_t> positions_of(const std::vector<Key>& sought,
+                                               const std::vector<Key>& keys) {
+  std::unordered_map<Key, std::uint32_t> known;
+  for (std::uint32_t k = 0; k < keys.size(); ++k) known.emplace(keys[k], k);
+  std::vector<std::uint32_t> positions;
+  positions.reserve(sought.size());
+  for (const Key key : sought) {
+    const auto found = known.find(key);
+    positions.push_back(found == known.end() ? traffic::kNone : found->second);
+  }
+  return positions;
+}
+
+}  // namespace qapx::io::detail
