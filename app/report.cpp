@@ -1,3 +1,5 @@
+#include "qapx/app/traffic/detail/report.hpp"
+
 #include <filesystem>
 #include <utility>
 
@@ -6,7 +8,6 @@
 
 #include "qapx/app/commands.hpp"
 #include "qapx/app/stats_input.hpp"
-#include "qapx/app/traffic/detail/report.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/version.hpp"
 #include "qapx/io/output.hpp"

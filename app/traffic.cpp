@@ -21,7 +21,8 @@ void check_outputs(const Invocation& call, const TrafficOptions& options) {
   files.input("--network", options.network);
   files.input("--nodes", options.nodes);
   files.input("--trips", options.trips);
-  for (const auto& source : options.assign ? options.assign->classes : std::vector<detail::ClassSource>()) {
+  for (const auto& source :
+       options.assign ? options.assign->classes : std::vector<detail::ClassSource>()) {
     if (source.trips != options.trips) files.input("--class " + source.options.name, source.trips);
   }
   const char* const earlier = given(call, "start") ? "--start" : "--resume";

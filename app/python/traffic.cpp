@@ -45,7 +45,8 @@ struct ClassArguments {
 
   [[nodiscard]] io::NamedDemand read(const io::NamedNetwork& roads, const io::Caution& warn) const {
     if (trips.path) return io::read_trips(*trips.path, roads, reading, warn);
-    if (!matrix.is_valid()) return io::detail::parse_trip_table(trips.table(), roads, reading, warn);
+    if (!matrix.is_valid())
+      return io::detail::parse_trip_table(trips.table(), roads, reading, warn);
     std::vector<traffic::Node> nodes;
     const std::size_t first_id = roads.nodes.find("0") ? 0 : 1;
     for (std::size_t k = 0; k < matrix.shape(0); ++k) {
@@ -82,7 +83,8 @@ class AssignInput {
     request.read("nodes", reading_.nodes_path);
     request.read("link_columns", reading_.columns);
     request.read("bpr", reading_.law);
-    for (const auto& [name, values] : request.get<std::map<std::string, Input<std::int64_t>>>("start"))
+    for (const auto& [name, values] :
+         request.get<std::map<std::string, Input<std::int64_t>>>("start"))
       saved_.arrays[name].assign(values.data(), values.data() + values.size());
   }
 
@@ -95,13 +97,15 @@ class AssignInput {
       roads.network.links[*link].capacity = 0;
     }
     for (const ClassArguments& own : classes_)
-      scenario.classes.push_back(io::detail::user_class(own.options, own.read(roads, warn), roads, warn));
+      scenario.classes.push_back(
+          io::detail::user_class(own.options, own.read(roads, warn), roads, warn));
     scenario.network = named.scenario.network = std::move(roads.network);
     named.nodes = std::move(roads.nodes);
     named.links = std::move(roads.links);
     if (start_path_) saved_ = io::read_checkpoint(*start_path_);
     if (start_path_ || !saved_.arrays.empty())
-      start = io::detail::bushes_of(saved_, start_path_.value_or("start"), scenario, named.nodes, warn);
+      start =
+          io::detail::bushes_of(saved_, start_path_.value_or("start"), scenario, named.nodes, warn);
   }
 
   io::NamedScenario named;

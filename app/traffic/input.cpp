@@ -156,8 +156,8 @@ detail::StaticInput detail::load_static(const Invocation& call, const TrafficOpt
   input.named.nodes = std::move(roads.nodes);
   input.named.links = std::move(roads.links);
   if (const auto& file = options.checkpointing.from) {
-    input.start = io::detail::bushes_of(read_start(*file), *file, input.scenario, input.named.nodes,
-                                        warn);
+    input.start =
+        io::detail::bushes_of(read_start(*file), *file, input.scenario, input.named.nodes, warn);
   }
   return input;
 }

@@ -135,8 +135,8 @@ void refuse_others_options(const Invocation& call, const std::string& action) {
   };
   if (action != "route") refuse({"paths"}, "route");
   if (action != "assign") {
-    refuse({"time-limit", "toll-factor", "distance-factor", "class", "bpr", "system-optimum", "skims",
-            "start"},
+    refuse({"time-limit", "toll-factor", "distance-factor", "class", "bpr", "system-optimum",
+            "skims", "start"},
            "assign");
   }
   if (action == "route") refuse({"close", "iterations"}, "assign and simulate");
@@ -185,7 +185,8 @@ TrafficOptions::TrafficOptions(const Invocation& call)
       checkpointing(call) {
   const std::string action = call.arguments.size() == 1 ? call.arguments.front() : "";
   if (action != "route" && action != "assign" && action != "simulate") {
-    throw InputError("give one word, route, assign or simulate, and name files by --network and --trips");
+    throw InputError(
+        "give one word, route, assign or simulate, and name files by --network and --trips");
   }
   simulates = action == "simulate";
   if (network.starts_with(kGrid)) grid_side = parse_grid_side(network.substr(kGrid.size()));
@@ -193,7 +194,8 @@ TrafficOptions::TrafficOptions(const Invocation& call)
     throw InputError("--trips needs the --network that it is for");
   if (grid_side)
     call.warn_if_given("a grid", {"length-unit", "speed-unit", "default-speed", "link-column"});
-  if (!trips && !given(call, "class")) call.warn_if_given("random trips", {"departure-unit", "trip-column"});
+  if (!trips && !given(call, "class"))
+    call.warn_if_given("random trips", {"departure-unit", "trip-column"});
   refuse_together(call, "scale-to", "trips");
   for (const std::string& text :
        call.get<std::vector<std::string>>("close").value_or(std::vector<std::string>())) {
@@ -208,7 +210,8 @@ TrafficOptions::TrafficOptions(const Invocation& call)
     road_options.law = assign->law;
     for (const NamedClosure& closure : closures) {
       if (closure.from == 0 && closure.until == traffic::kNever) continue;
-      throw InputError("--close {}: assign knows no time of day; give the link alone", closure.link);
+      throw InputError("--close {}: assign knows no time of day; give the link alone",
+                       closure.link);
     }
     if (scale_to && assign->classes.front().trips) refuse_together(call, "scale-to", "class");
   }

@@ -90,8 +90,9 @@ TrafficOutcome::TrafficOutcome(const Invocation& call, const TrafficOptions& opt
     : options_(options),
       named_(named),
       // Random trips differ from seed to seed, but belong to one study.
-      job_(call, options, named, devices, named.scenario.demand.trips(),
-           options.trips ? fingerprint(named.scenario.demand) : named.scenario.demand.flows.size()) {
+      job_(
+          call, options, named, devices, named.scenario.demand.trips(),
+          options.trips ? fingerprint(named.scenario.demand) : named.scenario.demand.flows.size()) {
   describe(job_.record, options);
 }
 
@@ -133,15 +134,14 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
       routed, unroutable, assignment.searches, cost, shortened(assignment.digest),
       assignment.planning_seconds);
   const io::Sheet routes = route_sheet(named_, assignment, options_.paths);
-  return job_.deliver(run, routes, link_sheet(named_, assignment), {{"routes", routes}},
-                 text,
-                 {{"total_cost", cost},
-                  {"searches", assignment.searches},
-                  {"trips", named_.scenario.demand.trips()},
-                  {"unroutable", unroutable},
-                  {"digest", shortened(assignment.digest)},
-                  {"planning_seconds", assignment.planning_seconds},
-                  {"workspace_bytes", assignment.workspace_bytes}});
+  return job_.deliver(run, routes, link_sheet(named_, assignment), {{"routes", routes}}, text,
+                      {{"total_cost", cost},
+                       {"searches", assignment.searches},
+                       {"trips", named_.scenario.demand.trips()},
+                       {"unroutable", unroutable},
+                       {"digest", shortened(assignment.digest)},
+                       {"planning_seconds", assignment.planning_seconds},
+                       {"workspace_bytes", assignment.workspace_bytes}});
 }
 
 Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated) {
@@ -172,20 +172,20 @@ Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated,
       fates.agents, fates.arrived, en_route, fates.unroutable, run.seconds,
       fates.travel_time / ended, fates.delay / ended, io::clock_text(fates.last_arrival));
   Json own{{"agents", fates.agents},
-                  {"arrived", fates.arrived},
-                  {"en_route", en_route},
-                  {"unroutable", fates.unroutable},
-                  {"not_departed", fates.not_departed},
-                  {"trips", census.trips},
-                  {"searches", census.searches},
-                  {"time", census.time},
-                  {"last_arrival", fates.last_arrival},
-                  {"mean_travel_time", fates.travel_time / ended},
-                  {"mean_delay", fates.delay / ended},
-                  {"forced_entries", census.forced},
-                  {"digest", shortened(fates.digest)},
-                  {"planning_seconds", journal.planning_seconds},
-                  {"device_bytes", journal.device_bytes}};
+           {"arrived", fates.arrived},
+           {"en_route", en_route},
+           {"unroutable", fates.unroutable},
+           {"not_departed", fates.not_departed},
+           {"trips", census.trips},
+           {"searches", census.searches},
+           {"time", census.time},
+           {"last_arrival", fates.last_arrival},
+           {"mean_travel_time", fates.travel_time / ended},
+           {"mean_delay", fates.delay / ended},
+           {"forced_entries", census.forced},
+           {"digest", shortened(fates.digest)},
+           {"planning_seconds", journal.planning_seconds},
+           {"device_bytes", journal.device_bytes}};
   const io::Sheet trips = trip_sheet(named_, journal);
   detail::Sheets logged{{"trips", trips}, {"timeline", io::timeline_sheet(timeline_)}};
   if (!days.empty()) {

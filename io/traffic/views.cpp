@@ -51,8 +51,8 @@ Series distribution(std::span<const double> values, std::span<const double> weig
   return series;
 }
 
-Series by_iteration(const RunRecord& run, const char* table, const char* step,
- const char* name, double unit = 1) {
+Series by_iteration(const RunRecord& run, const char* table, const char* step, const char* name,
+                    double unit = 1) {
   const auto steps = column<std::int64_t>(run, table, step);
   const std::span<const double> values = column(run, table, name);
   Series series;
@@ -87,18 +87,17 @@ DataTable busiest_links(const RunRecord& run, const std::string& name) {
 
 void add_run(Page& page, const RunRecord& run, const std::string& name,
              const std::string& settings) {
-  const auto add = [&](const char* title, const char* x, const char* y,
-                       std::vector<Series> series, Axis::Kind kind = Axis::Kind::from_zero) {
+  const auto add = [&](const char* title, const char* x, const char* y, std::vector<Series> series,
+                       Axis::Kind kind = Axis::Kind::from_zero) {
     if (series.front().data.empty()) return;
-    page.add(
-        Chart{
-            fmt::format("{}: {}", title, name), {x}, {y, kind}, std::move(series)},
-        fmt::format("{} {}", name, title));
+    page.add(Chart{fmt::format("{}: {}", title, name), {x}, {y, kind}, std::move(series)},
+             fmt::format("{} {}", name, title));
   };
   page.section(fmt::format("Traffic: {} ({})", name, settings));
   add("Convergence", "Iteration", "Relative gap",
       {by_iteration(run, "convergence", "iteration", "relative_gap")}, Axis::Kind::log10);
-  add("Learning", "Day", "Relative gap (%)", {by_iteration(run, "days", "day", "relative_gap", 0.01)});
+  add("Learning", "Day", "Relative gap (%)",
+      {by_iteration(run, "days", "day", "relative_gap", 0.01)});
   add("Mean trip", "Day", "Time (min)", {by_iteration(run, "days", "day", "mean_travel_time", 60)});
   add("Vehicles on the road", "Time of day (h)", "Vehicles", {over_time(run, "driving", "", 0)});
   add("Trips so far", "Time of day (h)", "Trips",

@@ -67,9 +67,8 @@ class AssignOutcome {
 
   /// A line for each power of ten, and the usual progress between them.
   void note(const Convergence& state) {
-    const std::string status =
-        fmt::format("iteration {}: relative gap {:.2e}, objective {:.12g}", state.iteration,
-                    state.relative_gap, state.objective);
+    const std::string status = fmt::format("iteration {}: relative gap {:.2e}, objective {:.12g}",
+                                           state.iteration, state.relative_gap, state.objective);
     const double decade = std::floor(std::log10(state.relative_gap));
     if (decade < least_decade_) {
       least_decade_ = decade;
@@ -100,9 +99,9 @@ class AssignOutcome {
         "{:.12g} trips assigned and {:.12g} unroutable; total cost {:.12g}, total time {:.12g}\n",
         last.relative_gap, last.iteration, seconds, last.objective, trips_ - found.unroutable,
         found.unroutable, found.total_cost, found.total_time);
-    const Exit exit = job_.deliver(record_of(found, seconds), flow_sheet(all), link_sheet(all),
-                                   {{"convergence", io::convergence_sheet(found.history)}}, text,
-                                   json_of(found));
+    const Exit exit =
+        job_.deliver(record_of(found, seconds), flow_sheet(all), link_sheet(all),
+                     {{"convergence", io::convergence_sheet(found.history)}}, text, json_of(found));
     const bool missed = found.ending != Ending::converged && given(call_, "gap");
     return exit == Exit::done && missed ? Exit::target_missed : exit;
   }
@@ -111,13 +110,14 @@ class AssignOutcome {
   void warn_of(const traffic::Equilibrium& found) {
     job_.progress.clear();
     if (found.unroutable > 0)
-      call_.warn(fmt::format("{:.12g} trips have no route, and are left out; -o lists them with "
-                             "the cost inf",
-                             found.unroutable));
+      call_.warn(
+          fmt::format("{:.12g} trips have no route, and are left out; -o lists them with "
+                      "the cost inf",
+                      found.unroutable));
     if (found.ending == Ending::converged || found.ending == Ending::stopped) return;
-    call_.warn(fmt::format("the relative gap of {:g} was not reached{}", wanted_.settings.gap,
-                           found.ending == Ending::stalled ? ", as it has ceased to fall"
-                                                           : " within the limit"));
+    call_.warn(fmt::format(
+        "the relative gap of {:g} was not reached{}", wanted_.settings.gap,
+        found.ending == Ending::stalled ? ", as it has ceased to fall" : " within the limit"));
   }
 
   [[nodiscard]] RunRecord record_of(const traffic::Equilibrium& found, double seconds) const {

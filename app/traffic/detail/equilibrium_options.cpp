@@ -32,9 +32,10 @@ ClassSource class_of(const std::string& text, ClassSource source) {
     return std::isalnum(c) != 0 || c == '_' || c == '-' || c >= 128;
   };
   if (options.name.empty() || !std::ranges::all_of(options.name, is_plain)) {
-    throw InputError("--class {}: begin with a name of letters, digits, '_' and '-', as in "
-                     "trucks,trips=trucks.csv,pce=2",
-                     io::excerpt(text));
+    throw InputError(
+        "--class {}: begin with a name of letters, digits, '_' and '-', as in "
+        "trucks,trips=trucks.csv,pce=2",
+        io::excerpt(text));
   }
   for (const std::string_view item : std::span(items).subspan(1)) {
     const std::size_t mark = std::min(item.find('='), item.size());
@@ -53,9 +54,10 @@ ClassSource class_of(const std::string& text, ClassSource source) {
     } else if (key == "distance-factor") {
       options.factors.distance = amount_in("class", value);
     } else {
-      throw InputError("--class {}: {} is not trips=FILE, column=NAME, scale=X, pce=X, "
-                       "toll-factor=X or distance-factor=X",
-                       options.name, io::excerpt(item));
+      throw InputError(
+          "--class {}: {} is not trips=FILE, column=NAME, scale=X, pce=X, "
+          "toll-factor=X or distance-factor=X",
+          options.name, io::excerpt(item));
     }
   }
   if (options.pce == 0) throw InputError("--class {}: give a pce above 0", options.name);

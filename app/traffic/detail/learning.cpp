@@ -15,7 +15,8 @@ Exit run_learning(const Invocation& call, const TrafficOptions& options, const E
     const std::uint64_t fingerprint =
         io::detail::learning_fingerprint(scenario, options.planning, wanted.settings.time_bin);
     if (files.from)
-      resumed = io::detail::experience_of(io::read_checkpoint(*files.from), *files.from, fingerprint);
+      resumed =
+          io::detail::experience_of(io::read_checkpoint(*files.from), *files.from, fingerprint);
     wanted.progress = [&](const traffic::Census& census) { outcome->note(census); };
     wanted.day = [&](const std::vector<traffic::Day>& days) { outcome->note(days); };
     wanted.checkpoint_interval = files.interval;

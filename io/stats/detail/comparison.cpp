@@ -122,6 +122,7 @@ std::string cost_verdict(const Analysis& analysis, const stats::Contrast& contra
   const std::optional<double> other_trips = counted_trips(analysis.groups[contrast.second]);
   if (trips && other_trips && trips != other_trips)
     text += fmt::format(", but over {:.10g} and {:.10g} trips", *trips, *other_trips);
+  if (single && group.job.algorithm == "assign") return text + ".";
   if (single)
     return text + ". With one run each, the data cannot tell whether other seeds would agree.";
   const std::string outcome =

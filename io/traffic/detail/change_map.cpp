@@ -76,8 +76,9 @@ std::string legend(double largest, bool has_points) {
                         x, colour, kWidestBand, x + 48, verb, brief(largest));
     x += 230;
   }
-  return text + fmt::format(R"(<text x="{}" y="25" fill="#666">Each direction is on its right.{}</text>)",
-                            x, has_points ? "" : " The logs have no coordinates.");
+  return text +
+         fmt::format(R"(<text x="{}" y="25" fill="#666">Each direction is on its right.{}</text>)",
+                     x, has_points ? "" : " The logs have no coordinates.");
 }
 
 }  // namespace
@@ -98,7 +99,8 @@ std::string change_map(const Changes& changes) {
 
   std::string grey;
   std::string bands;
-  for (std::size_t k = order.size() - std::min(order.size(), kMostGreyLinks); k < order.size(); ++k) {
+  for (std::size_t k = order.size() - std::min(order.size(), kMostGreyLinks); k < order.size();
+       ++k) {
     const LinkChange& link = changes.links[order[k]];
     const Point a = points[network.links[order[k]].tail];
     const Point b = points[network.links[order[k]].head];

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 #include <fmt/core.h>
 
 #include "qapx/io/stats/detail/comparison.hpp"
@@ -31,7 +30,8 @@ DataTable totals_table(const Changes& changes) {
   DataTable table{"Totals", {"Measure", "Before", "After", "Change", "Change (%)"}, {}};
   const auto add = [&](std::string name, double before, double after) {
     if (std::isfinite(before + after) && (before != 0 || after != 0))
-      table.rows.push_back({std::move(name), before, after, after - before, 100 * (after / before - 1)});
+      table.rows.push_back(
+          {std::move(name), before, after, after - before, 100 * (after / before - 1)});
   };
   const TrafficTotals& before = changes.before;
   const TrafficTotals& after = changes.after;
@@ -73,8 +73,8 @@ std::optional<Changes> Changes::between(const TrafficRun& before, const TrafficR
 
   Changes changes{before, after, totals_of(before, old_links), totals_of(after, new_links), {}};
   for (std::size_t k = 0; k < old_links.size(); ++k) {
-    changes.links.push_back(
-        {old_links.ids[k], old_links.from[k], old_links.to[k], old_links.vehicles[k], 0, "removed"});
+    changes.links.push_back({old_links.ids[k], old_links.from[k], old_links.to[k],
+                             old_links.vehicles[k], 0, "removed"});
   }
   for (std::size_t k = 0; k < new_links.size(); ++k) {
     const bool is_new = old_of[k] == traffic::kNone;
@@ -82,7 +82,8 @@ std::optional<Changes> Changes::between(const TrafficRun& before, const TrafficR
     link = {new_links.ids[k], new_links.from[k],     new_links.to[k],
             link.before,      new_links.vehicles[k], is_new ? "new" : ""};
   }
-  std::erase_if(changes.links, [](const LinkChange& link) { return !std::isfinite(link.change()); });
+  std::erase_if(changes.links,
+                [](const LinkChange& link) { return !std::isfinite(link.change()); });
   std::ranges::stable_sort(changes.links, {}, &LinkChange::change);
   return changes;
 }
@@ -92,10 +93,12 @@ void add_changes(Page& page, const Changes& changes) {
   page.section(fmt::format("What changed from {} to {}", changes.first.name, name));
   page.add(totals_table(changes), name + " totals");
   page.add_picture(change_map(changes), name + " map of changes");
-  page.add(link_table("The links that gain most vehicles", changes.links.rbegin(), changes.links.rend(), 1),
+  page.add(link_table("The links that gain most vehicles", changes.links.rbegin(),
+                      changes.links.rend(), 1),
            name + " gains", Page::Width::half);
-  page.add(link_table("The links that lose most vehicles", changes.links.begin(), changes.links.end(), -1), name + " losses",
-           Page::Width::half);
+  page.add(link_table("The links that lose most vehicles", changes.links.begin(),
+                      changes.links.end(), -1),
+           name + " losses", Page::Width::half);
 }
 
 }  // namespace qapx::io::detail

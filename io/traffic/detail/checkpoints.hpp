@@ -1,5 +1,5 @@
-// The checkpoints of an assignment and of learning. docs/formats.md gives their layouts. The readers
-// name the `file` in their errors.
+// The checkpoints of an assignment and of learning. docs/formats.md gives their layouts. The
+// readers name the `file` in their errors.
 #pragma once
 
 #include <string>

@@ -13,9 +13,10 @@ namespace qapx::io::detail {
 namespace {
 
 constexpr std::string_view kCountFlag = "--count-column";
-constexpr Role kObservedRole{"count",
-                             "observed observed_count obs_count obs_volume ref_volume | count counts "
-                             "| volume flow vehicles"};
+constexpr Role kObservedRole{
+    "count",
+    "observed observed_count obs_count obs_volume ref_volume | count counts "
+    "| volume flow vehicles"};
 constexpr Role kCountedLinkRole{"link", "link link_id | id"};
 constexpr std::size_t kWorstCounts = 15;
 constexpr std::size_t kMostDots = 5000;
@@ -38,7 +39,9 @@ Series geh_bound(double geh, double side, double most, std::string name) {
 }  // namespace
 
 double Count::geh() const {
-  return modelled == observed ? 0 : std::abs(modelled - observed) / std::sqrt((modelled + observed) / 2);
+  return modelled == observed
+             ? 0
+             : std::abs(modelled - observed) / std::sqrt((modelled + observed) / 2);
 }
 
 Counts read_counts(const std::filesystem::path& path, const ColumnChoices& columns,
@@ -71,7 +74,8 @@ Counts read_counts(const std::filesystem::path& path, const ColumnChoices& colum
   });
   if (counts.rows.empty()) throw InputError("{}: there is no count", table.name());
   roles.report(warn);
-  if (blanks > 0) warn(fmt::format("{}: {} rows have no count, and are left out", table.name(), blanks));
+  if (blanks > 0)
+    warn(fmt::format("{}: {} rows have no count, and are left out", table.name(), blanks));
   return counts;
 }
 
@@ -85,7 +89,8 @@ CountFit::CountFit(const Counts& counts, const TrafficRun& run, const Caution& w
   }
   std::string first_stray;
   for (const Count& count : counts.rows) {
-    if (const auto found = volumes.find({count.link, count.from, count.to}); found != volumes.end()) {
+    if (const auto found = volumes.find({count.link, count.from, count.to});
+        found != volumes.end()) {
       rows.emplace_back(count).modelled = found->second;
     } else if (first_stray.empty()) {
       first_stray = fmt::format("{}:{}: {} has no link {}", counts.file, count.line, name,
@@ -94,7 +99,8 @@ CountFit::CountFit(const Counts& counts, const TrafficRun& run, const Caution& w
   }
   if (2 * rows.size() < counts.rows.size()) throw InputError("{}", first_stray);
   if (!first_stray.empty())
-    warn(fmt::format("{}; {} such rows are left out", first_stray, counts.rows.size() - rows.size()));
+    warn(fmt::format("{}; {} such rows are left out", first_stray,
+                     counts.rows.size() - rows.size()));
 
   std::ranges::stable_sort(rows, std::greater{}, &Count::geh);
   double observed = 0;
@@ -138,8 +144,8 @@ void add_counts(Page& page, const CountFit& fit) {
                  {{"", Mark::line, kGrey, {{0, 0}, {most, most}}},
                   geh_bound(5, 1, most, "GEH 5"),
                   geh_bound(5, -1, most, ""),
-                  near,
-                  far}},
+                  far,
+                  near}},
            fit.name + " counts");
   page.add(worst, fit.name + " worst fits", Page::Width::half);
 }

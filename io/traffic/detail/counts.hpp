@@ -33,8 +33,8 @@ Counts read_counts(const std::filesystem::path& path, const ColumnChoices& colum
                    const Caution& warn);
 
 struct CountFit {
-  /// A count between two nodes covers all links between them, in its direction. Counts on links that
-  /// the run lacks are left out with a warning, or refused if they are most.
+  /// A count between two nodes covers all links between them, in its direction. Counts on links
+  /// that the run lacks are left out with a warning, or refused if they are most.
   CountFit(const Counts& counts, const TrafficRun& run, const Caution& warn);
 
   std::string name;         ///< Of the run.

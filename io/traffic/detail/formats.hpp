@@ -58,7 +58,7 @@ NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
                                 const RoadOptions& options, const Caution& warn);
 NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
                              const NamedNetwork& roads, const TripOptions& options,
- const Caution& warn);
+                             const Caution& warn);
 
 NamedNetwork parse_link_table(const Table& table, const RoadOptions& options, const Caution& warn);
 NamedDemand parse_trip_table(const Table& table, const NamedNetwork& roads,

@@ -168,7 +168,8 @@ NamedNetwork parse_tntp_network(std::string_view text, const std::string& file,
 }
 
 NamedDemand parse_tntp_trips(std::string_view text, const std::string& file,
-                             const NamedNetwork& roads, const TripOptions& options, const Caution& warn) {
+                             const NamedNetwork& roads, const TripOptions& options,
+                             const Caution& warn) {
   Lines lines(text, file);
   const Spot& spot = lines.spot;
   traffic::Demand demand;

@@ -16,8 +16,8 @@ struct ClassOptions {
   double scale = 1;  ///< Multiplies the trips.
 };
 
-/// A factor is that of the options, or else of the trips' file, or else of the network's, or else 0.
-/// It warns if tolls thus count for nothing.
+/// A factor is that of the options, or else of the trips' file, or else of the network's, or else
+/// 0. It warns if tolls thus count for nothing.
 traffic::UserClass user_class(const ClassOptions& options, NamedDemand trips,
                               const NamedNetwork& roads, const Caution& warn);
 
