@@ -225,7 +225,9 @@ def learning(options: Namespace, _folder: Path) -> str:
         for number, day in enumerate(result.get("days", []), 1)
         if number in (1, result["iterations"]) or number % 5 == 0
     ]
-    ending = f"{figure(result['seconds'])} s; the last mean delay is {figure(result['mean_delay'])} s"
+    ending = (
+        f"{figure(result['seconds'])} s; the last mean delay is {figure(result['mean_delay'])} s"
+    )
     return markdown_table(["Day", "Gap, %", "Mean trip, s"], rows) + f"\n{ending}.\n"
 
 

@@ -45,7 +45,12 @@ def column(path, name):
     [
         ("SiouxFalls", 4231335.287107440, 3, []),
         ("Anaheim", 1286032.1710960, 2, []),
-        ("Chicago-Sketch", 17313018.7387477, None, ["--toll-factor=0.02", "--distance-factor=0.04"]),
+        (
+            "Chicago-Sketch",
+            17313018.7387477,
+            None,
+            ["--toll-factor=0.02", "--distance-factor=0.04"],
+        ),
         ("Winnipeg", 827911.494629963, None, []),
     ],
 )
@@ -72,7 +77,9 @@ def test_skims_are_shortest_routes_on_the_final_times():
     outputs = "--links=links.csv", "--skims=skims.csv", "-o", "pairs.csv"
     result = run_json("traffic", "assign", *tntp("SiouxFalls"), "--gap=1e-3", *outputs, ranks=2)
     roads = nx.DiGraph()
-    roads.add_weighted_edges_from((r["from"], r["to"], float(r["time"])) for r in rows_of("links.csv"))
+    roads.add_weighted_edges_from(
+        (r["from"], r["to"], float(r["time"])) for r in rows_of("links.csv")
+    )
     times = dict(nx.all_pairs_dijkstra_path_length(roads))
     skims, pairs = rows_of("skims.csv"), rows_of("pairs.csv")
     assert len(skims) == 24 * 24

@@ -58,7 +58,8 @@ TEST(Equilibria, ShowBraessParadox) {
 TEST(Equilibria, LeaveATolledRoadToThoseWhoMindLeast) {
   StaticScenario scenario = braess();
   scenario.network.links[4].toll = 13;
-  scenario.classes = {{"thrifty", {{{0, 3, 3}}, {}}, 1}, {"hurried", {{{0, 3, 1.5}}, {}}, 0.5, 0, 2}};
+  scenario.classes = {{"thrifty", {{{0, 3, 3}}, {}}, 1},
+                      {"hurried", {{{0, 3, 1.5}}, {}}, 0.5, 0, 2}};
   const Equilibrium found = equilibrium_of(scenario);
   if (!has_result()) return;
   EXPECT_THAT(found.volumes, Pointwise(DoubleNear(1e-6), {3.5, 2.5, 2.5, 3.5, 1.0}));
@@ -84,7 +85,8 @@ StaticScenario random_classes(int nodes, std::uint64_t seed) {
   Random random(seed);
   StaticScenario scenario{testing::random_roads(nodes, seed), {}, seed % 4 == 3};
   for (Road& road : scenario.network.links) {
-    road.capacity = random.below(15) == 0 ? 0 : random.between(2, 12) * static_cast<int>(1 + seed % 3);
+    road.capacity =
+        random.below(15) == 0 ? 0 : random.between(2, 12) * static_cast<int>(1 + seed % 3);
     road.b = random.below(6) * 0.2;
     road.power = std::array{0.0, 0.5, 1.0, 4.0, 4.0, 5.5}[random.below(6)];
     road.toll = random.below(5) == 0 ? random.between(1, 9) : 0;
@@ -134,7 +136,8 @@ void expect_wardrop(const StaticScenario& scenario, const Equilibrium& found) {
       const auto place = [&](Node zone) {
         return std::ranges::find(found.zones, zone) - found.zones.begin();
       };
-      EXPECT_EQ(own.skims.at(place(flow.from) * found.zones.size() + place(flow.to)).cost, skim.cost);
+      EXPECT_EQ(own.skims.at(place(flow.from) * found.zones.size() + place(flow.to)).cost,
+                skim.cost);
       if (std::isinf(cost)) {
         EXPECT_EQ(skim.cost, cost);
         unroutable += flow.count;

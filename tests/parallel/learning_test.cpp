@@ -66,7 +66,8 @@ TEST(Learning, FindsTheQuickestRoutesForTheTimeOfDay) {
       PlainTimes times{network, router.expected(), 10.0 / router.expected()[0]};
       Random random(seed);
       for (std::uint32_t& cell : times.cells)
-        cell = static_cast<std::uint32_t>(random.below(3) == 0 ? random.below(1500) / times.unit : 0);
+        cell =
+            static_cast<std::uint32_t>(random.below(3) == 0 ? random.below(1500) / times.unit : 0);
       router.expect(times.cells);
       times.cells = router.expected();
 
@@ -88,8 +89,8 @@ TEST(Learning, FindsTheQuickestRoutesForTheTimeOfDay) {
   });
 }
 
-/// For ten minutes a car a second sets out. The short way takes 20 s and carries 0.5 a second, and the
-/// long way takes 60 s. All get their first routes at once, on empty roads.
+/// For ten minutes a car a second sets out. The short way takes 20 s and carries 0.5 a second, and
+/// the long way takes 60 s. All get their first routes at once, on empty roads.
 Scenario two_ways() {
   Scenario scenario;
   scenario.network = {3, 0, 1, {{0, 1, 2, 9000}, {1, 2, 18, 1800, 0, 9999}, {1, 2, 58, 9000}}, {}};
@@ -130,7 +131,8 @@ Scenario crowded_town() {
   Scenario scenario;
   scenario.network = grid_network(7, 1);
   scenario.demand = random_demand(scenario.network, 1500, 1);
-  for (std::size_t k = 1; k < scenario.demand.flows.size(); k += 3) scenario.demand.flows[k].pause = 20;
+  for (std::size_t k = 1; k < scenario.demand.flows.size(); k += 3)
+    scenario.demand.flows[k].pause = 20;
   scenario.draws.departure_span = 120;
   scenario.conduct.replan_share = 0.2;
   scenario.conduct.interval = 40;
@@ -141,8 +143,8 @@ Scenario crowded_town() {
 TEST(Learning, BeginsWithAPlainDayAndGoesOnAlikeFromACheckpointOnOnePart) {
   const Scenario scenario = crowded_town();
   Experience saved;
-  const LearningResult first = learn(
-      whole_job(), scenario, {.checkpoint = [&](const Experience& known) { saved = known; }});
+  const LearningResult first =
+      learn(whole_job(), scenario, {.checkpoint = [&](const Experience& known) { saved = known; }});
   const SimulationResult plain = simulate(whole_job(), scenario);
   const LearningResult third = learn(whole_job(), scenario, {{.iterations = 3}});
   if (!testing::world->is_root()) return;
