@@ -163,6 +163,7 @@ nb::dict result_of(const AssignInput& input, traffic::Equilibrium found, bool ke
   dict["total_length"] = found.total_length;
   dict["unroutable"] = found.unroutable;
   std::vector<std::string> zones;
+  zones.reserve(found.zones.size());
   for (const traffic::Node zone : found.zones) zones.push_back(input.named.nodes[zone]);
   dict["zones"] = to_object(zones);
   nb::list skims;

@@ -24,7 +24,7 @@ from harness import (
     run_json,
     signal_one_rank,
 )
-from roads import EQUIL, ROADS, rows_of, tntp
+from roads import EQUIL, rows_of, tntp
 from viewing import Browser, needs_chromium, refusal, serving
 
 MARKUP = "<img/src=x></script>"

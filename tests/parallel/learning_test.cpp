@@ -16,6 +16,7 @@ Executor whole_job() { return {*testing::world, *testing::devices}; }
 
 std::vector<Time> arrivals_of(const SimulationResult& result) {
   std::vector<Time> times;
+  times.reserve(result.journal.trips.size());
   for (const TripRecord& trip : result.journal.trips) times.push_back(trip.arrival);
   return times;
 }

@@ -133,10 +133,11 @@ Forest::Forest(const Part& part, const StaticScenario& scenario, const Origins& 
                       : 1 + static_cast<int>(1.0 * bushes * arcs / (kArcsOfSlice * traits.units)));
 
   std::vector<BushOutline> outlines;
+  outlines.reserve(bushes);
   for (const Origin& origin : origins_) outlines.push_back({origin.node, origin.user_class});
   outlines_ = Buffer(device, "qapx::traffic::bush_outlines", outlines);
   flows_ = Buffer<Quanta>(device, "qapx::traffic::bush_flows", bushes * arcs);
-  const auto keep = [&]<class T>(Buffer<T> buffer) {
+  const auto keep = [&]<class T>(const Buffer<T>& buffer) {
     memory_.push_back(std::make_shared<Buffer<T>>(buffer));
     return buffer.data();
   };
@@ -158,6 +159,7 @@ Forest::Forest(const Part& part, const StaticScenario& scenario, const Origins& 
 
 std::vector<Bpr> Forest::laws(bool marginal) const {
   std::vector<Bpr> laws;
+  laws.reserve(arcs_.links.size());
   for (const Road& road : arcs_.reversed.links) laws.push_back(Bpr::of(road, quantum_, marginal));
   return laws;
 }
@@ -176,6 +178,7 @@ bool Forest::plant(const Bushes& start) {
     next += bush.links;
   }
   std::vector<std::span<const LinkShare>> own;
+  own.reserve(origins_.size());
   for (const Origin& origin : origins_) own.push_back(given[{origin.user_class, origin.node}]);
 
   const std::uint32_t waves = std::max(kWaves, slices_);
@@ -300,6 +303,7 @@ std::vector<Skim> Forest::skims(
     std::ranges::copy(destinations(origins_[bush]), std::back_inserter(items));
   });
   std::vector<ArcMeasures> of_arcs;
+  of_arcs.reserve(arcs_.links.size());
   for (const Road& road : arcs_.reversed.links) of_arcs.push_back({road.length, road.toll});
   const Buffer measures(part_.device, "qapx::traffic::arc_measures", of_arcs);
   const Buffer<Skim> found(part_.device, "qapx::traffic::skims", ends.size());

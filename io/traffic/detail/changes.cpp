@@ -50,7 +50,7 @@ DataTable totals_table(const Changes& changes) {
 
 /// The links from `next` on, while their change has that sign.
 template <class Iterator>
-DataTable link_table(std::string title, Iterator next, Iterator end, double sign) {
+DataTable link_table(std::string title, Iterator next, const Iterator& end, double sign) {
   DataTable table{std::move(title), {"Link", "From", "To", "Before", "After", "Change"}, {}};
   for (; next != end; ++next) {
     const LinkChange& link = *next;
