@@ -147,9 +147,20 @@ detail::StaticInput detail::load_static(const Invocation& call, const TrafficOpt
   for (const ClassSource& source : wanted.classes) {
     TrafficOptions own = options;
     own.trips = source.trips;
+    if (source.trips) own.agents.reset();
+    for (const ClassSource& other : wanted.classes) {
+      if (other.column && other.trips == source.trips)
+        own.trip_options.columns_of_classes.push_back(*other.column);
+    }
     if (source.column) own.trip_options.columns["trips"] = *source.column;
     input.scenario.classes.push_back(
         io::detail::user_class(source.options, load_demand(own, roads, memory, warn), roads, warn));
+  }
+  if (const double total = input.scenario.trips(); options.agents && total > 0) {
+    for (traffic::UserClass& users : input.scenario.classes) {
+      for (traffic::Flow& flow : users.demand.flows)
+        flow.count *= static_cast<double>(*options.agents) / total;
+    }
   }
   input.scenario.network = input.named.scenario.network = std::move(roads.network);
   input.scenario.system_optimum = wanted.system_optimum;

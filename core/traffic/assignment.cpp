@@ -23,7 +23,9 @@ class Share {
         times_(part.device, "qapx::traffic::times", column_of(network, &Road::time)),
         volumes_(part.device, "qapx::traffic::volumes", network.links.size()) {
     volumes_.zero();
-    map_.close_roads_without_capacity();
+    std::vector<double> closed = column_of(network, &Road::capacity);
+    for (double& value : closed) value = value == 0 ? HUGE_VAL : 0;
+    map_.set_seconds(closed);
   }
 
   /// Returns false if the parts have stopped, and then keeps what they had found. Collective.

@@ -118,6 +118,18 @@ void gather_skims(Peers& peers, const StaticScenario& scenario, const detail::Or
 
 }  // namespace
 
+double StaticScenario::trips() const {
+  double sum = 0;
+  for (const UserClass& users : classes) sum += users.demand.trips();
+  return sum;
+}
+
+double StaticScenario::load() const {
+  double sum = 0;
+  for (const UserClass& users : classes) sum += users.pce * users.demand.trips();
+  return sum;
+}
+
 Equilibrium equilibrate(const Part& part, const StaticScenario& scenario, const Bushes& start,
                         const EquilibriumSettings& settings,
                         const EquilibriumCallbacks& callbacks) {
@@ -129,8 +141,7 @@ Equilibrium equilibrate(const Part& part, const StaticScenario& scenario, const 
     throw InputError("{} zones have {} skims, beyond the limit of {}", result.zones.size(),
                      origins.size() * result.zones.size(), kMostSkims);
   }
-  double trips = 0;
-  for (const UserClass& users : scenario.classes) trips += users.pce * users.demand.trips();
+  const double trips = scenario.load();
 
   // The network is loaded whatever the time limit.
   Forest forest(part, scenario, origins, [&] {

@@ -31,6 +31,10 @@ struct StaticScenario {
   Network network;
   std::vector<UserClass> classes;
   bool system_optimum = false;  ///< Seeks the least total cost instead.
+
+  [[nodiscard]] double trips() const;
+  /// The same, in passenger car equivalents.
+  [[nodiscard]] double load() const;
 };
 
 /// The share of one origin's traffic to a node that arrives by this link.

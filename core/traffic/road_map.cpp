@@ -68,12 +68,6 @@ void RoadMap::set_seconds(std::span<const double> seconds) {
   upload(costs);
 }
 
-void RoadMap::close_roads_without_capacity() {
-  std::vector<double> seconds = column_of(network_, &Road::capacity);
-  for (double& value : seconds) value = value == 0 ? HUGE_VAL : 0;
-  set_seconds(seconds);
-}
-
 std::uint32_t RoadMap::cost_of(double seconds) const {
   if (std::isinf(seconds)) return kClosed;
   return static_cast<std::uint32_t>(std::clamp(seconds / roads_.unit + 0.5, 1.0, dearest_));

@@ -37,8 +37,6 @@ class RoadMap {
   /// Replaces the live times. None counts as less than at free flow; infinity closes a link.
   void set_seconds(std::span<const double> seconds);
 
-  void close_roads_without_capacity();
-
  private:
   [[nodiscard]] std::uint32_t cost_of(double seconds) const;
   void upload(const std::vector<std::uint32_t>& costs) const;

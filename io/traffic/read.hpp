@@ -74,7 +74,8 @@ struct DepartureUnit {
 struct TripOptions {
   std::optional<DepartureUnit> departure_unit = {};
   ColumnChoices columns = {};
-  bool costs = false;  ///< Whether to read the file's factors.
+  bool costs = false;                                ///< Whether to read the file's factors.
+  std::vector<std::string> columns_of_classes = {};  ///< No warning says that they are left out.
 };
 
 /// With nodes and links numbered from 1.

@@ -9,7 +9,7 @@ namespace qapx::io {
 
 inline constexpr std::string_view kTrafficWorkload = "traffic";
 
-/// Adds a section on the first run of each study of traffic among the groups.
+/// Adds a section on one run of each study of traffic among the groups.
 void add_traffic(Page& page, const std::vector<stats::Group>& groups);
 
 }  // namespace qapx::io

@@ -131,6 +131,19 @@ def test_a_report_finds_links_again_after_one_is_added():
     assert [row["Link"] for row in gains + losses] == ["1 (new)", "2", "3"]
 
 
+def test_ids_tell_parallel_links_apart():
+    Path("trips.csv").write_text("from,to,trips\na,b,30\n")
+    for name, links in ("two", "old,a,b,1,10\nnew,a,b,1,20\n"), ("one", "new,a,b,1,20\n"):
+        Path(f"{name}.csv").write_text("id,from,to,time,capacity\n" + links)
+        run("traffic", "assign", f"--network={name}.csv", "--trips=trips.csv", "--log=both.h5")
+    Path("counts.csv").write_text("link,from,to,count\nnew,a,b,20\nstation,a,b,30\n")
+    result = run_json("report", "both.h5", "--counts=counts.csv", "--export=out")
+    assert [fit["mean_geh"] for fit in result["counts"]] == pytest.approx([0, 1], abs=1e-3)
+    gains, losses = (rows_of(next(Path("out").glob(f"*{n}.csv"))) for n in ("gains", "losses"))
+    changes = {row["Link"]: float(row["Change"]) for row in gains + losses}
+    assert changes == pytest.approx({"new": 10, "old (removed)": -10}, abs=1e-3)
+
+
 def test_classes_weigh_tolls_and_room_in_their_own_ways():
     classes = "--class=cars,scale=0.5", "--class=lorries,column=lorries,pce=2,toll-factor=0.5"
     run(*braess(*classes, "--toll-factor=1", "--links=links.csv", "--skims=skims.csv"), ranks=3)
@@ -140,6 +153,9 @@ def test_classes_weigh_tolls_and_room_in_their_own_ways():
     skims = {(r["class"], r["origin"], r["destination"]): r["cost"] for r in rows_of("skims.csv")}
     assert float(skims["cars", "s", "t"]) == pytest.approx(89.5)
     assert skims["lorries", "t", "s"] == "inf"
+    done = run(*braess(*classes, "--agents=9", "-o", "pairs.csv"))
+    assert column("pairs.csv", "trips") == [6, 3]
+    assert "not read: 'lorries'" not in done.stderr
 
 
 def test_a_tntp_file_gives_its_factors_and_laws_only_to_assign():
@@ -195,6 +211,15 @@ def test_learning_is_the_same_on_any_rank_count_and_after_a_resumption():
     assert any("learning" in name.lower() for name in run_json("report", "days.h5")["figures"])
 
 
+def test_agents_learn_to_avoid_a_link_that_closes_ahead_of_them():
+    Path("net.csv").write_text("id,from,to,time\na,o,m,360\nb,m,d,60\nc,o,d,900\n")
+    Path("trips.csv").write_text("from,to,trips,departure\no,d,5,0:00\n")
+    files = "--network=net.csv", "--trips=trips.csv", "--close=b@0:05"
+    result = run_json("traffic", "simulate", *files, "--iterations=9", "--learn=1", "--gap=0.01")
+    assert [day["relative_gap"] for day in result["days"]] == [1, 0]
+    assert result["arrived"] == 5
+
+
 @needs_data
 def test_matsims_agents_learn_to_use_the_parallel_roads():
     files = "--network", EQUIL / "network.xml", "--trips", EQUIL / "plans100.xml"
@@ -220,6 +245,18 @@ def test_a_signal_to_one_rank_leaves_a_result_and_a_checkpoint(words, ready):
     assert (job.returncode, result["stop_reason"]) == (4, "signal")
     assert sum(column("links.csv", "volume")) > 0
     assert Path("c").exists()
+
+
+def test_a_report_takes_the_run_that_no_signal_stopped():
+    for seed in 1, 2:
+        last = run_json(*TOWN, f"--seed={seed}", "--log=days.h5")
+        if seed == 1:
+            with h5py.File("days.h5", "r+") as log:
+                (job,) = log["jobs"].values()
+                job["runs/stop_reason"][0] = b"signal"
+    run(*TOWN, "--close=1", "--log=days.h5")
+    (change,) = run_json("report", "days.h5")["changes"]
+    assert 3600 * change["before"]["vehicle_hours"] == pytest.approx(900 * last["mean_travel_time"])
 
 
 @needs_data

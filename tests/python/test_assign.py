@@ -28,6 +28,10 @@ def test_every_form_of_the_input_gives_the_equilibrium(tmp_path):
         (tmp_path / "links.csv", str(tmp_path / "trips.csv"), {}),
         (LINKS, matrix, {}),
         (LINKS, [[0, 6], [0, 0]], {"zones": np.array([0, 3])}),
+        (LINKS, pd.DataFrame([[0, 6], [0, 0]]), {"zones": [0, 3]}),
+        (LINKS, pd.DataFrame([[6, None], [None, 0]], [0, 3], [3, 1]), {}),
+        (LINKS, {"cars": matrix / 2, "vans": matrix / 2}, {}),
+        ({**LINKS, "to": np.float32(LINKS["to"]), "toll": [None] * 5}, TRIPS, {}),
         (LINKS, labelled, {}),
     ]:
         found = qapx.assign(links, trips, gap=1e-12, **more)
@@ -66,6 +70,7 @@ def test_a_callback_stops_it_and_a_start_goes_on():
     ("links", "trips", "more", "cause"),
     [
         ({**LINKS, "b": [1, 1, -1, 1, 1]}, TRIPS, {}, "network:4"),
+        ({**LINKS, "to": [1, 2, np.nan, 3, 2]}, TRIPS, {}, "id is empty"),
         ({**LINKS, "b": [1]}, TRIPS, {}, "differ in length"),
         ({name: [] for name in LINKS}, TRIPS, {}, "no node"),
         (LINKS, np.ones((5, 5)), {}, "no node '4'"),

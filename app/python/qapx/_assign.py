@@ -81,8 +81,15 @@ def _is_path(value: object) -> bool:
 
 
 def _id_of(label: object) -> str:
-    """pandas turns whole numbers into floats at the least occasion."""
-    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+    """Empty if it is missing. pandas turns whole numbers into floats at the least occasion."""
+    if not isinstance(label, float | np.floating):
+        return "" if label is None else str(label)
+    return "" if np.isnan(label) else str(int(label) if float(label).is_integer() else label)
+
+
+def _is_demand(value: Any) -> bool:
+    """Whether a dict's value is a class's trips, and not a table's column."""
+    return isinstance(value, UserClass | Mapping) or _is_path(value) or np.ndim(value) == 2
 
 
 def _table(value: Any, name: str) -> dict[str, str]:
@@ -103,8 +110,11 @@ def _table(value: Any, name: str) -> dict[str, str]:
 
 
 def _trips(trips: Any, zones: Sequence[Hashable] | None) -> dict[str, Any]:
-    if is_frame(trips) and list(map(_id_of, trips.index)) == list(map(_id_of, trips.columns)):
-        trips, zones = trips.fillna(0), list(trips.index)
+    if is_frame(trips) and set(map(_id_of, trips.index)) & set(map(_id_of, trips.columns)):
+        labelled = trips.rename(index=_id_of, columns=_id_of)
+        labels = list(dict.fromkeys([*labelled.index, *labelled.columns]))
+        trips = labelled.reindex(index=labels, columns=labels).astype(float).fillna(0)
+        zones = labels if zones is None else zones
     elif _is_path(trips) or is_frame(trips) or isinstance(trips, Mapping):
         return _table(trips, "trips")
     matrix = as_finite(trips, "trips").astype(float, copy=False)
@@ -155,8 +165,8 @@ def assign(
         A road file, or a DataFrame or dict with the columns of a table of links: `from`, `to`,
         `time` and `capacity`, and perhaps `b`, `power`, `toll`, `length` and `id`.
     trips
-        A file; a table with `from`, `to` and `trips`; a square matrix; or a dict from names to a
-        UserClass each.
+        A file; a table with `from`, `to` and `trips`; a square matrix; or a dict from the names of
+        classes to one of these, or to a UserClass.
     gap, iterations, time_limit
         It ends at this relative gap (1e-6), or else at a limit, with a warning.
     toll_factor, distance_factor
@@ -179,7 +189,7 @@ def assign(
 
     def prepare() -> tuple[dict[str, Any], list[str]]:
         members = list(trips.values()) if isinstance(trips, Mapping) else []
-        has_classes = any(isinstance(member, UserClass) for member in members)
+        has_classes = any(map(_is_demand, members))
         listed = None if zones is None else list(zones)
         classes = []
         for name, given in trips.items() if has_classes else [("", trips)]:

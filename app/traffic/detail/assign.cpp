@@ -33,12 +33,6 @@ std::uint64_t demand_fingerprint(const traffic::StaticScenario& scenario) {
   return hash;
 }
 
-double trips_of(const traffic::StaticScenario& scenario) {
-  double trips = 0;
-  for (const traffic::UserClass& users : scenario.classes) trips += users.demand.trips();
-  return trips;
-}
-
 /// Rank 0's side of the job.
 class AssignOutcome {
  public:
@@ -48,7 +42,7 @@ class AssignOutcome {
         options_(options),
         wanted_(options.assign.value()),
         input_(input),
-        trips_(trips_of(input.scenario)),
+        trips_(input.scenario.trips()),
         job_(call, options, input.named, devices, trips_, demand_fingerprint(input.scenario)) {
     auto& parameters = job_.record.parameters;
     parameters["gap"] = to_string(wanted_.settings.gap);

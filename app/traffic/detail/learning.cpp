@@ -31,7 +31,9 @@ Exit run_learning(const Invocation& call, const TrafficOptions& options, const E
   call.world.on_root([&] {
     exit = outcome->finish(result);
     if (exit != Exit::done || !given(call, "gap")) return;
-    if (result.days.back().relative_gap >= wanted.settings.gap) exit = Exit::target_missed;
+    if (result.days.back().relative_gap < wanted.settings.gap) return;
+    call.warn(fmt::format("the relative gap of {:g} was not reached", wanted.settings.gap));
+    exit = Exit::target_missed;
   });
   return exit;
 }

@@ -41,6 +41,8 @@ Json compare_traffic(const Invocation& call, const std::vector<stats::Group>& gr
   const std::vector<TrafficRun> runs = io::detail::traffic_runs(groups);
   Json result = Json::object();
   add_all_changes(runs, page, result);
+  if (runs.size() > 1 && result.empty())
+    call.note("The runs of traffic share too few links to be compared link by link.");
   const auto file = call.get<std::string>("counts");
   if (!file && given(call, "count-column")) throw InputError("--count-column needs --counts");
   if (!file) return result;

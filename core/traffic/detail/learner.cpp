@@ -149,7 +149,7 @@ std::size_t Learner::adopt(NewRoutes own) {
   return all.entries.size();
 }
 
-/// A trip counts if its route is open. Costs are summed as whole numbers, in any order alike.
+/// Costs are summed as whole numbers, in any order alike.
 std::optional<double> Learner::relative_gap(const std::vector<Time>& departures) {
   const double share = kGapSample / static_cast<double>(trips_.size() + 1);
   const std::vector<std::uint32_t> sample = choose(
@@ -158,10 +158,13 @@ std::optional<double> Learner::relative_gap(const std::vector<Time>& departures)
   if (!found) return std::nullopt;
   std::array<Cost, 2> own{};
   for (std::size_t i = 0; i < sample.size(); ++i) {
-    if (found->own_costs[i] == kFar) continue;
-    // A route from the input may beat the search, by passing through a zone.
-    own[0] += std::max<Cost>(found->own_costs[i] - found->costs[i], 0);
-    own[1] += std::min(found->own_costs[i], found->costs[i]);
+    const Cost quickest = found->costs[i];
+    if (quickest == kFar) continue;
+    // A route into a closure counts as twice the quickest. One from the input may beat the search,
+    // by passing through a zone.
+    const Cost taken = found->own_costs[i] == kFar ? 2 * quickest : found->own_costs[i];
+    own[0] += std::max<Cost>(taken - quickest, 0);
+    own[1] += std::min(taken, quickest);
   }
   Cost excess = 0;
   Cost least = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "qapx/core/error.hpp"
@@ -51,7 +52,17 @@ TravelTimes shape_of(const Part& part, const Scenario& scenario, const Network& 
     throw InputError("a link or a closure takes {} s; give a longer {}", longest,
                      option_name("time_bin"));
   }
-  return {bins, std::min(shift, kWidestShift), dearest, nullptr, nullptr};
+  return {bins, std::min(shift, kWidestShift), dearest, nullptr, nullptr, nullptr};
+}
+
+std::vector<Cost> closing_times(const Scenario& scenario, const TravelTimes& times) {
+  std::vector<Cost> closed_from(times.bins.links, std::numeric_limits<Cost>::max());
+  for (const Closure& closure : closures_of(scenario)) {
+    if (closure.until != kNever) continue;
+    Cost& time = closed_from[closure.link];
+    time = std::min(time, times.clock(std::max(closure.from, times.bins.first)));
+  }
+  return closed_from;
 }
 
 PlanSettings unshared(PlanSettings settings) {
@@ -70,6 +81,7 @@ TimedRouter::TimedRouter(const Part& part, const Scenario& scenario, const std::
            true),
       link_of_approach_(part.device, "qapx::traffic::link_of_approach", map_.in().links),
       closures_(part.device, "qapx::traffic::closures", scenario.closures),
+      closed_from_(part.device, "qapx::traffic::closed_from", closing_times(scenario, times_)),
       sums_(part.device, "qapx::traffic::time_sums", times_.bins.cells()),
       today_(part.device, "qapx::traffic::today", sums_.size()),
       expected_(part.device, "qapx::traffic::expected", sums_.size()),
@@ -77,7 +89,7 @@ TimedRouter::TimedRouter(const Part& part, const Scenario& scenario, const std::
       router_(part.device, map_.roads(), unshared(settings), quickest_planner(), searched_.data()) {
   times_.costs = today_.data();
   times_.link_of_approach = link_of_approach_.data();
-  map_.close_roads_without_capacity();
+  times_.closed_from = closed_from_.data();
   expected_.zero();
 }
 

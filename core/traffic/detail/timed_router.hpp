@@ -61,6 +61,7 @@ class TimedRouter {
   RoadMap map_;
   Buffer<Link> link_of_approach_;
   Buffer<Closure> closures_;
+  Buffer<Cost> closed_from_;
   Buffer<TimeSum> sums_;
   Buffer<std::uint32_t> today_;
   Buffer<std::uint32_t> expected_;

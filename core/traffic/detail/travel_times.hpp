@@ -51,8 +51,9 @@ struct TimeSheet {
 struct TravelTimes {
   TimeBins bins;
   int shift;     ///< A bin lasts 2^shift units of cost.
-  Cost dearest;  ///< Of a cell, unless it is kClosed.
+  Cost dearest;  ///< Of a cell.
   const std::uint32_t* costs;
+  const Cost* closed_from;       ///< When each link closes for good, by the `clock`.
   const Link* link_of_approach;  ///< For the roads on which the searches run.
 
   /// A time of day in units of cost, from the first bin's middle on.
@@ -66,8 +67,6 @@ struct TravelTimes {
     const Cost bin = within >> shift;
     const Cost before = costs[bins.cell(bin, passage, link)];
     const Cost next = costs[bins.cell(least<Cost>(bin + 1, bins.count - 1), passage, link)];
-    if (before == kClosed) return now + kFar;
-    if (next == kClosed) return now + before;
     return now + before + ((next - before) * (within - (bin << shift)) >> shift);
   }
 
@@ -75,6 +74,7 @@ struct TravelTimes {
   /// is kFar if the link is closed.
   [[nodiscard]] QAPX_INLINE Cost after(Link link, Cost start, Cost cost) const {
     const Cost entry = cost == 0 ? pass(link, kStarting, start) : start + cost;
+    if (entry >= closed_from[link]) return kFar;
     return least(pass(link, kCrossing, entry) - start, kFar);
   }
 };

@@ -56,8 +56,7 @@ void validate_demand(const Demand& demand, const Network& network) {
 void validate_costs(const StaticScenario& scenario) {
   // Costs are summed over links and trips, which must leave them far from overflowing.
   constexpr double kMostCost = 1e200;
-  double trips = 0;
-  for (const UserClass& users : scenario.classes) trips += users.pce * users.demand.trips();
+  const double trips = scenario.load();
   for (std::size_t k = 0; k < scenario.network.links.size(); ++k) {
     const Road& road = scenario.network.links[k];
     require(is_amount(road.b) && is_amount(road.power) && is_amount(road.toll) &&

@@ -60,15 +60,15 @@ class Quickest {
   Labels labels_;
 };
 
-/// What the closures add to a link's time, for a vehicle that comes at the middle of the bin.
+/// What the closures that end add to a link's time, for a vehicle that comes at the middle of the
+/// bin.
 QAPX_INLINE Cost wait_for(Range<Closure> closures, Link link, const TravelTimes& times,
                           std::uint32_t bin) {
   const Cost now = Cost{bin} << times.shift;
   Cost wait = 0;
   for (const Closure& closure : closures) {
-    if (closure.link != link || times.clock(greatest(closure.from, times.bins.first)) > now)
-      continue;
-    if (closure.until == kNever) return kFar;
+    if (closure.link != link || closure.until == kNever) continue;
+    if (times.clock(greatest(closure.from, times.bins.first)) > now) continue;
     wait = greatest(wait, times.clock(greatest(closure.until, times.bins.first)) - now);
   }
   return wait;
@@ -103,11 +103,11 @@ void complete_times(const Device& device, const TravelTimes& times, const Roads&
         for (std::uint32_t bin = 0; bin < times.bins.count; ++bin) {
           std::uint32_t& to_cross = costs[times.bins.cell(bin, kCrossing, link)];
           std::uint32_t& to_start = costs[times.bins.cell(bin, kStarting, link)];
-          const Cost wait = free_costs[link] == kClosed ? kFar : wait_for(all, link, times, bin);
+          const Cost wait = wait_for(all, link, times, bin);
           const Cost at_least = greatest(free_costs[link] + wait, crossing - width);
           crossing = least(greatest<Cost>(to_cross, at_least), times.dearest);
           starting = greatest<Cost>(to_start, starting - width);
-          to_cross = wait == kFar ? kClosed : static_cast<std::uint32_t>(crossing);
+          to_cross = static_cast<std::uint32_t>(crossing);
           to_start = static_cast<std::uint32_t>(starting);
         }
       });

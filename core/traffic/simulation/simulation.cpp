@@ -15,15 +15,6 @@ namespace {
 /// Steps on empty roads are quick, and say little about those of the rush that follows.
 constexpr std::size_t kMostStepsInSlice = 100;
 
-/// The scenario's, and one for each link that has no capacity.
-std::vector<Closure> closures_of(const Scenario& scenario) {
-  std::vector<Closure> closures = scenario.closures;
-  for (Link link = 0; link < scenario.network.links.size(); ++link) {
-    if (scenario.network.links[link].capacity == 0) closures.push_back({link});
-  }
-  return closures;
-}
-
 }  // namespace
 
 std::vector<Trip> detail::checked_schedule(const Part& part, const Scenario& scenario) {

@@ -88,6 +88,14 @@ double longest_live_seconds(const Scenario& scenario) {
   return kLongestLiveSeconds + longest_wait;
 }
 
+std::vector<Closure> closures_of(const Scenario& scenario) {
+  std::vector<Closure> closures = scenario.closures;
+  for (Link link = 0; link < scenario.network.links.size(); ++link) {
+    if (scenario.network.links[link].capacity == 0) closures.push_back({link});
+  }
+  return closures;
+}
+
 World::World(const Device& device, const Scenario& scenario, const std::vector<Trip>& trips,
              const std::vector<std::int32_t>& owners, int self, const std::function<bool()>& stop)
     : map(device, scenario.network, longest_live_seconds(scenario),

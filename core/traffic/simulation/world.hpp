@@ -15,6 +15,9 @@ Time crossing_time(const Road& road, double unit);
 /// Planners see no link as slower than this, or than the slowest at free flow.
 double longest_live_seconds(const Scenario& scenario);
 
+/// The scenario's, and one for each link that has no capacity.
+std::vector<Closure> closures_of(const Scenario& scenario);
+
 /// Owns what `State` points to: one part's links, nodes and vehicles.
 class World {
  public:

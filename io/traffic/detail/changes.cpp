@@ -67,7 +67,7 @@ DataTable link_table(std::string title, Iterator next, const Iterator& end, doub
 std::optional<Changes> Changes::between(const TrafficRun& before, const TrafficRun& after) {
   const LoggedLinks old_links(before.record);
   const LoggedLinks new_links(after.record);
-  const std::vector<std::uint32_t> old_of = positions_of(new_links.keys(), old_links.keys());
+  const std::vector<std::uint32_t> old_of = new_links.positions_in(old_links);
   const std::size_t shared = old_of.size() - std::ranges::count(old_of, traffic::kNone);
   if (2 * shared <= std::min(old_links.size(), new_links.size())) return std::nullopt;
 

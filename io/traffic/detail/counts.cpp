@@ -22,7 +22,7 @@ constexpr std::size_t kWorstCounts = 15;
 constexpr std::size_t kMostDots = 5000;
 
 std::string place_of(const Count& count) {
-  return count.link.empty() ? fmt::format("{} to {}", count.from, count.to) : count.link;
+  return count.from.empty() ? count.link : fmt::format("{} to {}", count.from, count.to);
 }
 
 /// The volumes at which a count has that GEH, above it for a `side` of 1 and below for -1.
@@ -48,8 +48,8 @@ Counts read_counts(const std::filesystem::path& path, const ColumnChoices& colum
                    const Caution& warn) {
   const Table table = Table::read(path);
   Roles roles(table, columns, kCountFlag);
-  const bool by_ends = roles.find_header(kFromRole, kToRole);
-  if (!by_ends && !roles.find_header(kCountedLinkRole, kObservedRole)) {
+  if (!roles.find_header(kFromRole, kToRole) &&
+      !roles.find_header(kCountedLinkRole, kObservedRole)) {
     throw table.error(table.row(table.start()),
                       fmt::format("no header with 'count', and 'from' and 'to' or 'link'; name "
                                   "others with {} ROLE=NAME",
@@ -68,8 +68,7 @@ Counts read_counts(const std::filesystem::path& path, const ColumnChoices& colum
   table.for_each_record(roles.header(), [&](const Row& row) {
     const auto id = [&](auto column) { return std::string(unguarded(roles.cell(row, column))); };
     const std::optional<double> value = roles.amount(row, observed);
-    if (value && by_ends) counts.rows.push_back({row.line, "", id(from), id(to), *value});
-    if (value && !by_ends) counts.rows.push_back({row.line, id(link), "", "", *value});
+    if (value) counts.rows.push_back({row.line, id(link), id(from), id(to), *value});
     if (!value) ++blanks;
   });
   if (counts.rows.empty()) throw InputError("{}: there is no count", table.name());
@@ -85,12 +84,14 @@ CountFit::CountFit(const Counts& counts, const TrafficRun& run, const Caution& w
   std::map<std::array<std::string_view, 3>, double> volumes;
   for (std::size_t k = 0; k < links.size(); ++k) {
     volumes[{links.ids[k], "", ""}] = links.vehicles[k];
+    volumes[{links.ids[k], links.from[k], links.to[k]}] = links.vehicles[k];
     volumes[{"", links.from[k], links.to[k]}] += links.vehicles[k];
   }
   std::string first_stray;
   for (const Count& count : counts.rows) {
-    if (const auto found = volumes.find({count.link, count.from, count.to});
-        found != volumes.end()) {
+    auto found = volumes.find({count.link, count.from, count.to});
+    if (found == volumes.end()) found = volumes.find({"", count.from, count.to});
+    if (found != volumes.end()) {
       rows.emplace_back(count).modelled = found->second;
     } else if (first_stray.empty()) {
       first_stray = fmt::format("{}:{}: {} has no link {}", counts.file, count.line, name,

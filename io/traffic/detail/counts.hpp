@@ -11,7 +11,7 @@
 
 namespace qapx::io::detail {
 
-/// It names its link by an id or, if that is empty, by the ends.
+/// It names its link by an id, by its ends, or by both.
 struct Count {
   std::size_t line = 0;
   std::string link{};
@@ -33,8 +33,9 @@ Counts read_counts(const std::filesystem::path& path, const ColumnChoices& colum
                    const Caution& warn);
 
 struct CountFit {
-  /// A count between two nodes covers all links between them, in its direction. Counts on links
-  /// that the run lacks are left out with a warning, or refused if they are most.
+  /// A count between two nodes covers all links between them, in its direction, unless it has the
+  /// id of one. Counts on links that the run lacks are left out with a warning, or refused if they
+  /// are most.
   CountFit(const Counts& counts, const TrafficRun& run, const Caution& warn);
 
   std::string name;         ///< Of the run.

@@ -62,6 +62,8 @@ class LinkTable {
     tell(unmeasured_.size(), "have no length, and get the distance between their nodes");
     tell(2 * instant_ > speeds_.size() ? instant_ : 0,
          "take less than a second by length / speed; give --length-unit and --speed-unit");
+    tell(options_.costs ? without_capacity_ : 0,
+         fmt::format("have no capacity, and get {} vehicles a lane", traffic::kLaneCapacity));
     tell(endless_, "take an infinite time, and are closed");
     tell(std::ranges::count(speeds_, kNoSpeed),
          fmt::format("have no speed, and get {} km/h; see --default-speed", kUsualKmh));
@@ -111,6 +113,7 @@ class LinkTable {
 
   double capacity_of(const Row& row) {
     if (const auto capacity = amount(row, capacity_)) return *capacity;
+    if (!is_given(row, lane_capacity_)) ++without_capacity_;
     return amount(row, lane_capacity_).value_or(traffic::kLaneCapacity) *
            amount(row, lanes_).value_or(1);
   }
@@ -229,6 +232,7 @@ class LinkTable {
   std::size_t instant_ = 0;
   std::size_t not_for_cars_ = 0;
   std::size_t endless_ = 0;
+  std::size_t without_capacity_ = 0;
 };
 
 }  // namespace

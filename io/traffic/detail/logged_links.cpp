@@ -7,14 +7,34 @@
 #include "qapx/io/traffic/views.hpp"
 
 namespace qapx::io::detail {
+namespace {
+
+bool has_names(const LoggedLinks& links) {
+  for (std::size_t k = 0; k < links.size(); ++k) {
+    if (links.ids[k] != std::to_string(k + 1)) return true;
+  }
+  return false;
+}
+
+std::vector<Key> keys_of(const LoggedLinks& links, bool with_ids) {
+  return link_keys(links.size(), [&](traffic::Link k) {
+    return key_of(links.from[k], links.to[k]) ^ (with_ids ? key_of("", links.ids[k]) : 0);
+  });
+}
+
+}  // namespace
 
 std::vector<TrafficRun> traffic_runs(const std::vector<stats::Group>& groups) {
   std::vector<TrafficRun> runs;
   for (const stats::Group& group : groups) {
     if (group.job.workload != kTrafficWorkload) continue;
-    if (!runs.empty() && runs.back().group.study == group.study) continue;
-    runs.push_back({group, group.runs.front(),
-                    fmt::format("#{} {}", &group - groups.data() + 1, study_name(group))});
+    for (const RunRecord& record : group.runs) {
+      const bool has_study = !runs.empty() && runs.back().group.study == group.study;
+      if (has_study && runs.back().record.stop_reason != "signal") break;
+      if (has_study) runs.pop_back();
+      runs.push_back(
+          {group, record, fmt::format("#{} {}", &group - groups.data() + 1, study_name(group))});
+    }
   }
   return runs;
 }
@@ -30,8 +50,21 @@ LoggedLinks::LoggedLinks(const RunRecord& run)
   if (from.size() != size() || to.size() != size() || vehicles.size() != size()) ids = {};
 }
 
-std::vector<Key> LoggedLinks::keys() const {
-  return link_keys(size(), [&](traffic::Link link) { return key_of(from[link], to[link]); });
+std::vector<std::uint32_t> LoggedLinks::positions_in(const LoggedLinks& others) const {
+  // Ids tell parallel links apart, unless they only count the rows.
+  const bool by_id = has_names(*this) && has_names(others);
+  std::vector<std::uint32_t> positions =
+      positions_of(keys_of(*this, by_id), keys_of(others, by_id));
+  std::vector<bool> taken(others.size());
+  for (const std::uint32_t position : positions) {
+    if (position != traffic::kNone) taken[position] = true;
+  }
+  const auto by_turn = positions_of(keys_of(*this, false), keys_of(others, false));
+  for (std::size_t k = 0; k < size(); ++k) {
+    if (positions[k] == traffic::kNone && by_turn[k] != traffic::kNone && !taken[by_turn[k]])
+      positions[k] = by_turn[k];
+  }
+  return positions;
 }
 
 }  // namespace qapx::io::detail

@@ -16,7 +16,7 @@ struct TrafficRun {
   std::string name;  ///< With the group's number.
 };
 
-/// The first run of each study of traffic.
+/// Of each study of traffic, the first run that no signal stopped, or else the last.
 std::vector<TrafficRun> traffic_runs(const std::vector<stats::Group>& groups);
 
 /// Columns of a run's table of links. One that the run lacks is empty.
@@ -24,7 +24,9 @@ struct LoggedLinks {
   explicit LoggedLinks(const RunRecord& run);
 
   [[nodiscard]] std::size_t size() const { return ids.size(); }
-  [[nodiscard]] std::vector<Key> keys() const;
+
+  /// For each link, the same among the `others`, or kNone.
+  [[nodiscard]] std::vector<std::uint32_t> positions_in(const LoggedLinks& others) const;
 
   std::span<const std::string> ids;
   std::span<const std::string> from;

@@ -66,6 +66,13 @@ std::optional<int> Roles::take(const Role& role) {
   return column;
 }
 
+void Roles::pass_over(std::string_view name) {
+  const std::optional<int> column = header_.column({fold_name(name)});
+  if (!column || !is_free(*column)) return;
+  taken_.emplace_back("another class", *column);
+  asked_[*column] = true;
+}
+
 void Roles::confirm_choices() const {
   for (const auto& [role, name] : choices_) {
     if (std::ranges::count(offered_, role) > 0) continue;

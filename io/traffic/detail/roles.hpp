@@ -37,6 +37,9 @@ class Roles {
   /// The column that the flag gives the role, or else the one whose name fits. None serves twice.
   std::optional<int> take(const Role& role);
 
+  /// Counts the column of that name as read, if it is still free.
+  void pass_over(std::string_view name);
+
   /// Refuses a choice for a role that `take` was not asked for.
   void confirm_choices() const;
 

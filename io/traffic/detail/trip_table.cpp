@@ -24,6 +24,7 @@ class TripTable {
     from_ = take_end(kFromRole);
     to_ = take_end(kToRole);
     id_ = roles_.take({"id", "id | agent | person | agent_id | person_id | trip_id"});
+    for (const std::string& name : options.columns_of_classes) roles_.pass_over(name);
     count_ = roles_.take(kCountRole);
     departure_ = roles_.take(kDepartureRole);
     planner_ = roles_.take({"planner", "planner"});
