@@ -2,7 +2,8 @@
 """Measures static assignment beside its peers, and learning. Prints a table for each section.
 
 published needs --roads. chicago needs that and a serial build of TAP-B, and city its default build.
-aequilibrae needs --roads and that package. Times leave out reading and writing files.
+aequilibrae needs --roads and version 2 of that package. Times leave out reading and writing
+files.
 """
 
 import argparse
@@ -92,17 +93,19 @@ def assign(options: Namespace, folder: Path, gap: float, *more: object) -> Resul
 
 
 def tap_b(options: Namespace, folder: Path, gap: float, threads: int) -> Result:
-    """Its own figures for its last iteration."""
+    """Its own figures for its last iteration within the limit."""
     (folder / "parameters.txt").write_text(
         "<NETWORK FILE> net.tntp\n<TRIPS FILE> trips.tntp\n<FILE PATH> ./\n<DATA PATH> ./\n"
-        f"<CONVERGENCE GAP> {gap}\n<MAX ITERATIONS> 10000\n<MAX RUN TIME> {options.limit}\n"
+        f"<CONVERGENCE GAP> {gap}\n<MAX ITERATIONS> 10000\n"
         + (f"<NUMBER OF THREADS> {threads}\n" if threads > 1 else "")
     )
-    command = [options.tap_b.resolve(), "parameters.txt"]
+    # It looks at its own time limit only between iterations, and one can take many minutes.
+    program = options.tap_b.resolve()
+    command = ["timeout", str(options.limit), "stdbuf", "-oL", program, "parameters.txt"]
     output = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False).stdout
     lines = re.findall(r"Iteration (\d+): gap (\S+), obj (\S+), time ([\d.]+)", output)
     if not lines:
-        raise QapxError(f"TAP-B gave no result:\n{output}")
+        raise QapxError(f"TAP-B finished no iteration within {options.limit} s:\n{output}")
     keys = "iterations", "relative_gap", "objective", "seconds"
     return dict(zip(keys, map(float, lines[-1]), strict=True))
 
@@ -156,7 +159,9 @@ def biconjugate_frank_wolfe(folder: Path, gap: float) -> Result:
     import numpy as np
     import pandas as pd
     from aequilibrae.matrix import AequilibraeMatrix
-    from aequilibrae.paths import Graph, TrafficAssignment, TrafficClass
+    from aequilibrae.routing import Network
+    from aequilibrae.traffic import TrafficAssignment, TrafficClass
+    from aequilibrae.traffic.vdf import bpr
 
     warnings.simplefilter("ignore")
     lines = (folder / "net.tntp").read_text().splitlines()
@@ -168,32 +173,32 @@ def biconjugate_frank_wolfe(folder: Path, gap: float) -> Result:
     links["fixed"] = 0.04 * links["length"]
     blocks = (folder / "trips.tntp").read_text().split("Origin")[1:]
     zones = np.arange(1, len(blocks) + 1)
-    matrix = AequilibraeMatrix()
-    matrix.create_empty(zones=len(zones), matrix_names=["trips"], memory_only=True)
-    matrix.index[:] = zones
-    matrix.matrices[:] = 0
+    table = np.zeros((len(zones), len(zones)))
     for block in blocks:
         for destination, trips in re.findall(r"(\d+)\s*:\s*([\d.]+)", block):
-            matrix.matrices[int(block.split()[0]) - 1, int(destination) - 1, 0] = float(trips)
-    matrix.computational_view(["trips"])
-    graph = Graph()
-    graph.network = links.assign(link_id=links.index + 1, direction=1)
-    graph.prepare_graph(zones)
-    graph.set_graph("time")
-    graph.set_blocked_centroid_flows(False)
-    cars = TrafficClass("cars", graph, matrix)
-    cars.set_fixed_cost("fixed")
-    job = TrafficAssignment()
-    job.set_classes([cars])
-    job.set_vdf("BPR")
-    job.set_vdf_parameters({"alpha": "b", "beta": "power"})
-    job.set_capacity_field("capacity")
-    job.set_time_field("time")
-    job.set_algorithm("bfw")
-    job.set_cores(1)
-    job.max_iter, job.rgap_target = 10000, gap
+            table[int(block.split()[0]) - 1, int(destination) - 1] = float(trips)
+    demand = AequilibraeMatrix(index=zones)
+    demand["trips"] = table
+    cars = TrafficClass(
+        mode="c",
+        cost="time",
+        demand=demand,
+        fixed_cost_field="fixed",
+        graph_options={"block_centroid_flows": False},
+    )
+    job = TrafficAssignment(
+        network=Network(
+            links.assign(link_id=links.index + 1, direction=1, modes="c"), centroids=zones
+        ),
+        classes=[cars],
+        time_field="time",
+        capacity_field="capacity",
+        vdf=bpr,
+        name_mapping={"alpha": "b", "beta": "power"},
+        algorithm="bfw",
+    )
     start = time.perf_counter()
-    job.execute()
+    job.execute(max_iterations=10000, rgap=gap, cores=1)
     seconds = time.perf_counter() - start
     volumes = job.results()["PCE_tot"].sort_index().to_numpy()
     delays = links["b"] / (links["power"] + 1) * (volumes / links["capacity"]) ** links["power"]
@@ -257,7 +262,7 @@ def main() -> int:
     add("--zones", type=int, default=2000, help="for city (2000)")
     add("--load", type=float, default=1, help="multiplies the city's trips (1)")
     add("--agents", type=int, default=1_000_000, help="for learning (1000000)")
-    add("--departures", default="7:00-8:00", help="for learning (7:00-8:00)")
+    add("--departures", default="6:30-9:00", help="for learning (6:30-9:00)")
     add("--days", type=int, default=100, help="at most, for learning (100)")
     add("--runs", type=int, default=3, help="of each comparison (3)")
     add("--limit", type=float, default=600, help="seconds for one run (600)")

@@ -22,6 +22,7 @@ PLANNERS = ("dijkstra", "astar", "rta", "lrta")
 PAPER_NODES = (384, 768, 1536)
 CITY = "grid:160"  # 101,760 links.
 DAY = "--departures=0:00-24:00", "--replan=0.1"
+BUSY_DAY = "--departures=6:00-15:00", "--replan=0.1"  # It congests CITY with 3 million agents.
 PEER_PAIRS = 2000
 
 
@@ -121,13 +122,16 @@ def simulation_cells(result: Result) -> list[str]:
     return [*map(figure, [*(result[key] for key in keys), result["planning_seconds"], *memory])]
 
 
-def whole_day(options: Namespace, network: str, agents: int) -> Result:
-    return traffic(options, "simulate", "--network", network, "--agents", agents, *DAY)
+def simulate(options: Namespace, network: str, agents: int, hours: Sequence[str]) -> Result:
+    return traffic(options, "simulate", "--network", network, "--agents", agents, *hours)
 
 
 def day(options: Namespace) -> str:
-    result = whole_day(options, options.network, options.day_agents)
-    return markdown_table(SIMULATION_HEADER, [simulation_cells(result)])
+    rows = [
+        [hours[0], *simulation_cells(simulate(options, options.network, options.day_agents, hours))]
+        for hours in (BUSY_DAY, DAY)
+    ]
+    return markdown_table(["", *SIMULATION_HEADER], rows)
 
 
 def chicago(options: Namespace) -> str:
@@ -150,7 +154,7 @@ def largest(options: Namespace) -> str:
     while True:
         side = max(2, round(math.sqrt(agents / 30 / 4)))
         try:
-            result = whole_day(options, f"grid:{side}", agents)
+            result = simulate(options, f"grid:{side}", agents, DAY)
             if result["stop_reason"] == "signal":
                 raise OutOfTime(f"no result within {options.limit} s")
         except QapxError as error:
