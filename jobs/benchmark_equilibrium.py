@@ -34,6 +34,7 @@ CHICAGO = "Chicago-Sketch/ChicagoSketch"
 CHICAGO_FACTORS = "<TOLL FACTOR> 0.02\n<DISTANCE FACTOR> 0.04\n"
 TRIPS_OF_CROSSING = 80
 DECAY_METRES = 5000
+TIMED_OUT = 124  # The exit status of timeout(1).
 
 
 def staged(options: Namespace, name: str, folder: Path) -> Path:
@@ -102,12 +103,13 @@ def tap_b(options: Namespace, folder: Path, gap: float, threads: int) -> Result:
     # It looks at its own time limit only between iterations, and one can take many minutes.
     program = options.tap_b.resolve()
     command = ["timeout", str(options.limit), "stdbuf", "-oL", program, "parameters.txt"]
-    output = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False).stdout
-    lines = re.findall(r"Iteration (\d+): gap (\S+), obj (\S+), time ([\d.]+)", output)
-    if not lines:
-        raise QapxError(f"TAP-B finished no iteration within {options.limit} s:\n{output}")
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    lines = re.findall(r"Iteration (\d+): gap (\S+), obj (\S+), time ([\d.]+)", done.stdout)
+    if not lines and done.returncode != TIMED_OUT:
+        raise QapxError(f"TAP-B gave no result:\n{done.stdout}")
     keys = "iterations", "relative_gap", "objective", "seconds"
-    return dict(zip(keys, map(float, lines[-1]), strict=True))
+    last = lines[-1] if lines else (0, math.inf, math.inf, options.limit)
+    return dict(zip(keys, map(float, last), strict=True))
 
 
 def comparison(options: Namespace, runners: dict[str, Callable[[], Result]]) -> str:
@@ -257,7 +259,7 @@ def main() -> int:
     add("sections", nargs="+", choices=SECTIONS)
     add("--roads", type=Path, help="the folder that holds the published networks")
     add("--tap-b", type=Path, help="TAP-B's program")
-    add("--threads", type=int, default=16, help="of TAP-B in city (16)")
+    add("--threads", type=int, default=16, help="of TAP-B in city; 1 for its serial build (16)")
     add("--side", type=int, default=156, help="of the grid in city and learning (156)")
     add("--zones", type=int, default=2000, help="for city (2000)")
     add("--load", type=float, default=1, help="multiplies the city's trips (1)")
