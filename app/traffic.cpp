@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "qapx/app/commands.hpp"
+#include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/traffic/detail/actions.hpp"
@@ -40,7 +41,9 @@ Exit run_traffic(const Invocation& call) {
   const parallel::Communicator& world = call.world;
   const parallel::SignalTrap warning_signal{SIGUSR1};
   const TrafficOptions options(call);
-  const parallel::DeviceSet devices = open_devices(world, wanted_devices(call));
+  const std::vector<int> wanted_ids = wanted_devices(call);
+  if (call.flag("check-options")) return detail::confirm_options(call);
+  const parallel::DeviceSet devices = open_devices(world, wanted_ids);
   world.on_root([&] { check_outputs(call, options); });
   if (options.assign) return detail::run_assign(call, options, devices);
 

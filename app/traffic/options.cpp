@@ -5,6 +5,7 @@
 
 #include <boost/program_options/value_semantic.hpp>
 
+#include "qapx/app/detail/option_check.hpp"
 #include "qapx/app/options.hpp"
 #include "qapx/app/traffic/table_options.hpp"
 #include "qapx/app/view.hpp"
@@ -250,6 +251,7 @@ void add_traffic_options(po::options_description& options) {
   add("band", text("X"),
       "width of a search's rounds, in usual links (4 on a GPU; a heap on a CPU)");
   add("workspace", text("MIB"), "memory of all searches on one device (4096)");
+  detail::add_check_option(options);
 }
 
 }  // namespace qapx::app

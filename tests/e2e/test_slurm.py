@@ -107,10 +107,8 @@ def test_a_long_job_resumes_after_its_time_limit(slurm, submit, tmp_path):
     assert stated_cost(tmp_path / f"qapx-long-{job_id}.sln") <= first["cost"][0]
 
 
-def test_a_long_proof_requeues_and_goes_on(slurm, submit, tmp_path):
-    words = ["--nodes=2", "--", "tai30a", "--exact"]
-    job_id = submit("long", *words, QAPX_CHECKPOINT_SECONDS=0.2, **ONE_CPU_A_NODE)
-    saved = tmp_path / f"qapx-long-{job_id}.ckpt"
+def requeue_and_stop(slurm, job_id, saved):
+    """Each of the two starts has saved a checkpoint by then."""
     wait_for(saved.exists)
     slurm("scancel", "--batch", "--signal=USR1", job_id)
     wait_for(lambda: slurm.job(job_id)["Restarts"] == "1")
@@ -118,6 +116,12 @@ def test_a_long_proof_requeues_and_goes_on(slurm, submit, tmp_path):
     wait_for(lambda: saved.read_bytes() != before)
     slurm("scancel", "--signal=TERM", job_id)
     assert slurm.wait(job_id)["ExitCode"] == "4:0"
+
+
+def test_a_long_proof_requeues_and_goes_on(slurm, submit, tmp_path):
+    words = ["--nodes=2", "--", "tai30a", "--exact"]
+    job_id = submit("long", *words, QAPX_CHECKPOINT_SECONDS=0.2, **ONE_CPU_A_NODE)
+    requeue_and_stop(slurm, job_id, tmp_path / f"qapx-long-{job_id}.ckpt")
     first, second = (job["runs"] for job in read_jobs(tmp_path / f"qapx-long-{job_id}.h5"))
     assert second["seconds"] > first["seconds"] and second["cost"] <= first["cost"]
 
@@ -130,6 +134,16 @@ def test_a_long_graph_job_requeues_on_the_warning(slurm, submit, tmp_path):
     wait_for(lambda: slurm.job(job_id)["Restarts"] == "1")
     slurm("scancel", job_id)
     assert len((tmp_path / f"qapx-long-{job_id}.tsv").read_text().splitlines()) == 1 + 300 * 300
+
+
+def test_a_long_learning_job_requeues_and_goes_on(slurm, submit, tmp_path):
+    endless = ["traffic", "simulate", "--network=grid:8", "--agents=5000", "--iterations", 10**5]
+    job_id = submit("long", "--", *endless, QAPX_CHECKPOINT_SECONDS=0.2, **ONE_CPU_A_NODE)
+    requeue_and_stop(slurm, job_id, tmp_path / f"qapx-long-{job_id}.ckpt")
+    before, after = (tmp_path / f"qapx-long-{job_id}.out").read_text().split("resuming from")
+    first, second = (re.findall(r"^day (\d+):", text, re.MULTILINE) for text in (before, after))
+    assert int(second[0]) == int(first[-1]) + 1
+    assert len((tmp_path / f"qapx-long-{job_id}.csv").read_text().splitlines()) == 1 + 4 * 8 * 7
 
 
 @pytest.mark.parametrize(
