@@ -128,6 +128,7 @@ Exit TrafficOutcome::finish(const traffic::Assignment& assignment) {
   run.iterations = 1;
   run.evaluations = std::ssize(flows);
   run.stop_reason = assignment.stopped ? kSignal : "finished";
+  run.reached_target = !assignment.stopped;
   const std::string text = fmt::format(
       "{:.12g} trips routed and {:.12g} unroutable, by {} searches\n"
       "total cost {:.12g}\ndigest {}\nplanned in {:.4g} s\n",
@@ -166,6 +167,7 @@ Exit TrafficOutcome::finish(const parallel::SimulationResult& simulated,
   run.iterations = census.time - timeline_.front().time;
   run.evaluations = census.departed;
   run.stop_reason = signalled ? kSignal : en_route > 0 ? "until" : "finished";
+  run.reached_target = !signalled;
   std::string text = fmt::format(
       "{} agents: {} arrived, {} en route, {} unroutable; simulated in {:.3g} s\n"
       "mean trip {:.1f} s, with a delay of {:.1f} s; last arrival at {}\n",

@@ -175,9 +175,14 @@ def test_a_tntp_file_gives_its_factors_and_laws_only_to_assign():
 
 def test_a_limit_keeps_the_result_and_a_start_goes_on_from_it():
     city = "traffic", "assign", "--network=grid:8", "--agents=30000", "--bpr=2,4", "--gap=1e-9"
-    cut = run_json(*city, "--iterations=2", "--checkpoint=a.ckpt", expect=3)
+    cut = run_json(*city, "--iterations=2", "--checkpoint=a.ckpt", "--log=cut.h5", expect=3)
     assert (cut["stop_reason"], cut["iterations"]) == ("iterations", 2)
-    warm = run_json(*city, "--start=a.ckpt", "--checkpoint=a.ckpt", ranks=2)
+    warm = run_json(*city, "--start=a.ckpt", "--checkpoint=a.ckpt", "--log=warm.h5", ranks=2)
+    for name, reached in (("cut.h5", 0), ("warm.h5", 1)):
+        with h5py.File(name) as log:
+            (job,) = log["jobs"].values()
+            assert job["runs/reached_target"][0] == reached
+    assert len(run_json("report", "cut.h5", "warm.h5")["changes"]) == 1
     assert warm["history"][0]["relative_gap"] == pytest.approx(cut["relative_gap"], rel=1e-6)
     closed, cold = (run_json(*city, "--close=9", *more) for more in (["--start=a.ckpt"], []))
     assert closed["objective"] == pytest.approx(cold["objective"], rel=1e-8)

@@ -121,6 +121,7 @@ class AssignOutcome {
     run.iterations = found.history.back().iteration;
     for (const traffic::ClassResult& own : found.classes) run.evaluations += std::ssize(own.flows);
     run.stop_reason = io::name_of(found.ending);
+    run.reached_target = found.ending == Ending::converged;
     run.tables["totals"] = {{"routed", std::vector{trips_ - found.unroutable}},
                             {"unroutable", std::vector{found.unroutable}}};
     return run;

@@ -47,8 +47,8 @@ Exit TrafficJob::deliver(RunRecord run, const io::Sheet& output, const io::Sheet
                          Sheets logged, const std::string& text, const Json& own) {
   const traffic::Network& network = named_.scenario.network;
   progress.clear();
-  run.reached_target = run.stop_reason != kSignal;
-  if (!run.reached_target) call_.warn("stopped by a signal; the result is that so far");
+  const bool signalled = run.stop_reason == kSignal;
+  if (signalled) call_.warn("stopped by a signal; the result is that so far");
   if (options_.output) writes.attempt([&] { write_sheet(*options_.output, output); });
   if (options_.links) writes.attempt([&] { write_sheet(*options_.links, links); });
   run.seed = record.seed;
@@ -75,7 +75,7 @@ Exit TrafficJob::deliver(RunRecord run, const io::Sheet& output, const io::Sheet
   result["devices"] = to_json(record.hardware);
   call_.print_result(text, std::move(result), run.seconds);
   writes.confirm();
-  return run.reached_target ? Exit::done : Exit::signalled;
+  return signalled ? Exit::signalled : Exit::done;
 }
 
 }  // namespace qapx::app::detail
