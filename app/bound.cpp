@@ -16,12 +16,11 @@ namespace qapx::app {
 namespace {
 
 void add_bound_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("time-limit", text("S"), "seconds in which to improve the bound (10)");
-  add("target", text("COST"), "stop once the bound reaches this cost");
-  add("certificate", text("FILE"), "write what check_bound.py needs to verify the bound");
-  add("threads", text("N"), "CPU threads to use (the rank's share of its cores)");
+  add("time-limit", text_value("S"), "seconds in which to improve the bound (10)");
+  add("target", text_value("COST"), "stop once the bound reaches this cost");
+  add("certificate", text_value("FILE"), "write what check_bound.py needs to verify the bound");
+  add("threads", text_value("N"), "CPU threads to use (the rank's share of its cores)");
   add_instance_options(options);
   detail::add_constraint_options(options, false);
 }

@@ -12,6 +12,7 @@
 #include "qapx/app/commands.hpp"
 #include "qapx/app/detail/config_file.hpp"
 #include "qapx/app/detail/watchdog.hpp"
+#include "qapx/app/options.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/option_name.hpp"
 #include "qapx/core/version.hpp"
@@ -23,19 +24,20 @@ constexpr unsigned kHelpWidth = 100;
 
 po::options_description common_options() {
   po::options_description options("Options of every command", kHelpWidth);
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
   add("help,h", po::bool_switch(), "show this help");
   add("version", po::bool_switch(), "show the version");
-  add("seed", text("N"),
+  add("seed", text_value("N"),
       "seed of the random numbers (default: solve, map and tune draw one; else fixed)");
-  add("config", text("FILE"), "read options from lines of 'name = value'; the command line wins");
+  add("config", text_value("FILE"),
+      "read options from lines of 'name = value'; the command line wins");
   add("quiet,q", po::bool_switch(), "print no progress or notes");
   add("json", po::bool_switch(), "print the result as one JSON object");
-  add("output,o", text("FILE"), "write the result to FILE; - is standard output, and .gz packs it");
-  add("log", text("FILE.h5"), "append the runs to an HDF5 log");
+  add("output,o", text_value("FILE"),
+      "write the result to FILE; - is standard output, and .gz packs it");
+  add("log", text_value("FILE.h5"), "append the runs to an HDF5 log");
   add("overwrite", po::bool_switch(), "let an output replace a run log or a checkpoint");
-  add("devices", text("0,1"), "GPUs that each rank drives (default: one, by local rank)");
+  add("devices", text_value("0,1"), "GPUs that each rank drives (default: one, by local rank)");
   return options;
 }
 

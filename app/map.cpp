@@ -24,11 +24,11 @@ constexpr double kDefaultSeconds = 10;
 
 void add_map_options(po::options_description& options) {
   add_map_task_options(options);
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("time-limit", text("S"), "seconds (default 10; none with --iterations)");
-  add("iterations", text("N"), "steps of each search; the answer then depends on no timing");
-  add("searches", text("P"), "searches of each stage over the whole job (default: fill the job)");
+  add("time-limit", text_value("S"), "seconds (default 10; none with --iterations)");
+  add("iterations", text_value("N"), "steps of each search; the answer then depends on no timing");
+  add("searches", text_value("P"),
+      "searches of each stage over the whole job (default: fill the job)");
 }
 
 parallel::MapEffort effort_of(const Invocation& call) {

@@ -27,21 +27,21 @@ constexpr std::array kMatchInputs{"seeds",    "similarity", "groups",    "groups
                                   "groups-b", "vertices-a", "vertices-b"};
 
 void add_match_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   add_source_options(options);
   auto add = options.add_options();
-  add("weight", text("COLUMN"), "the weights' column, by name or number (default: any weights)");
+  add("weight", text_value("COLUMN"),
+      "the weights' column, by name or number (default: any weights)");
   add("unweighted", po::bool_switch(), "ignore the files' weights");
-  add("vertices-a", text("FILE"), "more vertices of A, which may have no edges");
-  add("vertices-b", text("FILE"), "the same for B");
-  add("seeds", text("FILE"), "pairs that are known: a, b");
-  add("similarity", text("FILE"), "a reward for matching a pair: a, b, similarity");
-  add("groups", text("FILE"), "match only within groups: vertex, group");
-  add("groups-a", text("FILE"), "the same for A alone");
-  add("groups-b", text("FILE"), "the same for B alone");
-  add("group-column", text("NAME"), "the groups' column in those files (group)");
-  add("support", text("FILE"), "write how many of each pair's edges agree");
-  add("target", text("SCORE"), "stop at this overlap, with the similarities");
+  add("vertices-a", text_value("FILE"), "more vertices of A, which may have no edges");
+  add("vertices-b", text_value("FILE"), "the same for B");
+  add("seeds", text_value("FILE"), "pairs that are known: a, b");
+  add("similarity", text_value("FILE"), "a reward for matching a pair: a, b, similarity");
+  add("groups", text_value("FILE"), "match only within groups: vertex, group");
+  add("groups-a", text_value("FILE"), "the same for A alone");
+  add("groups-b", text_value("FILE"), "the same for B alone");
+  add("group-column", text_value("NAME"), "the groups' column in those files (group)");
+  add("support", text_value("FILE"), "write how many of each pair's edges agree");
+  add("target", text_value("SCORE"), "stop at this overlap, with the similarities");
   detail::add_search_options(options);
 }
 

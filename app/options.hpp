@@ -4,12 +4,20 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include <boost/program_options/value_semantic.hpp>
 
 #include "qapx/app/command.hpp"
 
 namespace qapx::app {
+
+/// Declares such a value, which has this name in the help.
+inline po::typed_value<std::string>* text_value(const char* name) {
+  return po::value<std::string>()->value_name(name);
+}
 
 std::optional<Number> number(const Invocation& call, const char* name);
 

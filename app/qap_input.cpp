@@ -301,18 +301,20 @@ class Loader {
 
 void add_instance_options(po::options_description& options) {
   const auto pairs = [] { return po::value<std::vector<std::string>>()->value_name("F=L"); };
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("flow", text("FILE"), "flows between facilities: a matrix, an edge list or any graph file");
-  add("edges", text("FILE"), "flows, known to be an edge list: from, to, flow");
+  add("flow", text_value("FILE"),
+      "flows between facilities: a matrix, an edge list or any graph file");
+  add("edges", text_value("FILE"), "flows, known to be an edge list: from, to, flow");
   add("undirected", po::bool_switch(), "each listed edge stands for both directions");
-  add("distance", text("FILE"),
+  add("distance", text_value("FILE"),
       "distances between locations: a matrix, points x, y, or a graph file");
-  add("flow-weight", text("COLUMN"), "the column or attribute of the flows, in a list or a graph");
-  add("distance-weight", text("COLUMN"), "the same for the distances");
-  add("coordinates", text("FILE"), "locations, known to be points: [label,] x, y [, z]");
-  add("metric", text("NAME"), "distance between points: euclidean (default) or manhattan");
-  add("linear", text("FILE"), "cost of each facility (row) at each location (column), or a list");
+  add("flow-weight", text_value("COLUMN"),
+      "the column or attribute of the flows, in a list or a graph");
+  add("distance-weight", text_value("COLUMN"), "the same for the distances");
+  add("coordinates", text_value("FILE"), "locations, known to be points: [label,] x, y [, z]");
+  add("metric", text_value("NAME"), "distance between points: euclidean (default) or manhattan");
+  add("linear", text_value("FILE"),
+      "cost of each facility (row) at each location (column), or a list");
   add("fix", pairs(), "pin facility F to location L, by label or number from 1 (repeatable)");
   add("forbid", pairs(), "keep facility F away from location L (repeatable)");
   add("maximize", po::bool_switch(), "seek the greatest cost, not the least");

@@ -225,19 +225,19 @@ class ConstraintReader {
 }  // namespace
 
 void add_constraint_options(po::options_description& options, bool with_moves) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   const auto texts = [](const char* name) {
     return po::value<std::vector<std::string>>()->value_name(name);
   };
   auto add = options.add_options();
-  add("distance-graph", text("FILE"),
+  add("distance-graph", text_value("FILE"),
       "corridors as any graph file; their shortest paths are the distances");
   add("one-way", po::bool_switch(),
       "corridors lead only in the direction in which they are listed");
   add("mirror", po::bool_switch(),
       "fill the half of zeros in the distances or, if they have none, in the flows");
-  add("locations", text("FILE"), "a table of the locations: name, and any of capacity, zone, x, y");
-  add("facilities", text("FILE"),
+  add("locations", text_value("FILE"),
+      "a table of the locations: name, and any of capacity, zone, x, y");
+  add("facilities", text_value("FILE"),
       "a table of the facilities: name, and any of size, allow, move_cost");
   add("no-sharing", po::bool_switch(), "with capacities, a location still takes only one facility");
   add("allow", texts("F=L1,L2"), "keep facility F to these locations or zones (repeatable)");
@@ -246,10 +246,10 @@ void add_constraint_options(po::options_description& options, bool with_moves) {
   add("also-flow", texts("FILE"), "further flows, whose cost is added (repeatable)");
   add("also-distance", texts("FILE"),
       "their distances, if they differ from the first (repeatable)");
-  add("weights", text("W1,W2"), "the weight of each pair of flows and distances (1)");
+  add("weights", text_value("W1,W2"), "the weight of each pair of flows and distances (1)");
   if (!with_moves) return;
-  add("max-moves", text("K"), "move at most K facilities from --start");
-  add("move-cost", text("COST"), "what it costs to move a facility from --start");
+  add("max-moves", text_value("K"), "move at most K facilities from --start");
+  add("move-cost", text_value("COST"), "what it costs to move a facility from --start");
 }
 
 bool has_constraint_options(const Invocation& call) {

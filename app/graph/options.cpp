@@ -99,13 +99,13 @@ bool wants_single_precision(const Invocation& call) {
 }
 
 void add_source_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
   add("undirected", po::bool_switch(), "each edge stands for both directions");
   add("directed", po::bool_switch(), "each edge is one arc, whatever the file says");
-  add("format", text("NAME"), fmt::format("{} (default: detected)", io::kGraphFormats).c_str());
-  add("ends", text("FROM,TO"), "the columns of an edge's ends, by name or number");
-  add("vertex-id", text("NAME"),
+  add("format", text_value("NAME"),
+      fmt::format("{} (default: detected)", io::kGraphFormats).c_str());
+  add("ends", text_value("FROM,TO"), "the columns of an edge's ends, by name or number");
+  add("vertex-id", text_value("NAME"),
       "the column or attribute that names a vertex, such as id or label");
 }
 
@@ -128,34 +128,35 @@ io::GraphSource flagged_source(const Invocation& call, const std::string& path) 
 }
 
 void add_graph_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   add_source_options(options);
   auto add = options.add_options();
-  add("vertices", text("FILE"), "a list of vertices, which may have no edges");
-  add("weight", text("COLUMN"), "use these weights, by name or number (sssp needs no asking)");
+  add("vertices", text_value("FILE"), "a list of vertices, which may have no edges");
+  add("weight", text_value("COLUMN"),
+      "use these weights, by name or number (sssp needs no asking)");
   add("csv", po::bool_switch(), "-o writes commas, not tabs");
   add("source", po::value<std::vector<std::string>>()->value_name("ID"),
       "where to start; repeat it for a column each, or for a sample of betweenness");
-  add("random-sources", text("K"), "start from K random vertices that have an outgoing edge");
-  add("damping", text("D"), "pagerank and rwr: the chance of following an edge (0.85)");
-  add("tolerance", text("T"), "stop at this L1 change (1e-9; 1e-6 in single precision)");
-  add("iterations", text("N"),
+  add("random-sources", text_value("K"), "start from K random vertices that have an outgoing edge");
+  add("damping", text_value("D"), "pagerank and rwr: the chance of following an edge (0.85)");
+  add("tolerance", text_value("T"), "stop at this L1 change (1e-9; 1e-6 in single precision)");
+  add("iterations", text_value("N"),
       "make exactly N iterations (cdlp: 10), or with --tolerance at most N (10000)");
-  add("precision", text("single|double"), "of pagerank, rwr and hits (double)");
-  add("sketches", text("K"), "diameter: sketches a vertex (8 to 128, by the graph's size)");
-  add("resolution", text("R"), "louvain: more gives smaller communities (1)");
-  add("runs", text("R"), "repeat the algorithm R times on the built graph");
-  add("updates", text("FILE"),
+  add("precision", text_value("single|double"), "of pagerank, rwr and hits (double)");
+  add("sketches", text_value("K"), "diameter: sketches a vertex (8 to 128, by the graph's size)");
+  add("resolution", text_value("R"), "louvain: more gives smaller communities (1)");
+  add("runs", text_value("R"), "repeat the algorithm R times on the built graph");
+  add("updates", text_value("FILE"),
       "then follow lines of '+ u v [weight]' and '- u v'; - is standard input");
-  add("window", text("SPAN"),
+  add("window", text_value("SPAN"),
       "the updates, or else FILE, are lines of 'u v time' that last so long");
-  add("time-column", text("COLUMN"), "the times for --window, below a header");
-  add("batch", text("N"), "lines of updates in a batch (1000)");
-  add("batch-seconds", text("S"), "the longest that a batch waits for its lines (1)");
-  add("events", text("FILE"), "append each batch's JSON line here, not to standard output");
-  add("checkpoint", text("FILE"), "save the progress periodically, on a signal and at the end");
-  add("checkpoint-interval", text("S"), "seconds between checkpoints (300)");
-  add("resume", text("FILE"), "go on from a checkpoint, on any number of ranks");
+  add("time-column", text_value("COLUMN"), "the times for --window, below a header");
+  add("batch", text_value("N"), "lines of updates in a batch (1000)");
+  add("batch-seconds", text_value("S"), "the longest that a batch waits for its lines (1)");
+  add("events", text_value("FILE"), "append each batch's JSON line here, not to standard output");
+  add("checkpoint", text_value("FILE"),
+      "save the progress periodically, on a signal and at the end");
+  add("checkpoint-interval", text_value("S"), "seconds between checkpoints (300)");
+  add("resume", text_value("FILE"), "go on from a checkpoint, on any number of ranks");
   detail::add_check_option(options);
   add_profile_options(options);
   add_view_options(options);

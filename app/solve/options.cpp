@@ -21,25 +21,28 @@ constexpr double kDefaultSecondsWithTarget = 60;
 constexpr double kDefaultCheckpointSeconds = 300;
 
 po::options_description parameter_options() {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   po::options_description options;
   auto add = options.add_options();
-  add("population", text("N"), "ga, memetic, tempering: individuals or replicas in one search");
-  add("crossover", text("NAME"), "ga: pmx, or shared-pmx with one pair of cuts a generation");
-  add("mutation", text("P"), "ga: chance that a child gets one random swap (0.1)");
-  add("restart-share", text("S"), "ga: restart when more than this share has the best cost (0.6)");
-  add("restart-interval", text("N"), "ga: generations between checks for a restart (50)");
-  add("phase", text("N"),
+  add("population", text_value("N"),
+      "ga, memetic, tempering: individuals or replicas in one search");
+  add("crossover", text_value("NAME"), "ga: pmx, or shared-pmx with one pair of cuts a generation");
+  add("mutation", text_value("P"), "ga: chance that a child gets one random swap (0.1)");
+  add("restart-share", text_value("S"),
+      "ga: restart when more than this share has the best cost (0.6)");
+  add("restart-interval", text_value("N"), "ga: generations between checks for a restart (50)");
+  add("phase", text_value("N"),
       "tabu, memetic, tempering: iterations between kicks, children or exchanges");
-  add("tenure-min", text("N"), "tabu, memetic: fewest iterations for which a swap stays tabu");
-  add("tenure-max", text("N"), "tabu, memetic: most such iterations; at most n are used");
-  add("kick-min", text("N"), "tabu: fewest random swaps between phases");
-  add("kick-max", text("N"), "tabu: most such swaps");
-  add("patience", text("N"), "tabu: phases without improvement before a restart");
-  add("epoch", text("N"), "memetic: generations before the first restart; later epochs grow");
-  add("diversity", text("S"), "memetic: share of the facilities in which members differ at first");
-  add("hot", text("T"), "tempering: highest temperature, over a random swap's mean change");
-  add("cold", text("T"), "tempering: lowest temperature");
+  add("tenure-min", text_value("N"),
+      "tabu, memetic: fewest iterations for which a swap stays tabu");
+  add("tenure-max", text_value("N"), "tabu, memetic: most such iterations; at most n are used");
+  add("kick-min", text_value("N"), "tabu: fewest random swaps between phases");
+  add("kick-max", text_value("N"), "tabu: most such swaps");
+  add("patience", text_value("N"), "tabu: phases without improvement before a restart");
+  add("epoch", text_value("N"), "memetic: generations before the first restart; later epochs grow");
+  add("diversity", text_value("S"),
+      "memetic: share of the facilities in which members differ at first");
+  add("hot", text_value("T"), "tempering: highest temperature, over a random swap's mean change");
+  add("cold", text_value("T"), "tempering: lowest temperature");
   return options;
 }
 
@@ -70,52 +73,56 @@ parallel::SolverSetup solver_setup(const Invocation& call) {
 }  // namespace
 
 void detail::add_search_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("time-limit", text("S"),
+  add("time-limit", text_value("S"),
       "seconds a run (default 10; 60 with a target; none with --iterations)");
   add("open-ended", po::bool_switch(), "no time limit, unless --time-limit gives one");
-  add("iterations", text("N"), "iterations a search; the answer then depends on no timing");
-  add("searches", text("P"), "independent searches over the whole job (default: fill the devices)");
-  add("threads", text("N"), "CPU threads that each rank searches with (its share of its cores)");
-  add("runs", text("R"), "repeat the run R times, with different seeds");
-  add("start", text("FILE"), "a solution to start from; the answer is never worse");
-  add("checkpoint", text("FILE"), "save the searches periodically, on a signal and at the end");
-  add("checkpoint-interval", text("S"), "seconds between checkpoints (300)");
-  add("resume", text("FILE"),
+  add("iterations", text_value("N"), "iterations a search; the answer then depends on no timing");
+  add("searches", text_value("P"),
+      "independent searches over the whole job (default: fill the devices)");
+  add("threads", text_value("N"),
+      "CPU threads that each rank searches with (its share of its cores)");
+  add("runs", text_value("R"), "repeat the run R times, with different seeds");
+  add("start", text_value("FILE"), "a solution to start from; the answer is never worse");
+  add("checkpoint", text_value("FILE"),
+      "save the searches periodically, on a signal and at the end");
+  add("checkpoint-interval", text_value("S"), "seconds between checkpoints (300)");
+  add("resume", text_value("FILE"),
       "continue from a checkpoint, on any number of ranks; limits count from its start");
-  add("members", text("LIST"),
+  add("members", text_value("LIST"),
       "the portfolio's members, such as softassign,reannealing (default: all)");
 }
 
 void add_solve_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("algorithm", text("NAME"),
+  add("algorithm", text_value("NAME"),
       "auto (the default), ga, tabu, memetic, tempering or portfolio; a list such as tabu,ga "
       "compares them");
-  add("label", text("NAME"), "what stats and report call these runs (default: the algorithm)");
-  add("target", text("COST"), "stop at this cost (default: a benchmark's best-known cost)");
-  add("gap", text("PERCENT"), "stop this close to the best-known cost, or else the lower bound");
+  add("label", text_value("NAME"),
+      "what stats and report call these runs (default: the algorithm)");
+  add("target", text_value("COST"), "stop at this cost (default: a benchmark's best-known cost)");
+  add("gap", text_value("PERCENT"),
+      "stop this close to the best-known cost, or else the lower bound");
   add("no-target", po::bool_switch(), "go on past a benchmark's best-known cost");
   add("exact", po::bool_switch(),
       "go on until the answer is proved optimal; no time limit by default");
-  add("proof-memory", text("MB"),
+  add("proof-memory", text_value("MB"),
       "memory for each rank's open nodes (8000 with a GPU; 1000 a core)");
   detail::add_search_options(options);
   add("sample", po::bool_switch(), "run each search to its own target, and log it as a run");
-  add("bound-time", text("S"),
+  add("bound-time", text_value("S"),
       "seconds that the lower bound may take (5% of the limit, at most 5)");
   detail::add_check_option(options);
   add_profile_options(options);
   add_instance_options(options);
   detail::add_constraint_options(options, true);
-  add("top", text("K"), "give the K best layouts");
-  add("apart", text("N"), "any two of those differ in at least N facilities (1)");
+  add("top", text_value("K"), "give the K best layouts");
+  add("apart", text_value("N"), "any two of those differ in at least N facilities (1)");
   const po::options_description parameters = parameter_options();
   for (const auto& parameter : parameters.options()) options.add(parameter);
   add("no-restart", po::bool_switch(), "ga: never restart");
-  add("migration-interval", text("S"), "memetic: send the job's best to every device this often");
+  add("migration-interval", text_value("S"),
+      "memetic: send the job's best to every device this often");
 }
 
 SolveOptions::SolveOptions(const Invocation& call)

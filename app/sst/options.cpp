@@ -99,29 +99,30 @@ bool prints(const std::optional<std::string>& path) {
 }  // namespace
 
 void add_sst_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
   add("window", po::value<Words>()->value_name("[NAME=]W"),
       "rows of the Hankel matrix, for all streams or the one named; repeat it or give a list for "
       "several (default: suggested)");
-  add("columns", text("N"), "columns of the Hankel matrix (the window)");
-  add("lag", text("L"), "rows between the past and the present (a third of the window)");
-  add("rank", text("R"), "patterns that describe the past (5)");
-  add("method", text("ika|exact"), "Krylov approximation, or full SVDs in double precision (ika)");
-  add("scale", text("range|none"), "map the past of each score to [1, 2], or not (range)");
-  add("threshold", text("K"), "raise alarms at K deviations above the usual score (6)");
+  add("columns", text_value("N"), "columns of the Hankel matrix (the window)");
+  add("lag", text_value("L"), "rows between the past and the present (a third of the window)");
+  add("rank", text_value("R"), "patterns that describe the past (5)");
+  add("method", text_value("ika|exact"),
+      "Krylov approximation, or full SVDs in double precision (ika)");
+  add("scale", text_value("range|none"), "map the past of each score to [1, 2], or not (range)");
+  add("threshold", text_value("K"), "raise alarms at K deviations above the usual score (6)");
   add("stream", po::value<Words>()->value_name("COLUMN"),
       "score this column, by name or number; repeatable (default: all of numbers)");
-  add("time", text("COLUMN|none"), "the column of times (default: detected)");
+  add("time", text_value("COLUMN|none"), "the column of times (default: detected)");
   add("key", po::value<Words>()->value_name("COLUMN|none"),
       "in long form, a column that names each row's series; repeatable (default: detected)");
-  add("dataset", text("PATH"), "the array or the group of an HDF5 file (its root)");
-  add("events", text("FILE"), "append the alarms' JSON lines here, not to standard output");
-  add("latency", text("S[,S]"),
+  add("dataset", text_value("PATH"), "the array or the group of an HDF5 file (its root)");
+  add("events", text_value("FILE"), "append the alarms' JSON lines here, not to standard output");
+  add("latency", text_value("S[,S]"),
       "choose the longest window that is scored within S seconds; with two limits, a short one on "
       "the CPU and a long one on the device");
-  add("long-output", text("FILE"), "with two limits, the long window's scores");
-  add("rate", text("HZ"), "rows a second: a file is replayed so, and --latency plans for them");
+  add("long-output", text_value("FILE"), "with two limits, the long window's scores");
+  add("rate", text_value("HZ"),
+      "rows a second: a file is replayed so, and --latency plans for them");
 }
 
 SstOptions::SstOptions(const Invocation& call)

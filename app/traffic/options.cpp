@@ -220,37 +220,38 @@ TrafficOptions::TrafficOptions(const Invocation& call)
 }
 
 void add_traffic_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("network", text("FILE"), "TNTP, MATSim, OpenStreetMap, GMNS or CSV; or grid:SIDE (grid:32)");
-  add("nodes", text("FILE"), "coordinates and zones: TNTP, GMNS, CSV or GeoJSON");
-  add("trips", text("FILE"), "TNTP, MATSim plans, GMNS or CSV (random trips)");
-  add("time-unit", text("UNIT"),
+  add("network", text_value("FILE"),
+      "TNTP, MATSim, OpenStreetMap, GMNS or CSV; or grid:SIDE (grid:32)");
+  add("nodes", text_value("FILE"), "coordinates and zones: TNTP, GMNS, CSV or GeoJSON");
+  add("trips", text_value("FILE"), "TNTP, MATSim plans, GMNS or CSV (random trips)");
+  add("time-unit", text_value("UNIT"),
       "of the network's times: seconds (CSV), minutes (TNTP), hours, or so many seconds");
   add_table_options(options);
-  add("scale-to", text("NODES"), "tile or crop the network to this size");
-  add("agents", text("N"), "draw so many random trips (10000), or scale --trips to so many");
-  add("planner", text("NAME"), "a planner (astar), or shares as in astar:3,rta:1");
-  add("trials", text("N"), "most walks of lrta for one route (100)");
-  add("links", text("FILE"), "write the links' volumes; -o writes the trips; CSV, or *.geojson");
+  add("scale-to", text_value("NODES"), "tile or crop the network to this size");
+  add("agents", text_value("N"), "draw so many random trips (10000), or scale --trips to so many");
+  add("planner", text_value("NAME"), "a planner (astar), or shares as in astar:3,rta:1");
+  add("trials", text_value("N"), "most walks of lrta for one route (100)");
+  add("links", text_value("FILE"),
+      "write the links' volumes; -o writes the trips; CSV, or *.geojson");
   add("paths", po::bool_switch(), "route: add each route's nodes to -o");
-  add("departures", text("FROM-UNTIL"), "times for trips that have none (0:00-1:00)");
-  add("until", text("TIME"), "stop at this time (when all have arrived)");
-  add("interval", text("S"), "seconds between plannings (300)");
-  add("replan", text("SHARE"), "of the agents, who plan again on the way at each (0)");
-  add("patience", text("S"), "wait before a vehicle forces its way into a full link (30)");
+  add("departures", text_value("FROM-UNTIL"), "times for trips that have none (0:00-1:00)");
+  add("until", text_value("TIME"), "stop at this time (when all have arrived)");
+  add("interval", text_value("S"), "seconds between plannings (300)");
+  add("replan", text_value("SHARE"), "of the agents, who plan again on the way at each (0)");
+  add("patience", text_value("S"), "wait before a vehicle forces its way into a full link (30)");
   add("close", po::value<std::vector<std::string>>()->value_name("LINK[@FROM[-UNTIL]]"),
       "close a link; may be repeated");
   detail::add_equilibrium_options(options);
   add_view_options(options);
-  add("view-speed", text("X"), "simulated seconds a second, or 0 for full speed (60)");
+  add("view-speed", text_value("X"), "simulated seconds a second, or 0 for full speed (60)");
   add("separate", po::bool_switch(), "search once for each trip, even where trips could share");
-  add("team-size", text("N"), "threads of a GPU team: 32 to 256 (64)");
-  add("placement", text("WHERE"),
+  add("team-size", text_value("N"), "threads of a GPU team: 32 to 256 (64)");
+  add("placement", text_value("WHERE"),
       "of a team's costs: scratch memory if they fit (scratch), or device");
-  add("band", text("X"),
+  add("band", text_value("X"),
       "width of a search's rounds, in usual links (4 on a GPU; a heap on a CPU)");
-  add("workspace", text("MIB"), "memory of all searches on one device (4096)");
+  add("workspace", text_value("MIB"), "memory of all searches on one device (4096)");
   detail::add_check_option(options);
 }
 

@@ -36,15 +36,14 @@ io::ColumnChoices column_choices(const Invocation& call, const char* option) {
 }
 
 void add_table_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   const auto choices = [] {
     return po::value<std::vector<std::string>>()->value_name("ROLE=NAME");
   };
   auto add = options.add_options();
-  add("length-unit", text("UNIT"), "of a table's lengths: m, km, feet or miles");
-  add("speed-unit", text("UNIT"), "of its speeds: km/h, mph, m/s or ft/s");
-  add("default-speed", text("X"), "in that unit, for its links that have none");
-  add("departure-unit", text("UNIT"),
+  add("length-unit", text_value("UNIT"), "of a table's lengths: m, km, feet or miles");
+  add("speed-unit", text_value("UNIT"), "of its speeds: km/h, mph, m/s or ft/s");
+  add("default-speed", text_value("X"), "in that unit, for its links that have none");
+  add("departure-unit", text_value("UNIT"),
       "of departures that are numbers: seconds, minutes, hours, days, hhmm or h.mm");
   add("link-column", choices(), "choose a column of --network, as in time=t0; may be repeated");
   add("node-column", choices(), "the same for --nodes, as in x=east");

@@ -123,42 +123,47 @@ tune::Goal goal_of(const Invocation& call) {
 }  // namespace
 
 void add_tune_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("space", text("FILE"), "tune the program that this space file describes");
-  add("replay", text("SPACE.csv"), "tune on a table of measured times");
-  add("qap", text("INSTANCE"), "tune qapx's own search, for problems like this one");
-  add("graph", text("FILE"), "tune PageRank's kernel, for graphs like this one");
+  add("space", text_value("FILE"), "tune the program that this space file describes");
+  add("replay", text_value("SPACE.csv"), "tune on a table of measured times");
+  add("qap", text_value("INSTANCE"), "tune qapx's own search, for problems like this one");
+  add("graph", text_value("FILE"), "tune PageRank's kernel, for graphs like this one");
   add("simulate", po::bool_switch(), "repeat the simulation of Suda's paper");
-  add("uses", text("KAPPA"),
+  add("uses", text_value("KAPPA"),
       "future runs; stop when a trial costs more than it saves them (1000 if no other limit)");
-  add("max-trials", text("N"), "search for at most N trials (1000); re-measuring comes on top");
-  add("budget", text("S"), "start no trial after S seconds of trials, and make the most of them");
-  add("target", text("COST"), "reach this cost, such as 0.5 or 500ms, as cheaply as possible");
+  add("max-trials", text_value("N"),
+      "search for at most N trials (1000); re-measuring comes on top");
+  add("budget", text_value("S"),
+      "start no trial after S seconds of trials, and make the most of them");
+  add("target", text_value("COST"),
+      "reach this cost, such as 0.5 or 500ms, as cheaply as possible");
   add("maximize", po::bool_switch(), "the cost is a metric such as a throughput: higher is better");
-  add("rule", text("NAME"), "look-ahead (the default), one-step, random or exhaustive");
-  add("abort", text("F"), "end a timed trial at F times the best time (3); 0 for never");
-  add("confirm", text("N"),
+  add("rule", text_value("NAME"), "look-ahead (the default), one-step, random or exhaustive");
+  add("abort", text_value("F"), "end a timed trial at F times the best time (3); 0 for never");
+  add("confirm", text_value("N"),
       "fresh measurements of the winner and of the default (5; qap and graph: 20)");
-  add("resume", text("FILE.h5"), "continue this log's last search of the same space");
-  add("online", text("N"), "make N real runs that go on learning, from what --log holds");
-  add("risk", text("F"), "online: avoid settings that may cost F times the best");
+  add("resume", text_value("FILE.h5"), "continue this log's last search of the same space");
+  add("online", text_value("N"), "make N real runs that go on learning, from what --log holds");
+  add("risk", text_value("F"), "online: avoid settings that may cost F times the best");
   add("at", po::value<std::vector<std::string>>()->value_name("n=3000"),
       "choose for these features instead of the listed ones (repeatable)");
-  add("adapt", text("WAY"), "c2p0, c2p2, c0p2, c0p1, c1p0 or c1p2 (default: by the space file)");
-  add("machine", text("NAME"), "ranks with one name share a search (default: the device's model)");
-  add("qap-target", text("COST"), "qap: the cost that runs are timed to (default: the best known)");
-  add("algorithm", text("NAME"), "qap: as for solve");
-  add("threads", text("N"), "qap: as for solve");
-  add("precision", text("single|double"), "graph: as for qapx graph");
-  add("format", text("NAME"), "graph: as for qapx graph");
+  add("adapt", text_value("WAY"),
+      "c2p0, c2p2, c0p2, c0p1, c1p0 or c1p2 (default: by the space file)");
+  add("machine", text_value("NAME"),
+      "ranks with one name share a search (default: the device's model)");
+  add("qap-target", text_value("COST"),
+      "qap: the cost that runs are timed to (default: the best known)");
+  add("algorithm", text_value("NAME"), "qap: as for solve");
+  add("threads", text_value("N"), "qap: as for solve");
+  add("precision", text_value("single|double"), "graph: as for qapx graph");
+  add("format", text_value("NAME"), "graph: as for qapx graph");
   add("undirected", po::bool_switch(), "graph: as for qapx graph");
-  add("profile", text("FILE"),
+  add("profile", text_value("FILE"),
       "qap and graph: where the result is kept (~/.cache/qapx/profile.csv)");
-  add("metric", text("COLUMN"), "replay: the column of costs (time_ms)");
-  add("parameters", text("A,B"), "replay: the columns of parameters (all the others)");
-  add("setup", text("S"), "replay: seconds of set-up that each trial is charged (0)");
-  add("repetitions", text("N"), "simulate: how often (2000)");
+  add("metric", text_value("COLUMN"), "replay: the column of costs (time_ms)");
+  add("parameters", text_value("A,B"), "replay: the columns of parameters (all the others)");
+  add("setup", text_value("S"), "replay: seconds of set-up that each trial is charged (0)");
+  add("repetitions", text_value("N"), "simulate: how often (2000)");
 }
 
 TuneOptions::TuneOptions(const Invocation& call)

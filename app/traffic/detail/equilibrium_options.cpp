@@ -131,25 +131,26 @@ traffic::LearningSettings learning_of(const Invocation& call) {
 }
 
 void add_equilibrium_options(po::options_description& options) {
-  const auto text = [](const char* name) { return po::value<std::string>()->value_name(name); };
   auto add = options.add_options();
-  add("gap", text("G"), "stop at this relative gap (assign: 1e-6)");
-  add("iterations", text("N"), "assign: at most so many; simulate: days of learning");
-  add("time-limit", text("S"), "assign: stop after so many seconds");
-  add("toll-factor", text("X"), "assign: the time that a unit of toll is worth (0)");
-  add("distance-factor", text("X"), "assign: the same for a unit of length (0)");
+  add("gap", text_value("G"), "stop at this relative gap (assign: 1e-6)");
+  add("iterations", text_value("N"), "assign: at most so many; simulate: days of learning");
+  add("time-limit", text_value("S"), "assign: stop after so many seconds");
+  add("toll-factor", text_value("X"), "assign: the time that a unit of toll is worth (0)");
+  add("distance-factor", text_value("X"), "assign: the same for a unit of length (0)");
   add("class", po::value<std::vector<std::string>>()->value_name("NAME[,KEY=VALUE...]"),
       "assign: a class of users, with the keys trips, column, scale, pce, toll-factor and "
       "distance-factor; may be repeated");
-  add("bpr", text("B,POWER"), "assign: the law of links that have none (0.15,4)");
+  add("bpr", text_value("B,POWER"), "assign: the law of links that have none (0.15,4)");
   add("system-optimum", po::bool_switch(), "assign: seek the least total cost instead");
-  add("skims", text("FILE"), "assign: write the congested costs between all zones");
-  add("start", text("FILE"), "assign: start from the --checkpoint of a like scenario");
-  add("learn", text("SHARE"), "of the agents, who look for a quicker route after a day (0.3)");
-  add("time-bin", text("S"), "seconds over which learning averages a link's times (300)");
-  add("checkpoint", text("FILE"), "save the routes at the end, on a signal, and between days");
-  add("checkpoint-interval", text("S"), "seconds between checkpoints of learning (300)");
-  add("resume", text("FILE"), "go on from a checkpoint, on any number of ranks");
+  add("skims", text_value("FILE"), "assign: write the congested costs between all zones");
+  add("start", text_value("FILE"), "assign: start from the --checkpoint of a like scenario");
+  add("learn", text_value("SHARE"),
+      "of the agents, who look for a quicker route after a day (0.3)");
+  add("time-bin", text_value("S"), "seconds over which learning averages a link's times (300)");
+  add("checkpoint", text_value("FILE"),
+      "save the routes at the end, on a signal, and between days");
+  add("checkpoint-interval", text_value("S"), "seconds between checkpoints of learning (300)");
+  add("resume", text_value("FILE"), "go on from a checkpoint, on any number of ranks");
 }
 
 }  // namespace qapx::app::detail
