@@ -9,6 +9,7 @@
 #include "qapx/app/detail/overwrite.hpp"
 #include "qapx/app/devices.hpp"
 #include "qapx/app/graph/detail/figures.hpp"
+#include "qapx/core/detail/text_hash.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/io/report/markup.hpp"
 
@@ -60,9 +61,7 @@ Columns traffic_columns(const graph::History& history, int parts_a_rank) {
 std::string describe_sources(const std::vector<std::string>& sources) {
   if (sources.size() <= 8) return fmt::format("{}", fmt::join(sources, ","));
   std::uint64_t hash = 0;
-  for (const std::string& source : sources) {
-    for (const char byte : source + ',') hash = subkey(hash, static_cast<unsigned char>(byte));
-  }
+  for (const std::string& source : sources) hash = qapx::detail::hash_text(hash, source + ',');
   return fmt::format("{} sources, {:016x}", sources.size(), hash);
 }
 

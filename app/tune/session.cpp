@@ -3,6 +3,7 @@
 #include <random>
 
 #include "qapx/app/tune/summary.hpp"
+#include "qapx/core/detail/text_hash.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/io/output.hpp"
 #include "qapx/io/text/text.hpp"
@@ -15,9 +16,8 @@ namespace {
 constexpr int kMostFailuresShown = 5;
 
 std::string fingerprint(const TuneSubject& subject) {
-  std::uint64_t hash = subject.task.adaptation == tune::Adaptation::c0p2 ? 1 : 0;
-  for (const char c : subject.identity) hash = subkey(hash, static_cast<unsigned char>(c));
-  return fmt::format("{:016x}", hash);
+  const std::uint64_t start = subject.task.adaptation == tune::Adaptation::c0p2 ? 1 : 0;
+  return fmt::format("{:016x}", qapx::detail::hash_text(start, subject.identity));
 }
 
 std::string describe_failure(const tune::Space& space, const tune::Trial& trial) {

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "qapx/core/detail/text_hash.hpp"
 #include "qapx/core/error.hpp"
-#include "qapx/core/portable/random.hpp"
 
 namespace qapx::tune {
 namespace {
@@ -67,8 +67,7 @@ double word_code(std::string_view word) {
       std::abs(number) < 1e15) {
     return number;
   }
-  std::uint64_t hash = 0;
-  for (const char c : word) hash = subkey(hash, static_cast<unsigned char>(c));
+  const std::uint64_t hash = qapx::detail::hash_text(0, word);
   return std::ldexp(static_cast<double>(hash >> 12 | std::uint64_t{1} << 52), 64);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "qapx/core/portable/random.hpp"
+#include "qapx/core/detail/text_hash.hpp"
 #include "qapx/core/stopwatch.hpp"
 #include "qapx/io/graph/detail/update_rows.hpp"
 #include "qapx/io/graph/detail/words.hpp"
@@ -121,8 +121,7 @@ void UpdateReader::fill(UpdateBatch& batch) {
     }
     source_.window ? take_event(*row, batch) : take_change(*row, batch);
     if (place_.updates++ == first) age = {};
-    for (const char byte : trim(row->text))
-      place_.hash = subkey(place_.hash, static_cast<unsigned char>(byte));
+    place_.hash = qapx::detail::hash_text(place_.hash, trim(row->text));
   }
   batch.last = rows_->ended();
   if (batch.replayed &&

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "qapx/core/detail/text_hash.hpp"
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/traffic/network.hpp"
 
@@ -16,11 +17,8 @@ using Key = std::int64_t;
 
 /// Checkpoints hold these hashes, so they must not change.
 inline Key key_of(std::string_view first, std::string_view second) {
-  std::uint64_t hash = first.size();
-  for (const std::string_view text : {first, second}) {
-    for (const char byte : text) hash = subkey(hash, static_cast<unsigned char>(byte));
-  }
-  return static_cast<Key>(hash);
+  using qapx::detail::hash_text;
+  return static_cast<Key>(hash_text(hash_text(first.size(), first), second));
 }
 
 /// `ends(link)` is the `key_of` its ends.
