@@ -51,15 +51,14 @@ LoggedLinks::LoggedLinks(const RunRecord& run)
 }
 
 std::vector<std::uint32_t> LoggedLinks::positions_in(const LoggedLinks& others) const {
+  std::vector<std::uint32_t> by_turn = positions_of(keys_of(*this, false), keys_of(others, false));
   // Ids tell parallel links apart, unless they only count the rows.
-  const bool by_id = has_names(*this) && has_names(others);
-  std::vector<std::uint32_t> positions =
-      positions_of(keys_of(*this, by_id), keys_of(others, by_id));
+  if (!has_names(*this) || !has_names(others)) return by_turn;
+  std::vector<std::uint32_t> positions = positions_of(keys_of(*this, true), keys_of(others, true));
   std::vector<bool> taken(others.size());
   for (const std::uint32_t position : positions) {
     if (position != traffic::kNone) taken[position] = true;
   }
-  const auto by_turn = positions_of(keys_of(*this, false), keys_of(others, false));
   for (std::size_t k = 0; k < size(); ++k) {
     if (positions[k] == traffic::kNone && by_turn[k] != traffic::kNone && !taken[by_turn[k]])
       positions[k] = by_turn[k];
