@@ -1,6 +1,7 @@
 #include "qapx/parallel/traffic/driver.hpp"
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 
 #include "qapx/core/stopwatch.hpp"
@@ -36,6 +37,17 @@ class StopRequest {
 traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
   settings.workspace = std::min(settings.workspace, part.memory / 2);
   return settings;
+}
+
+/// Does the work on every part, and keeps what part 0 returns.
+template <class Work>
+auto result_of_parts(const Communicator& ranks, const DeviceSet& devices, const Work& work) {
+  std::invoke_result_t<Work, const Part&> result;
+  run_parts(ranks, devices, [&](const Part& part) {
+    auto own = work(part);
+    if (part.peers.self() == 0) result = std::move(own);
+  });
+  return result;
 }
 
 SimulationResult run(const Part& part, const traffic::Scenario& scenario,
@@ -147,8 +159,7 @@ traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& de
                                   const traffic::PlanSettings& settings, bool keep_paths,
                                   const std::function<void(double)>& progress,
                                   const std::function<bool()>& stop) {
-  traffic::Assignment result;
-  run_parts(ranks, devices, [&](const Part& part) {
+  return result_of_parts(ranks, devices, [&](const Part& part) {
     const bool leads = part.peers.self() == 0;
     StopRequest request(stop);
     const auto go_on = [&](double done) {
@@ -156,35 +167,27 @@ traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& de
       if (done > 0 && done < 1 && leads) progress(done);
       return !request();
     };
-    traffic::Assignment own = assign(part, scenario.network, scenario.demand, scenario.draws,
-                                     fitted(settings, part), keep_paths, go_on);
-    if (leads) result = std::move(own);
+    return assign(part, scenario.network, scenario.demand, scenario.draws, fitted(settings, part),
+                  keep_paths, go_on);
   });
-  return result;
 }
 
 SimulationResult simulate(const Communicator& ranks, const DeviceSet& devices,
                           const traffic::Scenario& scenario, const traffic::PlanSettings& settings,
                           const SimulationCallbacks& callbacks) {
-  SimulationResult result;
-  run_parts(ranks, devices, [&](const Part& part) {
+  return result_of_parts(ranks, devices, [&](const Part& part) {
     StopRequest stop(callbacks.stop);
-    SimulationResult own = run(part, scenario, settings, callbacks, stop, nullptr);
-    if (part.peers.self() == 0) result = std::move(own);
+    return run(part, scenario, settings, callbacks, stop, nullptr);
   });
-  return result;
 }
 
 LearningResult learn(const Communicator& ranks, const DeviceSet& devices,
                      const traffic::Scenario& scenario, const traffic::PlanSettings& planning,
                      const traffic::LearningSettings& settings, const traffic::Experience& start,
                      const LearningCallbacks& callbacks) {
-  LearningResult result;
-  run_parts(ranks, devices, [&](const Part& part) {
-    LearningResult own = run_days(part, scenario, planning, settings, start, callbacks);
-    if (part.peers.self() == 0) result = std::move(own);
+  return result_of_parts(ranks, devices, [&](const Part& part) {
+    return run_days(part, scenario, planning, settings, start, callbacks);
   });
-  return result;
 }
 
 traffic::Equilibrium equilibrate(const Communicator& ranks, const DeviceSet& devices,
@@ -192,19 +195,15 @@ traffic::Equilibrium equilibrate(const Communicator& ranks, const DeviceSet& dev
                                  const traffic::Bushes& start,
                                  const traffic::EquilibriumSettings& settings,
                                  const traffic::EquilibriumCallbacks& callbacks) {
-  traffic::Equilibrium result;
-  run_parts(ranks, devices, [&](const Part& part) {
+  return result_of_parts(ranks, devices, [&](const Part& part) {
     const bool leads = part.peers.self() == 0;
     StopRequest stop(callbacks.stop);
     const auto progress = [&](const traffic::Convergence& state) {
       stop.end_set_up();
       if (leads) callbacks.progress(state);
     };
-    traffic::Equilibrium own =
-        traffic::equilibrate(part, scenario, start, settings, {progress, std::ref(stop)});
-    if (leads) result = std::move(own);
+    return traffic::equilibrate(part, scenario, start, settings, {progress, std::ref(stop)});
   });
-  return result;
 }
 
 }  // namespace qapx::parallel
