@@ -83,7 +83,19 @@ void follow_fixed(const Invocation& call, const SstOptions& options,
                  const auto writing = cutoff.writing();
                  outcome->deliver(*track, rows, scores);
                },
-               feed && feed->layout().sparse, share_signals});
+               feed && feed->layout().sparse, share_signals, options.detection});
+  if (!options.segment) return;
+
+  const detail::Recording* recording = outcome ? outcome->recording() : nullptr;
+  bool whole = recording != nullptr && !parallel::SignalTrap::caught();
+  call.world.broadcast(whole);
+  if (!whole) return;
+  const detail::Recording none;
+  const detail::Recording& series = recording != nullptr ? *recording : none;
+  const int streams = feed ? static_cast<int>(feed->layout().streams.size()) : 0;
+  auto starts = sst::segment(Executor(call.world, devices), series.samples, streams, series.day);
+  const auto writing = cutoff.writing();
+  if (outcome) outcome->deliver_segments(std::move(starts));
 }
 
 void follow_paced(const Invocation& call, const SstOptions& options,
@@ -100,7 +112,8 @@ void follow_paced(const Invocation& call, const SstOptions& options,
                                options.limits,
                                options.rate,
                                most,
-                               feed.layout().sparse};
+                               feed.layout().sparse,
+ options.detection};
   call.note("timing windows");
   const sst::WindowPlan plan = parallel::measure_windows(slot, job);
   outcome.report_plan(plan, slot.device.traits().is_gpu());
@@ -188,8 +201,9 @@ Exit run_sst(const Invocation& call) {
 const Command kSst{
     "sst",
     "FILE",
-    "Score series for changes and raise alarms, as their samples arrive.",
+    "Detect changes and anomalies in series, as their samples arrive.",
     "  qapx sst sensors.csv -o scores.csv --log run.h5     (qapx report draws it)\n"
+    "  qapx sst history.csv --segment --json               (change points, offline)\n"
     "  tail -n +1 -f metrics.csv | qapx sst - --window 50\n"
     "  qapx sst export.csv --key host --key metric     (long form: a row per sample)\n"
     "  qapx sst feed.fifo --latency 0.01,5 --rate 100\n",

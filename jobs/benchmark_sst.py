@@ -2,7 +2,7 @@
 """Measures the stream detector against its targets, and prints a Markdown table for each section.
 
 Give a Serial build for the section core, and either for the others. SERIES is a folder with tcpd/
-and nab/. Beside a GPU build, the section svd needs PyTorch.
+and nab/. Beside a GPU build, the section svd needs PyTorch. The section tcpd needs ruptures.
 """
 
 import argparse
@@ -21,6 +21,7 @@ import numpy as np
 from harness import Result, figure, markdown_table, print_sections, run_qapx
 from sst_quality import nab, tcpd
 from sst_reference import Reals, lapack_scores, read_scores
+from sst_trials import changes, noise
 
 PEER = "--as-changepoynt"
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
@@ -59,7 +60,7 @@ def accuracy(options: Namespace) -> str:
     rows = []
     for name, series in real_series(options).items():
         correlations, errors = [], []
-        for scale in ("range", "none"):
+        for scale in ("center", "range", "none"):
             for window, points, near in ((50, 2500, 20), (200, 300, 1)):
                 step = 1 + len(series) // points
                 truth = lapack_scores(series, window, scale=scale, step=step)
@@ -73,7 +74,7 @@ def accuracy(options: Namespace) -> str:
                 truth = lapack_scores(piece, window, scale=scale)
                 errors.append(np.max(abs(found - truth)[np.isfinite(truth)]) / np.nanmax(truth))
         rows.append([name, *correlations, f"{np.max(errors):.0e}"])
-    header = ["Series", "ika, w = 50", "200", "Unscaled, 50", "200", "Error of exact"]
+    header = ["Series", "ika, w = 50", "200", "Range, 50", "200", "Unscaled, 50", "200", "Error of exact"]
     return markdown_table(header, rows)
 
 
@@ -202,7 +203,7 @@ def windows(options: Namespace) -> str:
 
 
 SECTIONS: dict[str, Callable[[Namespace], str]] = {
-    section.__name__: section for section in (accuracy, core, rates, svd, live, windows, tcpd, nab)
+    section.__name__: section for section in (accuracy, core, rates, svd, live, windows, changes, noise, tcpd, nab)
 }
 
 

@@ -9,10 +9,10 @@ import math
 from argparse import Namespace
 from collections.abc import Collection, Sequence
 from itertools import pairwise
-from pathlib import Path
 from statistics import fmean
 
-from harness import Result, markdown_table, run_qapx
+import numpy as np
+from harness import markdown_table, run_qapx
 
 MARGIN = 5
 FALSE_ALARM_COST = 0.11
@@ -64,12 +64,19 @@ def nab_score(windows: Sequence[range], alarms: Sequence[int]) -> tuple[int, int
     return len(firsts), len(false), score
 
 
-def detect(options: Namespace, path: Path) -> Result:
-    return run_qapx(options.qapx, "sst", path)
+def pelt(streams: Sequence[Sequence[float | None]]) -> list[int]:
+    """That of ruptures, on standardised streams, with squared errors and a penalty of 3 log n."""
+    import ruptures  # type: ignore[import-not-found, import-untyped, unused-ignore]
+
+    x = np.array(streams, float).T
+    for row in range(1, len(x)):
+        x[row] = np.where(np.isnan(x[row]), x[row - 1], x[row])
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    return list(ruptures.Pelt("l2").fit(x).predict(3 * math.log(len(x)))[:-1])
 
 
 def tcpd(options: Namespace) -> str:
-    """A change is placed at its alarm's onset. The alarms of a series' streams are joined."""
+    """With --segment. The change points of a series' streams are joined."""
     folder = options.series / "tcpd"
     rows = []
     for name, annotators in sorted(json.loads((folder / "annotations.json").read_text()).items()):
@@ -77,16 +84,16 @@ def tcpd(options: Namespace) -> str:
             continue
         streams = [s["raw"] for s in json.loads((folder / f"{name}.json").read_text())["series"]]
         table = options.scratch / "tcpd.csv"
-        table.write_text("".join(",".join(map(str, r)) + "\n" for r in zip(*streams, strict=True)))
-        result = detect(options, table)
-        onsets = [event["onset"] for event in result["events"]]
+        np.savetxt(table, np.array(streams, float).T, delimiter=",")
+        result = run_qapx(options.qapx, "sst", table, "--segment")
+        starts = sorted({row for rows in result["segments"].values() for row in rows})
         labels = annotators.values()
-        scores = [f1(labels, onsets), f1(labels, [])]
-        scores += [covering(labels, changes, result["rows"]) for changes in (onsets, [])]
-        rows.append([name, result["window"], len(onsets), *scores])
-    rows.append(["Mean", "", "", *(fmean(row[k] for row in rows) for k in range(3, 7))])
-    header = ["Series", "Window", "Alarms", "F1", "Never fires", "Covering", "Never fires"]
-    return markdown_table(header, [[*row[:3], *(f"{x:.3f}" for x in row[3:])] for row in rows])
+        rivals = (starts, pelt(streams), [])
+        scores = [f1(labels, changes) for changes in rivals]
+        rows.append([name, *scores, *(covering(labels, c, result["rows"]) for c in rivals)])
+    rows.append(["Mean", *(fmean(row[k] for row in rows) for k in range(1, 7))])
+    header = ["Series", "F1", "PELT", "Never fires", "Covering", "PELT", "Never fires"]
+    return markdown_table(header, [[row[0], *(f"{x:.3f}" for x in row[1:])] for row in rows])
 
 
 def nab(options: Namespace) -> str:
@@ -100,12 +107,12 @@ def nab(options: Namespace) -> str:
             range(times.index(start[:19]), times.index(end[:19]) + 1)
             for start, end in labels[f"{path.parent.name}/{path.name}"]
         ]
-        result = detect(options, path)
+        result = run_qapx(options.qapx, "sst", path)
         probation = min(750, int(0.15 * len(times)))
         alarms = [event["row"] for event in result["events"] if event["row"] >= probation]
-        rows.append([path.stem, result["window"], len(windows), *nab_score(windows, alarms)])
+        rows.append([path.stem, f"{result['periods']['value']:.0f}", len(windows), *nab_score(windows, alarms)])
     anomalies, hit, false, score = (sum(row[k] for row in rows) for k in range(2, 6))
     lines = [[*row[:5], ""] for row in rows]
     for name, (hits, wrong, points) in (("All", (hit, false, score)), ("Never fires", (0, 0, 0))):
         lines.append([name, "", anomalies, hits, wrong, f"{50 * points / anomalies:.1f}"])
-    return markdown_table(["Series", "Window", "Anomalies", "Hit", "False alarms", "Score"], lines)
+    return markdown_table(["Series", "Period", "Anomalies", "Hit", "False alarms", "Score"], lines)

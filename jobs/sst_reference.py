@@ -18,12 +18,16 @@ def lapack_score(samples: Reals, window: int, lag: int, rank: int, scale: str) -
     It is NaN where the definition leaves a choice: where singular values tie at the edge of the
     vectors that count. Directions in which the past is null do not count.
     """
-    if scale == "range":
+    if scale != "none":
         old = samples[:-lag]
         extent = max(np.ptp(old), np.ptp(np.concatenate([old, samples[lag:]])) / 4)
         if extent == 0:
             return 0.0
-        samples = 1.5 + (samples - (old.min() + old.max()) / 2) / extent
+        if scale == "range":
+            samples = 1.5 + (samples - (old.min() + old.max()) / 2) / extent
+        else:
+            lift = max(0.7 * np.mean(abs(np.diff(old))) / extent, 0.02)
+            samples = lift + (samples - old.mean()) / extent
     past, values, _ = np.linalg.svd(sliding_window_view(samples[:-lag], window).T, False)
     present, tops, _ = np.linalg.svd(sliding_window_view(samples[lag:], window).T, False)
     if tops[0] == 0:
@@ -42,7 +46,7 @@ def lapack_scores(
     columns: int = 0,
     lag: int = 0,
     rank: int = 5,
-    scale: str = "range",
+    scale: str = "center",
     step: int = 1,
 ) -> Reals:
     """A score for every `step`-th row from the first that has one, and NaN for the others."""

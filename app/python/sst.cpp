@@ -16,18 +16,28 @@ nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable po
   request.read("rank", options.choices.rank);
   request.read("threshold", options.threshold);
   if (request.get<bool>("exact")) options.choices.method = sst::Method::exact;
-  if (request.get<bool>("unscaled")) options.choices.scaling = sst::Scaling::none;
+  options.choices.scaling = sst::scaling_named(request.get<std::string>("scale", "center"));
+  request.read("day", options.day);
+  sst::Detection& detection = options.detection.emplace();
+  detection.kinds = {};
+  for (const auto& kind : request.get<std::vector<std::string>>("detect")) detection.kinds.add(kind);
+  request.read("false_alarms", detection.false_alarms);
+  const bool segmented = request.get<bool>("segment");
+  std::vector<std::vector<std::int64_t>> segments;
   sst::Result result = request.run([&](const Executor& executor) {
+    if (segmented) segments = sst::segment(executor, span_of(samples), streams, options.day);
     return sst::score(executor, span_of(samples), streams, options);
   });
   nb::list alarms;
   for (const sst::Alarm& alarm : result.alarms) {
     alarms.append(
-        nb::make_tuple(alarm.channel, alarm.row, alarm.onset, alarm.score, alarm.threshold));
+        nb::make_tuple(alarm.channel, alarm.row, alarm.onset, alarm.score, alarm.threshold, name_of(alarm.kind), alarm.size));
   }
   nb::dict dict;
   dict["scores"] = to_array(std::move(result.scores));
   dict["alarms"] = alarms;
+  dict["periods"] = result.periods;
+  dict["segments"] = segments;
   dict["window"] = result.channels.empty() ? 0 : result.channels.front().settings.window;
   dict["missing_values"] = result.missing_values;
   dict["seconds"] = result.seconds;

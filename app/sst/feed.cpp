@@ -24,8 +24,10 @@ bool Feed::read(sst::Record& record) {
   } catch (...) {
     fault_ = std::current_exception();
   }
-  if (outcome == Read::row && !layout().sparse) mender_.mend(record);
-  return outcome == Read::row;
+  if (outcome != Read::row) return false;
+  if (!layout().sparse) mender_.mend(record);
+  record.day = day_.after(record.time);
+  return true;
 }
 
 sst::Suggestion Feed::suggest_window() {

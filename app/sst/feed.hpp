@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "qapx/core/sst/suggest.hpp"
+#include "qapx/io/sst/detail/day_length.hpp"
 #include "qapx/io/sst/mender.hpp"
 #include "qapx/io/sst/series.hpp"
 #include "qapx/parallel/sst/row_queue.hpp"
@@ -50,6 +51,7 @@ class Feed {
   double replay_rate_;
   std::unique_ptr<io::SeriesReader> reader_;
   io::Mender mender_;
+  io::detail::DayLength day_;
   io::Irregularities found_;
   std::vector<sst::Record> ahead_;
   std::vector<parallel::RowQueue*> queues_;

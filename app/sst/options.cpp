@@ -28,11 +28,27 @@ std::vector<double> numbers_in(std::string_view text) {
   return numbers;
 }
 
-/// Whether the option has its `other` value, and not its `usual` one.
-bool is_other(const Invocation& call, const char* name, const char* usual, const char* other) {
-  const std::string word = call.get<std::string>(name).value_or(usual);
-  if (word == usual || word == other) return word == other;
-  throw InputError("--{} {}: give {} or {}", name, word, usual, other);
+sst::Method method_of(const Invocation& call) {
+  const std::string word = call.get<std::string>("method").value_or("ika");
+  if (word != "ika" && word != "exact") throw InputError("--method {}: give ika or exact", word);
+  return word == "ika" ? sst::Method::ika : sst::Method::exact;
+}
+
+sst::Detection detection_of(const Invocation& call) {
+  sst::Detection detection;
+  const std::optional<double> rate = amount(call, "false-alarms");
+  detection.false_alarms = rate.value_or(detection.false_alarms);
+  if (const auto list = call.get<std::string>("detect")) {
+    detection.kinds = {};
+    for (const std::string_view name : list_items(*list)) detection.kinds.add(name);
+  } else if (given(call, "threshold") && !rate) {
+    call.note("--threshold is the score's, so only its alarms are raised; --detect all adds others");
+    detection = sst::Detection::score_alone();
+  }
+  if (!detection.monitored()) call.warn_if_given("--detect sst, which has --threshold", {"false-alarms"});
+  if (!detection.kinds.has(sst::Kind::sst)) call.warn_if_given("--detect without sst", {"threshold"});
+  detection.check();
+  return detection;
 }
 
 sst::Choices choices_of(const Invocation& call) {
@@ -41,8 +57,7 @@ sst::Choices choices_of(const Invocation& call) {
   };
   return {size("columns", sst::kMostWindow), size("lag", sst::kMostLag),
           size("rank", sst::kMostRank),
-          is_other(call, "method", "ika", "exact") ? sst::Method::exact : sst::Method::ika,
-          is_other(call, "scale", "range", "none") ? sst::Scaling::none : sst::Scaling::range};
+          method_of(call), sst::scaling_named(call.get<std::string>("scale").value_or("center"))};
 }
 
 std::vector<SstOptions::Window> windows_of(const Invocation& call, const sst::Choices& choices) {
@@ -100,6 +115,11 @@ bool prints(const std::optional<std::string>& path) {
 
 void add_sst_options(po::options_description& options) {
   auto add = options.add_options();
+  add("detect", text_value("LIST"),
+      "the kinds of alarm: level, variance, trend, novel, season, sst or all (all)");
+  add("false-alarms", text_value("RATE"),
+      "the most false alarms for each sample of a stream, of all kinds together (0.00005)");
+  add("segment", po::bool_switch(), "at the end, also divide each whole stream into segments");
   add("window", po::value<Words>()->value_name("[NAME=]W"),
       "rows of the Hankel matrix, for all streams or the one named; repeat it or give a list for "
       "several (default: suggested)");
@@ -108,8 +128,9 @@ void add_sst_options(po::options_description& options) {
   add("rank", text_value("R"), "patterns that describe the past (5)");
   add("method", text_value("ika|exact"),
       "Krylov approximation, or full SVDs in double precision (ika)");
-  add("scale", text_value("range|none"), "map the past of each score to [1, 2], or not (range)");
-  add("threshold", text_value("K"), "raise alarms at K deviations above the usual score (6)");
+  add("scale", text_value("center|range|none"),
+      "take the mean from the past of each score, map that past to [1, 2], or neither (center)");
+  add("threshold", text_value("K"), "the score raises alarms K deviations above its usual (6)");
   add("stream", po::value<Words>()->value_name("COLUMN"),
       "score this column, by name or number; repeatable (default: all of numbers)");
   add("time", text_value("COLUMN|none"), "the column of times (default: detected)");
@@ -132,7 +153,9 @@ SstOptions::SstOptions(const Invocation& call)
       output(call.get<std::string>("output")),
       long_output(call.get<std::string>("long-output")),
       events(call.get<std::string>("events")),
-      log(call.get<std::string>("log")) {
+      log(call.get<std::string>("log")),
+      detection(detection_of(call)),
+      segment(call.flag("segment")) {
   if (call.arguments.size() != 1) {
     throw InputError("give one file of series, or - for standard input: qapx sst series.csv");
   }
@@ -145,6 +168,7 @@ SstOptions::SstOptions(const Invocation& call)
   source.dataset = call.get<std::string>("dataset");
   source.warn = [&call](const std::string& doubt) { call.warn(doubt); };
   read_latency_options(call, *this);
+  if (segment && paced()) throw InputError("--segment is for recorded series, and --latency for live ones");
 
   if (!events && !call.flag("json") && !prints(output) && !prints(long_output)) events.emplace("-");
 }

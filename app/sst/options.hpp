@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "qapx/app/command.hpp"
+#include "qapx/core/sst/findings.hpp"
 #include "qapx/core/sst/windows.hpp"
 #include "qapx/io/sst/series.hpp"
 
@@ -34,6 +35,8 @@ struct SstOptions {
   std::optional<std::string> long_output;
   std::optional<std::string> events;  ///< Standard output, unless that has another use.
   std::optional<std::string> log;
+  sst::Detection detection;
+  bool segment = false;
 };
 
 }  // namespace qapx::app

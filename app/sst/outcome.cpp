@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_set>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -25,7 +26,6 @@ std::string line_of(Json& event) {
 }
 
 const char* name_of(sst::Method method) { return method == sst::Method::ika ? "ika" : "exact"; }
-const char* name_of(sst::Scaling scale) { return scale == sst::Scaling::range ? "range" : "none"; }
 
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
@@ -37,6 +37,18 @@ std::set<int> windows_of(const std::deque<Track>& tracks) {
     for (const sst::Channel& channel : track.channels) windows.insert(channel.settings.window);
   }
   return windows;
+}
+
+/// An object with an entry for each stream. A name that comes again gets its stream's number.
+template <class Values>
+Json by_stream(const std::vector<std::string>& names, const Values& values) {
+  Json::object_t object;
+  std::unordered_set<std::string_view> seen;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const bool is_new = seen.insert(names[k]).second;
+    object.emplace_back(is_new ? names[k] : fmt::format("{} ({})", names[k], k + 1), values[k]);
+  }
+  return object;
 }
 
 bool missed_limit(const Track& track) {
@@ -51,6 +63,7 @@ SstOutcome::SstOutcome(const Invocation& call, const SstOptions& options,
   if (options.events) {
     events_.emplace(*options.events, io::Output::Mode::append, parallel::SignalTrap::caught);
   }
+  if (options.segment) recording_.emplace();
 }
 
 SstOutcome::~SstOutcome() = default;
@@ -68,7 +81,7 @@ Track& SstOutcome::add_track(std::vector<sst::Channel> channels,
                     (uses[stream] > 1 ? fmt::format(":{}", settings.window) : suffix));
   }
   Track& track = tracks_.emplace_back(std::move(channels), names, limit,
-                                      sst::Detector(names.size(), options_.deviations),
+                                      sst::Detector(names.size(), options_.deviations, options_.detection),
                                       sst::Latencies(limit), io::StreamTrace(names));
   if (output) {
     using Mode = io::Output::Mode;
@@ -100,20 +113,27 @@ void SstOutcome::begin() {
   job_.algorithm = name_of(options_.choices.method);
   job_.parameters["scale"] = name_of(options_.choices.scaling);
   job_.parameters["threshold"] = fmt::format("{}", options_.deviations);
+  job_.parameters["detect"] = fmt::format("{}", fmt::join(options_.detection.kinds.names(), ","));
+  job_.parameters["false_alarms"] = fmt::format("{}", options_.detection.false_alarms);
   job_.parameters["windows"] = fmt::format("{}", fmt::join(windows_of(tracks_), ","));
   if (options_.log) log_.emplace(*options_.log, job_);
   work_ = {};
 }
 
-void SstOutcome::write(std::optional<io::Output>& output, const std::string& text) {
+bool SstOutcome::attempt(const std::function<void()>& work) {
   try {
-    if (output) output->write(text);
+    work();
+    return true;
   } catch (const std::exception&) {
     feed_.stop();
-    output.reset();
     const std::scoped_lock lock(failure_mutex_);
     failure_ = std::current_exception();
+    return false;
   }
+}
+
+void SstOutcome::write(std::optional<io::Output>& output, const std::string& text) {
+  if (output && !attempt([&] { output->write(text); })) output.reset();
 }
 
 void SstOutcome::announce(const Track& track, const sst::Rows& rows,
@@ -130,6 +150,8 @@ void SstOutcome::announce(const Track& track, const sst::Rows& rows,
     event["score"] = alarm.score;
     event["threshold"] = alarm.threshold;
     event["window"] = channel.settings.window;
+    event["kind"] = name_of(alarm.kind);
+    event["size"] = alarm.size;
     lines += line_of(event);
     if (first_alarms_.size() < kMostListedAlarms) first_alarms_.push_back(std::move(event));
   }
@@ -138,7 +160,13 @@ void SstOutcome::announce(const Track& track, const sst::Rows& rows,
 }
 
 void SstOutcome::deliver(Track& track, const sst::Rows& rows, std::vector<double>& scores) {
-  const std::vector<sst::Alarm> alarms = track.detector.examine(rows, track.channels, scores);
+  std::vector<sst::Alarm> alarms = track.detector.examine(rows, track.channels, scores);
+  if (&track != &tracks_.front()) {  // Its monitors have found what the first track's have.
+    std::erase_if(alarms, [](const sst::Alarm& alarm) { return alarm.kind != sst::Kind::sst; });
+  }
+  if (recording_ && !attempt([&] { recording_->add(rows, feed_.layout().time.has_value()); })) {
+    recording_.reset();
+  }
   if (track.output) {
     track.text.clear();
     io::append_csv(track.text, rows, feed_.layout().time.has_value(), scores,
@@ -164,6 +192,25 @@ void SstOutcome::deliver(Track& track, const sst::Rows& rows, std::vector<double
                                    static_cast<double>(track.detector.scored()) / work_.seconds(),
                                    counted(track.alarms, "alarm")));
   }
+}
+
+void SstOutcome::deliver_segments(std::vector<std::vector<std::int64_t>> starts) {
+  Track& track = tracks_.front();
+  const std::vector<std::string>& times = recording_->times;
+  std::string lines;
+  for (int c = 0, next_stream = 0; c < std::ssize(track.channels); ++c) {
+    if (track.channels[c].stream != next_stream) continue;
+    for (const std::int64_t row : starts[next_stream]) {
+      Json event{{"event", "segment"}, {"stream", feed_.layout().streams[next_stream]}, {"row", row}};
+      if (!times.empty()) event["time"] = times[row];
+      lines += line_of(event);
+      track.trace.add_segment(c, row, times.empty() ? "" : times[row]);
+    }
+    ++next_stream;
+  }
+  progress_.clear();
+  write(events_, lines);
+  segments_ = std::move(starts);
 }
 
 void SstOutcome::adapt(Track& track, const sst::Settings& settings, bool overwhelmed) {
@@ -227,7 +274,7 @@ void SstOutcome::warn_of_doubts() const {
                            io::excerpt(layout.streams.front())));
   }
   for (const Track& track : tracks_) {
-    if (!track.detector.armed()) {
+    if (!track.detector.armed() || track.detector.scored() == 0) {
       if (parallel::SignalTrap::caught()) continue;
       call_.warn(fmt::format(
           "{} too few for {} with a window of {}; give a shorter --window{}",
@@ -262,6 +309,13 @@ Json SstOutcome::json() const {
               {"backward_times", found.backward_times},
               {"odd_times", found.odd_times},
               {"events", first_alarms_}};
+  result["detect"] = options_.detection.kinds.names();
+  const std::vector<std::string>& streams = feed_.layout().streams;
+  if (options_.detection.monitored()) {
+    result["false_alarms"] = options_.detection.false_alarms;
+    result["periods"] = by_stream(streams, tracks_.front().detector.periods(tracks_.front().channels));
+  }
+  if (segments_) result["segments"] = by_stream(streams, *segments_);
   for (const Track& track : tracks_) {
     Json latency{{"median", track.latencies.quantile(0.5)},
                  {"p99", track.latencies.quantile(kPromisedShare)},
@@ -301,6 +355,7 @@ Exit SstOutcome::finish(bool signalled) {
   if (events_) writes.attempt([&] { events_->close(); });
   feed_.confirm();
   warn_of_doubts();
+  if (options_.segment && !segments_) call_.warn("the job was stopped before --segment was done");
 
   std::int64_t scores = 0;
   std::int64_t alarms = 0;
@@ -313,13 +368,17 @@ Exit SstOutcome::finish(bool signalled) {
   result["scores"] = scores;
   result["alarms"] = alarms;
   result["stop_reason"] = signalled ? "signal" : "end";
+  std::string verdict = alarms > 0 ? counted(alarms, "alarm") : armed ? "no change" : "too short to tell";
+  if (segments_) {
+    std::int64_t starts = 0;
+    for (const auto& rows : *segments_) starts += std::ssize(rows);
+    verdict = fmt::format("{}, {} offline", counted(alarms, "alarm"), counted(starts, "change point"));
+  }
   const std::string text =
       fmt::format("{}, {}, window {}: {} ({} in {:.3g} s)",
                   counted(std::ssize(feed_.layout().streams), "stream"),
                   counted(tracks_.front().rows, "row"), fmt::join(windows_of(tracks_), " and "),
-                  alarms > 0 ? counted(alarms, "alarm")
-                  : armed    ? "no change"
-                             : "too short to tell",
+verdict,
                   counted(scores, "score"), seconds);
   call_.print_result(text + '\n', std::move(result), seconds);
   writes.confirm();

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "qapx/app/outputs.hpp"
+#include "qapx/app/sst/detail/recording.hpp"
 #include "qapx/app/sst/feed.hpp"
 #include "qapx/app/sst/options.hpp"
 #include "qapx/core/sst/latencies.hpp"
@@ -50,9 +51,15 @@ class SstOutcome {
   void deliver(Track& track, const sst::Rows& rows, std::vector<double>& scores);
   void adapt(Track& track, const sst::Settings& settings, bool overwhelmed);
 
+  /// The rows so far, if they are kept for segments and nothing has failed.
+  [[nodiscard]] const detail::Recording* recording() const { return recording_ && !failure_ ? &*recording_ : nullptr; }
+  void deliver_segments(std::vector<std::vector<std::int64_t>> starts);
+
   Exit finish(bool signalled);
 
  private:
+  /// Calls `work`, and returns false after a failure. That stops the feed.
+  bool attempt(const std::function<void()>& work);
   void write(std::optional<io::Output>& output, const std::string& text);
   void announce(const Track& track, const sst::Rows& rows, const std::vector<sst::Alarm>& alarms);
   void write_log(bool signalled, double seconds);
@@ -67,9 +74,11 @@ class SstOutcome {
   std::deque<Track> tracks_;
   std::optional<sst::WindowPlan> plan_;
   Stopwatch work_;
+  std::optional<detail::Recording> recording_;
+  std::optional<std::vector<std::vector<std::int64_t>>> segments_;
 
   std::mutex failure_mutex_;
-  std::exception_ptr failure_;  ///< Of a write.
+  std::exception_ptr failure_;  ///< Of a write, or of the recording.
 
   std::mutex mutex_;  ///< For the members below.
   Progress progress_;

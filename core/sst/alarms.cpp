@@ -43,6 +43,16 @@ void Threshold::learn(const Settings& settings, double deviations) {
 
 std::vector<Alarm> Detector::examine(const Rows& rows, std::span<const Channel> channels,
                                      std::span<double> scores) {
+  std::vector<Alarm> alarms = examine_scores(rows, channels, scores);
+  if (!detection_.monitored()) return alarms;
+  for (const Finding& finding : rows.findings) {
+    if (finding.type == Finding::Type::period) states_[finding.channel].period = finding.size;
+  }
+  return arbiter_.judge(rows, channels, alarms);
+}
+
+std::vector<Alarm> Detector::examine_scores(const Rows& rows, std::span<const Channel> channels,
+                                            std::span<double> scores) {
   std::vector<Alarm> alarms;
   const std::size_t width = rows.values.size() / rows.count();
   for (int row = 0; row < rows.count(); ++row) {
@@ -64,16 +74,29 @@ std::vector<Alarm> Detector::examine(const Rows& rows, std::span<const Channel> 
       const int rise = state.threshold.rise();
       if (rise <= 1) state.rise_row = at;
       if (!raised) continue;
-      alarms.push_back({c, at, state.sparse ? state.rise_row : at + 1 - rise, score, level});
+      const std::int64_t onset = state.sparse ? state.rise_row : at + 1 - rise;
+      alarms.push_back({c, at, onset, score, level, Kind::sst, score});
     }
   }
   return alarms;
 }
 
+std::vector<double> Detector::periods(std::span<const Channel> channels) const {
+  std::vector<double> periods;
+  for (std::size_t c = 0; c < channels.size(); ++c) {
+    const std::size_t stream = channels[c].stream;
+    periods.resize(std::max(periods.size(), stream + 1));
+    periods[stream] = std::max(periods[stream], states_[c].period);
+  }
+  return periods;
+}
+
 std::vector<int> Detector::unarmed() const {
+  constexpr int kMonitorSamples = 48;  // Before them, no value counts as novel.
   std::vector<int> channels;
   for (int c = 0; c < std::ssize(states_); ++c) {
-    if (!states_[c].armed) channels.push_back(c);
+    const State& state = states_[c];
+    if (detection_.monitored() ? state.samples < kMonitorSamples : !state.armed) channels.push_back(c);
   }
   return channels;
 }

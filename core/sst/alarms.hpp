@@ -1,4 +1,5 @@
-// Turning scores into alarms, by a threshold that each channel learns from its own past.
+// Turning scores into alarms, by a threshold that each channel learns from its own past, and joining
+// them with those of the monitors.
 #pragma once
 
 #include <cmath>
@@ -6,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "qapx/core/sst/detail/arbiter.hpp"
 #include "qapx/core/sst/rows.hpp"
 
 namespace qapx::sst {
@@ -47,17 +49,15 @@ class Threshold {
   int muted_ = 0;  ///< Rows until the next alarm is allowed.
 };
 
-struct Alarm {
-  int channel = 0;
-  std::int64_t row = 0;
-  std::int64_t onset = 0;  ///< The row at which the score began to rise.
-  double score = 0;
-  double threshold = 0;
-};
-
 class Detector {
  public:
-  Detector(std::size_t channels, double deviations) : deviations_(deviations), states_(channels) {}
+  /// If `detection` is monitored, the rows must bring their findings.
+  Detector(std::size_t channels, double deviations,
+           const Detection& detection = Detection::score_alone())
+      : deviations_(deviations),
+        detection_(detection),
+        states_(channels),
+        arbiter_(detection.kinds) {}
 
   /// Returns the alarms by row. The score of a stream that started late becomes NaN until its own
   /// window has filled. A row in which a stream has no sample does not count for it.
@@ -66,9 +66,12 @@ class Detector {
 
   /// The scores so far that were not NaN.
   [[nodiscard]] std::int64_t scored() const { return scored_; }
-  /// The channels that have not got as far as a threshold, and so could raise no alarm.
+  /// The channels that have had too few samples for any alarm.
   [[nodiscard]] std::vector<int> unarmed() const;
   [[nodiscard]] bool armed() const { return unarmed().size() < states_.size(); }
+
+  /// The length of each stream's season, or 0 if it has none.
+  [[nodiscard]] std::vector<double> periods(std::span<const Channel> channels) const;
 
  private:
   struct State {
@@ -77,10 +80,16 @@ class Detector {
     Threshold threshold;
     bool sparse = false;        ///< It has skipped a row since its first.
     std::int64_t rise_row = 0;  ///< At which the score last began to rise.
+    double period = 0;          ///< In the first channel of a stream.
   };
 
+  std::vector<Alarm> examine_scores(const Rows& rows, std::span<const Channel> channels,
+                                    std::span<double> scores);
+
   double deviations_;
+  Detection detection_;
   std::vector<State> states_;
+  detail::Arbiter arbiter_;
   std::int64_t scored_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "qapx/core/sst/findings.hpp"
 #include "qapx/core/sst/settings.hpp"
 
 namespace qapx::sst {
@@ -22,6 +23,7 @@ struct Record {
   std::string time;            ///< As the input has it; empty if it has none.
   std::vector<double> values;  ///< NaN stands for a missing one.
   double arrival = 0;
+  int day = 0;  ///< As in Rows.
 };
 
 /// Consecutive records. Only the values before a stream's first are still NaN, unless the rows are
@@ -32,6 +34,9 @@ struct Rows {
   std::vector<double> values;
   std::vector<double> arrivals;
   bool last = false;  ///< No more follow. There may be none here.
+  /// The rows in a day, or 0 if unknown. A day and a week are then taken for periods more readily.
+  int day = 0;
+  std::vector<Finding> findings = {};  ///< By row and channel. They come with the scores.
 
   [[nodiscard]] int count() const { return static_cast<int>(arrivals.size()); }
 };

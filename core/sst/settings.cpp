@@ -7,6 +7,12 @@
 
 namespace qapx::sst {
 
+Scaling scaling_named(std::string_view name) {
+  const auto found = std::ranges::find(kScalingNames, name);
+  if (found != kScalingNames.end()) return static_cast<Scaling>(found - kScalingNames.begin());
+  throw InputError("{} {}: give center, range or none", option_name("scale"), name);
+}
+
 Settings Choices::with_window(int window) const {
   constexpr int kUsualRank = 5;
   Settings settings{

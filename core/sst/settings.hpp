@@ -4,14 +4,25 @@
 // left singular vectors of H(t - lag), and mu the top one of H(t), row t scores 1 - |U'mu|^2.
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "qapx/core/portable/intrinsics.hpp"
 
 namespace qapx::sst {
 
 enum class Method { ika, exact };
 
-/// `range` maps the samples of each score's past to [1, 2], and so needs no later ones.
-enum class Scaling { range, none };
+/// `center` takes the mean of each score's past from the samples, and `range` maps that past to
+/// [1, 2]. So neither needs later samples.
+enum class Scaling { range, none, center };
+
+inline constexpr std::array<std::string_view, 3> kScalingNames{"range", "none", "center"};
+
+constexpr std::string_view name_of(Scaling scaling) { return kScalingNames[static_cast<int>(scaling)]; }
+
+/// Throws InputError if there is none of that name.
+Scaling scaling_named(std::string_view name);
 
 inline constexpr int kMostWindow = 8192;
 inline constexpr int kMostExactWindow = 1024;
@@ -46,7 +57,7 @@ struct Choices {
   int lag = 0;
   int rank = 0;
   Method method = Method::ika;
-  Scaling scaling = Scaling::range;
+  Scaling scaling = Scaling::center;
 
   [[nodiscard]] int most_window() const {
     return method == Method::exact ? kMostExactWindow : kMostWindow;

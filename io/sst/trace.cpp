@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "qapx/core/error.hpp"
@@ -32,14 +33,48 @@ struct LoggedAlarms {
   const Wholes& row;
   const Reals& score;
   const Reals& threshold;
+  // A log without these has only alarms of the score.
+  Texts kind;
+  Wholes onset;
+  Reals size;
 
   explicit LoggedAlarms(const RunRecord& run)
       : channel(column<Texts>(run, "alarms", "channel")),
         time(column<Texts>(run, "alarms", "time")),
         row(column<Wholes>(run, "alarms", "row")),
         score(column<Reals>(run, "alarms", "score")),
-        threshold(column<Reals>(run, "alarms", "threshold")) {}
+        threshold(column<Reals>(run, "alarms", "threshold")) {
+    const bool named = run.tables.at("alarms").contains("kind");
+    kind = named ? column<Texts>(run, "alarms", "kind") : Texts(row.size(), "sst");
+    onset = named ? column<Wholes>(run, "alarms", "onset") : row;
+    size = named ? column<Reals>(run, "alarms", "size") : score;
+  }
 };
+
+/// An upright line at each start of a segment of the channel `name`.
+void draw_segments(Chart& chart, const RunRecord& run, const std::string& name) {
+  const std::vector<Datum> samples = chart.series.front().data;
+  if (!run.tables.contains("segments") || samples.empty()) return;
+  const auto [low, high] = std::ranges::minmax(samples, {}, &Datum::y);
+  const auto& channels = column<Texts>(run, "segments", "channel");
+  const auto& rows = column<Wholes>(run, "segments", "row");
+  for (std::size_t k = 0, drawn = 0; k < rows.size() && drawn < kMostListedAlarms; ++k) {
+    if (channels[k] != name) continue;
+    const auto row = static_cast<double>(rows[k]);
+    chart.series.push_back({drawn++ == 0 ? "Start of a segment" : "", Mark::dashed, kBlack, {{row, low.y}, {row, high.y}}});
+  }
+}
+
+void list_segments(Page& page, const RunRecord& run) {
+  if (!run.tables.contains("segments")) return;
+  const auto& channels = column<Texts>(run, "segments", "channel");
+  const auto& rows = column<Wholes>(run, "segments", "row");
+  const auto& times = column<Texts>(run, "segments", "time");
+  const std::size_t listed = std::min(rows.size(), kMostListedAlarms);
+  DataTable table{listed < rows.size() ? fmt::format("The first {} starts of segments", listed) : "Starts of segments", {"Stream", "Row", "Time"}, {}};
+  for (std::size_t k = 0; k < listed; ++k) table.rows.push_back({channels[k], rows[k], times[k]});
+  page.add(table, "segments");
+}
 
 /// The channel whose ranges lie from `begin` to `end`.
 void add_charts(Page& page, const RunRecord& run, std::size_t begin, std::size_t end) {
@@ -48,8 +83,8 @@ void add_charts(Page& page, const RunRecord& run, std::size_t begin, std::size_t
   const auto& lows = column<Reals>(run, "series", "low");
   const auto& highs = column<Reals>(run, "series", "high");
   const auto& scores = column<Reals>(run, "series", "score");
-  Series samples{"Samples", Mark::line, 0};
-  Series peaks{"Score", Mark::line, 2};
+  Series samples{"Samples", Mark::line, kGrey};
+  Series peaks{"Score", Mark::line, kGrey};
   for (std::size_t k = begin; k < end; ++k) {
     if (std::isnan(lows[k])) continue;  // The stream has no sample in these rows.
     const auto row = static_cast<double>(rows[k]);
@@ -57,20 +92,30 @@ void add_charts(Page& page, const RunRecord& run, std::size_t begin, std::size_t
     if (highs[k] > lows[k]) samples.data.push_back({row, highs[k]});
     peaks.data.push_back({row, scores[k]});
   }
-  Series on_samples{"Alarm", Mark::squares, 1};
-  Series on_scores = on_samples;
+  std::map<std::string, Series> by_kind;
+  for (int colour = 0; const std::string_view kind : sst::kKindNames) {
+    by_kind[std::string(kind)] = {std::string(kind), Mark::squares, colour++};
+  }
+  Series on_scores = by_kind["sst"];
   const LoggedAlarms alarms(run);
   for (std::size_t k = 0, at = begin; k < alarms.row.size(); ++k) {
     if (alarms.channel[k] != name) continue;
     while (at + 1 < end && rows[at + 1] <= alarms.row[k]) ++at;
     const auto row = static_cast<double>(alarms.row[k]);
-    on_samples.data.push_back({row, highs[at]});
-    on_scores.data.push_back({row, alarms.score[k]});
+    const bool downwards = alarms.size[k] < 0 && alarms.kind[k] != "season";
+    by_kind[alarms.kind[k]].data.push_back({row, downwards ? lows[at] : highs[at]});
+    if (alarms.kind[k] == "sst") on_scores.data.push_back({row, alarms.score[k]});
   }
   const Axis across{"Row", Axis::Kind::from_zero};
-  page.add(Chart{name, across, {"Value"}, {samples, on_samples}}, "series");
-  page.add(Chart{"Score of " + name, across, {"Score", Axis::Kind::from_zero}, {peaks, on_scores}},
-           "score");
+  Chart of_samples{name, across, {"Value"}, {samples}};
+  draw_segments(of_samples, run, name);
+  for (const auto& [kind, marks] : by_kind) {
+    if (!marks.data.empty()) of_samples.series.push_back(marks);
+  }
+  page.add(of_samples, "series");
+  Chart of_scores{"Score of " + name, across, {"Score", Axis::Kind::from_zero}, {peaks}};
+  if (!on_scores.data.empty()) of_scores.series.push_back(on_scores);
+  page.add(of_scores, "score");
 }
 
 }  // namespace
@@ -108,6 +153,10 @@ void StreamTrace::add(const sst::Rows& rows, std::span<const sst::Channel> chann
   }
 }
 
+void StreamTrace::add_segment(int channel, std::int64_t row, std::string time) {
+  if (segments_.size() < kMostAlarms) segments_.emplace_back(channel, row, std::move(time));
+}
+
 void StreamTrace::fill(RunRecord& run) const {
   Columns& series = run.tables["series"] = {{"channel", Texts()},
                                             {"row", Wholes()},
@@ -118,7 +167,10 @@ void StreamTrace::fill(RunRecord& run) const {
                                             {"time", Texts()},
                                             {"row", Wholes()},
                                             {"score", Reals()},
-                                            {"threshold", Reals()}};
+                                            {"threshold", Reals()},
+{"kind", Texts()},
+{"onset", Wholes()},
+{"size", Reals()}};
   const auto put = []<class T>(Columns& table, const char* name, const T& value) {
     std::get<std::vector<T>>(table[name]).push_back(value);
   };
@@ -137,6 +189,16 @@ void StreamTrace::fill(RunRecord& run) const {
     put(alarms, "row", alarm.row);
     put(alarms, "score", alarm.score);
     put(alarms, "threshold", alarm.threshold);
+    put(alarms, "kind", std::string(name_of(alarm.kind)));
+    put(alarms, "onset", alarm.onset);
+    put(alarms, "size", alarm.size);
+  }
+  if (segments_.empty()) return;
+  Columns& segments = run.tables["segments"] = {{"channel", Texts()}, {"row", Wholes()}, {"time", Texts()}};
+  for (const auto& [channel, row, time] : segments_) {
+    put(segments, "channel", names_[channel]);
+    put(segments, "row", row);
+    put(segments, "time", time);
   }
 }
 
@@ -172,13 +234,14 @@ void add_streams(Page& page, const LoggedJob& logged) {
     const std::size_t listed = std::min(alarms.row.size(), kMostListedAlarms);
     DataTable table{
         std::cmp_less(listed, raised) ? fmt::format("The first {} alarms", listed) : "Alarms",
-        {"Stream", "Row", "Time", "Score", "Threshold"},
+        {"Stream", "Row", "Time", "Score", "Threshold", "Kind", "Size", "Onset"},
         {}};
     for (std::size_t k = 0; k < listed; ++k) {
       table.rows.push_back(
-          {alarms.channel[k], alarms.row[k], alarms.time[k], alarms.score[k], alarms.threshold[k]});
+          {alarms.channel[k], alarms.row[k], alarms.time[k], alarms.score[k], alarms.threshold[k], alarms.kind[k], alarms.size[k], alarms.onset[k]});
     }
     page.add(table, "alarms");
+    list_segments(page, run);
   }
 }
 

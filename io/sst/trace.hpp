@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "qapx/core/run_record.hpp"
@@ -27,7 +28,10 @@ class StreamTrace {
   void add(const sst::Rows& rows, std::span<const sst::Channel> channels,
            std::span<const double> scores, std::span<const sst::Alarm> alarms);
 
-  /// Sets the tables `series` and `alarms`.
+  /// A segment of the channel's stream starts at `row`.
+  void add_segment(int channel, std::int64_t row, std::string time);
+
+  /// Sets the tables `series`, `alarms` and, if there are any, `segments`.
   void fill(RunRecord& run) const;
 
  private:
@@ -40,12 +44,13 @@ class StreamTrace {
   std::vector<std::vector<Range>> ranges_;
   std::int64_t stride_ = 1;
   std::vector<std::pair<sst::Alarm, std::string>> alarms_;  ///< With their times.
+  std::vector<std::tuple<int, std::int64_t, std::string>> segments_;
 };
 
 /// Marks `job` as one whose runs a StreamTrace fills.
 void describe_streams(JobRecord& job);
 
-/// Adds a section with each traced channel's series, scores and alarms. Throws InputError if the
+/// Adds a section with each traced channel's series, scores, alarms and segments. Throws InputError if the
 /// job is damaged or of a newer version.
 void add_streams(Page& page, const LoggedJob& logged);
 

@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "qapx/core/sst/detail/hold.hpp"
+#include "qapx/core/sst/detail/segmentation.hpp"
 #include "qapx/core/stopwatch.hpp"
 #include "qapx/parallel/detail/call.hpp"
+#include "qapx/parallel/sst/detail/segments.hpp"
 #include "qapx/parallel/sst/driver.hpp"
 
 namespace qapx::sst {
@@ -14,12 +16,13 @@ namespace {
 /// The rows of an array, mended as those of a file are.
 class ArrayRows {
  public:
-  ArrayRows(std::span<const double> samples, int streams)
-      : rest_(samples), held_(streams, std::numeric_limits<double>::quiet_NaN()) {}
+  ArrayRows(std::span<const double> samples, int streams, int day = 0)
+      : rest_(samples), held_(streams, std::numeric_limits<double>::quiet_NaN()), day_(day) {}
 
   Rows take(std::size_t most) {
     Rows rows;
     rows.first = taken_;
+    rows.day = day_;
     rows.arrivals.resize(std::min(most, rest_.size() / held_.size()));
     for (int row = 0; row < rows.count(); ++row, rest_ = rest_.subspan(held_.size())) {
       std::ranges::transform(held_, rest_, held_.begin(), detail::hold);
@@ -33,6 +36,7 @@ class ArrayRows {
  private:
   std::span<const double> rest_;
   std::vector<double> held_;
+  int day_;
   std::int64_t taken_ = 0;
 };
 
@@ -43,6 +47,16 @@ Suggestion suggest_for(std::span<const double> samples, int streams) {
     records.push_back({{}, rows.take(1).values});
   }
   return suggest_window(records);
+}
+
+void check_samples(std::span<const double> samples, int streams, int day) {
+  constexpr int kMostDay = 100'000'000;
+  if (streams < 1 || streams > kMostStreams || samples.size() % streams != 0) {
+    throw InputError("{} samples are no whole rows of {} streams, of which there are 1 to {}",
+                     samples.size(), streams, kMostStreams);
+  }
+  parallel::detail::require_option(day >= 0 && day <= kMostDay, "day", day,
+                                   fmt::format("a number from 0 to {}", kMostDay));
 }
 
 }  // namespace
@@ -79,9 +93,10 @@ void follow(const Executor& executor, std::vector<Channel> channels, const Strea
   const parallel::detail::Call call(executor, "qapx::sst::follow", never);
   executor.ranks().on_root([&] {
     if (channels.empty()) throw InputError("there is no channel to score");
+    stream.detection.check();
   });
   parallel::StreamDriver driver(executor.ranks(), executor.devices(), std::move(channels),
-                                stream.sparse);
+                                stream.sparse, stream.detection);
   executor.ranks().on_root([&] { stream.open(driver.batch_rows()); });
   driver.pull(stream.take, stream.deliver, stream.between_batches);
 }
@@ -93,10 +108,7 @@ Result score(const Executor& executor, std::span<const double> samples, int stre
   Result result;
   std::optional<ArrayRows> source;
   executor.ranks().on_root([&] {
-    if (streams < 1 || streams > kMostStreams || samples.size() % streams != 0) {
-      throw InputError("{} samples are no whole rows of {} streams, of which there are 1 to {}",
-                       samples.size(), streams, kMostStreams);
-    }
+    check_samples(samples, streams, options.day);
     parallel::detail::require_option(options.threshold > 0, "threshold", options.threshold,
                                      "a number above 0");
     result.channels =
@@ -104,10 +116,12 @@ Result score(const Executor& executor, std::span<const double> samples, int stre
     result.missing_values =
         std::ranges::count_if(samples, [](double sample) { return !std::isfinite(sample); });
     result.scores.reserve(samples.size() / streams * result.channels.size());
-    source.emplace(samples, streams);
+    source.emplace(samples, streams, options.day);
   });
 
-  Detector detector(result.channels.size(), options.threshold);
+  const Detection detection = options.detection.value_or(
+      options.threshold == kUsualDeviations ? Detection() : Detection::score_alone());
+  Detector detector(result.channels.size(), options.threshold, detection);
   int batch_rows = 0;
   follow(executor, result.channels,
          {[&](int most) { batch_rows = most; },
@@ -119,10 +133,23 @@ Result score(const Executor& executor, std::span<const double> samples, int stre
             std::ranges::copy(detector.examine(rows, result.channels, scores),
                               std::back_inserter(result.alarms));
             result.scores.insert(result.scores.end(), scores.begin(), scores.end());
-          }});
+          }, false, {}, detection});
+  result.periods = detector.periods(result.channels);
   result.seconds = work.seconds();
   call.finish();
   return result;
+}
+
+std::vector<std::vector<std::int64_t>> segment(const Executor& executor,
+                                               std::span<const double> samples, int streams,
+                                               int day) {
+  const std::function<bool()> never;
+  const parallel::detail::Call call(executor, "qapx::sst::segment", never);
+  executor.ranks().on_root([&] {
+ check_samples(samples, streams, day);
+ detail::require_segmentable(samples.size());
+ });
+  return parallel::detail::segment_streams(executor.ranks(), samples, streams, day);
 }
 
 }  // namespace qapx::sst

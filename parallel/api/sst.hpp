@@ -1,4 +1,4 @@
-// Change scores and alarms for series, in one call.
+// Change scores, alarms and segments for series, each in one call.
 //
 // The samples and the options are rank 0's, and only rank 0 gets the result. Bad input throws
 // InputError, on all ranks.
@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,8 +20,11 @@ struct Options {
   std::vector<int> windows{};  ///< A stream gets a channel for each. By default one is suggested.
   std::map<int, std::vector<int>> stream_windows{};  ///< For the streams that have their own.
   Choices choices{};
-  double threshold = kUsualDeviations;  ///< Of an alarm, in deviations above the usual score.
+  double threshold = kUsualDeviations;  ///< Of kind `sst`, in deviations above the usual score.
   std::function<bool()> stop{};         ///< Asked before each batch of rows.
+  /// By default all kinds are reported, or the score's alone if `threshold` was changed.
+  std::optional<Detection> detection{};
+  int day = 0;  ///< The rows in a day, if that is known.
 };
 
 struct Result {
@@ -31,6 +35,7 @@ struct Result {
   std::int64_t missing_values = 0;
   bool stopped = false;  ///< The scores then end early.
   double seconds = 0;
+  std::vector<double> periods{};  ///< Of each stream's season at the end, in rows, or 0.
 };
 
 /// `samples` are row by row, with a column for each stream. One that is not finite repeats the
@@ -42,6 +47,12 @@ Result score(const Executor& executor, std::span<const double> samples, int stre
 inline Result score(std::span<const double> samples, int streams = 1, const Options& options = {}) {
   return score(Executor(), samples, streams, options);
 }
+
+/// For each stream of a recorded series, the rows after the first at which a segment starts. A
+/// sample that is not finite is passed over. `day` is as in Options.
+std::vector<std::vector<std::int64_t>> segment(const Executor& executor,
+                                               std::span<const double> samples, int streams,
+                                               int day = 0);
 
 /// The channels that the options ask for. `suggest` is called once if some stream has no window.
 std::vector<Channel> choose_channels(const Options& options, int streams,
@@ -60,6 +71,8 @@ struct Stream {
   bool sparse = false;
   /// If it is set, all ranks call it equally often, so it may be collective.
   std::function<void()> between_batches{};
+  /// If it is monitored, the rows are delivered with their findings, for a Detector.
+  Detection detection = Detection::score_alone();
 };
 
 /// Scores the batches as they come, until one is the last.

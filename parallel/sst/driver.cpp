@@ -4,8 +4,10 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <unordered_map>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/sst/detail/hold.hpp"
 #include "qapx/core/sst/detail/sparse_scorer.hpp"
 #include "qapx/core/sst/simd/loops.hpp"
 
@@ -32,7 +34,8 @@ void require_memory(std::size_t bytes, std::size_t available) {
 }
 
 StreamDriver::StreamDriver(const Communicator& ranks, const DeviceSet& devices,
-                           std::vector<sst::Channel> channels, bool sparse)
+                           std::vector<sst::Channel> channels, bool sparse,
+                           sst::Detection detection)
     : ranks_(ranks), channels_(std::move(channels)), overlaps_(backend_is_gpu()), sparse_(sparse) {
   const std::vector<DeviceSlot>& slots = devices.slots();
   const auto slot_count = static_cast<int>(slots.size());
@@ -41,6 +44,8 @@ StreamDriver::StreamDriver(const Communicator& ranks, const DeviceSet& devices,
   batch_rows_ = parallel::batch_rows(slots.front().device.traits(), parts, channels_);
   ranks.broadcast(batch_rows_);
   ranks.broadcast(sparse_);
+  ranks.broadcast(detection);
+  monitored_ = detection.monitored();
   for (int rank = 0; ranks.is_root() && rank < ranks.size(); ++rank) {
     std::ranges::move(groups_of(rank, slot_count), std::back_inserter(all_));
   }
@@ -54,7 +59,26 @@ StreamDriver::StreamDriver(const Communicator& ranks, const DeviceSet& devices,
       const auto make = sparse_ ? sst::detail::make_sparse_scorer : sst::Scorer::make;
       group.scorer = make(slots[group.slot].device, sst::Engine::device, shape);
     }
+    if (monitored_) add_monitors(detection.false_alarms, slots, bytes);
   });
+}
+
+void StreamDriver::add_monitors(double false_alarms, const std::vector<DeviceSlot>& slots,
+                                std::vector<std::size_t> bytes) {
+  std::unordered_map<int, int> first_channels;
+  for (int c = 0; c < std::ssize(channels_); ++c) first_channels.emplace(channels_[c].stream, c);
+  for (Group& group : own_) {
+    for (int k = 0; k < std::ssize(group.channels); ++k) {
+      const int channel = group.channels[k];
+      if (first_channels.at(channels_[channel].stream) == channel) group.monitored.push_back(k);
+    }
+    if (group.monitored.empty()) continue;
+    const sst::detail::MonitorShape shape{static_cast<int>(group.monitored.size()), batch_rows_,
+                                          static_cast<int>(first_channels.size())};
+    require_memory(bytes[group.slot] += shape.bytes(), slots[group.slot].memory);
+    group.monitors = sst::detail::Monitors::make(slots[group.slot].device, sst::Engine::device,
+                                                 shape, false_alarms);
+  }
 }
 
 std::vector<StreamDriver::Group> StreamDriver::groups_of(int rank, int slots) const {
@@ -82,8 +106,7 @@ void StreamDriver::submit(const sst::Rows& rows, int count) {
   for (const Group& group : all_) {
     for (int row = 0; row < count; ++row) {
       for (const int channel : group.channels) {
-        const double value = rows.values[row * width + channels_[channel].stream];
-        samples.push_back(std::isnan(value) && !sparse_ ? 0 : value);
+        samples.push_back(rows.values[row * width + channels_[channel].stream]);
       }
     }
   }
@@ -91,12 +114,36 @@ void StreamDriver::submit(const sst::Rows& rows, int count) {
   for (const Group& group : own_) own += count * group.channels.size();
   if (ranks_.size() > 1) samples = ranks_.scatter<double>(samples, own);
 
-  std::span<const double> rest = samples;
+  std::span<double> rest = samples;
   for (const Group& group : own_) {
-    const std::size_t size = count * group.channels.size();
-    group.scorer->submit(rest.first(size), group.settings);
-    rest = rest.subspan(size);
+    const std::span<double> block = rest.first(count * group.channels.size());
+    rest = rest.subspan(block.size());
+    if (group.monitors && group.monitored.size() == group.channels.size()) {
+      group.monitors->submit(block, rows.first, rows.day);
+    } else if (group.monitors) {
+      std::vector<double> some;
+      for (std::size_t start = 0; start < block.size(); start += group.channels.size()) {
+        for (const int k : group.monitored) some.push_back(block[start + k]);
+      }
+      group.monitors->submit(some, rows.first, rows.day);
+    }
+    if (!sparse_) sst::detail::zero_missing(block);
+    group.scorer->submit(block, group.settings);
   }
+}
+
+std::vector<sst::Finding> StreamDriver::collect_findings() {
+  std::vector<sst::Finding> findings;
+  for (const Group& group : own_) {
+    if (!group.monitors) continue;
+    for (sst::Finding finding : group.monitors->collect()) {
+      finding.channel = group.channels[group.monitored[finding.channel]];
+      findings.push_back(finding);
+    }
+  }
+  if (ranks_.size() > 1) findings = ranks_.gather(findings);
+  sst::detail::sort_findings(findings);
+  return findings;
 }
 
 std::vector<double> StreamDriver::collect(int count) {
@@ -126,7 +173,9 @@ void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
                         const std::function<void()>& between_batches) {
   constexpr double kPatienceSeconds = 0.1;
   struct Header {
+    std::int64_t first;
     int count;
+    int day;
     bool last;
   };
   std::deque<std::pair<int, sst::Rows>> under_way;
@@ -135,16 +184,20 @@ void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
     // A batch is left running only while the next one is at hand.
     sst::Rows rows;
     if (ranks_.is_root()) rows = take(under_way.empty() ? kPatienceSeconds : 0);
-    header = {rows.count(), rows.last};
+    header = {rows.first, rows.count(), rows.day, rows.last};
     ranks_.broadcast(header);
+    rows.first = header.first;
+    rows.day = header.day;
     if (header.count > 0) {
       submit(rows, header.count);
       under_way.emplace_back(header.count, std::move(rows));
     }
     const int left = overlaps_ && header.count > 0 && !header.last ? sst::Scorer::kDepth - 1 : 0;
     for (; std::ssize(under_way) > left; under_way.pop_front()) {
-      std::vector<double> scores = collect(under_way.front().first);
-      if (ranks_.is_root()) deliver(under_way.front().second, scores);
+      auto& [count, oldest] = under_way.front();
+      std::vector<double> scores = collect(count);
+      if (monitored_) oldest.findings = collect_findings();
+      if (ranks_.is_root()) deliver(oldest, scores);
     }
   }
 }

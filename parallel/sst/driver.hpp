@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "qapx/core/sst/detail/monitors.hpp"
 #include "qapx/core/sst/rows.hpp"
 #include "qapx/core/sst/scorer.hpp"
 #include "qapx/parallel/device_set.hpp"
@@ -24,9 +25,10 @@ void require_memory(std::size_t bytes, std::size_t available);
 /// All members are collective.
 class StreamDriver {
  public:
-  /// `channels` and `sparse` are those of rank 0. In sparse rows, NaN is no sample.
+  /// `channels`, `sparse` and `detection` are those of rank 0. In sparse rows, NaN is no sample.
   StreamDriver(const Communicator& ranks, const DeviceSet& devices,
-               std::vector<sst::Channel> channels, bool sparse = false);
+               std::vector<sst::Channel> channels, bool sparse = false,
+               sst::Detection detection = sst::Detection::score_alone());
 
   /// The most rows that a batch may have.
   [[nodiscard]] int batch_rows() const { return batch_rows_; }
@@ -46,17 +48,24 @@ class StreamDriver {
     sst::Settings settings;
     std::vector<int> channels;
     std::unique_ptr<sst::Scorer> scorer = {};
+    /// The places in `channels` of those that are the first of their streams, and are monitored.
+    std::vector<int> monitored = {};
+    std::unique_ptr<sst::detail::Monitors> monitors = {};
   };
 
   [[nodiscard]] std::vector<Group> groups_of(int rank, int slots) const;
+  void add_monitors(double false_alarms, const std::vector<DeviceSlot>& slots,
+                    std::vector<std::size_t> bytes);
   void submit(const sst::Rows& rows, int count);
   std::vector<double> collect(int count);
+  std::vector<sst::Finding> collect_findings();
 
   const Communicator& ranks_;
   std::vector<sst::Channel> channels_;
   int batch_rows_ = 1;
   bool overlaps_;
   bool sparse_;
+  bool monitored_ = false;
   std::vector<Group> own_;
   std::vector<Group> all_;  ///< On rank 0, by rank and without scorers: the order of messages.
 };

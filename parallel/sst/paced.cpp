@@ -5,6 +5,7 @@
 #include <cmath>
 #include <future>
 
+#include "qapx/core/sst/detail/hold.hpp"
 #include "qapx/core/sst/detail/sparse_scorer.hpp"
 #include "qapx/core/sst/synthetic.hpp"
 #include "qapx/core/stopwatch.hpp"
@@ -127,7 +128,13 @@ PacedTrack::PacedTrack(const DeviceSlot& slot, sst::Engine engine, const PacedJo
       governor_(limit, window, job.least_window()),
       queue_(shape_.most_rows, queued_batches(shape_)),
       sparse_(job.sparse) {
-  require_memory(2 * shape_.bytes(), slot.memory);
+  const sst::detail::MonitorShape monitored{job.streams, shape_.most_rows, job.streams};
+  require_memory(2 * (shape_.bytes() + (job.detection.monitored() ? monitored.bytes() : 0)),
+                 slot.memory);
+  if (job.detection.monitored()) {
+    monitors_ =
+        sst::detail::Monitors::make(slot.device, engine, monitored, job.detection.false_alarms);
+  }
   const auto make = sparse_ ? sst::detail::make_sparse_scorer : sst::Scorer::make;
   scorer_ = make(slot.device, engine, shape_);
 }
@@ -137,11 +144,13 @@ void PacedTrack::follow(const Deliver& deliver) {
     rows = queue_.take(1);
     if (rows.count() == 0) continue;
     const sst::Settings settings = choices_.with_window(governor_.window());
+    if (monitors_) monitors_->submit(rows.values, rows.first, rows.day);
     std::vector<double> samples = rows.values;
-    std::ranges::replace_if(
-        samples, [this](double value) { return std::isnan(value) && !sparse_; }, 0.0);
+    if (!sparse_) sst::detail::zero_missing(samples);
     scorer_->submit(samples, settings);
     std::vector<double> scores = scorer_->collect();
+    if (monitors_) rows.findings = monitors_->collect();
+    sst::detail::sort_findings(rows.findings);
     deliver(rows, scores, settings, governor_.overwhelmed());
     governor_.observe(sst::now() - rows.arrivals.front());
   }

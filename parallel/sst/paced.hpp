@@ -17,6 +17,7 @@ struct PacedJob {
   double rate = 0;           ///< Rows a second, or 0 if unknown.
   int most_window = 0;
   bool sparse = false;  ///< NaN in a row is no sample.
+  sst::Detection detection = sst::Detection::score_alone();
 
   [[nodiscard]] int least_window() const;
 };
@@ -46,6 +47,7 @@ class PacedTrack {
   RowQueue queue_;
   bool sparse_;
   std::unique_ptr<sst::Scorer> scorer_;
+  std::unique_ptr<sst::detail::Monitors> monitors_;
 };
 
 }  // namespace qapx::parallel

@@ -27,6 +27,7 @@ class RowQueue {
     rows.times.push_back(record.time);
     rows.values.insert(rows.values.end(), record.values.begin(), record.values.end());
     rows.arrivals.push_back(record.arrival);
+    rows.day = record.day;
     ++pushed_;
     lock.unlock();
     if (awaited) changed_.notify_all();

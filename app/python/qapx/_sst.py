@@ -1,4 +1,4 @@
-"""Changes in series, by the singular spectrum transformation."""
+"""Changes and anomalies in series."""
 
 import sys
 import warnings
@@ -17,11 +17,15 @@ class Alarm(NamedTuple):
     """The label or the position of its column."""
     row: int
     onset: int
-    """The row at which the score began to rise."""
+    """The row at which the change began."""
     time: Hashable
     """The row's label in a pandas index, or else the row."""
     score: float
+    """The evidence that passed `threshold`. For the kind "sst" it is the score."""
     threshold: float
+    kind: str
+    """One of "level", "variance", "trend", "novel", "season" and "sst"."""
+    size: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,25 +36,47 @@ class SstResult:
     window: int
     missing_values: int
     seconds: float
+    periods: Any
+    """The rows in a season, or 0. For a table or a matrix, a dict with that of each column."""
+    segments: Any
+    """The rows after the first at which a segment starts, likewise. None unless asked for."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.scores, dtype) if copy else np.asarray(self.scores, dtype)
+
+
+def _rows_in_a_day(x: Any) -> int:
+    """By the median step of the first times in a pandas index, or 0."""
+    if not (is_frame(x) or is_series(x)) or x.index.dtype.kind not in "Mm":
+        return 0
+    steps = np.diff(x.index[:32].values) / np.timedelta64(1, "D")
+    steps = steps[steps > 1e-6]
+    return round(1 / float(np.median(steps))) if len(steps) else 0
+
+
+def _kinds(detect: str | Sequence[str] | None, by_threshold: bool) -> list[str]:
+    if detect is None:
+        return ["sst" if by_threshold else "all"]
+    return [kind.strip() for kind in detect.split(",")] if isinstance(detect, str) else list(detect)
 
 
 def sst(
     x: Any,
     window: int | None = None,
     *,
+    detect: str | Sequence[str] | None = None,
+    false_alarms: float | None = None,
+    segment: bool = False,
     columns: int | None = None,
     lag: int | None = None,
     rank: int | None = None,
     method: str = "ika",
-    scale: str = "range",
+    scale: str = "center",
     threshold: float | None = None,
     devices: int | Sequence[int] | None = None,
     comm: Any = None,
 ) -> SstResult:
-    """Scores each row of one or many series for a change, from the rows up to it.
+    """Scores each row of one or many series, and raises alarms, from the rows up to it.
 
     Parameters
     ----------
@@ -60,13 +86,18 @@ def sst(
     window, columns
         The rows and the columns of the Hankel matrix. By default the window follows the series'
         period, and there are as many columns.
+    detect, false_alarms
+        The kinds of alarm (all), and the most false ones for each sample of a stream (0.00005).
+    segment
+        Whether to divide each whole stream into segments too.
     lag, rank
         The rows between the past and the present (a third of the window), and the patterns that
         describe the past (5).
     method, scale
-        "ika" or "exact", and "range" or "none".
+        "ika" or "exact", and "center", "range" or "none".
     threshold
-        An alarm is raised at so many deviations above the usual score (6).
+        The score raises an alarm at so many deviations above its usual (6). Without `detect` or
+        `false_alarms`, it asks for those alarms alone.
     """
 
     def prepare() -> tuple[dict[str, Any], tuple[tuple[int, ...], Any, list[Hashable], Any]]:
@@ -89,7 +120,11 @@ def sst(
             "lag": as_count(lag, "lag"),
             "rank": as_count(rank, "rank"),
             "exact": one_of(method, "method", ["ika", "exact"]) == "exact",
-            "unscaled": one_of(scale, "scale", ["range", "none"]) == "none",
+            "scale": one_of(scale, "scale", ["center", "range", "none"]),
+            "detect": _kinds(detect, threshold is not None and false_alarms is None),
+            "false_alarms": false_alarms,
+            "segment": bool(segment),
+            "day": _rows_in_a_day(x),
             "threshold": threshold,
             **resources(None, devices),
         }
@@ -108,7 +143,19 @@ def sst(
     elif index is not None:
         scores = sys.modules["pandas"].Series(scores, index, name=streams[0])
     alarms = [
-        Alarm(streams[channel], row, onset, row if index is None else index[row], score, level)
-        for channel, row, onset, score, level in found["alarms"]
+        Alarm(streams[channel], row, onset, row if index is None else index[row], *rest)
+        for channel, row, onset, *rest in found["alarms"]
     ]
-    return SstResult(scores, alarms, found["window"], found["missing_values"], found["seconds"])
+
+    def by_stream(values: list[Any]) -> Any:
+        return values[0] if len(shape) == 1 else dict(zip(streams, values, strict=True))
+
+    return SstResult(
+        scores,
+        alarms,
+        found["window"],
+        found["missing_values"],
+        found["seconds"],
+        by_stream(found["periods"]),
+        by_stream(found["segments"]) if segment else None,
+    )

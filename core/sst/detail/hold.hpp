@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
 namespace qapx::sst::detail {
 
@@ -11,6 +13,11 @@ inline double hold(double last, double sample) {
   constexpr double kRoundingError = 4 * std::numeric_limits<double>::epsilon();
   const bool same = std::abs(sample - last) <= kRoundingError * std::abs(last);
   return same || !std::isfinite(sample) ? last : sample;
+}
+
+/// A scorer takes zeros before a stream's first sample. The scores that see them are dropped.
+inline void zero_missing(std::span<double> samples) {
+  std::ranges::replace_if(samples, [](double value) { return std::isnan(value); }, 0.0);
 }
 
 }  // namespace qapx::sst::detail

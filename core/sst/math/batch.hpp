@@ -26,6 +26,10 @@ enum class Side { past, present };
 /// That line is flattened to keep all samples within an interval of 4, and a constant span becomes
 /// zeros. Unscaled samples are still divided by their greatest size, which changes no singular
 /// vector.
+///
+/// Beside a lift of 1.5, the top vector is nearly constant whatever the rhythm. Without any, that of
+/// noise points anywhere. So `center` lifts the samples by the size of their noise, which a rhythm
+/// can outweigh.
 class Samples {
  public:
   Samples() = default;
@@ -46,6 +50,7 @@ class Samples {
     past_gain_ = present_gain_ = inverse(Greatest()(past.high - past.low, whole / 4));
     origin_ = (past.high + past.low) / 2;
     lift_ = past_gain_ > 0 ? 1.5 : 0;
+    if (batch.settings.scaling == Scaling::center) center(team, slots);
   }
 
   /// Sample i of one matrix, scaled.
@@ -68,6 +73,23 @@ class Samples {
       low = least(low, half(side, i));
     });
     return {-team_fold(team, slots, -low, Greatest()), team_fold(team, slots, high, Greatest())};
+  }
+
+  template <class Member>
+  QAPX_INLINE void center(const Team<Member>& team, double* slots) {
+    constexpr double kLiftPerStep = 0.7;  // For white noise, that is 0.8 standard deviations.
+    constexpr double kLeastLift = 0.02;   // A constant past must not be null.
+    const int length = batch_->settings.length();
+    double sum = 0;
+    double steps = 0;
+    team.each(length, [&](int i) {
+      const double here = half(Side::past, i);
+      sum += (here - origin_) * past_gain_;
+      steps += magnitude(here - half(Side::past, i > 0 ? i - 1 : 0)) * past_gain_;
+    });
+    const double mean = team_fold(team, slots, sum, Plus()) / length;
+    const double step = team_fold(team, slots, steps, Plus()) / (length - 1);
+    lift_ = past_gain_ > 0 ? Greatest()(kLiftPerStep * step, kLeastLift) - mean : 0;
   }
 
   QAPX_INLINE static double inverse(double extent) { return extent > 0x1p-1000 ? 1 / extent : 0; }

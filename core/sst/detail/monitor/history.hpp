@@ -1,0 +1,61 @@
+// The arrays of a monitor, and the scalar functions that its parts share.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "qapx/core/portable/intrinsics.hpp"
+
+namespace qapx::sst::detail {
+
+/// `value`, but at most `bound` from 0.
+QAPX_INLINE double clip(double value, double bound) { return greatest(-bound, least(value, bound)); }
+
+QAPX_INLINE int rounded(double positive) { return static_cast<int>(::rint(positive)); }
+
+/// Turns a mean absolute deviation into the standard deviation of Gaussian noise.
+inline constexpr double kDeviationPerMeanError = 1.25;
+
+/// One stream's entries of an array. On a GPU the streams are interleaved, so that neighbouring
+/// threads read neighbouring words.
+struct Column {
+  double* first;
+  std::size_t stride;
+
+  QAPX_INLINE double& operator[](std::size_t k) const { return first[k * stride]; }
+  [[nodiscard]] QAPX_INLINE Column from(std::size_t k) const { return {&(*this)[k], stride}; }
+};
+
+/// The latest values of a sequence, by their numbers in it.
+struct Ring {
+  Column entries;
+  int size;         ///< A power of two.
+  std::int64_t origin = 0;  ///< The number of entry 0.
+
+  QAPX_INLINE double& operator[](std::int64_t k) const { return entries[(origin + k) & (size - 1)]; }
+  [[nodiscard]] QAPX_INLINE Ring from(std::int64_t k) const { return {entries, size, origin + k}; }
+};
+
+/// How far back the onset of a change is sought.
+inline constexpr int kRecentSamples = 128;
+/// The most means of blocks in a search for a period.
+inline constexpr int kMostBlocks = 512;
+
+struct History {
+  Ring samples;
+  Ring adjusted;  ///< The recent samples less their season.
+  Ring rows;      ///< Of the recent samples. A sparse stream skips some.
+  Column blocks;  ///< Room for the search.
+
+  static constexpr int kOtherEntries = 2 * kRecentSamples + kMostBlocks;
+
+  /// `memory` has `kept` + kOtherEntries entries.
+  QAPX_INLINE History(const Column& memory, int kept)
+      : samples{memory.from(kOtherEntries), kept},
+        adjusted{memory, kRecentSamples},
+        rows{memory.from(kRecentSamples), kRecentSamples},
+        blocks(memory.from(2 * kRecentSamples)) {}
+};
+
+}  // namespace qapx::sst::detail

@@ -1,0 +1,208 @@
+// The causal detectors of one stream.
+//
+// A sample loses its season, then its line and what the last sample foretold. Three CUSUM tests
+// watch the rest for a lasting change: in its mean, in its size, and in its likeness to the season.
+// A fourth test watches for novel values. After an alarm, the model goes back to its state before
+// the change, and takes that change in.
+#pragma once
+
+#include "qapx/core/sst/detail/monitor/cusum.hpp"
+#include "qapx/core/sst/detail/monitor/diagnosis.hpp"
+#include "qapx/core/sst/detail/monitor/novelty.hpp"
+#include "qapx/core/sst/detail/monitor/season.hpp"
+#include "qapx/core/sst/detail/monitor/units.hpp"
+
+namespace qapx::sst::detail {
+
+/// Two findings of one type are at least so many samples apart.
+inline constexpr int kLeastGap = 16;
+
+struct MonitorSettings {
+  double evidence = 0;  ///< The negated logarithm of the rate of false alarms.
+  int day = 0;          ///< The samples in one, or 0 if unknown.
+};
+
+class Monitor {
+ public:
+  /// Takes the stream's next sample, and calls report(Finding) for what it shows.
+  template <class Report>
+  QAPX_INLINE void add(double sample, std::int64_t row, const History& history,
+                       const MonitorSettings& settings, const Report& report) {
+    if (t_ == next_search_ && update_season(history, settings.day)) {
+      report(Finding{Finding::Type::period, Kind::season, 0, row, row, season_.period()});
+    }
+    const double value = history.samples[t_] = units_.convert(sample, t_ == 0);
+    history.rows[t_] = static_cast<double>(row);
+    const Residual residual = learn(history, t_);
+    test_novelty(novelty_.add(t_, value, residual), residual, row, settings, report);
+    test_changes(history, row, settings, report);
+    ++t_;
+  }
+
+ private:
+  enum Test { kMean, kSize, kLikeness, kTests };
+
+  /// What a change spoils before it is found.
+  struct Model {
+    Baseline baseline;
+    Cusum tests[kTests];
+  };
+
+  static constexpr int kQuietSamples = 48;  // After an alarm, no other like it is raised.
+  static constexpr int kReplayedSamples = 512;
+
+  QAPX_INLINE Residual learn(const History& history, std::int64_t t) {
+    const double season = season_.forecast(history.samples, t);
+    const double adjusted = history.adjusted[t] = history.samples[t] - season;
+    const Residual residual = model_.baseline.learn(adjusted, units_.least_noise());
+    if (residual.scale == 0) return residual;
+
+    const double standard = residual.innovation / residual.scale;
+    const double clipped = clip(standard, 3);
+    model_.tests[kMean].add(clipped, 0.8);
+    // The root of a Gaussian's size is nearly Gaussian, so rises and falls are tested alike.
+    model_.tests[kSize].add(::sqrt(least(::fabs(standard), 4.0)), 0.09);
+    if (season_.period() == 0) return residual;
+
+    seasonal_samples_ = least(seasonal_samples_ + 1, kMemory);
+    amplitude_ += (::fabs(season) - amplitude_) / seasonal_samples_;
+    const double spared = ::fabs(residual.deviation + season) - ::fabs(residual.deviation);
+    benefit_ += (spared - benefit_) / seasonal_samples_;
+    if (amplitude_ > 0) model_.tests[kLikeness].add(clipped * clip(season / amplitude_, 1), 0.9);
+    return residual;
+  }
+
+  /// Returns whether the period is now another. The model is then learnt anew from the history.
+  QAPX_INLINE bool update_season(const History& history, int day) {
+    constexpr std::int64_t kLongestWait = 2048;
+    next_search_ += greatest<std::int64_t>(kLeastGap, least(t_ / 8, kLongestWait));
+    const double old = season_.period();
+    const double period = PeriodSearch(history, t_, day).run(benefit_ > 0 ? old : 0);
+    const bool other = ::fabs(period - old) > 0.05 * old;
+    const int replayed = least(kReplayedSamples, history.samples.size / 8);
+    const std::int64_t first = other ? greatest<std::int64_t>(rounded(period), t_ - replayed) : t_;
+    season_.start(period, history.samples, first, history.samples.size - replayed);
+    if (!other) return false;
+
+    model_ = Model();
+    seasonal_samples_ = 0;
+    novelty_.forget_residuals();
+    line_starts_ = first;
+    for (std::int64_t t = first; t < t_; ++t) novelty_.add(t, history.samples[t], learn(history, t));
+    clear_tests();
+    save(t_ - 1);
+    return true;
+  }
+
+  template <class Report>
+  QAPX_INLINE void test_novelty(double evidence, const Residual& residual, std::int64_t row,
+                                const MonitorSettings& settings, const Report& report) {
+    const double threshold = settings.evidence + 0.6;
+    if (evidence <= threshold) return;
+    novelty_.clear();
+    if (t_ < greatest(last_novel_, last_change_) + kQuietSamples) return;
+    last_novel_ = t_;
+    report(Finding{Finding::Type::alarm, Kind::novel, 0, row, row,
+                   units_.restore(residual.deviation), evidence, threshold});
+  }
+
+  template <class Report>
+  QAPX_INLINE void test_changes(const History& history, std::int64_t row,
+                                const MonitorSettings& settings, const Report& report) {
+    constexpr double kCalm = 2;
+    constexpr double kSuspicious = 0.75;
+    caution_ *= 1 - 1.0 / kEpochSamples;
+    // A change that began with a novel value must outlast it to be reported too.
+    if (t_ < last_novel_ + kLeastGap) return clear_tests();
+
+    int test = kMean;
+    for (int other = kMean + 1; other < kTests; ++other) {
+      if (model_.tests[other].evidence() > model_.tests[test].evidence()) test = other;
+    }
+    const double evidence = model_.tests[test].evidence();
+    // Early on, a change cannot be told from the first cycle of a long season.
+    const double youth = 170 / static_cast<double>(t_ + 1);
+    const double threshold = (settings.evidence + 0.6) * (1 + youth * youth + caution_);
+    if (evidence > threshold) {
+      const Change change = take_in(history, test);
+      if (!is_news(change)) return;
+      const auto onset = static_cast<std::int64_t>(history.rows[t_ + 1 - change.samples]);
+      const bool in_units = change.kind == Kind::level || change.kind == Kind::trend;
+      report(Finding{Finding::Type::alarm, change.kind, 0, row, onset,
+                     in_units ? units_.restore(change.size) : change.size, evidence, threshold});
+    } else if (evidence > kSuspicious * threshold && t_ >= last_suspicion_ + kLeastGap) {
+      last_suspicion_ = t_;
+      report(Finding{Finding::Type::suspicion, Kind::sst, 0, row, row, 0, evidence, threshold});
+    } else if ((evidence < kCalm && t_ >= last_novel_ + 2 * kLeastGap) ||
+               t_ >= saved_at_ + kRecentSamples) {
+      save(t_);
+    }
+  }
+
+  /// Finds the change that set off `test`, and makes it part of the model.
+  QAPX_INLINE Change take_in(const History& history, int test) {
+    const double spread = greatest(saved_.baseline.spread(), units_.least_noise());
+    const auto reach = static_cast<int>(least<std::int64_t>(kRecentSamples, t_ - line_starts_));
+    const Diagnosis diagnosis(history, t_, reach, saved_.baseline.line,
+                              static_cast<int>(t_ - saved_at_), spread);
+    const Change change = test == kSize ? diagnosis.of_spread() : diagnosis.of_shift();
+
+    // If changes follow each other closely, they are what this stream does, and must be learnt.
+    const bool isolated = t_ > last_change_ + kRecentSamples;
+    const Line line = model_.baseline.line;
+    if (isolated) model_ = saved_;
+    if (change.kind == Kind::level || change.kind == Kind::trend) {
+      line_starts_ = t_ + 1 - change.samples;
+      model_.baseline.refit(history.adjusted, line_starts_, t_,
+                            isolated && change.kind == Kind::level);
+    } else {
+      model_.baseline.line = line;
+      model_.baseline.rescale(change.spread);
+    }
+    clear_tests();
+    save(t_);
+    return change;
+  }
+
+  QAPX_INLINE bool is_news(const Change& change) {
+    constexpr double kCautionPerAlarm = 0.2;
+    // While the forecast learns a new season, its errors fall.
+    const bool settling = change.kind == Kind::variance && change.size < 1 && t_ < season_settles_;
+    if (settling || t_ < last_change_ + kQuietSamples) return false;
+    if (change.kind == Kind::season) season_settles_ = t_ + rounded((kMostCycles + 2) * season_.period());
+    last_change_ = t_;
+    caution_ += kCautionPerAlarm;
+    return true;
+  }
+
+  QAPX_INLINE void clear_tests() {
+    for (Cusum& test : model_.tests) test.clear();
+  }
+
+  QAPX_INLINE void save(std::int64_t t) {
+    saved_ = model_;
+    saved_at_ = t;
+  }
+
+  static constexpr std::int64_t kNever = -kEpochSamples;
+
+  std::int64_t t_ = 0;  ///< The number of the sample at hand. Times below are such numbers too.
+  Units units_;
+  Season season_;
+  std::int64_t next_search_ = 48;
+  double seasonal_samples_ = 0;
+  double amplitude_ = 0;  ///< The mean size of the seasonal part.
+  double benefit_ = 0;    ///< By how much the mean deviation is smaller for the season.
+  Model model_;
+  Model saved_;  ///< When there was last no sign of a change.
+  std::int64_t saved_at_ = 0;
+  std::int64_t line_starts_ = 0;
+  Novelty novelty_;
+  double caution_ = 0;  ///< It raises the thresholds of a stream that has had many alarms of late.
+  std::int64_t last_novel_ = kNever;
+  std::int64_t last_change_ = kNever;
+  std::int64_t last_suspicion_ = kNever;
+  std::int64_t season_settles_ = 0;
+};
+
+}  // namespace qapx::sst::detail

@@ -1,0 +1,136 @@
+// The test for values unlike any before: a record, which the tail of the noise makes improbable.
+//
+// Noise sets records too, and heavy-tailed noise sets them by a wide margin, so a record alone
+// proves nothing. But real series have bursts that no model of noise explains, so improbability
+// alone would raise an alarm for each of them.
+#pragma once
+
+#include "qapx/core/sst/detail/monitor/baseline.hpp"
+
+namespace qapx::sst::detail {
+
+/// Tails and records remember between one and two times so many samples.
+inline constexpr int kEpochSamples = 4096;
+
+/// A generalised Pareto tail for sizes above 2 standard deviations, fitted by Hill's estimator.
+class Tail {
+ public:
+  static constexpr double kStart = 2;
+
+  /// The negated logarithm of the chance of at least `size`, or 0 if that is not in the tail.
+  [[nodiscard]] QAPX_INLINE double surprise(double size) const {
+    constexpr double kGaussianHill = 0.17;
+    constexpr double kMostHill = 0.45;  // That of Student's t with about 2.2 degrees of freedom.
+    if (size <= kStart) return 0;
+    const double exceedances = exceedances_ + kPrior;
+    const double hill = least(kMostHill, this->hill());
+    // So near the centre, light tails seem heavier than they are further out.
+    const double shape = greatest(0.01, least(2 * (hill - kGaussianHill), hill));
+    const double excess = ::log1p(shape * (size / kStart - 1) / hill) / shape;
+    // The second term is the excess, made smaller because few exceedances give an uncertain fit.
+    return ::log((count_ + 20 * kPrior) / exceedances) +
+           exceedances * ::log1p(excess / exceedances);
+  }
+
+  QAPX_INLINE void add(double size) {
+    constexpr double kKept = 1 - 1.0 / kEpochSamples;
+    constexpr double kMostLogExcess = 3;
+    const bool exceeds = size > kStart;
+    count_ = kKept * count_ + 1;
+    exceedances_ = kKept * exceedances_ + (exceeds ? 1 : 0);
+    log_excess_ = kKept * log_excess_ + (exceeds ? least(::log(size / kStart), kMostLogExcess) : 0);
+  }
+
+  [[nodiscard]] QAPX_INLINE double count() const { return count_; }
+
+  /// The mean logarithm of the sizes in the tail over its start.
+  [[nodiscard]] QAPX_INLINE double hill() const {
+    return (log_excess_ + 0.2 * kPrior) / (exceedances_ + kPrior);
+  }
+
+ private:
+  static constexpr double kPrior = 2;  // Exceedances, from a slightly heavy tail.
+
+  double count_ = 0;
+  double exceedances_ = 0;
+  double log_excess_ = 0;
+};
+
+/// The greatest value of this epoch and the last.
+class Maximum {
+ public:
+  [[nodiscard]] QAPX_INLINE double value() const { return greatest(current_, previous_); }
+
+  QAPX_INLINE void add(double value, bool new_epoch) {
+    if (new_epoch) previous_ = current_;
+    current_ = new_epoch ? value : greatest(current_, value);
+  }
+
+ private:
+  double current_ = -HUGE_VAL;
+  double previous_ = -HUGE_VAL;
+};
+
+class Novelty {
+ public:
+  /// Returns the evidence that the samples up to number `t` are novel. Neighbours in the tail add
+  /// up, so a burst counts for more than its highest value.
+  QAPX_INLINE double add(std::int64_t t, double value, const Residual& residual) {
+    constexpr double kLeastCount = 32;
+    constexpr double kUsualSurprise = 2.5;  // What a burst loses with each sample.
+    constexpr int kRecordLasts = 8;       // Samples.
+    constexpr double kWithoutRecord = 2;  // What a lone sample loses for setting none.
+    constexpr double kLightTail = 0.25;
+    const bool record = sets_record(t, value, residual);
+    if (residual.scale == 0) return 0;
+    const double size = ::fabs(residual.innovation) / residual.scale;
+    const double surprise = tail_.count() >= kLeastCount ? tail_.surprise(size) : 0;
+    tail_.add(size);
+
+    const double evidence = carried_ + surprise;
+    if (record) record_ends_ = t + kRecordLasts;
+    const bool burst_has_record = t <= record_ends_;
+    carried_ = greatest(0.0, evidence - kUsualSurprise);
+    if (carried_ == 0 && !record) record_ends_ = 0;
+    if (burst_has_record) return evidence;
+    // In light-tailed noise, one spike must not hide the next.
+    return tail_.hill() < kLightTail ? surprise - kWithoutRecord : 0;
+  }
+
+  /// Ends the present burst.
+  QAPX_INLINE void clear() { carried_ = 0; }
+
+  /// For residuals of another model.
+  QAPX_INLINE void forget_residuals() {
+    tail_ = Tail();
+    deviation_ = innovation_ = Maximum();
+  }
+
+ private:
+  QAPX_INLINE bool sets_record(std::int64_t t, double value, const Residual& residual) {
+    constexpr double kMargin = 0.1;
+    const double half_range = (high_.value() + negated_low_.value()) / 2;
+    const double beyond = greatest(value - high_.value(), -value - negated_low_.value());
+    const double deviation = ::fabs(residual.deviation);
+    const double innovation = ::fabs(residual.innovation);
+    const bool record = beyond > kMargin * half_range ||
+                        deviation > (1 + kMargin) * deviation_.value() ||
+                        innovation > (1 + kMargin) * innovation_.value();
+    const bool new_epoch = t % kEpochSamples == 0;
+    high_.add(value, new_epoch);
+    negated_low_.add(-value, new_epoch);
+    deviation_.add(deviation, new_epoch);
+    innovation_.add(innovation, new_epoch);
+    return record;
+  }
+
+  Tail tail_;
+  Maximum high_;
+  Maximum negated_low_;
+  Maximum deviation_;
+  Maximum innovation_;
+  double carried_ = 0;
+  std::int64_t record_ends_ = 0;
+};
+
+}  // namespace qapx::sst::detail

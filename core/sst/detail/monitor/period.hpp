@@ -1,0 +1,181 @@
+// The period of a series, by its average magnitude difference function (AMDF).
+//
+// At a period, the mean of |x[t] - x[t - lag]| dips below its mean over all shorter lags, as in YIN
+// (de Cheveigne and Kawahara, 2002). Short periods are sought in the latest samples, and long ones
+// in the means of blocks over all that are kept.
+#pragma once
+
+#include "qapx/core/sst/detail/monitor/history.hpp"
+
+namespace qapx::sst::detail {
+
+/// The most cycles that a forecast of the season draws on.
+inline constexpr int kMostCycles = 8;
+
+/// The AMDF of `count` values, after their drift is taken out.
+template <class Values>
+class Amdf {
+ public:
+  QAPX_INLINE Amdf(const Values& x, int count) : x_(x), count_(count) {
+    const int half = count / 2;
+    for (int i = 0; i < half; ++i) drift_ += x[count - half + i] - x[i];
+    drift_ /= static_cast<double>(half) * (count - half);
+  }
+
+  [[nodiscard]] QAPX_INLINE int count() const { return count_; }
+
+  /// Over the latest `most` pairs.
+  QAPX_INLINE double operator()(int lag, int most = 1 << 30) const {
+    constexpr int kSums = 4;  // Independent, so that additions overlap.
+    const int pairs = least(count_ - lag, most) / kSums * kSums;
+    const double drift = drift_ * lag;
+    double sums[kSums] = {};
+    for (int i = count_ - pairs; i < count_; i += kSums) {
+      QAPX_UNROLL
+      for (int k = 0; k < kSums; ++k) sums[k] += ::fabs(x_[i + k] - x_[i + k - lag] - drift);
+    }
+    return (sums[0] + sums[1] + sums[2] + sums[3]) / pairs;
+  }
+
+  /// How much worse a forecast is for having few cycles to average.
+  [[nodiscard]] QAPX_INLINE double handicap(int period) const {
+    return ::sqrt(1 + 1.0 / least(kMostCycles - 1, greatest(1, count_ / period - 1)));
+  }
+
+ private:
+  Values x_;
+  int count_;
+  double drift_ = 0;
+};
+
+class PeriodSearch {
+ public:
+  /// The samples in a day are `day`, or 0 if the times do not tell.
+  QAPX_INLINE PeriodSearch(const History& history, std::int64_t end, int day)
+      : blocks_(history.blocks),
+        count_(static_cast<int>(least<std::int64_t>(end, history.samples.size))),
+        samples_(history.samples.from(end - count_)),
+        amdf_(samples_, count_),
+        longest_(least(count_ / 2, history.samples.size / 8 * 3)),
+        day_(day) {}
+
+  /// The best period, which need not be whole, or 0. Another must be clearly better than `current`.
+  QAPX_INLINE double run(double current) {
+    if (current > 0) consider(rounded(current));
+    const int coarse = divide_up(count_, kMostBlocks / 2);
+    QAPX_ROLLED
+    for (int block = 1;; block = coarse) {
+      scan(block, block == coarse);
+      if (block == coarse) break;
+    }
+    return best_ == 0 || is_calendar(best_) ? best_ : refined(best_);
+  }
+
+ private:
+  static constexpr double kClearlyBetter = 0.9;
+
+  [[nodiscard]] QAPX_INLINE bool is_calendar(int period) const {
+    return period == day_ || period == 7 * day_;
+  }
+
+  /// Considers the best dip in the means of blocks, and perhaps the day and the week.
+  QAPX_INLINE void scan(int block, bool with_calendar) {
+    const int count = least(count_ / block, kMostBlocks);
+    for (int k = 0, i = count_ - count * block; k < count; ++k) {
+      double sum = 0;
+      for (int j = 0; j < block; ++j) sum += samples_[i++];
+      blocks_[k] = sum;
+    }
+    const Amdf<Column> amdf(blocks_, count);
+    int dip = 0;
+    double least_cost = HUGE_VAL;
+    double before = amdf(1);
+    double here = amdf(2);
+    double total = before;
+    for (int lag = 2; lag <= least(count / 2, longest_ / block); ++lag) {
+      const double after = amdf(lag + 1);
+      total += here;
+      // Few cycles resemble each other by chance, so they must make a deeper dip.
+      const double depth = total > 0 ? 1 - here * lag / total : 0;
+      const double support = depth > 0.1 ? depth * ::sqrt(1.0 * count / greatest(lag, 8) - 0.5) : 0;
+      const double cost = here * amdf.handicap(lag);
+      if (support > 1 && here <= least(before, after) && cost < kClearlyBetter * least_cost &&
+          recurs(amdf, lag, (1 - depth / 2) * total / lag)) {
+        least_cost = cost;
+        dip = lag;
+      }
+      for (int days = 1; with_calendar && support > 0.5 && days <= 7; days += 6) {
+        if ((days * day_ + block / 2) / block == lag) consider(days * day_);
+      }
+      before = here;
+      here = after;
+    }
+    if (dip > 0) consider(least_near(dip * block, block - 1, greatest(2 * dip * block, 1024)));
+  }
+
+  /// Whether the dip comes again at twice the lag, as one by chance does not.
+  QAPX_INLINE static bool recurs(const Amdf<Column>& amdf, int lag, double height) {
+    if (3 * lag > amdf.count()) return true;
+    return least(amdf(2 * lag), least(amdf(2 * lag - 1), amdf(2 * lag + 1))) < height;
+  }
+
+  /// The lag within `reach` of `centre` at which so many `pairs` differ least.
+  [[nodiscard]] QAPX_INLINE int least_near(int centre, int reach, int pairs) const {
+    int best = centre;
+    double lowest = HUGE_VAL;
+    for (int lag = greatest(2, centre - reach); reach > 0 && lag <= centre + reach; ++lag) {
+      const double here = amdf_(lag, pairs);
+      if (here < lowest) {
+        lowest = here;
+        best = lag;
+      }
+    }
+    return best;
+  }
+
+  QAPX_INLINE void consider(int period) {
+    period = least(period, longest_);
+    if (period == best_) return;
+    const double favour = is_calendar(period) ? 0.93 : 1;
+    const double cost = favour * amdf_(period) * amdf_.handicap(period);
+    // A divisor of the best, and the calendar's version of it, need only be better.
+    const bool simpler = best_ % period == 0 || (is_calendar(period) && period < 2 * best_);
+    if (cost >= (simpler ? 1 : kClearlyBetter) * best_cost_) return;
+    best_ = period;
+    best_cost_ = cost;
+  }
+
+  /// The dip at k periods places the period k times as finely.
+  [[nodiscard]] QAPX_INLINE double refined(double period) const {
+    const int wide = greatest(1, rounded(period / 8));
+    for (int cycles = 1; cycles <= 2 * kMostCycles; cycles *= 2) {
+      if (cycles * period + 2 * wide + 2 > 0.7 * count_) break;
+      period = greatest(2.0, bottom_near(rounded(cycles * period), wide) / cycles);
+    }
+    return least<double>(period, longest_);
+  }
+
+  /// The bottom of a smooth season's dip is lost in noise, but its flanks are steep, so a parabola
+  /// through points that are `wide` apart finds it. A sharp dip shows its bottom by itself.
+  [[nodiscard]] QAPX_INLINE double bottom_near(int lag, int wide) const {
+    const int lowest = least_near(lag, 1, count_);
+    const double here = amdf_(lowest);
+    const double left = amdf_(lowest - wide);
+    const double right = amdf_(lowest + wide);
+    const double curvature = left + right - 2 * here;
+    if (!(curvature > 0)) return lowest;
+    const double vertex = lowest + wide * clip((left - right) / curvature / 2, 1);
+    return amdf_(rounded(vertex)) <= 1.03 * here && here > 0.05 * curvature ? vertex : lowest;
+  }
+
+  Column blocks_;
+  int count_;
+  Ring samples_;
+  Amdf<Ring> amdf_;
+  int longest_;
+  int day_;
+  int best_ = 0;
+  double best_cost_ = HUGE_VAL;
+};
+
+}  // namespace qapx::sst::detail

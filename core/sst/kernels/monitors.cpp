@@ -1,0 +1,207 @@
+// A monitor is sequential, so each stream gets one thread.
+#include "qapx/core/sst/detail/monitors.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "qapx/core/portable/loops.hpp"
+#include "qapx/core/sst/detail/monitor/monitor.hpp"
+
+namespace qapx::sst::detail {
+namespace {
+
+struct MonitorKernel {
+  MonitorSettings settings;
+  int streams = 0;
+  int kept = 0;
+  Monitor* monitors = nullptr;
+  double* memory = nullptr;
+  std::size_t stream_stride = 0;  ///< In `memory`, as is the next.
+  std::size_t entry_stride = 0;
+  Finding* findings = nullptr;
+  int* found = nullptr;
+  const double* samples = nullptr;
+  std::int64_t first_row = 0;
+  int rows = 0;
+
+  QAPX_INLINE void operator()(std::size_t stream) const {
+    const History history({memory + stream * stream_stride, entry_stride}, kept);
+    const auto report = [&](Finding finding) {
+      finding.channel = static_cast<int>(stream);
+      findings[atomic::add(found, 1)] = finding;
+    };
+    Monitor monitor = monitors[stream];
+    for (int row = 0; row < rows; ++row) {
+      const double sample = samples[static_cast<std::size_t>(row) * streams + stream];
+      if (!std::isnan(sample)) monitor.add(sample, first_row + row, history, settings, report);
+    }
+    monitors[stream] = monitor;
+  }
+
+  void take(std::size_t sample_count, std::int64_t first, int day) {
+    rows = static_cast<int>(sample_count / streams);
+    first_row = first;
+    settings.day = day;
+  }
+};
+
+std::size_t entries_of(const MonitorShape& shape) { return shape.kept() + History::kOtherEntries; }
+
+/// A stream may find a novel value, a lasting change, a suspicion and a period in each gap.
+std::size_t most_findings(const MonitorShape& shape) {
+  return std::size_t{4} * shape.streams * (shape.most_rows / kLeastGap + 1);
+}
+
+MonitorKernel kernel_for(const MonitorShape& shape, double false_alarms) {
+  return {{-std::log(false_alarms)}, shape.streams, shape.kept()};
+}
+
+class HostMonitors final : public Monitors {
+ public:
+  HostMonitors(std::optional<Device> threads, const MonitorShape& shape, double false_alarms)
+      : threads_(std::move(threads)),
+        monitors_(shape.streams),
+        memory_(std::make_unique_for_overwrite<double[]>(entries_of(shape) * shape.streams)),
+        findings_(most_findings(shape)),
+        kernel_(kernel_for(shape, false_alarms)) {
+    kernel_.monitors = monitors_.data();
+    kernel_.memory = memory_.get();
+    kernel_.stream_stride = entries_of(shape);
+    kernel_.entry_stride = 1;
+    kernel_.findings = findings_.data();
+    kernel_.found = &found_;
+  }
+
+  void submit(std::span<const double> samples, std::int64_t first_row, int day) override {
+    found_ = 0;
+    kernel_.samples = samples.data();
+    kernel_.take(samples.size(), first_row, day);
+    if (threads_) {
+      for_each(*threads_, "qapx::sst::monitors", monitors_.size(), kernel_);
+      threads_->fence();
+    } else {
+      for (std::size_t stream = 0; stream < monitors_.size(); ++stream) kernel_(stream);
+    }
+    done_.emplace_back(findings_.begin(), findings_.begin() + found_);
+  }
+
+  std::vector<Finding> collect() override {
+    std::vector<Finding> findings = std::move(done_.front());
+    done_.pop_front();
+    return findings;
+  }
+
+ private:
+  std::optional<Device> threads_;
+  std::vector<Monitor> monitors_;
+  std::unique_ptr<double[]> memory_;  ///< Its pages are not touched until they are needed.
+  std::vector<Finding> findings_;
+  int found_ = 0;
+  MonitorKernel kernel_;
+  std::deque<std::vector<Finding>> done_;
+};
+
+/// It has a queue of its own, beside those of the scores. Findings are few, so the kernel writes
+/// them straight to the host.
+class DeviceMonitors final : public Monitors {
+ public:
+  DeviceMonitors(const Device& device, const MonitorShape& shape, double false_alarms)
+      : queue_(device.traits().index),
+        monitors_(queue_, "qapx::sst::monitors", std::vector<Monitor>(shape.streams)),
+        memory_(queue_, "qapx::sst::histories", entries_of(shape) * shape.streams),
+        samples_(queue_, "qapx::sst::samples", std::size_t{1} * shape.most_rows * shape.streams),
+        count_(queue_, "qapx::sst::count", 1),
+        staged_(pinned<double>(samples_.size())),
+        findings_(pinned<Finding>(most_findings(shape))),
+        found_(pinned<int>(1)),
+        kernel_(kernel_for(shape, false_alarms)) {
+    kernel_.monitors = monitors_.data();
+    kernel_.memory = memory_.data();
+    kernel_.stream_stride = 1;
+    kernel_.entry_stride = shape.streams;
+    kernel_.findings = findings_.get();
+    kernel_.found = count_.data();
+    kernel_.samples = samples_.data();
+    launch();  // Without rows, it loads the kernel before any sample is waiting.
+    queue_.fence();
+  }
+
+  ~DeviceMonitors() override { queue_.fence(); }
+
+  void submit(std::span<const double> samples, std::int64_t first_row, int day) override {
+    finish();
+    std::ranges::copy(samples, staged_.get());
+    queue_.copy_to_device(samples_.data(), staged_.get(), samples.size_bytes());
+    kernel_.take(samples.size(), first_row, day);
+    launch();
+    running_ = true;
+  }
+
+  std::vector<Finding> collect() override {
+    if (done_.empty()) finish();
+    std::vector<Finding> findings = std::move(done_.front());
+    done_.pop_front();
+    return findings;
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] std::shared_ptr<T> pinned(std::size_t count) const {
+    return std::static_pointer_cast<T>(
+        queue_.allocate("qapx::sst::staged", count * sizeof(T), true));
+  }
+
+  void launch() {
+    count_.zero();
+    for_each(queue_, "qapx::sst::monitors", monitors_.size(), kernel_);
+    queue_.copy_to_host(found_.get(), count_.data(), sizeof(int));
+  }
+
+  void finish() {
+    if (!std::exchange(running_, false)) return;
+    queue_.fence();
+    done_.emplace_back(findings_.get(), findings_.get() + *found_);
+  }
+
+  Device queue_;
+  Buffer<Monitor> monitors_;
+  Buffer<double> memory_;
+  Buffer<double> samples_;
+  Buffer<int> count_;
+  std::shared_ptr<double> staged_;
+  std::shared_ptr<Finding> findings_;
+  std::shared_ptr<int> found_;
+  MonitorKernel kernel_;
+  bool running_ = false;
+  std::deque<std::vector<Finding>> done_;
+};
+
+}  // namespace
+
+int MonitorShape::kept() const {
+  constexpr std::int64_t kMostSamples = 1 << 27;
+  int samples = 8192;
+  while (std::int64_t{samples} * job_streams > kMostSamples) samples /= 2;
+  return samples;
+}
+
+std::size_t MonitorShape::bytes() const {
+  return streams * ((entries_of(*this) + most_rows) * sizeof(double) + sizeof(Monitor));
+}
+
+std::unique_ptr<Monitors> Monitors::make(const Device& device, Engine engine,
+                                         const MonitorShape& shape, double false_alarms) {
+  // A host's core is faster than so few of a GPU's threads.
+  constexpr int kLeastGpuStreams = 48;
+  const bool on_gpu = device.traits().is_gpu();
+  if (engine == Engine::teams ||
+      (engine == Engine::device && on_gpu && shape.job_streams >= kLeastGpuStreams)) {
+    return std::make_unique<DeviceMonitors>(device, shape, false_alarms);
+  }
+  const bool threaded = engine == Engine::device && !on_gpu;
+  return std::make_unique<HostMonitors>(threaded ? std::optional(device) : std::nullopt, shape,
+                                        false_alarms);
+}
+
+}  // namespace qapx::sst::detail
