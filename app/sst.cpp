@@ -113,7 +113,7 @@ void follow_paced(const Invocation& call, const SstOptions& options,
                                options.rate,
                                most,
                                feed.layout().sparse,
- options.detection};
+                               options.detection};
   call.note("timing windows");
   const sst::WindowPlan plan = parallel::measure_windows(slot, job);
   outcome.report_plan(plan, slot.device.traits().is_gpu());

@@ -74,7 +74,16 @@ def accuracy(options: Namespace) -> str:
                 truth = lapack_scores(piece, window, scale=scale)
                 errors.append(np.max(abs(found - truth)[np.isfinite(truth)]) / np.nanmax(truth))
         rows.append([name, *correlations, f"{np.max(errors):.0e}"])
-    header = ["Series", "ika, w = 50", "200", "Range, 50", "200", "Unscaled, 50", "200", "Error of exact"]
+    header = [
+        "Series",
+        "ika, w = 50",
+        "200",
+        "Range, 50",
+        "200",
+        "Unscaled, 50",
+        "200",
+        "Error of exact",
+    ]
     return markdown_table(header, rows)
 
 
@@ -203,7 +212,8 @@ def windows(options: Namespace) -> str:
 
 
 SECTIONS: dict[str, Callable[[Namespace], str]] = {
-    section.__name__: section for section in (accuracy, core, rates, svd, live, windows, changes, noise, tcpd, nab)
+    section.__name__: section
+    for section in (accuracy, core, rates, svd, live, windows, changes, noise, tcpd, nab)
 }
 
 

@@ -110,7 +110,14 @@ def nab(options: Namespace) -> str:
         result = run_qapx(options.qapx, "sst", path)
         probation = min(750, int(0.15 * len(times)))
         alarms = [event["row"] for event in result["events"] if event["row"] >= probation]
-        rows.append([path.stem, f"{result['periods']['value']:.0f}", len(windows), *nab_score(windows, alarms)])
+        rows.append(
+            [
+                path.stem,
+                f"{result['periods']['value']:.0f}",
+                len(windows),
+                *nab_score(windows, alarms),
+            ]
+        )
     anomalies, hit, false, score = (sum(row[k] for row in rows) for k in range(2, 6))
     lines = [[*row[:5], ""] for row in rows]
     for name, (hits, wrong, points) in (("All", (hit, false, score)), ("Never fires", (0, 0, 0))):

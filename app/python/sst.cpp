@@ -20,7 +20,8 @@ nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable po
   request.read("day", options.day);
   sst::Detection& detection = options.detection.emplace();
   detection.kinds = {};
-  for (const auto& kind : request.get<std::vector<std::string>>("detect")) detection.kinds.add(kind);
+  for (const auto& kind : request.get<std::vector<std::string>>("detect"))
+    detection.kinds.add(kind);
   request.read("false_alarms", detection.false_alarms);
   const bool segmented = request.get<bool>("segment");
   std::vector<std::vector<std::int64_t>> segments;
@@ -30,8 +31,8 @@ nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable po
   });
   nb::list alarms;
   for (const sst::Alarm& alarm : result.alarms) {
-    alarms.append(
-        nb::make_tuple(alarm.channel, alarm.row, alarm.onset, alarm.score, alarm.threshold, name_of(alarm.kind), alarm.size));
+    alarms.append(nb::make_tuple(alarm.channel, alarm.row, alarm.onset, alarm.score,
+                                 alarm.threshold, name_of(alarm.kind), alarm.size));
   }
   nb::dict dict;
   dict["scores"] = to_array(std::move(result.scores));

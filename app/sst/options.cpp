@@ -42,11 +42,14 @@ sst::Detection detection_of(const Invocation& call) {
     detection.kinds = {};
     for (const std::string_view name : list_items(*list)) detection.kinds.add(name);
   } else if (given(call, "threshold") && !rate) {
-    call.note("--threshold is the score's, so only its alarms are raised; --detect all adds others");
+    call.note(
+        "--threshold is the score's, so only its alarms are raised; --detect all adds others");
     detection = sst::Detection::score_alone();
   }
-  if (!detection.monitored()) call.warn_if_given("--detect sst, which has --threshold", {"false-alarms"});
-  if (!detection.kinds.has(sst::Kind::sst)) call.warn_if_given("--detect without sst", {"threshold"});
+  if (!detection.monitored())
+    call.warn_if_given("--detect sst, which has --threshold", {"false-alarms"});
+  if (!detection.kinds.has(sst::Kind::sst))
+    call.warn_if_given("--detect without sst", {"threshold"});
   detection.check();
   return detection;
 }
@@ -56,8 +59,8 @@ sst::Choices choices_of(const Invocation& call) {
     return static_cast<int>(count(call, name, most).value_or(0));
   };
   return {size("columns", sst::kMostWindow), size("lag", sst::kMostLag),
-          size("rank", sst::kMostRank),
-          method_of(call), sst::scaling_named(call.get<std::string>("scale").value_or("center"))};
+          size("rank", sst::kMostRank), method_of(call),
+          sst::scaling_named(call.get<std::string>("scale").value_or("center"))};
 }
 
 std::vector<SstOptions::Window> windows_of(const Invocation& call, const sst::Choices& choices) {
@@ -168,7 +171,8 @@ SstOptions::SstOptions(const Invocation& call)
   source.dataset = call.get<std::string>("dataset");
   source.warn = [&call](const std::string& doubt) { call.warn(doubt); };
   read_latency_options(call, *this);
-  if (segment && paced()) throw InputError("--segment is for recorded series, and --latency for live ones");
+  if (segment && paced())
+    throw InputError("--segment is for recorded series, and --latency for live ones");
 
   if (!events && !call.flag("json") && !prints(output) && !prints(long_output)) events.emplace("-");
 }

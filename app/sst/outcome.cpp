@@ -80,9 +80,10 @@ Track& SstOutcome::add_track(std::vector<sst::Channel> channels,
     names.push_back(layout.streams[stream] +
                     (uses[stream] > 1 ? fmt::format(":{}", settings.window) : suffix));
   }
-  Track& track = tracks_.emplace_back(std::move(channels), names, limit,
-                                      sst::Detector(names.size(), options_.deviations, options_.detection),
-                                      sst::Latencies(limit), io::StreamTrace(names));
+  Track& track =
+      tracks_.emplace_back(std::move(channels), names, limit,
+                           sst::Detector(names.size(), options_.deviations, options_.detection),
+                           sst::Latencies(limit), io::StreamTrace(names));
   if (output) {
     using Mode = io::Output::Mode;
     const bool live = io::is_pipe(options_.source.path) || options_.rate > 0;
@@ -201,7 +202,8 @@ void SstOutcome::deliver_segments(std::vector<std::vector<std::int64_t>> starts)
   for (int c = 0, next_stream = 0; c < std::ssize(track.channels); ++c) {
     if (track.channels[c].stream != next_stream) continue;
     for (const std::int64_t row : starts[next_stream]) {
-      Json event{{"event", "segment"}, {"stream", feed_.layout().streams[next_stream]}, {"row", row}};
+      Json event{
+          {"event", "segment"}, {"stream", feed_.layout().streams[next_stream]}, {"row", row}};
       if (!times.empty()) event["time"] = times[row];
       lines += line_of(event);
       track.trace.add_segment(c, row, times.empty() ? "" : times[row]);
@@ -313,7 +315,8 @@ Json SstOutcome::json() const {
   const std::vector<std::string>& streams = feed_.layout().streams;
   if (options_.detection.monitored()) {
     result["false_alarms"] = options_.detection.false_alarms;
-    result["periods"] = by_stream(streams, tracks_.front().detector.periods(tracks_.front().channels));
+    result["periods"] =
+        by_stream(streams, tracks_.front().detector.periods(tracks_.front().channels));
   }
   if (segments_) result["segments"] = by_stream(streams, *segments_);
   for (const Track& track : tracks_) {
@@ -368,18 +371,19 @@ Exit SstOutcome::finish(bool signalled) {
   result["scores"] = scores;
   result["alarms"] = alarms;
   result["stop_reason"] = signalled ? "signal" : "end";
-  std::string verdict = alarms > 0 ? counted(alarms, "alarm") : armed ? "no change" : "too short to tell";
+  std::string verdict = alarms > 0 ? counted(alarms, "alarm")
+                        : armed    ? "no change"
+                                   : "too short to tell";
   if (segments_) {
     std::int64_t starts = 0;
     for (const auto& rows : *segments_) starts += std::ssize(rows);
-    verdict = fmt::format("{}, {} offline", counted(alarms, "alarm"), counted(starts, "change point"));
+    verdict =
+        fmt::format("{}, {} offline", counted(alarms, "alarm"), counted(starts, "change point"));
   }
-  const std::string text =
-      fmt::format("{}, {}, window {}: {} ({} in {:.3g} s)",
-                  counted(std::ssize(feed_.layout().streams), "stream"),
-                  counted(tracks_.front().rows, "row"), fmt::join(windows_of(tracks_), " and "),
-verdict,
-                  counted(scores, "score"), seconds);
+  const std::string text = fmt::format(
+      "{}, {}, window {}: {} ({} in {:.3g} s)",
+      counted(std::ssize(feed_.layout().streams), "stream"), counted(tracks_.front().rows, "row"),
+      fmt::join(windows_of(tracks_), " and "), verdict, counted(scores, "score"), seconds);
   call_.print_result(text + '\n', std::move(result), seconds);
   writes.confirm();
   if (signalled) return Exit::signalled;

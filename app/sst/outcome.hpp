@@ -52,7 +52,9 @@ class SstOutcome {
   void adapt(Track& track, const sst::Settings& settings, bool overwhelmed);
 
   /// The rows so far, if they are kept for segments and nothing has failed.
-  [[nodiscard]] const detail::Recording* recording() const { return recording_ && !failure_ ? &*recording_ : nullptr; }
+  [[nodiscard]] const detail::Recording* recording() const {
+    return recording_ && !failure_ ? &*recording_ : nullptr;
+  }
   void deliver_segments(std::vector<std::vector<std::int64_t>> starts);
 
   Exit finish(bool signalled);

@@ -96,7 +96,8 @@ std::vector<int> Detector::unarmed() const {
   std::vector<int> channels;
   for (int c = 0; c < std::ssize(states_); ++c) {
     const State& state = states_[c];
-    if (detection_.monitored() ? state.samples < kMonitorSamples : !state.armed) channels.push_back(c);
+    if (!state.armed && !(detection_.monitored() && state.samples >= kMonitorSamples))
+      channels.push_back(c);
   }
   return channels;
 }

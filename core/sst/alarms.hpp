@@ -1,5 +1,5 @@
-// Turning scores into alarms, by a threshold that each channel learns from its own past, and joining
-// them with those of the monitors.
+// Turning scores into alarms, by a threshold that each channel learns from its own past, and
+// joining them with those of the monitors.
 #pragma once
 
 #include <cmath>

@@ -19,7 +19,9 @@ enum class Scaling { range, none, center };
 
 inline constexpr std::array<std::string_view, 3> kScalingNames{"range", "none", "center"};
 
-constexpr std::string_view name_of(Scaling scaling) { return kScalingNames[static_cast<int>(scaling)]; }
+constexpr std::string_view name_of(Scaling scaling) {
+  return kScalingNames[static_cast<int>(scaling)];
+}
 
 /// Throws InputError if there is none of that name.
 Scaling scaling_named(std::string_view name);

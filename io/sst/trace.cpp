@@ -61,7 +61,10 @@ void draw_segments(Chart& chart, const RunRecord& run, const std::string& name) 
   for (std::size_t k = 0, drawn = 0; k < rows.size() && drawn < kMostListedAlarms; ++k) {
     if (channels[k] != name) continue;
     const auto row = static_cast<double>(rows[k]);
-    chart.series.push_back({drawn++ == 0 ? "Start of a segment" : "", Mark::dashed, kBlack, {{row, low.y}, {row, high.y}}});
+    chart.series.push_back({drawn++ == 0 ? "Start of a segment" : "",
+                            Mark::dashed,
+                            kBlack,
+                            {{row, low.y}, {row, high.y}}});
   }
 }
 
@@ -71,7 +74,10 @@ void list_segments(Page& page, const RunRecord& run) {
   const auto& rows = column<Wholes>(run, "segments", "row");
   const auto& times = column<Texts>(run, "segments", "time");
   const std::size_t listed = std::min(rows.size(), kMostListedAlarms);
-  DataTable table{listed < rows.size() ? fmt::format("The first {} starts of segments", listed) : "Starts of segments", {"Stream", "Row", "Time"}, {}};
+  DataTable table{listed < rows.size() ? fmt::format("The first {} starts of segments", listed)
+                                       : "Starts of segments",
+                  {"Stream", "Row", "Time"},
+                  {}};
   for (std::size_t k = 0; k < listed; ++k) table.rows.push_back({channels[k], rows[k], times[k]});
   page.add(table, "segments");
 }
@@ -163,14 +169,9 @@ void StreamTrace::fill(RunRecord& run) const {
                                             {"low", Reals()},
                                             {"high", Reals()},
                                             {"score", Reals()}};
-  Columns& alarms = run.tables["alarms"] = {{"channel", Texts()},
-                                            {"time", Texts()},
-                                            {"row", Wholes()},
-                                            {"score", Reals()},
-                                            {"threshold", Reals()},
-{"kind", Texts()},
-{"onset", Wholes()},
-{"size", Reals()}};
+  Columns& alarms = run.tables["alarms"] = {
+      {"channel", Texts()},   {"time", Texts()}, {"row", Wholes()},   {"score", Reals()},
+      {"threshold", Reals()}, {"kind", Texts()}, {"onset", Wholes()}, {"size", Reals()}};
   const auto put = []<class T>(Columns& table, const char* name, const T& value) {
     std::get<std::vector<T>>(table[name]).push_back(value);
   };
@@ -194,7 +195,8 @@ void StreamTrace::fill(RunRecord& run) const {
     put(alarms, "size", alarm.size);
   }
   if (segments_.empty()) return;
-  Columns& segments = run.tables["segments"] = {{"channel", Texts()}, {"row", Wholes()}, {"time", Texts()}};
+  Columns& segments =
+      run.tables["segments"] = {{"channel", Texts()}, {"row", Wholes()}, {"time", Texts()}};
   for (const auto& [channel, row, time] : segments_) {
     put(segments, "channel", names_[channel]);
     put(segments, "row", row);
@@ -237,8 +239,8 @@ void add_streams(Page& page, const LoggedJob& logged) {
         {"Stream", "Row", "Time", "Score", "Threshold", "Kind", "Size", "Onset"},
         {}};
     for (std::size_t k = 0; k < listed; ++k) {
-      table.rows.push_back(
-          {alarms.channel[k], alarms.row[k], alarms.time[k], alarms.score[k], alarms.threshold[k], alarms.kind[k], alarms.size[k], alarms.onset[k]});
+      table.rows.push_back({alarms.channel[k], alarms.row[k], alarms.time[k], alarms.score[k],
+                            alarms.threshold[k], alarms.kind[k], alarms.size[k], alarms.onset[k]});
     }
     page.add(table, "alarms");
     list_segments(page, run);

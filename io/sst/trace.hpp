@@ -50,8 +50,8 @@ class StreamTrace {
 /// Marks `job` as one whose runs a StreamTrace fills.
 void describe_streams(JobRecord& job);
 
-/// Adds a section with each traced channel's series, scores, alarms and segments. Throws InputError if the
-/// job is damaged or of a newer version.
+/// Adds a section with each traced channel's series, scores, alarms and segments. Throws InputError
+/// if the job is damaged or of a newer version.
 void add_streams(Page& page, const LoggedJob& logged);
 
 }  // namespace qapx::io

@@ -133,7 +133,10 @@ Result score(const Executor& executor, std::span<const double> samples, int stre
             std::ranges::copy(detector.examine(rows, result.channels, scores),
                               std::back_inserter(result.alarms));
             result.scores.insert(result.scores.end(), scores.begin(), scores.end());
-          }, false, {}, detection});
+          },
+          false,
+          {},
+          detection});
   result.periods = detector.periods(result.channels);
   result.seconds = work.seconds();
   call.finish();
@@ -146,9 +149,9 @@ std::vector<std::vector<std::int64_t>> segment(const Executor& executor,
   const std::function<bool()> never;
   const parallel::detail::Call call(executor, "qapx::sst::segment", never);
   executor.ranks().on_root([&] {
- check_samples(samples, streams, day);
- detail::require_segmentable(samples.size());
- });
+    check_samples(samples, streams, day);
+    detail::require_segmentable(samples.size());
+  });
   return parallel::detail::segment_streams(executor.ranks(), samples, streams, day);
 }
 

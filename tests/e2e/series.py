@@ -7,6 +7,7 @@ from harness import ROOT, run_json
 
 sys.path.append(str(ROOT / "jobs"))
 from sst_reference import lapack_scores, read_scores  # noqa: E402, F401
+from sst_series import NOISES, ONSET, changed_series  # noqa: E402, F401
 
 
 def noisy_wave(rows, seed=1):

@@ -12,13 +12,14 @@ from harness import DATA, QAPX, ROOT, error_of, needs_data, run
 from series import lapack_scores, noisy_wave, read_scores, score, table
 
 FIXTURES = ROOT / "tests" / "fixtures"
+AS_IN_0_1 = ("--scale", "range", "--detect", "sst")
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_both_methods_give_lapacks_scores_for_any_shape(tmp_path, seed):
     draw = np.random.default_rng(seed)
     window, columns, lag, rank = draw.integers((6, 5, 1, 1), (24, 30, 40, 5))
-    scale = ("range", "none")[seed % 2]
+    scale = ("range", "none", "center")[seed % 3]
     step = 30 * (np.arange(130) > 100)
     streams = [noisy_wave(130, seed) + step, draw.normal(size=130).cumsum(), draw.normal(size=130)]
     truth = np.transpose([lapack_scores(x, window, columns, lag, rank, scale) for x in streams])
@@ -42,7 +43,7 @@ def test_ika_follows_lapack_on_the_hardest_real_series(tmp_path, name):
 
 
 @pytest.mark.parametrize("method", ["ika", "exact"])
-@pytest.mark.parametrize("scale", ["range", "none"])
+@pytest.mark.parametrize("scale", ["center", "range", "none"])
 def test_degenerate_series_have_finite_scores(tmp_path, method, scale):
     rows, wave = np.arange(90), noisy_wave(90)
     unchanging = [0 * rows, 0 * rows + 7.1, rows, (-1) ** rows, np.sin(rows)]
@@ -71,12 +72,12 @@ def test_scores_and_alarms_are_the_same_on_any_ranks(tmp_path):
     assert list(waiting) == [2 * w + w // 3 - 2 for w in (20, 12, 31, 20)]
 
 
-def test_alarms_find_changes_and_little_else(tmp_path):
+def test_the_scores_alarms_find_changes_and_little_else(tmp_path):
     rows = np.arange(2000)
     noise = np.random.default_rng(1).normal(size=(20, 2000))
     faster = np.sin(np.where(rows < 1500, 0.25, 0.5) * rows) + 0.1 * noise[0]
     streams = [faster, noise[1] + 10 * (rows >= 1500), noise[2] - 10 * (rows >= 1500), *noise[3:]]
-    events = score(tmp_path, table(streams))[0]["events"]
+    events = score(tmp_path, table(streams), *AS_IN_0_1)[0]["events"]
     timely = [e["stream"] for e in events if 1490 <= e["onset"] <= e["row"] < 1524]
     assert sorted(timely) == ["column1", "column2", "column3"]
     assert len(events) <= 3 + 2  # White noise raises about one alarm in 100,000 rows.
@@ -98,7 +99,7 @@ def test_the_report_draws_a_log_and_keeps_names_as_text(tmp_path):
     values = noisy_wave(2500) + 9 * (np.arange(2500) >= 2000)
     result, _ = score(tmp_path, table([values], [name]), "--log", tmp_path / "run.h5")
     assert (tmp_path / "z.csv").read_text().startswith(f"row,'{name}\n")
-    (event,) = result["events"]
+    event = result["events"][0]
     assert event["stream"] == name
     run("report", tmp_path / "run.h5", "-o", tmp_path / "r.html", "--export", tmp_path / "parts")
     page = (tmp_path / "r.html").read_text()
@@ -114,7 +115,8 @@ def test_version_1_of_the_log_and_the_events(tmp_path):
     run("report", FIXTURES / "sst-v1.h5", "-o", tmp_path / "r.html")
     assert "120 rows and 104 scores: 1 alarm." in (tmp_path / "r.html").read_text()
     text = table([range(120), [0] * 100 + [1] * 20], ["t", "x"])
-    event = json.loads(run("sst", "-", "--window", 8, input=text).stdout)
+    event = json.loads(run("sst", "-", "--window", 8, *AS_IN_0_1, input=text).stdout)
+    assert (event.pop("kind"), event.pop("size")) == ("sst", event["score"])
     assert event == pytest.approx(json.loads((FIXTURES / "sst-v1.jsonl").read_text()), rel=1e-3)
 
 

@@ -120,7 +120,8 @@ def test_a_list_keeps_its_name_below_settings():
 def test_rounding_error_is_no_change(tmp_path):
     values = [0.3] * 200 + [0.1 + 0.2] * 100
     assert score(tmp_path, table([values]), *WINDOW)[0]["alarms"] == 0
-    assert score(tmp_path, table([[*values, *[0.3000001] * 50]]), *WINDOW)[0]["alarms"] == 1
+    events = score(tmp_path, table([[*values, *[0.3000001] * 50]]), *WINDOW)[0]["events"]
+    assert {event["onset"] for event in events} == {len(values)}
 
 
 @pytest.mark.parametrize(
@@ -228,8 +229,9 @@ def test_a_generated_series_changes_where_it_says(tmp_path):
     changes = run_json("generate", "series", 3000, "--changes", 2, "-o", tmp_path / "x.csv")[
         "changes"
     ]
-    rows = [event["row"] for event in run_json("sst", tmp_path / "x.csv")["events"]]
-    assert changes == [1000, 2000] and rows == pytest.approx([1010, 2010], abs=10)
+    events = run_json("sst", tmp_path / "x.csv")["events"]
+    onsets = [event["onset"] for event in events if event["kind"] != "novel"]
+    assert changes == [1000, 2000] and onsets == pytest.approx(changes, abs=10)
 
 
 def test_each_key_is_scored_on_its_own_samples(tmp_path):

@@ -41,6 +41,23 @@ def test_a_table_keeps_its_labels_and_gaps_are_held():
     pd.testing.assert_series_equal(held, result.scores["pump"], atol=1e-6)
 
 
+def test_alarms_have_kinds_and_streams_have_periods_and_segments():
+    times = pd.date_range("2026-01-01", periods=1500, freq="h")
+    noise = np.random.default_rng(3).normal(size=(2, 1500))
+    after = np.arange(1500) >= 1000
+    daily = 5 * np.sin(2 * np.pi * times.hour / 24) + noise[0]
+    table = pd.DataFrame({"load": daily + 4 * after, "hum": noise[1] * (1 + 2 * after)}, times)
+    result = qapx.sst(table, segment=True, detect=["level", "variance"], false_alarms=1e-5)
+    assert result.periods == {"load": 24, "hum": 0}
+    assert result.segments == {name: pytest.approx([1000], abs=3) for name in table}
+    assert {(a.stream, a.kind): a.size for a in result.alarms} == {
+        ("load", "level"): pytest.approx(4, abs=1),
+        ("hum", "variance"): pytest.approx(3, abs=1),
+    }
+    assert qapx.sst(noise[0], segment=True).segments == [] and qapx.sst(noise[0]).segments is None
+    assert {alarm.kind for alarm in qapx.sst(series(), threshold=5).alarms} == {"sst"}
+
+
 def test_faults_are_named():
     for arguments, cause in [
         ({"x": []}, "must have rows"),
@@ -48,6 +65,9 @@ def test_faults_are_named():
         ({"window": 10**6}, "windows from 2 to 8192"),
         ({"window": 5, "rank": 9}, "^rank 9"),
         ({"method": "fast"}, "method must be 'ika' or 'exact'"),
+        ({"detect": "level,mean"}, "^detect 'mean'"),
+        ({"detect": []}, "at least one kind"),
+        ({"false_alarms": 0}, "^false_alarms 0"),
         ({"threshold": -1}, "^threshold -1"),
     ]:
         with pytest.raises(ValueError, match=cause):

@@ -7,7 +7,7 @@ endif()
 # A test must launch no team kernel from a source that is missing here.
 set(core ${PROJECT_SOURCE_DIR}/core)
 file(GLOB kernels CONFIGURE_DEPENDS ${core}/portable/*.cpp ${core}/qap/kernels/*.cpp
-     ${core}/sst/kernels/*.cpp ${core}/graph/kernels/digest.cpp ${core}/graph/kernels/paths.cpp
+     ${core}/sst/kernels/teams.cpp ${core}/graph/kernels/digest.cpp ${core}/graph/kernels/paths.cpp
      ${core}/traffic/kernels/planners.cpp ${core}/traffic/kernels/post.cpp)
 file(GLOB tests CONFIGURE_DEPENDS *.cpp)
 

@@ -17,7 +17,8 @@ inline double hold(double last, double sample) {
 
 /// A scorer takes zeros before a stream's first sample. The scores that see them are dropped.
 inline void zero_missing(std::span<double> samples) {
-  std::ranges::replace_if(samples, [](double value) { return std::isnan(value); }, 0.0);
+  std::ranges::replace_if(
+      samples, [](double value) { return std::isnan(value); }, 0.0);
 }
 
 }  // namespace qapx::sst::detail

@@ -17,8 +17,12 @@ class Stretch {
     by_time_ += value * count_++;
   }
 
-  [[nodiscard]] double slope() const { return covariation() * 12 / (count_ * (count_ * count_ - 1)); }
-  [[nodiscard]] double line_at(double k) const { return sum_ / count_ + slope() * (k - (count_ - 1) / 2); }
+  [[nodiscard]] double slope() const {
+    return covariation() * 12 / (count_ * (count_ * count_ - 1));
+  }
+  [[nodiscard]] double line_at(double k) const {
+    return sum_ / count_ + slope() * (k - (count_ - 1) / 2);
+  }
 
   [[nodiscard]] double cost(double slope_penalty) const {
     const double flat = squares_ - sum_ * sum_ / count_ + Partition::kVarianceFloor * count_;
@@ -44,10 +48,12 @@ struct Candidate {
   double before;  ///< The least cost of the samples before it.
   Stretch stretch = {};
   double total = -HUGE_VAL;  ///< With the segment, once that is long enough.
+  bool was_best = false;
 };
 
-/// PELT prunes nothing where nothing changes. So old starts are thinned out too, to a spacing of a
-/// sixteenth of their age or less, and a series of n samples takes O(n log n) time.
+/// PELT prunes nothing where nothing changes. So old starts that never were the best are thinned
+/// out too, to a spacing of a sixteenth of their age or less, and a series of n samples takes O(n
+/// log n) time.
 bool is_thinned(std::size_t start, std::size_t now) {
   const std::size_t spacing = start & (~start + 1);  // The highest power of two that divides it.
   return start > 0 && now - start > 32 * spacing;
@@ -59,20 +65,21 @@ Partition partition(std::span<const double> x, double penalty) {
   std::vector<std::size_t> last_start(x.size() + 1);
   std::vector<Candidate> candidates{{0, 0}};
   for (std::size_t end = 1; end <= x.size(); ++end) {
-    double least = HUGE_VAL;
+    Candidate* best = nullptr;
     for (Candidate& candidate : candidates) {
       candidate.stretch.add(x[end - 1]);
       if (end - candidate.start < kLeastSegment) continue;
       candidate.total = candidate.before + candidate.stretch.cost(penalty / 3) + penalty;
-      if (candidate.total >= least) continue;
-      least = candidate.total;
-      last_start[end] = candidate.start;
+      if (best == nullptr || candidate.total < best->total) best = &candidate;
     }
-    if (end < kLeastSegment) continue;
+    if (best == nullptr) continue;
+    best->was_best = true;
+    last_start[end] = best->start;
+    const double least = best->total;
     // Twice the penalty allows for the slope's, and for the wait until a new start can count.
     std::erase_if(candidates, [&](const Candidate& candidate) {
       return candidate.total > least + 2 * penalty + 16 ||
-             (candidate.start != last_start[end] && is_thinned(candidate.start, end));
+             (!candidate.was_best && is_thinned(candidate.start, end));
     });
     candidates.push_back({end, least});
   }
@@ -90,7 +97,8 @@ std::vector<double> residuals(std::span<const double> x, const Partition& partit
     const std::size_t end = k < partition.starts.size() ? partition.starts[k] : x.size();
     Stretch stretch;
     for (std::size_t t = begin; t < end; ++t) stretch.add(x[t]);
-    for (std::size_t t = begin; t < end; ++t) rest[t] -= stretch.line_at(static_cast<double>(t - begin));
+    for (std::size_t t = begin; t < end; ++t)
+      rest[t] -= stretch.line_at(static_cast<double>(t - begin));
     begin = end;
   }
   return rest;

@@ -1,5 +1,5 @@
-// Optimal partitioning of a series (Jackson and others, 2005), pruned as in PELT (Killick, Fearnhead
-// and Eckley, 2012).
+// Optimal partitioning of a series (Jackson and others, 2005), pruned as in PELT (Killick,
+// Fearnhead and Eckley, 2012).
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ struct Partition {
 };
 
 /// A segment is flat or a sloping line, with Gaussian noise of its own. Its cost is twice the
-/// negated log-likelihood, plus `penalty`. `x` has mean 0 and variance 1.
+/// negated log-likelihood, plus `penalty`. `x` has mean 0 and a variance of at most 1.
 Partition partition(std::span<const double> x, double penalty);
 
 /// What a segment's own least-squares line leaves of `x`.

@@ -27,9 +27,9 @@ enum class Side { past, present };
 /// zeros. Unscaled samples are still divided by their greatest size, which changes no singular
 /// vector.
 ///
-/// Beside a lift of 1.5, the top vector is nearly constant whatever the rhythm. Without any, that of
-/// noise points anywhere. So `center` lifts the samples by the size of their noise, which a rhythm
-/// can outweigh.
+/// Beside a lift of 1.5, the top vector is nearly constant whatever the rhythm. Without any, that
+/// of noise points anywhere. So `center` lifts the samples by the size of their noise, which a
+/// rhythm can outweigh.
 class Samples {
  public:
   Samples() = default;

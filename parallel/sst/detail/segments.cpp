@@ -38,7 +38,8 @@ std::vector<std::vector<std::int64_t>> segment_streams(const Communicator& ranks
   const std::size_t own = first_of(ranks.rank() + 1) - first;
 
   std::vector<double> columns(ranks.is_root() ? samples.size() : 0);
-  for (std::size_t k = 0; k < columns.size(); ++k) columns[k % streams * rows + k / streams] = samples[k];
+  for (std::size_t k = 0; k < columns.size(); ++k)
+    columns[k % streams * rows + k / streams] = samples[k];
   if (ranks.size() > 1) columns = ranks.scatter<double>(columns, own * rows);
 
   std::vector<std::vector<std::int64_t>> found(own);

@@ -55,8 +55,13 @@ std::vector<Reals> left_vectors(const double* x, int window, int columns) {
 double reference_score(Reals x, const Settings& s) {
   const auto [low, high] = std::ranges::minmax(std::span(x).first(s.length()));
   const double extent = std::max(high - low, (std::ranges::max(x) - std::ranges::min(x)) / 4);
+  double mean = 0;
+  double step = 0;
+  for (int i = 0; i < s.length(); ++i) mean += x[i] / s.length();
+  for (int i = 1; i < s.length(); ++i) step += std::abs(x[i] - x[i - 1]) / (s.length() - 1);
   for (double& value : x) {
     if (s.scaling == Scaling::range) value = 1.5 + (value - (low + high) / 2) / extent;
+    if (s.scaling == Scaling::center) value += std::max(0.7 * step, 0.02 * extent) - mean;
   }
   const std::vector<Reals> past = left_vectors(x.data(), s.window, s.columns);
   const Reals mu = left_vectors(&x[s.lag], s.window, s.columns).front();
@@ -193,6 +198,7 @@ TEST(Scores, AreTheReferenceInEveryShape) {
   expect_score({7, 20, 2, 2, Method::exact, Scaling::none}, 32, 2);
   expect_score({50, 50, 16, 5}, 32, 3);
   expect_score({21, 8, 1, 2, Method::ika, Scaling::none}, 64, 4);
+  expect_score({40, 40, 13, 5, Method::ika, Scaling::center}, 64, 6);
   expect_score({44, 205, 30, 1}, 64, 5);  // Long enough for the Fourier transform.
 }
 

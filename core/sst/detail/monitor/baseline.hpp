@@ -64,7 +64,7 @@ class Baseline {
   /// The usual size of a deviation.
   [[nodiscard]] QAPX_INLINE double spread() const { return spread_; }
 
-  /// No scale counts as less than `floor`.
+  /// No scale counts as less than `floor`, which is above 0.
   QAPX_INLINE Residual learn(double value, double floor) {
     constexpr double kSettled = 8;  // Samples, after which the scales are good enough to clip by.
     if (line.weight() < 1.5) {
@@ -75,14 +75,15 @@ class Baseline {
     const double inflation = line.inflation();
     const double deviation = (value - forecast) / inflation;
     const bool settled = count_ >= kSettled;
-    const double correlation = settled && squares_ > 0 ? products_ / squares_ : 0;
+    const double correlation = settled ? products_ / greatest(squares_, floor * floor) : 0;
     const Residual residual{deviation, deviation - correlation * last_,
                             settled ? greatest(scale_, floor) : 0};
 
     const double bound = settled ? 3 * greatest(spread_, floor) : HUGE_VAL;
     const double now = clip(deviation, bound);
     const double before = clip(last_, bound);
-    const double error = least(::fabs(residual.innovation), settled ? 4 * residual.scale : HUGE_VAL);
+    const double error =
+        least(::fabs(residual.innovation), settled ? 4 * residual.scale : HUGE_VAL);
     line.add(line.weight() < kSettled ? value : forecast + inflation * now);
     count_ = least(count_ + 1, kMemory);
     const double share = 1 / count_;

@@ -49,48 +49,57 @@ class Diagnosis {
       if (count < least(3, reach)) continue;
       fit(Kind::level, count, sum, m, spread, 0);
       // A step that a test takes long to find is small, and then a ramp is as plausible.
-      if (count >= kLeastRamp) fit(Kind::trend, count, by_ramp, m * (m + 1) * (2 * m + 1) / 6, spread, 1);
+      if (count >= kLeastRamp)
+        fit(Kind::trend, count, by_ramp, m * (m + 1) * (2 * m + 1) / 6, spread, 1);
       if (seasons > 0) fit(Kind::season, count, by_season, seasons, 1, -2);
       const double ratio = greatest(kDeviationPerMeanError * sizes_ / m, 1e-6);
-      if (const double gain = m * (ratio - 1 - ::log(ratio)); gain > variance_gain_) {
-        variance_gain_ = gain;
-        variance_ = {Kind::variance, count, kDeviationPerMeanError * sizes_ / m, ratio};
-      }
+      const Change rescaled{Kind::variance, count, ratio, ratio * spread};
+      if (count == least(3, reach)) rise_.change = fall_.change = rescaled;
+      (ratio < 1 ? fall_ : rise_).offer(rescaled, m * (ratio - 1 - ::log(ratio)));
     }
-    if (shift_.kind == Kind::season) shift_.size += 1;
-    shift_.spread *= spread;
-    variance_.spread *= spread;
+    if (shift_.change.kind == Kind::season) shift_.change.size += 1;
+    shift_.change.spread *= spread;
   }
 
   /// For the test of the level or that of the season.
-  [[nodiscard]] QAPX_INLINE Change of_shift() const { return shift_; }
+  [[nodiscard]] QAPX_INLINE Change of_shift() const { return shift_.change; }
 
   /// For the test of the variance, which a large shift also sets off.
-  [[nodiscard]] QAPX_INLINE Change of_spread() const {
+  [[nodiscard]] QAPX_INLINE Change of_spread(bool falls) const {
     constexpr double kConvincing = 5;
-    const double gain = -shift_.samples * ::log(greatest(1 - shift_share_, 1e-9)) / 2;
-    return variance_.size > 1 && gain > kConvincing ? shift_ : variance_;
+    const double gain = -shift_.change.samples * ::log(greatest(1 - shift_share_, 1e-9)) / 2;
+    return (falls ? fall_ : gain > kConvincing ? shift_ : rise_).change;
   }
 
  private:
+  struct Likeliest {
+    Change change;
+    double gain = -HUGE_VAL;
+
+    QAPX_INLINE bool offer(const Change& other, double other_gain) {
+      if (other_gain <= gain) return false;
+      *this = {other, other_gain};
+      return true;
+    }
+  };
+
   /// Regresses the last `count` deviations on one shape, from the sums of its products with them
   /// and of its squares.
   QAPX_INLINE void fit(Kind kind, int count, double products, double squares, double unit,
                        double favour) {
     const double explained = products / squares * products;
-    if (explained + favour <= shift_gain_) return;
-    shift_gain_ = explained + favour;
-    shift_share_ = squares_ > 0 ? explained / squares_ : 0;
-    shift_ = {kind, count, products / squares * unit, kDeviationPerMeanError * sizes_ / count};
+    const Change change{kind, count, products / squares * unit,
+                        kDeviationPerMeanError * sizes_ / count};
+    if (shift_.offer(change, explained + favour))
+      shift_share_ = squares_ > 0 ? explained / squares_ : 0;
   }
 
   double squares_ = 0;
   double sizes_ = 0;
-  Change shift_;
-  double shift_gain_ = -HUGE_VAL;
+  Likeliest shift_;
   double shift_share_ = 0;  ///< Of the sum of squares, which the shift explains.
-  Change variance_;
-  double variance_gain_ = -HUGE_VAL;
+  Likeliest rise_;          ///< Of the variance, as is the next.
+  Likeliest fall_;
 };
 
 }  // namespace qapx::sst::detail

@@ -10,7 +10,9 @@
 namespace qapx::sst::detail {
 
 /// `value`, but at most `bound` from 0.
-QAPX_INLINE double clip(double value, double bound) { return greatest(-bound, least(value, bound)); }
+QAPX_INLINE double clip(double value, double bound) {
+  return greatest(-bound, least(value, bound));
+}
 
 QAPX_INLINE int rounded(double positive) { return static_cast<int>(::rint(positive)); }
 
@@ -30,10 +32,12 @@ struct Column {
 /// The latest values of a sequence, by their numbers in it.
 struct Ring {
   Column entries;
-  int size;         ///< A power of two.
+  int size;                 ///< A power of two.
   std::int64_t origin = 0;  ///< The number of entry 0.
 
-  QAPX_INLINE double& operator[](std::int64_t k) const { return entries[(origin + k) & (size - 1)]; }
+  QAPX_INLINE double& operator[](std::int64_t k) const {
+    return entries[(origin + k) & (size - 1)];
+  }
   [[nodiscard]] QAPX_INLINE Ring from(std::int64_t k) const { return {entries, size, origin + k}; }
 };
 

@@ -9,7 +9,7 @@
 #include "qapx/core/sst/detail/monitor/cusum.hpp"
 #include "qapx/core/sst/detail/monitor/diagnosis.hpp"
 #include "qapx/core/sst/detail/monitor/novelty.hpp"
-#include "qapx/core/sst/detail/monitor/season.hpp"
+#include "qapx/core/sst/detail/monitor/season_tracker.hpp"
 #include "qapx/core/sst/detail/monitor/units.hpp"
 
 namespace qapx::sst::detail {
@@ -28,7 +28,9 @@ class Monitor {
   template <class Report>
   QAPX_INLINE void add(double sample, std::int64_t row, const History& history,
                        const MonitorSettings& settings, const Report& report) {
-    if (t_ == next_search_ && update_season(history, settings.day)) {
+    const std::int64_t first = season_.update(history, t_, {settings.day, units_.rounding_error()});
+    if (first < t_) {
+      relearn(history, first);
       report(Finding{Finding::Type::period, Kind::season, 0, row, row, season_.period()});
     }
     const double value = history.samples[t_] = units_.convert(sample, t_ == 0);
@@ -49,55 +51,49 @@ class Monitor {
   };
 
   static constexpr int kQuietSamples = 48;  // After an alarm, no other like it is raised.
-  static constexpr int kReplayedSamples = 512;
+  static constexpr double kShare = 0.6;     // More evidence, as the tests share the false alarms.
 
   QAPX_INLINE Residual learn(const History& history, std::int64_t t) {
-    const double season = season_.forecast(history.samples, t);
+    const double season = season_.forecast(history, t);
     const double adjusted = history.adjusted[t] = history.samples[t] - season;
-    const Residual residual = model_.baseline.learn(adjusted, units_.least_noise());
+    const double floor = least_noise();
+    const Residual residual = model_.baseline.learn(adjusted, floor);
     if (residual.scale == 0) return residual;
 
     const double standard = residual.innovation / residual.scale;
     const double clipped = clip(standard, 3);
     model_.tests[kMean].add(clipped, 0.8);
     // The root of a Gaussian's size is nearly Gaussian, so rises and falls are tested alike.
-    model_.tests[kSize].add(::sqrt(least(::fabs(standard), 4.0)), 0.09);
+    const double size = greatest(::fabs(standard), floor / residual.scale);
+    model_.tests[kSize].add(::sqrt(least(size, 4.0)), 0.09);
     if (season_.period() == 0) return residual;
 
-    seasonal_samples_ = least(seasonal_samples_ + 1, kMemory);
-    amplitude_ += (::fabs(season) - amplitude_) / seasonal_samples_;
-    const double spared = ::fabs(residual.deviation + season) - ::fabs(residual.deviation);
-    benefit_ += (spared - benefit_) / seasonal_samples_;
-    if (amplitude_ > 0) model_.tests[kLikeness].add(clipped * clip(season / amplitude_, 1), 0.9);
+    season_.learn(season, residual.deviation);
+    if (season_.amplitude() > 0)
+      model_.tests[kLikeness].add(clipped * clip(season / season_.amplitude(), 1), 0.9);
     return residual;
   }
 
-  /// Returns whether the period is now another. The model is then learnt anew from the history.
-  QAPX_INLINE bool update_season(const History& history, int day) {
-    constexpr std::int64_t kLongestWait = 2048;
-    next_search_ += greatest<std::int64_t>(kLeastGap, least(t_ / 8, kLongestWait));
-    const double old = season_.period();
-    const double period = PeriodSearch(history, t_, day).run(benefit_ > 0 ? old : 0);
-    const bool other = ::fabs(period - old) > 0.05 * old;
-    const int replayed = least(kReplayedSamples, history.samples.size / 8);
-    const std::int64_t first = other ? greatest<std::int64_t>(rounded(period), t_ - replayed) : t_;
-    season_.start(period, history.samples, first, history.samples.size - replayed);
-    if (!other) return false;
+  [[nodiscard]] QAPX_INLINE double least_noise() const {
+    return greatest(units_.least_noise(), season_.rounding_error());
+  }
 
+  /// Learns the model anew, for another season, from the samples since `first`.
+  QAPX_INLINE void relearn(const History& history, std::int64_t first) {
     model_ = Model();
-    seasonal_samples_ = 0;
     novelty_.forget_residuals();
     line_starts_ = first;
-    for (std::int64_t t = first; t < t_; ++t) novelty_.add(t, history.samples[t], learn(history, t));
+    for (std::int64_t t = first; t < t_; ++t)
+      novelty_.add(t, history.samples[t], learn(history, t));
     clear_tests();
     save(t_ - 1);
-    return true;
   }
 
   template <class Report>
   QAPX_INLINE void test_novelty(double evidence, const Residual& residual, std::int64_t row,
                                 const MonitorSettings& settings, const Report& report) {
-    const double threshold = settings.evidence + 0.6;
+    // A short history may hide how heavy the tail is.
+    const double threshold = settings.evidence + kShare + 0.1 + 170 / static_cast<double>(t_ + 1);
     if (evidence <= threshold) return;
     novelty_.clear();
     if (t_ < greatest(last_novel_, last_change_) + kQuietSamples) return;
@@ -110,7 +106,7 @@ class Monitor {
   QAPX_INLINE void test_changes(const History& history, std::int64_t row,
                                 const MonitorSettings& settings, const Report& report) {
     constexpr double kCalm = 2;
-    constexpr double kSuspicious = 0.75;
+    constexpr double kSuspicious = 0.85;
     caution_ *= 1 - 1.0 / kEpochSamples;
     // A change that began with a novel value must outlast it to be reported too.
     if (t_ < last_novel_ + kLeastGap) return clear_tests();
@@ -122,7 +118,7 @@ class Monitor {
     const double evidence = model_.tests[test].evidence();
     // Early on, a change cannot be told from the first cycle of a long season.
     const double youth = 170 / static_cast<double>(t_ + 1);
-    const double threshold = (settings.evidence + 0.6) * (1 + youth * youth + caution_);
+    const double threshold = (settings.evidence + kShare) * (1 + youth * youth + caution_);
     if (evidence > threshold) {
       const Change change = take_in(history, test);
       if (!is_news(change)) return;
@@ -141,11 +137,12 @@ class Monitor {
 
   /// Finds the change that set off `test`, and makes it part of the model.
   QAPX_INLINE Change take_in(const History& history, int test) {
-    const double spread = greatest(saved_.baseline.spread(), units_.least_noise());
+    const double spread = greatest(saved_.baseline.spread(), least_noise());
     const auto reach = static_cast<int>(least<std::int64_t>(kRecentSamples, t_ - line_starts_));
     const Diagnosis diagnosis(history, t_, reach, saved_.baseline.line,
                               static_cast<int>(t_ - saved_at_), spread);
-    const Change change = test == kSize ? diagnosis.of_spread() : diagnosis.of_shift();
+    const Change change =
+        test == kSize ? diagnosis.of_spread(model_.tests[kSize].falls()) : diagnosis.of_shift();
 
     // If changes follow each other closely, they are what this stream does, and must be learnt.
     const bool isolated = t_ > last_change_ + kRecentSamples;
@@ -169,8 +166,10 @@ class Monitor {
     // While the forecast learns a new season, its errors fall.
     const bool settling = change.kind == Kind::variance && change.size < 1 && t_ < season_settles_;
     if (settling || t_ < last_change_ + kQuietSamples) return false;
-    if (change.kind == Kind::season) season_settles_ = t_ + rounded((kMostCycles + 2) * season_.period());
+    if (change.kind == Kind::season)
+      season_settles_ = t_ + rounded((kMostCycles + 2) * season_.period());
     last_change_ = t_;
+    season_.review_after(t_ + 1 - change.samples, t_);
     caution_ += kCautionPerAlarm;
     return true;
   }
@@ -188,11 +187,7 @@ class Monitor {
 
   std::int64_t t_ = 0;  ///< The number of the sample at hand. Times below are such numbers too.
   Units units_;
-  Season season_;
-  std::int64_t next_search_ = 48;
-  double seasonal_samples_ = 0;
-  double amplitude_ = 0;  ///< The mean size of the seasonal part.
-  double benefit_ = 0;    ///< By how much the mean deviation is smaller for the season.
+  SeasonTracker season_;
   Model model_;
   Model saved_;  ///< When there was last no sign of a change.
   std::int64_t saved_at_ = 0;

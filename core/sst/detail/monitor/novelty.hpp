@@ -19,8 +19,8 @@ class Tail {
 
   /// The negated logarithm of the chance of at least `size`, or 0 if that is not in the tail.
   [[nodiscard]] QAPX_INLINE double surprise(double size) const {
-    constexpr double kGaussianHill = 0.17;
-    constexpr double kMostHill = 0.45;  // That of Student's t with about 2.2 degrees of freedom.
+    constexpr double kGaussianHill = 0.16;
+    constexpr double kMostHill = 0.5;  // That of tails which just have no variance.
     if (size <= kStart) return 0;
     const double exceedances = exceedances_ + kPrior;
     const double hill = least(kMostHill, this->hill());
@@ -78,8 +78,8 @@ class Novelty {
   QAPX_INLINE double add(std::int64_t t, double value, const Residual& residual) {
     constexpr double kLeastCount = 32;
     constexpr double kUsualSurprise = 2.5;  // What a burst loses with each sample.
-    constexpr int kRecordLasts = 8;       // Samples.
-    constexpr double kWithoutRecord = 2;  // What a lone sample loses for setting none.
+    constexpr int kRecordLasts = 8;         // Samples.
+    constexpr double kWithoutRecord = 2;    // What a lone sample loses for setting none.
     constexpr double kLightTail = 0.25;
     const bool record = sets_record(t, value, residual);
     if (residual.scale == 0) return 0;

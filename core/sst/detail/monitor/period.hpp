@@ -12,15 +12,12 @@ namespace qapx::sst::detail {
 /// The most cycles that a forecast of the season draws on.
 inline constexpr int kMostCycles = 8;
 
-/// The AMDF of `count` values, after their drift is taken out.
+/// The AMDF of `count` values. The differences lose their mean, so that a trend does not count.
 template <class Values>
 class Amdf {
  public:
-  QAPX_INLINE Amdf(const Values& x, int count) : x_(x), count_(count) {
-    const int half = count / 2;
-    for (int i = 0; i < half; ++i) drift_ += x[count - half + i] - x[i];
-    drift_ /= static_cast<double>(half) * (count - half);
-  }
+  QAPX_INLINE Amdf(const Values& x, int count, double floor)
+      : x_(x), count_(count), floor_(floor) {}
 
   [[nodiscard]] QAPX_INLINE int count() const { return count_; }
 
@@ -28,13 +25,16 @@ class Amdf {
   QAPX_INLINE double operator()(int lag, int most = 1 << 30) const {
     constexpr int kSums = 4;  // Independent, so that additions overlap.
     const int pairs = least(count_ - lag, most) / kSums * kSums;
-    const double drift = drift_ * lag;
+    double drift = 0;  // In the sum of the differences, all but the values at both ends cancel.
+    for (int k = 0; k < least(lag, pairs); ++k)
+      drift += x_[count_ - 1 - k] - x_[count_ - pairs - lag + k];
+    drift /= pairs;
     double sums[kSums] = {};
     for (int i = count_ - pairs; i < count_; i += kSums) {
       QAPX_UNROLL
       for (int k = 0; k < kSums; ++k) sums[k] += ::fabs(x_[i + k] - x_[i + k - lag] - drift);
     }
-    return (sums[0] + sums[1] + sums[2] + sums[3]) / pairs;
+    return (sums[0] + sums[1] + sums[2] + sums[3]) / pairs + floor_;
   }
 
   /// How much worse a forecast is for having few cycles to average.
@@ -45,23 +45,31 @@ class Amdf {
  private:
   Values x_;
   int count_;
-  double drift_ = 0;
+  double floor_;
+};
+
+struct PeriodHints {
+  int day = 0;                ///< The samples in one, or 0 if the times do not tell.
+  double rounding_error = 0;  ///< Of a sample. It may repeat, but is no season.
 };
 
 class PeriodSearch {
  public:
-  /// The samples in a day are `day`, or 0 if the times do not tell.
-  QAPX_INLINE PeriodSearch(const History& history, std::int64_t end, int day)
+  static constexpr int kLeastSamples = 48;
+
+  /// It looks at the samples from `begin` to `end` that are still kept.
+  QAPX_INLINE PeriodSearch(const History& history, std::int64_t begin, std::int64_t end,
+                           const PeriodHints& hints)
       : blocks_(history.blocks),
-        count_(static_cast<int>(least<std::int64_t>(end, history.samples.size))),
+        count_(static_cast<int>(least<std::int64_t>(end - begin, history.samples.size))),
         samples_(history.samples.from(end - count_)),
-        amdf_(samples_, count_),
+        amdf_(samples_, count_, hints.rounding_error),
         longest_(least(count_ / 2, history.samples.size / 8 * 3)),
-        day_(day) {}
+        hints_(hints) {}
 
   /// The best period, which need not be whole, or 0. Another must be clearly better than `current`.
   QAPX_INLINE double run(double current) {
-    if (current > 0) consider(rounded(current));
+    if (current > 0 && current <= longest_) consider(rounded(current));
     const int coarse = divide_up(count_, kMostBlocks / 2);
     QAPX_ROLLED
     for (int block = 1;; block = coarse) {
@@ -75,7 +83,7 @@ class PeriodSearch {
   static constexpr double kClearlyBetter = 0.9;
 
   [[nodiscard]] QAPX_INLINE bool is_calendar(int period) const {
-    return period == day_ || period == 7 * day_;
+    return period == hints_.day || period == 7 * hints_.day;
   }
 
   /// Considers the best dip in the means of blocks, and perhaps the day and the week.
@@ -86,7 +94,7 @@ class PeriodSearch {
       for (int j = 0; j < block; ++j) sum += samples_[i++];
       blocks_[k] = sum;
     }
-    const Amdf<Column> amdf(blocks_, count);
+    const Amdf<Column> amdf(blocks_, count, block * hints_.rounding_error);
     int dip = 0;
     double least_cost = HUGE_VAL;
     double before = amdf(1);
@@ -99,13 +107,15 @@ class PeriodSearch {
       const double depth = total > 0 ? 1 - here * lag / total : 0;
       const double support = depth > 0.1 ? depth * ::sqrt(1.0 * count / greatest(lag, 8) - 0.5) : 0;
       const double cost = here * amdf.handicap(lag);
-      if (support > 1 && here <= least(before, after) && cost < kClearlyBetter * least_cost &&
-          recurs(amdf, lag, (1 - depth / 2) * total / lag)) {
+      // Two changes can look like two cycles, and a wrong long period takes long to give up.
+      const bool repeated = lag * block < 512 || 3 * lag <= count;
+      if (support > 1 && repeated && here <= least(before, after) &&
+          cost < kClearlyBetter * least_cost && recurs(amdf, lag, (1 - depth / 2) * total / lag)) {
         least_cost = cost;
         dip = lag;
       }
       for (int days = 1; with_calendar && support > 0.5 && days <= 7; days += 6) {
-        if ((days * day_ + block / 2) / block == lag) consider(days * day_);
+        if ((days * hints_.day + block / 2) / block == lag) consider(days * hints_.day);
       }
       before = here;
       here = after;
@@ -173,7 +183,7 @@ class PeriodSearch {
   Ring samples_;
   Amdf<Ring> amdf_;
   int longest_;
-  int day_;
+  PeriodHints hints_;
   int best_ = 0;
   double best_cost_ = HUGE_VAL;
 };

@@ -9,7 +9,7 @@
 
 namespace qapx::sst::detail {
 
-class Season {
+class SeasonalForecast {
  public:
   /// 0 if there is no season.
   [[nodiscard]] QAPX_INLINE double period() const { return period_; }

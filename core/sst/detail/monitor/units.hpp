@@ -31,6 +31,8 @@ class Units {
     return greatest(resolution_ / 2, rounding_);
   }
 
+  [[nodiscard]] QAPX_INLINE double rounding_error() const { return rounding_; }
+
   /// A difference of values in the stream's original units.
   [[nodiscard]] QAPX_INLINE double restore(double difference) const {
     return clip(difference * unit_ * 2, DBL_MAX);

@@ -1,0 +1,101 @@
+// A stream's season over time: when its period is sought, and when it is given up.
+#pragma once
+
+#include "qapx/core/sst/detail/monitor/baseline.hpp"
+#include "qapx/core/sst/detail/monitor/season.hpp"
+
+namespace qapx::sst::detail {
+
+class SeasonTracker {
+ public:
+  /// 0 if there is no season.
+  [[nodiscard]] QAPX_INLINE double period() const { return forecast_.period(); }
+
+  /// The mean size of the seasonal part.
+  [[nodiscard]] QAPX_INLINE double amplitude() const { return amplitude_; }
+
+  /// The error that comes from being out of phase by a part of a sample. It is greater if the
+  /// period's multiples must be rounded.
+  [[nodiscard]] QAPX_INLINE double rounding_error() const {
+    const bool whole = ::fabs(period() - ::rint(period())) * kMostCycles <= 0.5;
+    return step_ * (whole ? 0.1 : 0.4);
+  }
+
+  /// Call it before each sample `t`. If the period is now another, it returns the earlier sample
+  /// from which the forecasts start again, and else `t`.
+  QAPX_INLINE std::int64_t update(const History& history, std::int64_t t,
+                                  const PeriodHints& hints) {
+    constexpr int kMostReplayed = 512;
+    if (t != next_search_ && t != next_review_) return t;
+    const double old = period();
+    const std::int64_t old_start = start_;
+    const double found = search(history, t, hints);
+    const bool other = differs(found, old) || start_ != old_start;
+    const int replayed = least(kMostReplayed, history.samples.size / 8);
+    const std::int64_t first = other ? greatest(start_ + rounded(found), t - replayed) : t;
+    forecast_.start(found, history.samples.from(start_), first - start_,
+                    history.samples.size - replayed);
+    if (other) count_ = step_ = 0;
+    return first;
+  }
+
+  /// The seasonal part of sample `t`. Call it once for each in turn.
+  QAPX_INLINE double forecast(const History& history, std::int64_t t) {
+    return forecast_.forecast(history.samples.from(start_), t - start_);
+  }
+
+  /// Takes a forecast, and the deviation that it left.
+  QAPX_INLINE void learn(double season, double deviation) {
+    count_ = least(count_ + 1, kMemory);
+    const double share = 1 / count_;
+    amplitude_ += (::fabs(season) - amplitude_) * share;
+    step_ += ((count_ > 1 ? ::fabs(season - last_) : 0) - step_) * share;
+    benefit_ += (::fabs(deviation + season) - ::fabs(deviation) - benefit_) * share;
+    last_ = season;
+  }
+
+  /// A change may have brought another period, which the samples before it would hide.
+  QAPX_INLINE void review_after(std::int64_t onset, std::int64_t t) {
+    if (next_review_ > t && onset < change_ + 2 * PeriodSearch::kLeastSamples) return;
+    change_ = onset;
+    next_review_ = greatest(t + 1, onset + greatest(64, 3 * rounded(period())));
+  }
+
+ private:
+  QAPX_INLINE static bool differs(double period, double other) {
+    return ::fabs(period - other) > 0.05 * other;
+  }
+
+  /// Both kinds of search come at growing intervals, so their cost for each sample is bounded.
+  QAPX_INLINE double search(const History& history, std::int64_t t, const PeriodHints& hints) {
+    constexpr std::int64_t kShortestWait = 16;
+    constexpr std::int64_t kLongestWait = 2048;
+    constexpr std::int64_t kLongestReview = 768;
+    const bool review = t == next_review_;
+    if (review) next_review_ = t - change_ < kLongestReview ? t + (t - change_) / 2 : -1;
+    if (t == next_search_)
+      next_search_ += review ? 1 : greatest(kShortestWait, least(t / 8, kLongestWait));
+
+    const double old = period();
+    const double found = PeriodSearch(history, review ? change_ : start_, t, hints)
+                             .run(review || benefit_ > 0 ? old : 0);
+    if (!review) return found;
+    const double multiple = old > 0 ? greatest(1.0, ::rint(found / old)) * old : 0;
+    if (found == 0 || ::fabs(found - multiple) <= 0.01 * found) return old;
+    start_ = change_;
+    return found;
+  }
+
+  SeasonalForecast forecast_;
+  std::int64_t start_ = 0;   ///< The first sample that has this season.
+  std::int64_t change_ = 0;  ///< The onset of the last.
+  std::int64_t next_search_ = PeriodSearch::kLeastSamples;
+  std::int64_t next_review_ = -1;  ///< A search in the samples since the last change.
+  double count_ = 0;
+  double amplitude_ = 0;
+  double step_ = 0;     ///< The mean difference of neighbouring forecasts.
+  double benefit_ = 0;  ///< By how much the mean deviation is smaller for the season.
+  double last_ = 0;
+};
+
+}  // namespace qapx::sst::detail
