@@ -57,7 +57,7 @@ bool remove_season(Reals& x, int day) {
   const History history({memory.data(), 1}, kKept);
   const int count = static_cast<int>(std::min<std::size_t>(x.size(), kKept));
   for (int t = 0; t < count; ++t) history.samples[t] = x[t];
-  double period = PeriodSearch(history, 0, count, {day, 1e-9}).run(0);
+  double period = PeriodSearch(history, 0, count, {day, 1e-9}).run();
   const auto rows = static_cast<double>(x.size());
   if (period == 7.0 * day && rows < kLeastDaysOrWeeks * period) period = day;
   const bool of_calendar = period == day || period == 7.0 * day;

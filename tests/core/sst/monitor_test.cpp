@@ -108,9 +108,9 @@ TEST(PeriodSearch, FindsShortAndLongPeriodsAndNoneInNoise) {
           0.01 * t + 0.3 * gaussian(random) + (trial % 2 == 0 ? wave : std::copysign(1, wave));
     }
     // A multiple serves as well.
-    const double cycles = PeriodSearch(seasonal.history, 0, count, {}).run(0) / period;
+    const double cycles = PeriodSearch(seasonal.history, 0, count, {}).run() / period;
     EXPECT_NEAR(cycles, std::max(1.0, std::round(cycles)), 0.02) << period;
-    EXPECT_EQ(PeriodSearch(wandering.history, 0, count, {}).run(0), 0) << trial;
+    EXPECT_EQ(PeriodSearch(wandering.history, 0, count, {}).run(), 0) << trial;
   }
 }
 

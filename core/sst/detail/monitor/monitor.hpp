@@ -64,18 +64,20 @@ class Monitor {
     const double clipped = clip(standard, 3);
     model_.tests[kMean].add(clipped, 0.8);
     // The root of a Gaussian's size is nearly Gaussian, so rises and falls are tested alike.
-    const double size = greatest(::fabs(standard), floor / residual.scale);
+    const double size = greatest(::fabs(standard), floor / 4 / residual.scale);
     model_.tests[kSize].add(::sqrt(least(size, 4.0)), 0.09);
     if (season_.period() == 0) return residual;
 
-    season_.learn(season, residual.deviation);
+    const bool outlier =
+        ::fabs(residual.deviation) > 10 * greatest(model_.baseline.spread(), floor);
+    if (!outlier) season_.learn(season, residual.deviation);
     if (season_.amplitude() > 0)
       model_.tests[kLikeness].add(clipped * clip(season / season_.amplitude(), 1), 0.9);
     return residual;
   }
 
   [[nodiscard]] QAPX_INLINE double least_noise() const {
-    return greatest(units_.least_noise(), season_.rounding_error());
+    return greatest(greatest(units_.least_noise(), season_.rounding_error()), former_noise_ / 5);
   }
 
   /// Learns the model anew, for another season, from the samples since `first`.
@@ -108,6 +110,7 @@ class Monitor {
     constexpr double kCalm = 2;
     constexpr double kSuspicious = 0.85;
     caution_ *= 1 - 1.0 / kEpochSamples;
+    former_noise_ *= 1 - 1 / kMemory;
     // A change that began with a novel value must outlast it to be reported too.
     if (t_ < last_novel_ + kLeastGap) return clear_tests();
 
@@ -155,7 +158,9 @@ class Monitor {
     } else {
       model_.baseline.line = line;
       model_.baseline.rescale(change.spread);
+      if (change.spread < spread / 3) former_noise_ = spread;
     }
+    if (test == kSize || change.kind == Kind::variance) model_.tests[kSize] = Cusum();
     clear_tests();
     save(t_);
     return change;
@@ -165,11 +170,12 @@ class Monitor {
     constexpr double kCautionPerAlarm = 0.2;
     // While the forecast learns a new season, its errors fall.
     const bool settling = change.kind == Kind::variance && change.size < 1 && t_ < season_settles_;
-    if (settling || t_ < last_change_ + kQuietSamples) return false;
+    const bool slight = change.kind == Kind::variance && ::fabs(::log(change.size)) < 0.25;
+    if (settling || slight || t_ < last_change_ + kQuietSamples) return false;
     if (change.kind == Kind::season)
       season_settles_ = t_ + rounded((kMostCycles + 2) * season_.period());
     last_change_ = t_;
-    season_.review_after(t_ + 1 - change.samples, t_);
+    season_.review_after(t_);
     caution_ += kCautionPerAlarm;
     return true;
   }
@@ -194,6 +200,8 @@ class Monitor {
   std::int64_t line_starts_ = 0;
   Novelty novelty_;
   double caution_ = 0;  ///< It raises the thresholds of a stream that has had many alarms of late.
+  /// From before a stream fell silent. The line's own error is then all that is left, and fades.
+  double former_noise_ = 0;
   std::int64_t last_novel_ = kNever;
   std::int64_t last_change_ = kNever;
   std::int64_t last_suspicion_ = kNever;

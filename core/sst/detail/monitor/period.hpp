@@ -67,15 +67,19 @@ class PeriodSearch {
         longest_(least(count_ / 2, history.samples.size / 8 * 3)),
         hints_(hints) {}
 
-  /// The best period, which need not be whole, or 0. Another must be clearly better than `current`.
-  QAPX_INLINE double run(double current) {
+  /// The best period, which need not be whole, or 0. It is `current` unless another leaves less
+  /// than `margin` of its error.
+  QAPX_INLINE double run(double current = 0, double margin = 0.97) {
     if (current > 0 && current <= longest_) consider(rounded(current));
+    const int held = best_;
+    const double held_cost = best_cost_;
     const int coarse = divide_up(count_, kMostBlocks / 2);
     QAPX_ROLLED
     for (int block = 1;; block = coarse) {
       scan(block, block == coarse);
       if (block == coarse) break;
     }
+    if (best_cost_ > (is_calendar(held) ? least(margin, 0.75) : margin) * held_cost) best_ = held;
     return best_ == 0 || is_calendar(best_) ? best_ : refined(best_);
   }
 
@@ -123,8 +127,10 @@ class PeriodSearch {
     if (dip > 0) consider(least_near(dip * block, block - 1, greatest(2 * dip * block, 1024)));
   }
 
-  /// Whether the dip comes again at twice the lag, as one by chance does not.
+  /// Whether the AMDF rises above `height` after the dip, and falls below it again at twice the
+  /// lag. After a dip by chance it does not.
   QAPX_INLINE static bool recurs(const Amdf<Column>& amdf, int lag, double height) {
+    if (greatest(amdf(lag + lag / 2), amdf(lag + (lag + 2) / 3)) < height) return false;
     if (3 * lag > amdf.count()) return true;
     return least(amdf(2 * lag), least(amdf(2 * lag - 1), amdf(2 * lag + 1))) < height;
   }

@@ -54,11 +54,12 @@ class SeasonTracker {
     last_ = season;
   }
 
-  /// A change may have brought another period, which the samples before it would hide.
-  QAPX_INLINE void review_after(std::int64_t onset, std::int64_t t) {
-    if (next_review_ > t && onset < change_ + 2 * PeriodSearch::kLeastSamples) return;
-    change_ = onset;
-    next_review_ = greatest(t + 1, onset + greatest(64, 3 * rounded(period())));
+  /// A change was found at `t`. It may have brought another period, which older samples would hide.
+  QAPX_INLINE void review_after(std::int64_t t) {
+    if (period() == 0 || (next_review_ > t && t < change_ + 2 * PeriodSearch::kLeastSamples))
+      return;
+    change_ = t;
+    next_review_ = t + greatest(PeriodSearch::kLeastSamples, 3 * rounded(period()));
   }
 
  private:
@@ -77,10 +78,10 @@ class SeasonTracker {
       next_search_ += review ? 1 : greatest(kShortestWait, least(t / 8, kLongestWait));
 
     const double old = period();
-    const double found = PeriodSearch(history, review ? change_ : start_, t, hints)
-                             .run(review || benefit_ > 0 ? old : 0);
-    if (!review) return found;
-    const double multiple = old > 0 ? greatest(1.0, ::rint(found / old)) * old : 0;
+    if (!review) return PeriodSearch(history, start_, t, hints).run(benefit_ > 0 ? old : 0);
+    if (old == 0 || 2 * old > static_cast<double>(t - change_)) return old;
+    const double found = PeriodSearch(history, change_, t, hints).run(old, 0.6);
+    const double multiple = greatest(1.0, ::rint(found / old)) * old;
     if (found == 0 || ::fabs(found - multiple) <= 0.01 * found) return old;
     start_ = change_;
     return found;
@@ -88,7 +89,7 @@ class SeasonTracker {
 
   SeasonalForecast forecast_;
   std::int64_t start_ = 0;   ///< The first sample that has this season.
-  std::int64_t change_ = 0;  ///< The onset of the last.
+  std::int64_t change_ = 0;  ///< When the last was found.
   std::int64_t next_search_ = PeriodSearch::kLeastSamples;
   std::int64_t next_review_ = -1;  ///< A search in the samples since the last change.
   double count_ = 0;
