@@ -1,4 +1,5 @@
 // The test for values unlike any before: a record, which the tail of the noise makes improbable.
+// The record is of the value, of the error of its forecast, or of the evidence of a burst.
 //
 // Noise sets records too, and heavy-tailed noise sets them by a wide margin, so a record alone
 // proves nothing. But real series have bursts that no model of noise explains, so improbability
@@ -59,11 +60,17 @@ class Tail {
 /// The greatest value of this epoch and the last.
 class Maximum {
  public:
+  static constexpr double kMargin = 0.1;
+
   [[nodiscard]] QAPX_INLINE double value() const { return greatest(current_, previous_); }
 
-  QAPX_INLINE void add(double value, bool new_epoch) {
+  /// Takes the size at sample `t`, and says whether it is a record by the margin.
+  QAPX_INLINE bool add(std::int64_t t, double size) {
+    const bool record = size > (1 + kMargin) * value();
+    const bool new_epoch = t % kEpochSamples == 0;
     if (new_epoch) previous_ = current_;
-    current_ = new_epoch ? value : greatest(current_, value);
+    current_ = new_epoch ? size : greatest(current_, size);
+    return record;
   }
 
  private:
@@ -81,13 +88,15 @@ class Novelty {
     constexpr int kRecordLasts = 8;         // Samples.
     constexpr double kWithoutRecord = 2;    // What a lone sample loses for setting none.
     constexpr double kLightTail = 0.25;
-    const bool record = sets_record(t, value, residual);
-    if (residual.scale == 0) return 0;
-    const double size = ::fabs(residual.innovation) / residual.scale;
+    const double size = residual.scale > 0 ? ::fabs(residual.innovation) / residual.scale : 0;
     const double surprise = tail_.count() >= kLeastCount ? tail_.surprise(size) : 0;
-    tail_.add(size);
-
+    if (residual.scale > 0) tail_.add(size);
     const double evidence = carried_ + surprise;
+
+    bool record = leaves_range(t, value);
+    record |= deviation_.add(t, ::fabs(residual.deviation));
+    record |= innovation_.add(t, ::fabs(residual.innovation));
+    record |= evidence_.add(t, evidence);
     if (record) record_ends_ = t + kRecordLasts;
     const bool burst_has_record = t <= record_ends_;
     carried_ = greatest(0.0, evidence - kUsualSurprise);
@@ -103,25 +112,16 @@ class Novelty {
   /// For residuals of another model.
   QAPX_INLINE void forget_residuals() {
     tail_ = Tail();
-    deviation_ = innovation_ = Maximum();
+    deviation_ = innovation_ = evidence_ = Maximum();
   }
 
  private:
-  QAPX_INLINE bool sets_record(std::int64_t t, double value, const Residual& residual) {
-    constexpr double kMargin = 0.1;
+  QAPX_INLINE bool leaves_range(std::int64_t t, double value) {
     const double half_range = (high_.value() + negated_low_.value()) / 2;
     const double beyond = greatest(value - high_.value(), -value - negated_low_.value());
-    const double deviation = ::fabs(residual.deviation);
-    const double innovation = ::fabs(residual.innovation);
-    const bool record = beyond > kMargin * half_range ||
-                        deviation > (1 + kMargin) * deviation_.value() ||
-                        innovation > (1 + kMargin) * innovation_.value();
-    const bool new_epoch = t % kEpochSamples == 0;
-    high_.add(value, new_epoch);
-    negated_low_.add(-value, new_epoch);
-    deviation_.add(deviation, new_epoch);
-    innovation_.add(innovation, new_epoch);
-    return record;
+    high_.add(t, value);
+    negated_low_.add(t, -value);
+    return beyond > Maximum::kMargin * half_range;
   }
 
   Tail tail_;
@@ -129,6 +129,7 @@ class Novelty {
   Maximum negated_low_;
   Maximum deviation_;
   Maximum innovation_;
+  Maximum evidence_;
   double carried_ = 0;
   std::int64_t record_ends_ = 0;
 };

@@ -67,9 +67,8 @@ class PeriodSearch {
         longest_(least(count_ / 2, history.samples.size / 8 * 3)),
         hints_(hints) {}
 
-  /// The best period, which need not be whole, or 0. It is `current` unless another leaves less
-  /// than `margin` of its error.
-  QAPX_INLINE double run(double current = 0, double margin = 0.97) {
+  /// The best period, which need not be whole, or 0. It is `current` unless another is better.
+  QAPX_INLINE double run(double current = 0) {
     if (current > 0 && current <= longest_) consider(rounded(current));
     const int held = best_;
     const double held_cost = best_cost_;
@@ -79,8 +78,23 @@ class PeriodSearch {
       scan(block, block == coarse);
       if (block == coarse) break;
     }
-    if (best_cost_ > (is_calendar(held) ? least(margin, 0.75) : margin) * held_cost) best_ = held;
-    return best_ == 0 || is_calendar(best_) ? best_ : refined(best_);
+    if (best_cost_ > (is_calendar(held) ? 0.75 : 0.97) * held_cost) best_ = held;
+    if (best_ == 0 || is_calendar(best_)) return best_;
+    const double rough = best_ == held ? current : best_;
+    const double fine = refined(best_);
+    return relative_error(fine, rough) < 1 ? fine : rough;
+  }
+
+  /// The AMDF at the multiples of one period, over that at the multiples of another.
+  [[nodiscard]] QAPX_INLINE double relative_error(double period, double other) const {
+    double errors = 0;
+    double other_errors = 0;
+    for (int cycles = 1; cycles <= kMostCycles && cycles * greatest(period, other) < 0.7 * count_;
+         cycles *= 2) {
+      errors += amdf_(rounded(cycles * period));
+      other_errors += amdf_(rounded(cycles * other));
+    }
+    return other_errors > 0 ? errors / other_errors : 1;
   }
 
  private:

@@ -79,10 +79,9 @@ class SeasonTracker {
 
     const double old = period();
     if (!review) return PeriodSearch(history, start_, t, hints).run(benefit_ > 0 ? old : 0);
-    if (old == 0 || 2 * old > static_cast<double>(t - change_)) return old;
-    const double found = PeriodSearch(history, change_, t, hints).run(old, 0.6);
-    const double multiple = greatest(1.0, ::rint(found / old)) * old;
-    if (found == 0 || ::fabs(found - multiple) <= 0.01 * found) return old;
+    PeriodSearch recent(history, change_, t, hints);
+    const double found = old > 0 ? recent.run() : 0;
+    if (found == 0 || recent.relative_error(found, old) > 0.5) return old;
     start_ = change_;
     return found;
   }
