@@ -171,7 +171,9 @@ class Monitor {
     // While the forecast learns a new season, its errors fall.
     const bool settling = change.kind == Kind::variance && change.size < 1 && t_ < season_settles_;
     const bool slight = change.kind == Kind::variance && ::fabs(::log(change.size)) < 0.25;
-    if (settling || slight || t_ < last_change_ + kQuietSamples) return false;
+    // The season may have changed too, which takes longer to learn.
+    const int quiet = season_.period() > 0 ? 2 * kQuietSamples : kQuietSamples;
+    if (settling || slight || t_ < last_change_ + quiet) return false;
     if (change.kind == Kind::season)
       season_settles_ = t_ + rounded((kMostCycles + 2) * season_.period());
     last_change_ = t_;

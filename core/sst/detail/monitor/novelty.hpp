@@ -1,5 +1,5 @@
 // The test for values unlike any before: a record, which the tail of the noise makes improbable.
-// The record is of the value, of the error of its forecast, or of the evidence of a burst.
+// The record is of the value, or of the error of its forecast.
 //
 // Noise sets records too, and heavy-tailed noise sets them by a wide margin, so a record alone
 // proves nothing. But real series have bursts that no model of noise explains, so improbability
@@ -96,7 +96,6 @@ class Novelty {
     bool record = leaves_range(t, value);
     record |= deviation_.add(t, ::fabs(residual.deviation));
     record |= innovation_.add(t, ::fabs(residual.innovation));
-    record |= evidence_.add(t, evidence);
     if (record) record_ends_ = t + kRecordLasts;
     const bool burst_has_record = t <= record_ends_;
     carried_ = greatest(0.0, evidence - kUsualSurprise);
@@ -112,7 +111,7 @@ class Novelty {
   /// For residuals of another model.
   QAPX_INLINE void forget_residuals() {
     tail_ = Tail();
-    deviation_ = innovation_ = evidence_ = Maximum();
+    deviation_ = innovation_ = Maximum();
   }
 
  private:
@@ -129,7 +128,6 @@ class Novelty {
   Maximum negated_low_;
   Maximum deviation_;
   Maximum innovation_;
-  Maximum evidence_;
   double carried_ = 0;
   std::int64_t record_ends_ = 0;
 };

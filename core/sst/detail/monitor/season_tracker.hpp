@@ -81,7 +81,7 @@ class SeasonTracker {
     if (!review) return PeriodSearch(history, start_, t, hints).run(benefit_ > 0 ? old : 0);
     PeriodSearch recent(history, change_, t, hints);
     const double found = old > 0 ? recent.run() : 0;
-    if (found == 0 || recent.relative_error(found, old) > 0.5) return old;
+    if (found == 0 || recent.relative_error(found, old) > 0.6) return old;
     start_ = change_;
     return found;
   }
