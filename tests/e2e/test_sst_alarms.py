@@ -62,6 +62,19 @@ def test_one_change_after_another_is_found(tmp_path):
     assert result["segments"]["value"] == pytest.approx(starts, abs=2)
 
 
+def test_a_wild_first_value_does_not_blind_the_detectors(tmp_path):
+    values = changed_series(np.random.default_rng(10))["Level up by 2"]
+    streams = [np.where(np.arange(len(values)) == row, -9999, values) for row in (0, 1, 6, 15)]
+    for events in by_stream(detect(tmp_path, streams)):
+        assert events and all(abs(event["onset"] - ONSET) < 20 for event in events)
+
+
+def test_a_stuck_sensor_raises_one_alarm(tmp_path):
+    noise = np.random.default_rng(11).normal(size=(5, 3000))
+    for (event,) in by_stream(detect(tmp_path, noise * (np.arange(3000) < 1000))):
+        assert event["kind"] == "variance" and event["size"] < 0.2 and 1000 < event["row"] < 1030
+
+
 def test_a_day_and_a_week_are_found_late_and_then_broken(tmp_path):
     rows = np.arange(5 * 2016)
     working = (rows % 288 >= 108) & (rows % 288 < 216)

@@ -48,9 +48,9 @@ struct MonitorKernel {
 
 std::size_t entries_of(const MonitorShape& shape) { return shape.kept() + History::kOtherEntries; }
 
-/// A stream may find a novel value, a lasting change, a suspicion and a period in each gap.
+/// A stream may find a novel value, a lasting change, a suspicion and two periods in each gap.
 std::size_t most_findings(const MonitorShape& shape) {
-  return std::size_t{4} * shape.streams * (shape.most_rows / kLeastGap + 1);
+  return std::size_t{5} * shape.streams * (shape.most_rows / kLeastGap + 1);
 }
 
 MonitorKernel kernel_for(const MonitorShape& shape, double false_alarms) {

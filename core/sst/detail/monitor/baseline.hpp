@@ -56,6 +56,30 @@ struct Residual {
   double scale = 0;       ///< The usual size of an innovation. It is 0 while that is unknown.
 };
 
+/// The samples after which the scales are good enough to clip by. A line takes two more.
+inline constexpr int kSettled = 8;
+
+/// A baseline must start without an outlier, such as a sensor's first reading, which it could not
+/// yet clip. Returns the first of three stretches from `first` on that is not far wider than
+/// another.
+QAPX_INLINE std::int64_t calm_start(const Ring& samples, std::int64_t first, std::int64_t end) {
+  constexpr int kLength = kSettled + 2;
+  if (end - first < 4 * kLength) return first;
+  double ranges[3] = {};
+  for (int k = 0; k < 3; ++k) {
+    const Ring stretch = samples.from(first + k * kLength);
+    double low = stretch[0];
+    double high = low;
+    for (int i = 1; i < kLength; ++i) {
+      low = least(low, stretch[i]);
+      high = greatest(high, stretch[i]);
+    }
+    ranges[k] = high - low;
+  }
+  const double widest = 5 * least(ranges[1], ranges[2]);
+  return first + (ranges[0] <= widest ? 0 : ranges[1] <= widest ? kLength : 2 * kLength);
+}
+
 /// Outliers are clipped before they are learnt, as in Huber's estimators.
 class Baseline {
  public:
@@ -66,7 +90,6 @@ class Baseline {
 
   /// No scale counts as less than `floor`, which is above 0.
   QAPX_INLINE Residual learn(double value, double floor) {
-    constexpr double kSettled = 8;  // Samples, after which the scales are good enough to clip by.
     if (line.weight() < 1.5) {
       line.add(value);
       return {};

@@ -14,7 +14,7 @@
 
 namespace qapx::sst::detail {
 
-/// Two findings of one type are at least so many samples apart.
+/// Two suspicions, or two searches of one kind, are at least so many samples apart.
 inline constexpr int kLeastGap = 16;
 
 struct MonitorSettings {
@@ -32,6 +32,8 @@ class Monitor {
     if (first < t_) {
       relearn(history, first);
       report(Finding{Finding::Type::period, Kind::season, 0, row, row, season_.period()});
+    } else if (t_ == PeriodSearch::kLeastSamples && calm_start(history.samples, 0, t_) > 0) {
+      relearn(history, 0);
     }
     const double value = history.samples[t_] = units_.convert(sample, t_ == 0);
     history.rows[t_] = static_cast<double>(row);
@@ -80,13 +82,15 @@ class Monitor {
     return greatest(greatest(units_.least_noise(), season_.rounding_error()), former_noise_ / 5);
   }
 
-  /// Learns the model anew, for another season, from the samples since `first`.
+  /// Learns the model anew from the samples since `first`.
   QAPX_INLINE void relearn(const History& history, std::int64_t first) {
     model_ = Model();
     novelty_.forget_residuals();
-    line_starts_ = first;
-    for (std::int64_t t = first; t < t_; ++t)
+    line_starts_ = calm_start(history.samples, first, t_);
+    for (std::int64_t t = first; t < line_starts_; ++t) season_.forecast(history, t);
+    for (std::int64_t t = line_starts_; t < t_; ++t) {
       novelty_.add(t, history.samples[t], learn(history, t));
+    }
     clear_tests();
     save(t_ - 1);
   }
