@@ -40,11 +40,13 @@ std::vector<sst::Channel> choose_channels(const Invocation& call, const SstOptio
       call.note(fmt::format("waiting for {} rows to suggest a window; --window starts at once",
                             sst::kSuggestionRows));
     }
-    const auto [window, period] = feed.suggest_window().fitting(options.choices);
+    const sst::Suggestion suggestion = feed.suggest_window().fitting(options.choices);
+    const auto [window, period] = suggestion;
     call.note(
-        fmt::format("suggested --window {} ({})", window,
-                    period > 0 ? fmt::format("the period is {} rows", period) : "no period shows"));
-    return sst::Suggestion{window, period};
+        fmt::format("suggested --window {} ({}), with --scale {}", window,
+                    period > 0 ? fmt::format("the period is {} rows", period) : "no period shows",
+                    name_of(suggestion.scaling(options.choices))));
+    return suggestion;
   });
 }
 

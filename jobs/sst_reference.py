@@ -46,7 +46,7 @@ def lapack_scores(
     columns: int = 0,
     lag: int = 0,
     rank: int = 5,
-    scale: str = "center",
+    scale: str = "range",
     step: int = 1,
 ) -> Reals:
     """A score for every `step`-th row from the first that has one, and NaN for the others."""

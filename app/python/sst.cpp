@@ -16,7 +16,7 @@ nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable po
   request.read("rank", options.choices.rank);
   request.read("threshold", options.threshold);
   if (request.get<bool>("exact")) options.choices.method = sst::Method::exact;
-  options.choices.scaling = sst::scaling_named(request.get<std::string>("scale", "center"));
+  options.choices.scaling = sst::scaling_named(request.get<std::string>("scale", "auto"));
   request.read("day", options.day);
   sst::Detection& detection = options.detection.emplace();
   detection.kinds = {};

@@ -26,7 +26,9 @@ bool Feed::read(sst::Record& record) {
   }
   if (outcome != Read::row) return false;
   if (!layout().sparse) mender_.mend(record);
-  record.day = day_.after(record.time);
+  // Sparse streams may each have times of their own, so the first one's count.
+  if (!layout().sparse || !std::isnan(record.values.front())) day_.add(record.time);
+  record.day = day_.rows();
   return true;
 }
 

@@ -60,7 +60,7 @@ sst::Choices choices_of(const Invocation& call) {
   };
   return {size("columns", sst::kMostWindow), size("lag", sst::kMostLag),
           size("rank", sst::kMostRank), method_of(call),
-          sst::scaling_named(call.get<std::string>("scale").value_or("center"))};
+          sst::scaling_named(call.get<std::string>("scale").value_or("auto"))};
 }
 
 std::vector<SstOptions::Window> windows_of(const Invocation& call, const sst::Choices& choices) {
@@ -132,7 +132,8 @@ void add_sst_options(po::options_description& options) {
   add("method", text_value("ika|exact"),
       "Krylov approximation, or full SVDs in double precision (ika)");
   add("scale", text_value("center|range|none"),
-      "take the mean from the past of each score, map that past to [1, 2], or neither (center)");
+      "take the mean from the past of each score, map that past to [1, 2], or neither (default: "
+      "center if the window is suggested from a period, and else range)");
   add("threshold", text_value("K"), "the score raises alarms K deviations above its usual (6)");
   add("stream", po::value<Words>()->value_name("COLUMN"),
       "score this column, by name or number; repeatable (default: all of numbers)");

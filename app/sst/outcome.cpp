@@ -112,7 +112,7 @@ void SstOutcome::begin() {
   io::describe_streams(job_);
   job_.instance = options_.source.path.filename().string();
   job_.algorithm = name_of(options_.choices.method);
-  job_.parameters["scale"] = name_of(options_.choices.scaling);
+  job_.parameters["scale"] = name_of(tracks_.front().channels.front().settings.scaling);
   job_.parameters["threshold"] = fmt::format("{}", options_.deviations);
   job_.parameters["detect"] = fmt::format("{}", fmt::join(options_.detection.kinds.names(), ","));
   job_.parameters["false_alarms"] = fmt::format("{}", options_.detection.false_alarms);

@@ -90,7 +90,7 @@ struct Alarm {
   std::int64_t row = 0;
   std::int64_t onset = 0;  ///< The row at which the change, or the rise of the score, began.
   double score = 0;        ///< The evidence, unless the kind is `sst`.
-  double threshold = 0;    ///< Which that has passed.
+  double threshold = 0;    ///< The value that `score` has passed.
   Kind kind = Kind::sst;
   double size = 0;
 };

@@ -10,14 +10,17 @@ namespace qapx::sst {
 Scaling scaling_named(std::string_view name) {
   const auto found = std::ranges::find(kScalingNames, name);
   if (found != kScalingNames.end()) return static_cast<Scaling>(found - kScalingNames.begin());
-  throw InputError("{} {}: give center, range or none", option_name("scale"), name);
+  throw InputError("{} {}: give auto, center, range or none", option_name("scale"), name);
 }
 
 Settings Choices::with_window(int window) const {
   constexpr int kUsualRank = 5;
-  Settings settings{
-      window, columns > 0 ? columns : window, lag > 0 ? lag : std::max(1, window / 3), rank, method,
-      scaling};
+  Settings settings{window,
+                    columns > 0 ? columns : window,
+                    lag > 0 ? lag : std::max(1, window / 3),
+                    rank,
+                    method,
+                    scaling == Scaling::suggested ? Scaling::range : scaling};
   if (window < 2 || std::max(window, settings.columns) > most_window()) {
     throw InputError(
         "a window of {} with {} columns: {} takes windows from 2 to {}, and no more "

@@ -14,10 +14,12 @@ namespace qapx::sst {
 enum class Method { ika, exact };
 
 /// `center` takes the mean of each score's past from the samples, and `range` maps that past to
-/// [1, 2]. So neither needs later samples.
-enum class Scaling { range, none, center };
+/// [1, 2]. So neither needs later samples. `center` shows changes of rhythm that `range` hides, but
+/// takes two to three times as long. A choice of `suggested` is `center` for a window that was
+/// suggested from a period, and else `range`.
+enum class Scaling { range, none, center, suggested };
 
-inline constexpr std::array<std::string_view, 3> kScalingNames{"range", "none", "center"};
+inline constexpr std::array<std::string_view, 4> kScalingNames{"range", "none", "center", "auto"};
 
 constexpr std::string_view name_of(Scaling scaling) {
   return kScalingNames[static_cast<int>(scaling)];
@@ -59,7 +61,7 @@ struct Choices {
   int lag = 0;
   int rank = 0;
   Method method = Method::ika;
-  Scaling scaling = Scaling::center;
+  Scaling scaling = Scaling::suggested;
 
   [[nodiscard]] int most_window() const {
     return method == Method::exact ? kMostExactWindow : kMostWindow;

@@ -18,6 +18,11 @@ struct Suggestion {
   [[nodiscard]] Suggestion fitting(const Choices& choices) const {
     return {window > choices.rank ? window : choices.rank + 1, period};
   }
+
+  [[nodiscard]] Scaling scaling(const Choices& choices) const {
+    if (choices.scaling != Scaling::suggested) return choices.scaling;
+    return period > 0 ? Scaling::center : Scaling::range;
+  }
 };
 
 /// A whole number of the streams' usual period, which then leaves no ripple in the scores. It is

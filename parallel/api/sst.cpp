@@ -74,15 +74,20 @@ std::vector<Channel> choose_channels(const Options& options, int streams,
                    "windows for one of the streams");
   }
   std::vector<int> common = options.windows;
+  Choices common_choices = choices;
   std::vector<Channel> channels;
   for (int stream = 0; stream < streams; ++stream) {
     const auto own = options.stream_windows.find(stream);
     const bool has_own = own != options.stream_windows.end();
-    if (!has_own && common.empty()) common = {suggest().fitting(choices).window};
+    if (!has_own && common.empty()) {
+      const Suggestion suggestion = suggest().fitting(choices);
+      common = {suggestion.window};
+      common_choices.scaling = suggestion.scaling(choices);
+    }
     const std::vector<int>& windows = has_own ? own->second : common;
     for (auto window = windows.begin(); window != windows.end(); ++window) {
       if (std::find(windows.begin(), window, *window) == window)
-        channels.push_back({stream, choices.with_window(*window)});
+        channels.push_back({stream, (has_own ? choices : common_choices).with_window(*window)});
     }
   }
   return channels;

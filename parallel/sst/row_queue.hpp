@@ -18,7 +18,10 @@ class RowQueue {
   /// Waits for room, unless the queue is closed.
   void push(const sst::Record& record) {
     std::unique_lock lock(mutex_);
-    const auto has_room = [&] { return !batches_.empty() && batches_.back().count() < rows_; };
+    const auto has_room = [&] {
+      return !batches_.empty() && batches_.back().count() < rows_ &&
+             batches_.back().day == record.day;
+    };
     changed_.wait(lock, [&] { return closed_ || has_room() || std::ssize(batches_) < most_; });
     if (closed_) return;
     const bool awaited = batches_.empty();

@@ -89,7 +89,7 @@ def test_a_suggested_window_is_whole_periods_and_no_change_is_an_answer():
         size=1500
     )
     done = run("sst", "-", input=table([wave]))
-    assert "--window 34 (the period is 17 rows)" in done.stderr
+    assert "--window 34 (the period is 17 rows), with --scale center" in done.stderr
     assert "no change" in done.stderr and done.stdout == ""
     assert "too short to tell" in run("sst", "-", input=table([wave[:20]])).stderr
 

@@ -1,5 +1,6 @@
 """`qapx sst`: what its detectors find and leave alone, and its segments."""
 
+import functools
 import json
 from collections import Counter
 
@@ -64,9 +65,20 @@ def test_one_change_after_another_is_found(tmp_path):
 
 def test_a_wild_first_value_does_not_blind_the_detectors(tmp_path):
     values = changed_series(np.random.default_rng(10))["Level up by 2"]
-    streams = [np.where(np.arange(len(values)) == row, -9999, values) for row in (0, 1, 6, 15)]
+    streams = [np.where(np.arange(len(values)) == row, -9e36, values) for row in (0, 1, 6, 15)]
     for events in by_stream(detect(tmp_path, streams)):
         assert events and all(abs(event["onset"] - ONSET) < 20 for event in events)
+
+
+def test_a_small_alarm_hides_no_large_one_and_a_start_from_idle_is_one_change(tmp_path):
+    rows, noise = np.arange(3000), np.random.default_rng(13).normal(size=3000)
+    twice = noise + 3 * (rows >= 2000) + 1000 * (rows >= 2035)
+    counter = np.cumsum(np.random.default_rng(14).poisson(5 * (rows < 2000)))
+    events = by_stream(detect(tmp_path, [twice, (100 + noise) * (rows >= 500), counter]))
+    lasting = [[(e["kind"], e["size"]) for e in some if e["kind"] != "novel"] for some in events]
+    near = functools.partial(pytest.approx, abs=1.5)
+    assert lasting[0][-1] == ("level", near(1000))
+    assert lasting[1:] == [[("level", near(100))], [("trend", near(-5))]]
 
 
 def test_a_stuck_sensor_raises_one_alarm(tmp_path):
@@ -161,6 +173,16 @@ def test_segments_are_found_in_noise_and_seasons_on_any_ranks(tmp_path):
     assert list(results[0]["segments"].values()) == [[]] * 3 + [pytest.approx([900], abs=5)] * 4
     for key in ("segments", "events", "periods"):
         assert results[0][key] == results[1][key] == results[2][key]
+
+
+def test_odd_noise_has_no_segments_and_a_huge_change_hides_no_other(tmp_path):
+    draw, rows = np.random.default_rng(12), np.arange(4000)
+    noise = draw.normal(size=4000)
+    odd = [draw.poisson(0.1, 4000), np.minimum(0, 1 + noise), np.round(0.3 * noise), np.exp(noise)]
+    steps = np.where(rows == 0, -1e37, noise + 10 * (rows >= 1000) + 500 * (rows >= 2000))
+    fading = noise + 10 * np.sin(2 * np.pi * rows / 50) * (rows < 900)
+    found = list(detect(tmp_path, [*odd, steps, fading], "--segment")["segments"].values())
+    assert found == [[], [], [], [], [1000, 2000], pytest.approx([900], abs=25)]
 
 
 def test_segments_are_printed_and_reported(tmp_path):

@@ -71,7 +71,7 @@ def sst(
     lag: int | None = None,
     rank: int | None = None,
     method: str = "ika",
-    scale: str = "center",
+    scale: str = "auto",
     threshold: float | None = None,
     devices: int | Sequence[int] | None = None,
     comm: Any = None,
@@ -94,7 +94,8 @@ def sst(
         The rows between the past and the present (a third of the window), and the patterns that
         describe the past (5).
     method, scale
-        "ika" or "exact", and "center", "range" or "none".
+        "ika" or "exact", and "center", "range" or "none". "auto" is "center" if the window comes
+        from a period, and else "range".
     threshold
         The score raises an alarm at so many deviations above its usual (6). Without `detect` or
         `false_alarms`, it asks for those alarms alone.
@@ -120,7 +121,7 @@ def sst(
             "lag": as_count(lag, "lag"),
             "rank": as_count(rank, "rank"),
             "exact": one_of(method, "method", ["ika", "exact"]) == "exact",
-            "scale": one_of(scale, "scale", ["center", "range", "none"]),
+            "scale": one_of(scale, "scale", ["auto", "center", "range", "none"]),
             "detect": _kinds(detect, threshold is not None and false_alarms is None),
             "false_alarms": false_alarms,
             "segment": bool(segment),

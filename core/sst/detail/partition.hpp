@@ -10,8 +10,8 @@ namespace qapx::sst::detail {
 
 struct Partition {
   std::vector<std::size_t> starts;  ///< Of the segments after the first.
-  /// What a segment's variance counts for more than it is, in that of the whole series. Without it,
-  /// a smooth curve would be cut into as many lines as it takes to follow it exactly.
+  /// This share of the whole series' variance is added to that of each segment. Without it, a
+  /// smooth curve would be cut into as many lines as it takes to follow it exactly.
   static constexpr double kVarianceFloor = 0.03;
 };
 

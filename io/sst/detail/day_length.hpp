@@ -13,18 +13,20 @@ namespace qapx::io::detail {
 /// The rows in a day, by the median step between the first times. Plain numbers count as seconds.
 class DayLength {
  public:
-  /// Takes the next row's time. Returns 0 before the 32nd row, and if the times do not tell.
-  int after(std::string_view time) {
+  /// 0 before the 32nd time, and if the times do not tell.
+  [[nodiscard]] int rows() const { return day_; }
+
+  void add(std::string_view time) {
     constexpr int kRows = 32;
     constexpr double kMostRows = 1e6;
-    if (rows_ == kRows) return day_;
+    if (rows_ == kRows) return;
     const std::optional<long double> now = parse_time(time);
     if (now && last_ && *now > *last_) steps_.push_back(static_cast<double>(*now - *last_));
     last_ = now;
-    if (++rows_ < kRows || steps_.empty()) return 0;
+    if (++rows_ < kRows || steps_.empty()) return;
     std::ranges::sort(steps_);
     const double rows = 86'400 / steps_[steps_.size() / 2];
-    return day_ = rows < kMostRows ? static_cast<int>(std::lround(rows)) : 0;
+    day_ = rows < kMostRows ? static_cast<int>(std::lround(rows)) : 0;
   }
 
  private:

@@ -119,7 +119,7 @@ TEST(Season, ForecastsPastAStepAndASpike) {
   const auto shape = [](int t) { return t % 10 - 4.5; };
   SeasonalForecast season;
   for (int t = 0; t < 400; ++t) {
-    if (t == 10) season.start(10, recorded.history.samples, t, 1000);
+    if (t == 10) season.start(10, recorded.history.samples, t, 1000, t);
     recorded.history.samples[t] = shape(t) + (t >= 103 ? 50 : 0) + (t == 255 ? 1e3 : 0);
     if (t >= 10) {
       ASSERT_NEAR(season.forecast(recorded.history.samples, t), shape(t), 1e-9) << t;

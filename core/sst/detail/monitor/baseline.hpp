@@ -88,6 +88,14 @@ class Baseline {
   /// The usual size of a deviation.
   [[nodiscard]] QAPX_INLINE double spread() const { return spread_; }
 
+  /// The usual size of an innovation.
+  [[nodiscard]] QAPX_INLINE double scale() const { return scale_; }
+
+  /// Of neighbouring deviations.
+  [[nodiscard]] QAPX_INLINE double correlation(double floor) const {
+    return count_ >= kSettled ? products_ / greatest(squares_, floor * floor) : 0;
+  }
+
   /// No scale counts as less than `floor`, which is above 0.
   QAPX_INLINE Residual learn(double value, double floor) {
     if (line.weight() < 1.5) {
@@ -98,8 +106,7 @@ class Baseline {
     const double inflation = line.inflation();
     const double deviation = (value - forecast) / inflation;
     const bool settled = count_ >= kSettled;
-    const double correlation = settled ? products_ / greatest(squares_, floor * floor) : 0;
-    const Residual residual{deviation, deviation - correlation * last_,
+    const Residual residual{deviation, deviation - correlation(floor) * last_,
                             settled ? greatest(scale_, floor) : 0};
 
     const double bound = settled ? 3 * greatest(spread_, floor) : HUGE_VAL;
@@ -127,14 +134,15 @@ class Baseline {
     last_ = 0;
   }
 
-  /// Takes a rough new spread, and learns the rest quickly.
-  QAPX_INLINE void rescale(double spread) {
+  /// Takes a rough new scale, and learns the rest quickly.
+  QAPX_INLINE void rescale(double scale) {
     constexpr double kWorthSamples = 16;
-    const double ratio = spread_ > 0 ? least(spread / spread_, 1e6) : 0;
-    scale_ = spread_ > 0 ? scale_ * ratio : spread;
-    spread_ = spread;
+    constexpr double kMostRatio = 100;  // Beyond it, the old noise says nothing about the new.
+    const double ratio = scale < kMostRatio * scale_ ? scale / scale_ : 0;
+    scale_ = scale;
+    spread_ = greatest(spread_ * ratio, scale);
     products_ *= ratio * ratio;
-    squares_ *= ratio * ratio;
+    squares_ = ratio > 0 ? squares_ * ratio * ratio : scale * scale;
     count_ = least(count_, kWorthSamples);
   }
 

@@ -13,52 +13,71 @@ struct Change {
   Kind kind = Kind::level;
   int samples = 1;  ///< Since the onset, which counts.
   double size = 0;
-  double spread = 0;  ///< Of those samples around the old line.
+  double scale = 0;  ///< Of the innovations since then, under the old model.
 };
 
 class Diagnosis {
  public:
-  /// `line` is from before the change, and `ahead` samples behind `t`. The usual `spread` is
-  /// above 0. The onset is among the last `reach` samples.
-  QAPX_INLINE Diagnosis(const History& history, std::int64_t t, int reach, const Line& line,
-                        int ahead, double spread) {
+  /// `before` is from before the change, and `ahead` samples behind `t`. The onset is among the
+  /// last `reach` samples, and the history has one more. No scale counts as less than `floor`.
+  QAPX_INLINE Diagnosis(const History& history, std::int64_t t, int reach, const Baseline& before,
+                        int ahead, double floor) {
     constexpr int kLatest = 6;
     constexpr int kLeastRamp = 12;
+    const double scale = greatest(before.scale(), floor);
     const auto deviation = [&](int back) {
-      return (history.adjusted[t - back] - line.forecast(ahead - back)) / spread;
+      return (history.adjusted[t - back] - before.line.forecast(ahead - back)) / scale;
+    };
+    const auto season = [&](int back) {
+      return (history.samples[t - back] - history.adjusted[t - back]) / scale;
     };
     double latest = 0;
     for (int back = 0; back < kLatest; ++back) latest += ::fabs(deviation(back)) / kLatest;
     const double bound = 4 * greatest(1.0, latest);  // An earlier spike is no part of this change.
 
+    // Samples and shapes alike lose what the last sample foretells, which leaves white noise. A
+    // step becomes 1, fresh, fresh, ... and a ramp becomes carried + k * fresh.
+    const double carried = before.correlation(floor);
+    const double fresh = 1 - carried;
     double sum = 0;
     double by_ramp = 0;
     double by_season = 0;
     double seasons = 0;
     for (int count = 1; count <= reach; ++count) {
-      const double here = clip(deviation(count - 1), bound);
-      const double season =
-          (history.samples[t + 1 - count] - history.adjusted[t + 1 - count]) / spread;
+      const double here =
+          clip(deviation(count - 1), bound) - carried * clip(deviation(count), bound);
+      const double pattern = season(count - 1) - carried * season(count);
       const double m = count;
       sum += here;
       by_ramp += sum;
-      by_season += here * season;
-      seasons += season * season;
+      by_season += here * pattern;
+      seasons += pattern * pattern;
       squares_ += here * here;
       sizes_ += ::fabs(here);
       if (count < least(3, reach)) continue;
-      fit(Kind::level, count, sum, m, spread, 0);
+      fit(Kind::level, count, carried * here + fresh * sum, 1 + (m - 1) * fresh * fresh, scale, 0);
+      const double ramps = m * (carried * carried + carried * fresh * (m + 1) +
+                                fresh * fresh * (m + 1) * (2 * m + 1) / 6);
       // A step that a test takes long to find is small, and then a ramp is as plausible.
       if (count >= kLeastRamp)
-        fit(Kind::trend, count, by_ramp, m * (m + 1) * (2 * m + 1) / 6, spread, 1);
+        fit(Kind::trend, count, carried * sum + fresh * by_ramp, ramps, scale, 1);
       if (seasons > 0) fit(Kind::season, count, by_season, seasons, 1, -2);
       const double ratio = greatest(kDeviationPerMeanError * sizes_ / m, 1e-6);
-      const Change rescaled{Kind::variance, count, ratio, ratio * spread};
+      const Change rescaled{Kind::variance, count, ratio, ratio * scale};
       if (count == least(3, reach)) rise_.change = fall_.change = rescaled;
       (ratio < 1 ? fall_ : rise_).offer(rescaled, m * (ratio - 1 - ::log(ratio)));
     }
     if (shift_.change.kind == Kind::season) shift_.change.size += 1;
-    shift_.change.spread *= spread;
+    shift_.change.scale *= scale;
+  }
+
+  /// The noise in the last `count` samples, whatever their level or slope.
+  QAPX_INLINE static double noise(const Ring& values, std::int64_t t, int count) {
+    double bends = 0;
+    for (int back = 0; back + 2 < count; ++back) {
+      bends += ::fabs(values[t - back] - 2 * values[t - back - 1] + values[t - back - 2]);
+    }
+    return kDeviationPerMeanError * bends / (count - 2) / ::sqrt(6.0);
   }
 
   /// For the test of the level or that of the season.

@@ -52,7 +52,7 @@ class Monitor {
     Cusum tests[kTests];
   };
 
-  static constexpr int kQuietSamples = 48;  // After an alarm, no other like it is raised.
+  static constexpr int kQuietSamples = 48;  // After an alarm, only a far larger one is raised.
   static constexpr double kShare = 0.6;     // More evidence, as the tests share the false alarms.
 
   QAPX_INLINE Residual learn(const History& history, std::int64_t t) {
@@ -99,10 +99,13 @@ class Monitor {
   QAPX_INLINE void test_novelty(double evidence, const Residual& residual, std::int64_t row,
                                 const MonitorSettings& settings, const Report& report) {
     // A short history may hide how heavy the tail is.
-    const double threshold = settings.evidence + kShare + 0.1 + 170 / static_cast<double>(t_ + 1);
+    const double threshold = settings.evidence + kShare + 0.1 + 170 / (novelty_.samples() + 1);
+    const bool louder = ::fabs(residual.deviation) > 5 * loudness_;
+    loudness_ = greatest(0.98 * loudness_, ::fabs(residual.deviation));
     if (evidence <= threshold) return;
     novelty_.clear();
-    if (t_ < greatest(last_novel_, last_change_) + kQuietSamples) return;
+    const bool quiet = t_ < greatest(last_novel_, last_change_) + kQuietSamples;
+    if (quiet && (!louder || t_ < last_novel_ + kLeastGap)) return;
     last_novel_ = t_;
     report(Finding{Finding::Type::alarm, Kind::novel, 0, row, row,
                    units_.restore(residual.deviation), evidence, threshold});
@@ -144,10 +147,9 @@ class Monitor {
 
   /// Finds the change that set off `test`, and makes it part of the model.
   QAPX_INLINE Change take_in(const History& history, int test) {
-    const double spread = greatest(saved_.baseline.spread(), least_noise());
-    const auto reach = static_cast<int>(least<std::int64_t>(kRecentSamples, t_ - line_starts_));
-    const Diagnosis diagnosis(history, t_, reach, saved_.baseline.line,
-                              static_cast<int>(t_ - saved_at_), spread);
+    const auto reach = static_cast<int>(least<std::int64_t>(kRecentSamples, t_ - line_starts_)) - 1;
+    const Diagnosis diagnosis(history, t_, reach, saved_.baseline, static_cast<int>(t_ - saved_at_),
+                              least_noise());
     const Change change =
         test == kSize ? diagnosis.of_spread(model_.tests[kSize].falls()) : diagnosis.of_shift();
 
@@ -155,16 +157,27 @@ class Monitor {
     const bool isolated = t_ > last_change_ + kRecentSamples;
     const Line line = model_.baseline.line;
     if (isolated) model_ = saved_;
-    if (change.kind == Kind::level || change.kind == Kind::trend) {
+    const bool new_line = change.kind == Kind::level || change.kind == Kind::trend;
+    if (new_line) {
       line_starts_ = t_ + 1 - change.samples;
       model_.baseline.refit(history.adjusted, line_starts_, t_,
                             isolated && change.kind == Kind::level);
     } else {
       model_.baseline.line = line;
-      model_.baseline.rescale(change.spread);
-      if (change.spread < spread / 3) former_noise_ = spread;
     }
-    if (test == kSize || change.kind == Kind::variance) model_.tests[kSize] = Cusum();
+
+    // A stream that sticks or comes free may change its level too.
+    const double old_scale = saved_.baseline.scale();
+    const double scale = !new_line ? change.scale
+                         : change.samples < 6
+                             ? old_scale
+                             : Diagnosis::noise(history.adjusted, t_, change.samples);
+    const bool stuck = 6 * scale < old_scale;
+    const bool unlike = stuck || scale > 8 * old_scale;
+    if (stuck) former_noise_ = old_scale;
+    if (unlike || !new_line) model_.baseline.rescale(scale);
+    // Otherwise, sizes over their scale have the same mean as before.
+    if (unlike || (test == kSize && !isolated)) model_.tests[kSize] = Cusum();
     clear_tests();
     save(t_);
     return change;
@@ -177,7 +190,8 @@ class Monitor {
     const bool slight = change.kind == Kind::variance && ::fabs(::log(change.size)) < 0.25;
     // The season may have changed too, which takes longer to learn.
     const int quiet = season_.period() > 0 ? 2 * kQuietSamples : kQuietSamples;
-    if (settling || slight || t_ < last_change_ + quiet) return false;
+    const bool echo = t_ < last_change_ + quiet && last_novel_ < last_change_;
+    if (settling || slight || echo) return false;
     if (change.kind == Kind::season)
       season_settles_ = t_ + rounded((kMostCycles + 2) * season_.period());
     last_change_ = t_;
@@ -205,8 +219,10 @@ class Monitor {
   std::int64_t saved_at_ = 0;
   std::int64_t line_starts_ = 0;
   Novelty novelty_;
-  double caution_ = 0;  ///< It raises the thresholds of a stream that has had many alarms of late.
-  /// From before a stream fell silent. The line's own error is then all that is left, and fades.
+  double caution_ = 0;   ///< It raises the thresholds of a stream that has had many alarms of late.
+  double loudness_ = 0;  ///< The greatest deviation of the last few dozen samples.
+  /// The scale before a stream stuck. A part of it serves as the least noise for a while, or the
+  /// small errors of the line would look like changes.
   double former_noise_ = 0;
   std::int64_t last_novel_ = kNever;
   std::int64_t last_change_ = kNever;

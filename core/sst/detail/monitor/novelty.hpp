@@ -88,9 +88,12 @@ class Novelty {
     constexpr int kRecordLasts = 8;         // Samples.
     constexpr double kWithoutRecord = 2;    // What a lone sample loses for setting none.
     constexpr double kLightTail = 0.25;
+    constexpr double kSpike = 10;
+    constexpr double kHabit = 3.5;
     const double size = residual.scale > 0 ? ::fabs(residual.innovation) / residual.scale : 0;
     const double surprise = tail_.count() >= kLeastCount ? tail_.surprise(size) : 0;
     if (residual.scale > 0) tail_.add(size);
+    const bool continues = carried_ > 0;
     const double evidence = carried_ + surprise;
 
     bool record = leaves_range(t, value);
@@ -100,10 +103,14 @@ class Novelty {
     const bool burst_has_record = t <= record_ends_;
     carried_ = greatest(0.0, evidence - kUsualSurprise);
     if (carried_ == 0 && !record) record_ends_ = 0;
+    spikes_ = spikes_ * (1 - 0.5 / kEpochSamples) + (surprise > kSpike && !continues ? 1 : 0);
     if (burst_has_record) return evidence;
-    // In light-tailed noise, one spike must not hide the next.
-    return tail_.hill() < kLightTail ? surprise - kWithoutRecord : 0;
+    // In light-tailed noise, one spike must not hide the next, until they become a habit.
+    return tail_.hill() < kLightTail && spikes_ < kHabit ? surprise - kWithoutRecord : 0;
   }
+
+  /// Those that the tail was fitted to.
+  [[nodiscard]] QAPX_INLINE double samples() const { return tail_.count(); }
 
   /// Ends the present burst.
   QAPX_INLINE void clear() { carried_ = 0; }
@@ -129,6 +136,7 @@ class Novelty {
   Maximum deviation_;
   Maximum innovation_;
   double carried_ = 0;
+  double spikes_ = 0;  ///< A fading count.
   std::int64_t record_ends_ = 0;
 };
 

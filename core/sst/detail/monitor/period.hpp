@@ -5,48 +5,12 @@
 // in the means of blocks over all that are kept.
 #pragma once
 
-#include "qapx/core/sst/detail/monitor/history.hpp"
+#include "qapx/core/sst/detail/monitor/amdf.hpp"
 
 namespace qapx::sst::detail {
 
 /// The most cycles that a forecast of the season draws on.
 inline constexpr int kMostCycles = 8;
-
-/// The AMDF of `count` values. The differences lose their mean, so that a trend does not count.
-template <class Values>
-class Amdf {
- public:
-  QAPX_INLINE Amdf(const Values& x, int count, double floor)
-      : x_(x), count_(count), floor_(floor) {}
-
-  [[nodiscard]] QAPX_INLINE int count() const { return count_; }
-
-  /// Over the latest `most` pairs.
-  QAPX_INLINE double operator()(int lag, int most = 1 << 30) const {
-    constexpr int kSums = 4;  // Independent, so that additions overlap.
-    const int pairs = least(count_ - lag, most) / kSums * kSums;
-    double drift = 0;  // In the sum of the differences, all but the values at both ends cancel.
-    for (int k = 0; k < least(lag, pairs); ++k)
-      drift += x_[count_ - 1 - k] - x_[count_ - pairs - lag + k];
-    drift /= pairs;
-    double sums[kSums] = {};
-    for (int i = count_ - pairs; i < count_; i += kSums) {
-      QAPX_UNROLL
-      for (int k = 0; k < kSums; ++k) sums[k] += ::fabs(x_[i + k] - x_[i + k - lag] - drift);
-    }
-    return (sums[0] + sums[1] + sums[2] + sums[3]) / pairs + floor_;
-  }
-
-  /// How much worse a forecast is for having few cycles to average.
-  [[nodiscard]] QAPX_INLINE double handicap(int period) const {
-    return ::sqrt(1 + 1.0 / least(kMostCycles - 1, greatest(1, count_ / period - 1)));
-  }
-
- private:
-  Values x_;
-  int count_;
-  double floor_;
-};
 
 struct PeriodHints {
   int day = 0;                ///< The samples in one, or 0 if the times do not tell.
@@ -82,7 +46,7 @@ class PeriodSearch {
     if (best_ == 0 || is_calendar(best_)) return best_;
     const double rough = best_ == held ? current : best_;
     const double fine = refined(best_);
-    return relative_error(fine, rough) < 1 ? fine : rough;
+    return fine != rough && relative_error(fine, rough) < 1 ? fine : rough;
   }
 
   /// The AMDF at the multiples of one period, over that at the multiples of another.
@@ -104,27 +68,34 @@ class PeriodSearch {
     return period == hints_.day || period == 7 * hints_.day;
   }
 
+  /// How much worse a forecast is for having few cycles to average.
+  QAPX_INLINE static double handicap(int period, int count) {
+    return ::sqrt(1 + 1.0 / least(kMostCycles - 1, greatest(1, count / period - 1)));
+  }
+
   /// Considers the best dip in the means of blocks, and perhaps the day and the week.
   QAPX_INLINE void scan(int block, bool with_calendar) {
     const int count = least(count_ / block, kMostBlocks);
     for (int k = 0, i = count_ - count * block; k < count; ++k) {
       double sum = 0;
+      QAPX_UNROLL_BY(8)
       for (int j = 0; j < block; ++j) sum += samples_[i++];
       blocks_[k] = sum;
     }
     const Amdf<Column> amdf(blocks_, count, block * hints_.rounding_error);
     int dip = 0;
     double least_cost = HUGE_VAL;
-    double before = amdf(1);
-    double here = amdf(2);
+    LagScan<Column> lags(amdf, 1, count);
+    double before = lags.next();
+    double here = lags.next();
     double total = before;
     for (int lag = 2; lag <= least(count / 2, longest_ / block); ++lag) {
-      const double after = amdf(lag + 1);
+      const double after = lags.next();
       total += here;
       // Few cycles resemble each other by chance, so they must make a deeper dip.
       const double depth = total > 0 ? 1 - here * lag / total : 0;
       const double support = depth > 0.1 ? depth * ::sqrt(1.0 * count / greatest(lag, 8) - 0.5) : 0;
-      const double cost = here * amdf.handicap(lag);
+      const double cost = here * handicap(lag, count);
       // Two changes can look like two cycles, and a wrong long period takes long to give up.
       const bool repeated = lag * block < 512 || 3 * lag <= count;
       if (support > 1 && repeated && here <= least(before, after) &&
@@ -153,8 +124,10 @@ class PeriodSearch {
   [[nodiscard]] QAPX_INLINE int least_near(int centre, int reach, int pairs) const {
     int best = centre;
     double lowest = HUGE_VAL;
-    for (int lag = greatest(2, centre - reach); reach > 0 && lag <= centre + reach; ++lag) {
-      const double here = amdf_(lag, pairs);
+    const int first = greatest(2, centre - reach);
+    LagScan<Ring> lags(amdf_, first, pairs);
+    for (int lag = first; reach > 0 && lag <= centre + reach; ++lag) {
+      const double here = lags.next();
       if (here < lowest) {
         lowest = here;
         best = lag;
@@ -167,7 +140,7 @@ class PeriodSearch {
     period = least(period, longest_);
     if (period == best_) return;
     const double favour = is_calendar(period) ? 0.93 : 1;
-    const double cost = favour * amdf_(period) * amdf_.handicap(period);
+    const double cost = favour * amdf_(period) * handicap(period, count_);
     // A divisor of the best, and the calendar's version of it, need only be better.
     const bool simpler = best_ % period == 0 || (is_calendar(period) && period < 2 * best_);
     if (cost >= (simpler ? 1 : kClearlyBetter) * best_cost_) return;
@@ -179,7 +152,7 @@ class PeriodSearch {
   [[nodiscard]] QAPX_INLINE double refined(double period) const {
     const int wide = greatest(1, rounded(period / 8));
     for (int cycles = 1; cycles <= 2 * kMostCycles; cycles *= 2) {
-      if (cycles * period + 2 * wide + 2 > 0.7 * count_) break;
+      if (cycles * period + 2 * wide + 2 > least(0.7 * count_, count_ - 16.0)) break;
       period = greatest(2.0, bottom_near(rounded(cycles * period), wide) / cycles);
     }
     return least<double>(period, longest_);
@@ -195,7 +168,8 @@ class PeriodSearch {
     const double curvature = left + right - 2 * here;
     if (!(curvature > 0)) return lowest;
     const double vertex = lowest + wide * clip((left - right) / curvature / 2, 1);
-    return amdf_(rounded(vertex)) <= 1.03 * here && here > 0.05 * curvature ? vertex : lowest;
+    if (here <= 0.05 * curvature) return lowest;
+    return rounded(vertex) == lowest || amdf_(rounded(vertex)) <= 1.03 * here ? vertex : lowest;
   }
 
   Column blocks_;

@@ -15,43 +15,65 @@ class SeasonalForecast {
   [[nodiscard]] QAPX_INLINE double period() const { return period_; }
 
   /// The next forecast is for sample `t`, which is at least a period from the first. The ring
-  /// holds the `reach` samples before it, as it will for each later one.
-  QAPX_INLINE void start(double period, const Ring& samples, std::int64_t t, int reach) {
+  /// holds the `reach` samples before it, as it will for each later one, and those up to `known`.
+  QAPX_INLINE void start(double period, const Ring& samples, std::int64_t t, int reach,
+                         std::int64_t known) {
     period_ = period;
     length_ = rounded(period);
     cycles_ = period > 0 ? least(kMostCycles, static_cast<int>((reach - 2) / period) - 1) : 0;
-    for (int k = 0; k < cycles_; ++k) {
-      const std::int64_t end = greatest<std::int64_t>(t - lag(k), length_);
-      sums_[k] = 0;
-      for (std::int64_t i = end - length_; i < end; ++i) sums_[k] += samples[i];
+    rise_ = 0;
+    const int pairs = known < reach ? least(length_, static_cast<int>(known) - length_) : 0;
+    for (int i = 0; i < pairs; ++i) rise_ += (samples[length_ + i] - samples[i]) / pairs;
+    for (int k = 0; k < kMostCycles; ++k) {
+      lags_[k] = rounded((k + 1) * period);
+      const std::int64_t end = greatest<std::int64_t>(t - lags_[k], length_);
+      double sum = 0;
+      QAPX_UNROLL_BY(16)
+      for (int i = 0; i < (k < cycles_ ? length_ : 0); ++i) sum += samples[end - length_ + i];
+      sums_[k] = sum - rise_ * static_cast<double>(end - greatest<std::int64_t>(t - lags_[k], 0));
     }
   }
 
   /// Call it once for each `t` in turn.
   QAPX_INLINE double forecast(const Ring& samples, std::int64_t t) {
+    if (cycles_ == 0) return 0;
+    // All loads come first, so that a GPU waits for them once.
+    double entering[kMostCycles];
+    double leaving[kMostCycles];
+    int cycles = 0;
+    QAPX_UNROLL
+    for (int k = 0; k < kMostCycles; ++k) {
+      const bool known = k < cycles_ && t >= lags_[k];
+      const std::int64_t same_phase = known ? t - lags_[k] : t - 1;
+      entering[k] = samples[same_phase];
+      const bool early = !known || same_phase < length_;
+      leaving[k] = early ? entering[k] - rise_ : samples[same_phase - length_];
+      cycles += known ? 1 : 0;
+    }
+    const double share = 1.0 / length_;
     double total = 0;
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
-    int k = 0;
-    for (; k < cycles_ && t >= lag(k); ++k) {
-      const std::int64_t same_phase = t - lag(k);
-      // All samples of the first cycle take that cycle's mean.
-      if (same_phase >= length_) sums_[k] += samples[same_phase] - samples[same_phase - length_];
-      const double part = samples[same_phase] - sums_[k] / length_;
+    QAPX_UNROLL
+    for (int k = 0; k < kMostCycles; ++k) {
+      if (k >= cycles) break;
+      sums_[k] += entering[k] - leaving[k];
+      const double part = entering[k] - sums_[k] * share;
       total += part;
       low = least(low, part);
       high = greatest(high, part);
     }
-    return k >= 3 ? (total - low - high) / (k - 2) : total / greatest(k, 1);
+    return cycles >= 3 ? (total - low - high) / (cycles - 2) : total / greatest(cycles, 1);
   }
 
  private:
-  [[nodiscard]] QAPX_INLINE int lag(int cycle) const { return rounded((cycle + 1) * period_); }
-
   double period_ = 0;
+  double rise_ =
+      0;  ///< From the first cycle to the second. The one before them is taken to be as much lower.
   int length_ = 0;
   int cycles_ = 0;
-  double sums_[kMostCycles] = {};
+  int lags_[kMostCycles] = {};
+  double sums_[kMostCycles] = {};  ///< Of the cycles that end at those lags.
 };
 
 }  // namespace qapx::sst::detail

@@ -29,12 +29,14 @@ class SeasonTracker {
     if (t != next_search_ && t != next_review_) return t;
     const double old = period();
     const std::int64_t old_start = start_;
+    const bool reviewed = t == next_review_;
     const double found = search(history, t, hints);
     const bool other = differs(found, old) || start_ != old_start;
     const int replayed = least(kMostReplayed, history.samples.size / 8);
     const std::int64_t first = other ? greatest(start_ + rounded(found), t - replayed) : t;
+    if (!other && found == old && reviewed) return t;
     forecast_.start(found, history.samples.from(start_), first - start_,
-                    history.samples.size - replayed);
+                    history.samples.size - replayed, t - start_);
     if (other) count_ = step_ = 0;
     return first;
   }
@@ -50,7 +52,7 @@ class SeasonTracker {
     const double share = 1 / count_;
     amplitude_ += (::fabs(season) - amplitude_) * share;
     step_ += ((count_ > 1 ? ::fabs(season - last_) : 0) - step_) * share;
-    benefit_ += (::fabs(deviation + season) - ::fabs(deviation) - benefit_) * share;
+    benefit_ += (season * (season + 2 * deviation) - benefit_) * share;
     last_ = season;
   }
 
@@ -59,10 +61,13 @@ class SeasonTracker {
     if (period() == 0 || (next_review_ > t && t < change_ + 2 * PeriodSearch::kLeastSamples))
       return;
     change_ = t;
-    next_review_ = t + greatest(PeriodSearch::kLeastSamples, 3 * rounded(period()));
+    next_review_ = on_grid(t + greatest(PeriodSearch::kLeastSamples, 3 * rounded(period())));
   }
 
  private:
+  /// Streams that share a GPU's warp then search together, and not one after another.
+  QAPX_INLINE static std::int64_t on_grid(std::int64_t t) { return round_up<std::int64_t>(t, 32); }
+
   QAPX_INLINE static bool differs(double period, double other) {
     return ::fabs(period - other) > 0.05 * other;
   }
@@ -71,9 +76,9 @@ class SeasonTracker {
   QAPX_INLINE double search(const History& history, std::int64_t t, const PeriodHints& hints) {
     constexpr std::int64_t kShortestWait = 16;
     constexpr std::int64_t kLongestWait = 2048;
-    constexpr std::int64_t kLongestReview = 768;
+    constexpr std::int64_t kLongestReview = 512;
     const bool review = t == next_review_;
-    if (review) next_review_ = t - change_ < kLongestReview ? t + (t - change_) / 2 : -1;
+    if (review) next_review_ = t - change_ < kLongestReview ? on_grid(t + (t - change_)) : -1;
     if (t == next_search_)
       next_search_ += review ? 1 : greatest(kShortestWait, least(t / 8, kLongestWait));
 
@@ -88,13 +93,13 @@ class SeasonTracker {
 
   SeasonalForecast forecast_;
   std::int64_t start_ = 0;   ///< The first sample that has this season.
-  std::int64_t change_ = 0;  ///< When the last was found.
+  std::int64_t change_ = 0;  ///< The sample at which the latest change was found.
   std::int64_t next_search_ = PeriodSearch::kLeastSamples;
   std::int64_t next_review_ = -1;  ///< A search in the samples since the last change.
   double count_ = 0;
   double amplitude_ = 0;
   double step_ = 0;     ///< The mean difference of neighbouring forecasts.
-  double benefit_ = 0;  ///< By how much the mean deviation is smaller for the season.
+  double benefit_ = 0;  ///< By how much the mean squared deviation is smaller for the season.
   double last_ = 0;
 };
 

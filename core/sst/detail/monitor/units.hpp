@@ -7,20 +7,18 @@
 
 namespace qapx::sst::detail {
 
-/// The origin is the first sample, and the unit is the first step away from it. All is done in
-/// halves, whose differences cannot overflow.
+/// The unit is the size of the first sample that is not 0.
 class Units {
  public:
   /// Takes the next sample.
   QAPX_INLINE double convert(double sample, bool first) {
-    constexpr double kMost = 1e60;
-    if (first) origin_ = sample / 2;
-    const double offset = sample / 2 - origin_;
-    if (unit_ == 0) unit_ = ::fabs(offset);
-    const double value = unit_ > 0 ? clip(offset / unit_, kMost) : 0;
+    constexpr double kMost = 1e50;
+    constexpr double kLeastNoise = 1e-90;
+    if (unit_ == 0) unit_ = ::fabs(sample);
+    const double value = unit_ > 0 ? clip(sample / unit_, kMost) : 0;
     if (step_ > 0) resolution_ = resolution_ > 0 ? least(resolution_, step_) : step_;
-    step_ = ::fabs(value - last_);
-    rounding_ = 1e-12 * ((unit_ > 0 ? ::fabs(origin_) / unit_ : 0) + greatest(::fabs(last_), 1.0));
+    step_ = first ? 0 : ::fabs(value - last_);
+    rounding_ = greatest(1e-14 * ::fabs(last_), kLeastNoise);
     last_ = value;
     return value;
   }
@@ -35,11 +33,10 @@ class Units {
 
   /// A difference of values in the stream's original units.
   [[nodiscard]] QAPX_INLINE double restore(double difference) const {
-    return clip(difference * unit_ * 2, DBL_MAX);
+    return clip(difference * unit_, DBL_MAX);
   }
 
  private:
-  double origin_ = 0;
   double unit_ = 0;
   double last_ = 0;
   double step_ = 0;
