@@ -99,7 +99,7 @@ std::vector<StreamDriver::Group> StreamDriver::groups_of(int rank, int slots) co
   return groups;
 }
 
-void StreamDriver::submit(const sst::Rows& rows, int count) {
+void StreamDriver::submit(const sst::Rows& rows, int count, bool behind) {
   const std::size_t width = rows.values.size() / count;
   std::vector<double> samples;
   samples.reserve(ranks_.is_root() ? count * channels_.size() : 0);
@@ -118,17 +118,17 @@ void StreamDriver::submit(const sst::Rows& rows, int count) {
   for (const Group& group : own_) {
     const std::span<double> block = rest.first(count * group.channels.size());
     rest = rest.subspan(block.size());
-    if (group.monitors && group.monitored.size() == group.channels.size()) {
-      group.monitors->submit(block, rows.first, rows.day);
-    } else if (group.monitors) {
-      std::vector<double> some;
-      for (std::size_t start = 0; start < block.size(); start += group.channels.size()) {
-        for (const int k : group.monitored) some.push_back(block[start + k]);
-      }
-      group.monitors->submit(some, rows.first, rows.day);
+    std::vector<double> monitored;
+    monitored.reserve(count * group.monitored.size());
+    for (std::size_t start = 0; start < block.size(); start += group.channels.size()) {
+      for (const int k : group.monitored) monitored.push_back(block[start + k]);
     }
+    // The monitors wait for their last batch, and a GPU must not run out of scores meanwhile. If
+    // there is none, they go first, as they may take longer.
+    if (group.monitors && !behind) group.monitors->submit(monitored, rows.first, rows.day);
     if (!sparse_) sst::detail::zero_missing(block);
     group.scorer->submit(block, group.settings);
+    if (group.monitors && behind) group.monitors->submit(monitored, rows.first, rows.day);
   }
 }
 
@@ -189,7 +189,7 @@ void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
     rows.first = header.first;
     rows.day = header.day;
     if (header.count > 0) {
-      submit(rows, header.count);
+      submit(rows, header.count, !under_way.empty());
       under_way.emplace_back(header.count, std::move(rows));
     }
     const int left = overlaps_ && header.count > 0 && !header.last ? sst::Scorer::kDepth - 1 : 0;

@@ -56,7 +56,8 @@ class StreamDriver {
   [[nodiscard]] std::vector<Group> groups_of(int rank, int slots) const;
   void add_monitors(double false_alarms, const std::vector<DeviceSlot>& slots,
                     std::vector<std::size_t> bytes);
-  void submit(const sst::Rows& rows, int count);
+  /// The batch is `behind` another if that is still under way.
+  void submit(const sst::Rows& rows, int count, bool behind);
   std::vector<double> collect(int count);
   std::vector<sst::Finding> collect_findings();
 

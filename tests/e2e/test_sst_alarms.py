@@ -141,6 +141,7 @@ def test_extreme_values_give_finite_events(tmp_path):
 
 def test_detect_picks_the_kinds(tmp_path):
     streams = list(changed_series(np.random.default_rng(7)).values())
+    streams.append(streams[0] + 20 * (np.arange(len(streams[0])) >= ONSET))
 
     def kinds(*flags):
         return Counter(e["kind"] for e in detect(tmp_path, streams, *flags)["events"])

@@ -248,6 +248,7 @@ def test_each_key_is_scored_on_its_own_samples(tmp_path):
     for k in range(2):
         wanted = alone[26:, k]
         np.testing.assert_array_equal(found[np.isfinite(found[:, k]), k][: len(wanted)], wanted)
-    (event,) = result["events"]
+    event, *later = result["events"]
+    assert all((one["stream"], one["onset"]) == ("slow", event["row"]) for one in later)
     assert event["stream"] == "slow" and 550.5 <= float(event["time"]) <= 560
     assert (result["rows"], result["missing_values"]) == (504, 4)

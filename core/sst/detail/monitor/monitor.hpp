@@ -67,7 +67,7 @@ class Monitor {
     model_.tests[kMean].add(clipped, 0.8);
     // The root of a Gaussian's size is nearly Gaussian, so rises and falls are tested alike.
     const double size = greatest(::fabs(standard), floor / 4 / residual.scale);
-    model_.tests[kSize].add(::sqrt(least(size, 4.0)), 0.09);
+    model_.tests[kSize].add(::sqrt(least(size, 6.0)), 0.09);
     if (season_.period() == 0) return residual;
 
     const bool outlier =
@@ -184,7 +184,7 @@ class Monitor {
   }
 
   QAPX_INLINE bool is_news(const Change& change) {
-    constexpr double kCautionPerAlarm = 0.2;
+    constexpr double kCautionPerAlarm = 0.1;
     // While the forecast learns a new season, its errors fall.
     const bool settling = change.kind == Kind::variance && change.size < 1 && t_ < season_settles_;
     const bool slight = change.kind == Kind::variance && ::fabs(::log(change.size)) < 0.25;

@@ -25,7 +25,7 @@ class SeasonTracker {
   /// from which the forecasts start again, and else `t`.
   QAPX_INLINE std::int64_t update(const History& history, std::int64_t t,
                                   const PeriodHints& hints) {
-    constexpr int kMostReplayed = 512;
+    constexpr int kMostReplayed = 256;
     if (t != next_search_ && t != next_review_) return t;
     const double old = period();
     const std::int64_t old_start = start_;
