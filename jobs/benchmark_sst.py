@@ -121,13 +121,14 @@ def rates(options: Namespace) -> str:
     """The whole command, from an HDF5 file to alarms."""
     gpu = on_gpu(options)
     rows = []
-    for window, target, streams in ((50, 5e6, 4096), (200, 5e5, 512), (1000, 3e4, 32)):
-        count = 7 * window // 3 + int(2 * target / streams)
+    for window, scores, streams in ((50, 5e6, 4096), (200, 5e5, 512), (1000, 3e4, 32)):
+        count = 7 * window // 3 + int(2 * scores / streams)
         path = generated(options, count, streams if gpu else max(1, streams // 64))
-        result = sst(options, path, "--window", window)
-        rate = result["scores"] / result["seconds"]
-        rows.append([window, result["streams"], figure(rate), figure(target)])
-    return markdown_table(["Window", "Streams", "Scores/s", "Target on a GPU"], rows)
+        variants = ((), ("--detect", "sst"), ("--scale", "center"))
+        results = [sst(options, path, "--window", window, *flags) for flags in variants]
+        speeds = [figure(result["scores"] / result["seconds"]) for result in results]
+        rows.append([window, results[0]["streams"], *speeds])
+    return markdown_table(["Window", "Streams", "Scores/s", "The score alone", "Centred"], rows)
 
 
 def peer_svd_rates(gpu: bool, side: int, count: int, precision: str) -> dict[str, float]:

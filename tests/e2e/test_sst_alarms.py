@@ -67,7 +67,7 @@ def test_a_wild_first_value_does_not_blind_the_detectors(tmp_path):
     values = changed_series(np.random.default_rng(10))["Level up by 2"]
     streams = [np.where(np.arange(len(values)) == row, -9e36, values) for row in (0, 1, 6, 15)]
     for events in by_stream(detect(tmp_path, streams)):
-        assert events and all(abs(event["onset"] - ONSET) < 20 for event in events)
+        assert events[0]["kind"] == "level" and abs(events[0]["onset"] - ONSET) < 5
 
 
 def test_a_small_alarm_hides_no_large_one_and_a_start_from_idle_is_one_change(tmp_path):

@@ -181,6 +181,25 @@ TEST(FrontDoors, TripsTakeTheShorterOfTwoRoads) {
               ThrowsMessage<InputError>(HasSubstr("link 1 ends at a node")));
 }
 
+TEST(FrontDoors, NameAShiftAndFindItsSegment) {
+  constexpr int kStreams = 3;
+  Random random(1);
+  std::vector<double> samples;
+  for (int k = 0; k < 900 * kStreams; ++k) {
+    samples.push_back(random.unit() + (k >= 600 * kStreams && k % kStreams == 2 ? 1 : 0));
+  }
+  const Executor executor = whole_job();
+  const sst::Options levels{.detection = sst::Detection{{sst::Kind::level}}};
+  const sst::Result result = sst::score(executor, samples, kStreams, levels);
+  const auto starts = sst::segment(executor, samples, kStreams);
+  if (!executor.ranks().is_root()) return;
+  EXPECT_EQ(starts, (decltype(starts){{}, {}, {600}}));
+  ASSERT_EQ(result.alarms.size(), 1U);
+  EXPECT_EQ(std::pair(result.alarms[0].channel, result.alarms[0].onset),
+            std::pair(2, std::int64_t{600}));
+  EXPECT_NEAR(result.alarms[0].size, 1, 0.2);
+}
+
 TEST(FrontDoors, AChangeOfFrequencyRaisesAnAlarmInItsOwnStream) {
   Random random(1);
   std::vector<double> samples;

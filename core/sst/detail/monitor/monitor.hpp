@@ -67,7 +67,7 @@ class Monitor {
     model_.tests[kMean].add(clipped, 0.8);
     // The root of a Gaussian's size is nearly Gaussian, so rises and falls are tested alike.
     const double size = greatest(::fabs(standard), floor / 4 / residual.scale);
-    model_.tests[kSize].add(::sqrt(least(size, 6.0)), 0.09);
+    model_.tests[kSize].add(::sqrt(least(size, 4.0)), 0.09);
     if (season_.period() == 0) return residual;
 
     const bool outlier =
@@ -166,12 +166,11 @@ class Monitor {
       model_.baseline.line = line;
     }
 
-    // A stream that sticks or comes free may change its level too.
     const double old_scale = saved_.baseline.scale();
-    const double scale = !new_line ? change.scale
-                         : change.samples < 6
-                             ? old_scale
-                             : Diagnosis::noise(history.adjusted, t_, change.samples);
+    double scale = new_line ? old_scale : change.scale;
+    // A stream that sticks or comes free may change its level too.
+    if (new_line && change.samples >= 6)
+      scale = Diagnosis::noise(history.adjusted, t_, change.samples);
     const bool stuck = 6 * scale < old_scale;
     const bool unlike = stuck || scale > 8 * old_scale;
     if (stuck) former_noise_ = old_scale;
@@ -184,7 +183,7 @@ class Monitor {
   }
 
   QAPX_INLINE bool is_news(const Change& change) {
-    constexpr double kCautionPerAlarm = 0.1;
+    constexpr double kCautionPerAlarm = 0.2;
     // While the forecast learns a new season, its errors fall.
     const bool settling = change.kind == Kind::variance && change.size < 1 && t_ < season_settles_;
     const bool slight = change.kind == Kind::variance && ::fabs(::log(change.size)) < 0.25;

@@ -25,18 +25,19 @@ class SeasonTracker {
   /// from which the forecasts start again, and else `t`.
   QAPX_INLINE std::int64_t update(const History& history, std::int64_t t,
                                   const PeriodHints& hints) {
-    constexpr int kMostReplayed = 256;
+    constexpr int kMostReplayed = 512;
     if (t != next_search_ && t != next_review_) return t;
     const double old = period();
     const std::int64_t old_start = start_;
     const bool reviewed = t == next_review_;
     const double found = search(history, t, hints);
     const bool other = differs(found, old) || start_ != old_start;
-    const int replayed = least(kMostReplayed, history.samples.size / 8);
+    const int most_replayed = least(kMostReplayed, history.samples.size / 8);
+    const int replayed = found > 0 && found < 64 ? most_replayed / 2 : most_replayed;
     const std::int64_t first = other ? greatest(start_ + rounded(found), t - replayed) : t;
     if (!other && found == old && reviewed) return t;
     forecast_.start(found, history.samples.from(start_), first - start_,
-                    history.samples.size - replayed, t - start_);
+                    history.samples.size - most_replayed, t - start_);
     if (other) count_ = step_ = 0;
     return first;
   }
