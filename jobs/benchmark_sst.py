@@ -192,7 +192,7 @@ def live(options: Namespace) -> str:
         flags = ("--window", 50, "--rate", 100, "-o", options.scratch / "z.csv")
         latency = sst(options, path, *flags)["latency"]
         rows.append([streams, *(figure(1e3 * latency[key]) for key in ("median", "p99", "max"))])
-    return markdown_table(["Streams", "Median, ms", "99%, ms (target 10)", "Longest, ms"], rows)
+    return markdown_table(["Streams", "Median, ms", "99%, ms", "Longest, ms"], rows)
 
 
 def windows(options: Namespace) -> str:

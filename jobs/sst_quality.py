@@ -10,6 +10,7 @@ from argparse import Namespace
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from harness import markdown_table, run_qapx
@@ -88,7 +89,7 @@ def tcpd(options: Namespace) -> str:
         result = run_qapx(options.qapx, "sst", table, "--segment")
         starts = sorted({row for rows in result["segments"].values() for row in rows})
         labels = annotators.values()
-        rivals = (starts, pelt(streams), [])
+        rivals: list[list[int]] = [starts, pelt(streams), []]
         scores = [f1(labels, changes) for changes in rivals]
         rows.append([name, *scores, *(covering(labels, c, result["rows"]) for c in rivals)])
     rows.append(["Mean", *(fmean(row[k] for row in rows) for k in range(1, 7))])
@@ -100,7 +101,7 @@ def nab(options: Namespace) -> str:
     """As in NAB, the first 15% of a series, but at most 750 rows, do not count."""
     folder = options.series / "nab"
     labels = json.loads((folder / "combined_windows.json").read_text())
-    rows = []
+    rows: list[list[Any]] = []
     for path in sorted(folder.glob("*/*.csv")):
         times = [line.partition(",")[0] for line in path.read_text().splitlines()[1:]]
         windows = [

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <optional>
 #include <unordered_map>
 
 #include "qapx/core/error.hpp"
@@ -99,7 +100,7 @@ std::vector<StreamDriver::Group> StreamDriver::groups_of(int rank, int slots) co
   return groups;
 }
 
-void StreamDriver::submit(const sst::Rows& rows, int count, bool behind) {
+void StreamDriver::submit(const sst::Rows& rows, int count) {
   const std::size_t width = rows.values.size() / count;
   std::vector<double> samples;
   samples.reserve(ranks_.is_root() ? count * channels_.size() : 0);
@@ -118,17 +119,17 @@ void StreamDriver::submit(const sst::Rows& rows, int count, bool behind) {
   for (const Group& group : own_) {
     const std::span<double> block = rest.first(count * group.channels.size());
     rest = rest.subspan(block.size());
-    std::vector<double> monitored;
-    monitored.reserve(count * group.monitored.size());
-    for (std::size_t start = 0; start < block.size(); start += group.channels.size()) {
-      for (const int k : group.monitored) monitored.push_back(block[start + k]);
+    if (group.monitors && group.monitored.size() == group.channels.size()) {
+      group.monitors->submit(block, rows.first, rows.day);
+    } else if (group.monitors) {
+      std::vector<double> some;
+      for (std::size_t start = 0; start < block.size(); start += group.channels.size()) {
+        for (const int k : group.monitored) some.push_back(block[start + k]);
+      }
+      group.monitors->submit(some, rows.first, rows.day);
     }
-    // The monitors wait for their last batch, and a GPU must not run out of scores meanwhile. If
-    // there is none, they go first, as they may take longer.
-    if (group.monitors && !behind) group.monitors->submit(monitored, rows.first, rows.day);
     if (!sparse_) sst::detail::zero_missing(block);
     group.scorer->submit(block, group.settings);
-    if (group.monitors && behind) group.monitors->submit(monitored, rows.first, rows.day);
   }
 }
 
@@ -178,7 +179,18 @@ void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
     int day;
     bool last;
   };
+  struct Scored {
+    sst::Rows rows;
+    std::vector<double> scores;
+  };
   std::deque<std::pair<int, sst::Rows>> under_way;
+  // While batches follow each other, one is delivered after the next has taken its place on the
+  // GPU.
+  std::optional<Scored> scored;
+  const auto deliver_scored = [&] {
+    if (scored && ranks_.is_root()) deliver(scored->rows, scored->scores);
+    scored.reset();
+  };
   for (Header header{}; !header.last;) {
     if (between_batches) between_batches();
     // A batch is left running only while the next one is at hand.
@@ -189,15 +201,17 @@ void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
     rows.first = header.first;
     rows.day = header.day;
     if (header.count > 0) {
-      submit(rows, header.count, !under_way.empty());
+      submit(rows, header.count);
       under_way.emplace_back(header.count, std::move(rows));
     }
+    deliver_scored();
     const int left = overlaps_ && header.count > 0 && !header.last ? sst::Scorer::kDepth - 1 : 0;
     for (; std::ssize(under_way) > left; under_way.pop_front()) {
       auto& [count, oldest] = under_way.front();
       std::vector<double> scores = collect(count);
       if (monitored_) oldest.findings = collect_findings();
-      if (ranks_.is_root()) deliver(oldest, scores);
+      scored = {std::move(oldest), std::move(scores)};
+      if (left == 0) deliver_scored();
     }
   }
 }

@@ -56,8 +56,7 @@ class StreamDriver {
   [[nodiscard]] std::vector<Group> groups_of(int rank, int slots) const;
   void add_monitors(double false_alarms, const std::vector<DeviceSlot>& slots,
                     std::vector<std::size_t> bytes);
-  /// The batch is `behind` another if that is still under way.
-  void submit(const sst::Rows& rows, int count, bool behind);
+  void submit(const sst::Rows& rows, int count);
   std::vector<double> collect(int count);
   std::vector<sst::Finding> collect_findings();
 

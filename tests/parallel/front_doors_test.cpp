@@ -184,9 +184,9 @@ TEST(FrontDoors, TripsTakeTheShorterOfTwoRoads) {
 TEST(FrontDoors, NameAShiftAndFindItsSegment) {
   constexpr int kStreams = 3;
   Random random(1);
-  std::vector<double> samples;
+  std::vector<double> samples(900 * kStreams);
   for (int k = 0; k < 900 * kStreams; ++k) {
-    samples.push_back(random.unit() + (k >= 600 * kStreams && k % kStreams == 2 ? 1 : 0));
+    samples[k] = random.unit() + (k >= 600 * kStreams && k % kStreams == 2 ? 1 : 0);
   }
   const Executor executor = whole_job();
   const sst::Options levels{.detection = sst::Detection{{sst::Kind::level}}};

@@ -34,7 +34,8 @@ class Monitors {
   virtual ~Monitors() = default;
 
   /// `samples` are the rows from `first_row` on, row-major, with NaN where a stream has none. `day`
-  /// is as in Rows. On a GPU it returns before the findings.
+  /// is as in Rows. On a GPU it returns before the findings. As many batches may be under way as in
+  /// a Scorer.
   virtual void submit(std::span<const double> samples, std::int64_t first_row, int day) = 0;
 
   /// Those of the oldest batch, in no order. Their channels are the numbers of the streams here.

@@ -2,8 +2,11 @@
 #include "qapx/core/sst/detail/monitors.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <deque>
 #include <optional>
+#include <thread>
 
 #include "qapx/core/portable/loops.hpp"
 #include "qapx/core/sst/detail/monitor/monitor.hpp"
@@ -18,7 +21,7 @@ struct MonitorKernel {
   Monitor* monitors = nullptr;
   double* memory = nullptr;
   std::size_t stream_stride = 0;  ///< In `memory`, as is the next.
-  std::size_t entry_stride = 0;
+  unsigned entry_stride = 0;
   Finding* findings = nullptr;
   int* found = nullptr;
   const double* samples = nullptr;
@@ -112,56 +115,62 @@ class DeviceMonitors final : public Monitors {
         memory_(queue_, "qapx::sst::histories", entries_of(shape) * shape.streams),
         samples_(queue_, "qapx::sst::samples", std::size_t{1} * shape.most_rows * shape.streams),
         count_(queue_, "qapx::sst::count", 1),
-        staged_(pinned<double>(samples_.size())),
-        findings_(pinned<Finding>(most_findings(shape))),
-        found_(pinned<int>(1)),
         kernel_(kernel_for(shape, false_alarms)) {
     kernel_.monitors = monitors_.data();
     kernel_.memory = memory_.data();
     kernel_.stream_stride = 1;
     kernel_.entry_stride = shape.streams;
-    kernel_.findings = findings_.get();
     kernel_.found = count_.data();
     kernel_.samples = samples_.data();
-    launch();  // Without rows, it loads the kernel before any sample is waiting.
+    for (Slot& slot : slots_) {
+      slot = {pinned<double>(samples_.size()), pinned<Finding>(most_findings(shape)),
+              pinned<int>(1)};
+    }
+    launch(slots_.front());  // Without rows, it loads the kernel before any sample is waiting.
     queue_.fence();
   }
 
   ~DeviceMonitors() override { queue_.fence(); }
 
   void submit(std::span<const double> samples, std::int64_t first_row, int day) override {
-    finish();
-    std::ranges::copy(samples, staged_.get());
-    queue_.copy_to_device(samples_.data(), staged_.get(), samples.size_bytes());
+    const Slot& slot = slots_[submitted_++ % Scorer::kDepth];
+    std::ranges::copy(samples, slot.samples.get());
+    queue_.copy_to_device(samples_.data(), slot.samples.get(), samples.size_bytes());
     kernel_.take(samples.size(), first_row, day);
-    launch();
-    running_ = true;
+    launch(slot);
   }
 
+  /// A fence would wait for the next batch too, so it watches for this one's count to arrive.
   std::vector<Finding> collect() override {
-    if (done_.empty()) finish();
-    std::vector<Finding> findings = std::move(done_.front());
-    done_.pop_front();
-    return findings;
+    const Slot& slot = slots_[collected_++ % Scorer::kDepth];
+    const std::atomic_ref found(*slot.found);
+    while (found == kPending && queue_.busy()) std::this_thread::yield();
+    if (found == kPending) queue_.fence();
+    return {slot.findings.get(), slot.findings.get() + found};
   }
 
  private:
+  static constexpr int kPending = -1;
+
+  /// The pinned memory of one batch.
+  struct Slot {
+    std::shared_ptr<double> samples;
+    std::shared_ptr<Finding> findings;
+    std::shared_ptr<int> found;
+  };
+
   template <class T>
   [[nodiscard]] std::shared_ptr<T> pinned(std::size_t count) const {
     return std::static_pointer_cast<T>(
         queue_.allocate("qapx::sst::staged", count * sizeof(T), true));
   }
 
-  void launch() {
+  void launch(const Slot& slot) {
+    *slot.found = kPending;
+    kernel_.findings = slot.findings.get();
     count_.zero();
     for_each(queue_, "qapx::sst::monitors", monitors_.size(), kernel_);
-    queue_.copy_to_host(found_.get(), count_.data(), sizeof(int));
-  }
-
-  void finish() {
-    if (!std::exchange(running_, false)) return;
-    queue_.fence();
-    done_.emplace_back(findings_.get(), findings_.get() + *found_);
+    queue_.copy_to_host(slot.found.get(), count_.data(), sizeof(int));
   }
 
   Device queue_;
@@ -169,12 +178,10 @@ class DeviceMonitors final : public Monitors {
   Buffer<double> memory_;
   Buffer<double> samples_;
   Buffer<int> count_;
-  std::shared_ptr<double> staged_;
-  std::shared_ptr<Finding> findings_;
-  std::shared_ptr<int> found_;
   MonitorKernel kernel_;
-  bool running_ = false;
-  std::deque<std::vector<Finding>> done_;
+  std::array<Slot, Scorer::kDepth> slots_;
+  std::size_t submitted_ = 0;
+  std::size_t collected_ = 0;
 };
 
 }  // namespace

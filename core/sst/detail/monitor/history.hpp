@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 
 #include "qapx/core/portable/intrinsics.hpp"
@@ -23,22 +22,24 @@ inline constexpr double kDeviationPerMeanError = 1.25;
 /// threads read neighbouring words.
 struct Column {
   double* first;
-  std::size_t stride;
+  unsigned stride;  ///< All streams of a device have under 2^32 entries.
 
-  QAPX_INLINE double& operator[](std::size_t k) const { return first[k * stride]; }
-  [[nodiscard]] QAPX_INLINE Column from(std::size_t k) const { return {&(*this)[k], stride}; }
+  QAPX_INLINE double& operator[](unsigned k) const { return first[k * stride]; }
+  [[nodiscard]] QAPX_INLINE Column from(unsigned k) const { return {&(*this)[k], stride}; }
 };
 
 /// The latest values of a sequence, by their numbers in it.
 struct Ring {
   Column entries;
-  int size;                 ///< A power of two.
-  std::int64_t origin = 0;  ///< The number of entry 0.
+  int size;             ///< A power of two.
+  unsigned origin = 0;  ///< The place of number 0, before it wraps round.
 
   QAPX_INLINE double& operator[](std::int64_t k) const {
-    return entries[(origin + k) & (size - 1)];
+    return entries[(origin + static_cast<unsigned>(k)) & (size - 1)];
   }
-  [[nodiscard]] QAPX_INLINE Ring from(std::int64_t k) const { return {entries, size, origin + k}; }
+  [[nodiscard]] QAPX_INLINE Ring from(std::int64_t k) const {
+    return {entries, size, origin + static_cast<unsigned>(k)};
+  }
 };
 
 /// How far back the onset of a change is sought.
