@@ -26,14 +26,11 @@ class Amdf {
   QAPX_INLINE Amdf(const Values& x, int count, double floor)
       : x_(x), count_(count), floor_(floor) {}
 
-  [[nodiscard]] QAPX_INLINE int count() const { return count_; }
-
   /// At least kGroup values must follow the lag.
   QAPX_NOINLINE double operator()(int lag) const {
     const int pairs = (count_ - lag) / kGroup * kGroup;
     const double drift = total_difference(lag, pairs) / pairs;
     Group sums{};
-    QAPX_UNROLL_BY(2)
     for (int i = count_ - pairs; i < count_; i += kGroup) {
       const Group now = load(i);
       const Group before = load(i - lag);
@@ -59,7 +56,6 @@ class Amdf {
     }
     Group sums{};
     Group older = load(begin - first - kGroup);
-    QAPX_UNROLL_BY(2)
     for (int i = begin; i < count_; i += kGroup) {
       const Group now = load(i);
       const Group before = load(i - first);

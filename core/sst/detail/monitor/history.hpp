@@ -51,16 +51,18 @@ struct History {
   Ring samples;
   Ring adjusted;  ///< The recent samples less their season.
   Ring rows;      ///< Of the recent samples. A sparse stream skips some.
-  Column blocks;  ///< Room for the search.
+  Column blocks;  ///< Room for the search, as is the next.
+  Column by_lag;
 
-  static constexpr int kOtherEntries = 2 * kRecentSamples + kMostBlocks;
+  static constexpr int kOtherEntries = 2 * kRecentSamples + kMostBlocks + kMostBlocks / 2 + 2;
 
   /// `memory` has `kept` + kOtherEntries entries.
   QAPX_INLINE History(const Column& memory, int kept)
       : samples{memory.from(kOtherEntries), kept},
         adjusted{memory, kRecentSamples},
         rows{memory.from(kRecentSamples), kRecentSamples},
-        blocks(memory.from(2 * kRecentSamples)) {}
+        blocks(memory.from(2 * kRecentSamples)),
+        by_lag(blocks.from(kMostBlocks)) {}
 };
 
 }  // namespace qapx::sst::detail

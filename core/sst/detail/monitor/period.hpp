@@ -25,6 +25,7 @@ class PeriodSearch {
   QAPX_INLINE PeriodSearch(const History& history, std::int64_t begin, std::int64_t end,
                            const PeriodHints& hints)
       : blocks_(history.blocks),
+        by_lag_(history.by_lag),
         count_(static_cast<int>(least<std::int64_t>(end - begin, history.samples.size))),
         samples_(history.samples.from(end - count_)),
         amdf_(samples_, count_, hints.rounding_error),
@@ -86,11 +87,12 @@ class PeriodSearch {
     int dip = 0;
     double least_cost = HUGE_VAL;
     LagScan<Column> lags(amdf, 1, count);
-    double before = lags.next();
-    double here = lags.next();
-    double total = before;
-    for (int lag = 2; lag <= least(count / 2, longest_ / block); ++lag) {
-      const double after = lags.next();
+    const int last = least(count / 2, longest_ / block);
+    for (int lag = 1; lag <= last + 1; ++lag) by_lag_[lag] = lags.next();
+    const auto amdf_at = [&](int lag) { return lag <= last + 1 ? by_lag_[lag] : amdf(lag); };
+    double total = by_lag_[1];
+    for (int lag = 2; lag <= last; ++lag) {
+      const double here = by_lag_[lag];
       total += here;
       // Few cycles resemble each other by chance, so they must make a deeper dip.
       const double depth = total > 0 ? 1 - here * lag / total : 0;
@@ -98,25 +100,25 @@ class PeriodSearch {
       const double cost = here * handicap(lag, count);
       // Two changes can look like two cycles, and a wrong long period takes long to give up.
       const bool repeated = lag * block < 512 || 3 * lag <= count;
-      if (support > 1 && repeated && here <= least(before, after) &&
-          cost < kClearlyBetter * least_cost && recurs(amdf, lag, (1 - depth / 2) * total / lag)) {
+      if (support > 1 && repeated && here <= least(by_lag_[lag - 1], by_lag_[lag + 1]) &&
+          cost < kClearlyBetter * least_cost &&
+          recurs(amdf_at, count, lag, (1 - depth / 2) * total / lag)) {
         least_cost = cost;
         dip = lag;
       }
       for (int days = 1; with_calendar && support > 0.5 && days <= 7; days += 6) {
         if ((days * hints_.day + block / 2) / block == lag) consider(days * hints_.day);
       }
-      before = here;
-      here = after;
     }
     if (dip > 0) consider(least_near(dip * block, block - 1, greatest(2 * dip * block, 1024)));
   }
 
   /// Whether the AMDF rises above `height` after the dip, and falls below it again at twice the
   /// lag. After a dip by chance it does not.
-  QAPX_INLINE static bool recurs(const Amdf<Column>& amdf, int lag, double height) {
+  template <class Function>
+  QAPX_INLINE static bool recurs(const Function& amdf, int count, int lag, double height) {
     if (greatest(amdf(lag + lag / 2), amdf(lag + (lag + 2) / 3)) < height) return false;
-    if (3 * lag > amdf.count()) return true;
+    if (3 * lag > count) return true;
     return least(amdf(2 * lag), least(amdf(2 * lag - 1), amdf(2 * lag + 1))) < height;
   }
 
@@ -173,6 +175,7 @@ class PeriodSearch {
   }
 
   Column blocks_;
+  Column by_lag_;
   int count_;
   Ring samples_;
   Amdf<Ring> amdf_;
