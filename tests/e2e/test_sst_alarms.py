@@ -66,7 +66,9 @@ def test_one_change_after_another_is_found(tmp_path):
 def test_a_wild_first_value_does_not_blind_the_detectors(tmp_path):
     values = changed_series(np.random.default_rng(10))["Level up by 2"]
     streams = [np.where(np.arange(len(values)) == row, -9e36, values) for row in (0, 1, 6, 15)]
-    for events in by_stream(detect(tmp_path, streams)):
+    result = detect(tmp_path, streams)
+    assert not any(result["periods"].values())
+    for events in by_stream(result):
         assert events[0]["kind"] == "level" and abs(events[0]["onset"] - ONSET) < 5
 
 

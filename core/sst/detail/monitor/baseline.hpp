@@ -66,16 +66,7 @@ QAPX_INLINE std::int64_t calm_start(const Ring& samples, std::int64_t first, std
   constexpr int kLength = kSettled + 2;
   if (end - first < 4 * kLength) return first;
   double ranges[3] = {};
-  for (int k = 0; k < 3; ++k) {
-    const Ring stretch = samples.from(first + k * kLength);
-    double low = stretch[0];
-    double high = low;
-    for (int i = 1; i < kLength; ++i) {
-      low = least(low, stretch[i]);
-      high = greatest(high, stretch[i]);
-    }
-    ranges[k] = high - low;
-  }
+  for (int k = 0; k < 3; ++k) ranges[k] = range_of(samples, first + k * kLength, kLength);
   const double widest = 5 * least(ranges[1], ranges[2]);
   return first + (ranges[0] <= widest ? 0 : ranges[1] <= widest ? kLength : 2 * kLength);
 }

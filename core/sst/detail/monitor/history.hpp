@@ -42,6 +42,17 @@ struct Ring {
   }
 };
 
+/// The highest less the lowest of `count` values from `first` on.
+QAPX_INLINE double range_of(const Ring& values, std::int64_t first, int count) {
+  double low = values[first];
+  double high = low;
+  for (int k = 1; k < count; ++k) {
+    low = least(low, values[first + k]);
+    high = greatest(high, values[first + k]);
+  }
+  return high - low;
+}
+
 /// How far back the onset of a change is sought.
 inline constexpr int kRecentSamples = 128;
 /// The most means of blocks in a search for a period.

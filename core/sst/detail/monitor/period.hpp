@@ -26,7 +26,7 @@ class PeriodSearch {
                            const PeriodHints& hints)
       : blocks_(history.blocks),
         by_lag_(history.by_lag),
-        count_(static_cast<int>(least<std::int64_t>(end - begin, history.samples.size))),
+        count_(usable(history.samples, begin, end)),
         samples_(history.samples.from(end - count_)),
         amdf_(samples_, count_, hints.rounding_error),
         longest_(least(count_ / 2, history.samples.size / 8 * 3)),
@@ -34,6 +34,7 @@ class PeriodSearch {
 
   /// The best period, which need not be whole, or 0. It is `current` unless another is better.
   QAPX_INLINE double run(double current = 0) {
+    if (count_ < kLeastSamples) return current;
     if (current > 0 && current <= longest_) consider(rounded(current));
     const int held = best_;
     const double held_cost = best_cost_;
@@ -64,6 +65,16 @@ class PeriodSearch {
 
  private:
   static constexpr double kClearlyBetter = 0.9;
+
+  /// How many of the latest samples to look at. The oldest few count at some lags and not at
+  /// others, so an outlier among them would make dips.
+  QAPX_INLINE static int usable(const Ring& samples, std::int64_t begin, std::int64_t end) {
+    constexpr int kEdge = 2 * Amdf<Ring>::kGroup;
+    const auto kept = static_cast<int>(least<std::int64_t>(end - begin, samples.size));
+    const bool wild = range_of(samples, end - kept, kEdge) >
+                      20 * range_of(samples, end - kept + kEdge, 2 * kEdge);
+    return wild ? kept - kEdge : kept;
+  }
 
   [[nodiscard]] QAPX_INLINE bool is_calendar(int period) const {
     return period == hints_.day || period == 7 * hints_.day;
