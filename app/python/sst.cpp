@@ -39,7 +39,9 @@ nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable po
   dict["alarms"] = alarms;
   dict["periods"] = result.periods;
   dict["segments"] = segments;
-  dict["window"] = result.channels.empty() ? 0 : result.channels.front().settings.window;
+  const auto settings = result.channels.empty() ? sst::Settings() : result.channels[0].settings;
+  dict["window"] = settings.window;
+  dict["scale"] = name_of(settings.scaling);
   dict["missing_values"] = result.missing_values;
   dict["seconds"] = result.seconds;
   return dict;

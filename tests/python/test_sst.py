@@ -37,7 +37,7 @@ def test_a_table_keeps_its_labels_and_gaps_are_held():
     assert result.missing_values == 1
     first = result.alarms[0]
     assert first.stream == "pump" and 500 <= first.row < 540 and first.time == times[first.row]
-    held = qapx.sst(table["pump"].ffill(), result.window).scores
+    held = qapx.sst(table["pump"].ffill(), result.window, scale=result.scale).scores
     pd.testing.assert_series_equal(held, result.scores["pump"], atol=1e-6)
 
 

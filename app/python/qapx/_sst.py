@@ -34,6 +34,8 @@ class SstResult:
     """Of the input's shape and kind, from 0 to 1. They are NaN until the window has filled."""
     alarms: list[Alarm]
     window: int
+    scale: str
+    """The one that was used. With `window`, it repeats the scores."""
     missing_values: int
     seconds: float
     periods: Any
@@ -155,6 +157,7 @@ def sst(
         scores,
         alarms,
         found["window"],
+        found["scale"],
         found["missing_values"],
         found["seconds"],
         by_stream(found["periods"]),
