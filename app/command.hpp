@@ -23,7 +23,7 @@ using Json = nlohmann::ordered_json;
 
 enum class Exit { done = 0, fault = 1, bad_input = 2, target_missed = 3, signalled = 4 };
 
-/// One start of a command.
+/// One invocation of a command, with its parsed options.
 struct Invocation {
   const parallel::Communicator& world;
   Stopwatch process;
@@ -44,16 +44,16 @@ struct Invocation {
   /// The value of --seed, if given.
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
 
-  /// A line on rank 0's standard error, unless --quiet.
+  /// Prints a line on rank 0's standard error, unless --quiet is given.
   void note(std::string_view message) const;
 
-  /// A line on rank 0's standard error, even with --quiet.
+  /// Prints a line on rank 0's standard error, even with --quiet.
   void warn(std::string_view message) const;
 
   /// Warns of each of the options `names` that was given, though `purpose` has no use for it.
   void warn_if_given(std::string_view purpose, std::initializer_list<const char*> names) const;
 
-  /// With the keys that every command has.
+  /// Returns `result` with the JSON keys added that every command has.
   [[nodiscard]] Json completed(Json result, double seconds) const;
 
   /// Prints the result on rank 0's standard output: `text`, or with --json the `completed` object
@@ -74,7 +74,8 @@ struct Command {
   std::string (*more_help)() = nullptr;
 };
 
-/// With a final newline, and on one line unless it has an `indent`. Bad UTF-8 is replaced.
+/// The JSON text, with a final newline. Without an `indent` it is one line. Invalid UTF-8 is
+/// replaced.
 std::string json_text(const Json& value, int indent = -1);
 
 Json to_json(const Number& number);

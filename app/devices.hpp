@@ -12,7 +12,7 @@ namespace qapx::app {
 /// The GPUs that --devices names; empty if it is not given.
 std::vector<int> wanted_devices(const Invocation& call);
 
-/// Within the memory of the job's control group. Collective.
+/// Opens the devices, within the memory limit of the job's control group. Collective.
 parallel::DeviceSet open_devices(const parallel::Communicator& ranks, std::vector<int> wanted);
 
 /// The same for QAP searches, which also use the threads that --threads allows.
@@ -22,7 +22,7 @@ parallel::DeviceSet open_search_devices(const Invocation& call, std::vector<int>
 std::vector<std::string> launch_mistakes(const Invocation& call,
                                          const parallel::DeviceSet& devices);
 
-/// Prints the map, and warns of likely mistakes in it.
+/// Prints the rank-to-device map, and warns of likely mistakes in it.
 void announce_devices(const Invocation& call, const parallel::DeviceSet& devices);
 
 Json to_json(const std::vector<Placement>& placements);

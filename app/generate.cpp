@@ -25,7 +25,8 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t kDefaultSeed = 1;
 
-/// The optimum goes beside the instance, unless that is no ordinary file.
+/// The file for the optimal solution, beside the instance. There is none if the instance goes to a
+/// pipe or a device.
 std::optional<fs::path> solution_path(const fs::path& instance) {
   if (io::is_stream(instance)) return std::nullopt;
   fs::path path = io::without_gz(instance).replace_extension(".sln");

@@ -27,7 +27,7 @@ void check_outputs(const Invocation& call, const GraphOptions& options) {
   files.output("--events", options.events);
   files.store("--log", options.log);
   files.output("-o", options.output);
-  // A foreign or damaged log is refused now, and not after the graph has been built.
+  // Opening the log refuses a foreign or damaged one before the graph is built.
   if (options.log) io::RunLog(*options.log, {}).close();
 }
 
@@ -45,7 +45,7 @@ Exit run_graph(const Invocation& call) {
   const GraphOptions options(call);
   const std::vector<int> wanted = wanted_devices(call);
   if (call.flag("check-options")) return detail::confirm_options(call);
-  std::optional<GraphCheckpoint> checkpoint;  // On rank 0, as are the next three.
+  std::optional<GraphCheckpoint> checkpoint;  // These four are set on rank 0 only.
   std::optional<GraphStream> stream;
   std::optional<GraphView> view;
   std::optional<ProfileFile> profile;

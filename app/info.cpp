@@ -32,7 +32,7 @@ Json build_facts() {
           {"openstreetmap", features.openstreetmap}};
 }
 
-/// Those that cost speed but are no cause for a warning in every job. They concern rank 0's host.
+/// Mistakes on rank 0's host that cost speed, but do not deserve a warning in every job.
 std::vector<std::string> likely_waste(const std::vector<Placement>& placements) {
   std::vector<std::string> warnings;
   if (!is_optimised())
@@ -107,7 +107,7 @@ Exit run_info(const Invocation& call) {
     const parallel::DeviceSet devices = open_devices(call.world, wanted_devices(call));
     placements = devices.placements();
     warnings = launch_mistakes(call, devices);
-  } catch (const parallel::AgreedFault& fault) {  // As on a login node, where the rest still helps.
+  } catch (const parallel::AgreedFault& fault) {  // As on a login node. The other facts still help.
     warnings.emplace_back(fault.what());
     exit = Exit::fault;
   }

@@ -12,7 +12,8 @@ namespace {
 
 constexpr const char* kNetworks = "OMPI_MCA_mtl";
 
-/// A closed standard stream's number would go to a socket of MPI. Its stand-in fails when used.
+/// If a standard stream is closed, one of MPI's sockets would get its descriptor. So /dev/null is
+/// opened there, in the wrong direction, so that any use still fails.
 void fill_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0)
@@ -27,8 +28,8 @@ void start_alone() {
   ::setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
 }
 
-/// Open MPI looks for Omni-Path and libfabric for 0.2 s, which a process on its own never uses.
-/// Returns whether it set the variable, which programs that qapx starts should not inherit.
+/// Keeps Open MPI from searching for Omni-Path and libfabric, which takes 0.2 s and is of no use to
+/// a lone process. Returns whether it set the variable, which child programs should not inherit.
 bool spare_networks() {
   for (const char* name : {kNetworks, "PMIX_RANK", "PMI_RANK", "PMI_FD", "ALPS_APP_PE"}) {
     if (std::getenv(name) != nullptr) return false;
@@ -36,8 +37,8 @@ bool spare_networks() {
   return ::setenv(kNetworks, "^ofi,psm,psm2", 0) == 0;
 }
 
-/// MPI maps the machine with hwloc, which would start every OpenCL runtime. One for CPUs takes a
-/// thread and its memory for each core, and aborts under a memory cap.
+/// MPI maps the machine with hwloc, which would start every OpenCL runtime. A runtime for CPUs
+/// allocates a thread for each core, and aborts under a memory cap.
 void spare_opencl() { ::setenv("HWLOC_COMPONENTS", "-opencl", 0); }
 
 }  // namespace

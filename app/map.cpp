@@ -85,7 +85,7 @@ class Outcome {
       log_->append(std::span(&run, 1));
       log_->close();
     });
-    // For millions of ranks, the object takes seconds.
+    // The JSON is built only on request, since that takes seconds for millions of ranks.
     Json summary = call_.flag("json") ? json(placement, run) : Json();
     summary["bisection_cost"] = to_json(cost(bisected));
     call_.print_result(text(placement, run), std::move(summary), seconds);

@@ -171,7 +171,8 @@ class MatchSubject final : public detail::Subject {
   }
 
  private:
-  /// The files and the summary show the same answer, and reading it takes a pass over both graphs.
+  /// Caches the last matching: the files and the summary show the same one, and computing it takes
+  /// a pass over both graphs.
   [[nodiscard]] const qap::Matching& matching(const qap::Assignment& assignment) const {
     if (assignment != shown_) matching_ = qap::read_matching(pair_, shown_ = assignment);
     return matching_;

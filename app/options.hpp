@@ -14,7 +14,7 @@
 
 namespace qapx::app {
 
-/// Declares such a value, which has this name in the help.
+/// Declares an option's value as text. The help calls the value `name`.
 inline po::typed_value<std::string>* text_value(const char* name) {
   return po::value<std::string>()->value_name(name);
 }

@@ -14,9 +14,9 @@
 
 namespace qapx::app {
 
-/// Refuses an output that cannot be written, or that would overwrite a file named before it, a run
-/// log or a checkpoint. Only one input can have standard input, and only one output, or else
-/// --json, standard output.
+/// Collects the files of a command. It refuses an output that cannot be written, or that would
+/// overwrite a file registered earlier, a run log or a checkpoint. Only one input may be standard
+/// input, and standard output goes either to one output or to --json.
 class FileRoles {
  public:
   /// The file of --config is the first input.
@@ -26,11 +26,11 @@ class FileRoles {
   void input_option(const char* name);
   void output(const std::string& role, const std::optional<std::string>& path);
 
-  /// An output that is read back, such as a log or a checkpoint, and so cannot be a pipe.
-  /// Its reader judges what is there already.
+  /// Registers an output that is read back later, such as a log or a checkpoint, and so cannot be a
+  /// pipe. An existing file is left for its reader to check.
   void store(const std::string& role, const std::optional<std::string>& path);
 
-  /// Lets later outputs replace that input, as a better solution may.
+  /// Lets a later output overwrite the input `role`, as a better solution may overwrite the start.
   void release(const std::string& role);
 
  private:
@@ -65,7 +65,7 @@ class Writes {
 /// The most memory that this process has held.
 std::int64_t peak_host_bytes();
 
-/// A job with the members that say when, where and by which command it ran.
+/// A JobRecord that says when, where and by which command the job was started.
 JobRecord start_job(const Invocation& call, const parallel::DeviceSet& devices);
 
 }  // namespace qapx::app

@@ -11,10 +11,10 @@ namespace qapx::app {
 
 void add_profile_options(po::options_description& options);
 
-/// By --profile or the environment; nothing if there is no home folder.
+/// The profile's path, from --profile or the environment. There is none without a home folder.
 std::optional<std::filesystem::path> profile_path(const Invocation& call);
 
-/// On rank 0.
+/// The key under which a profile holds the values for this job. Call it on rank 0.
 io::ProfileKey profile_key(std::string workload, const parallel::DeviceSet& devices,
                            std::string features);
 
@@ -27,12 +27,13 @@ struct Knob {
 /// The profile that a command's options name, on rank 0.
 class ProfileFile {
  public:
-  /// A fault is an InputError if --profile names the file, and else a warning.
+  /// A faulty file is an InputError if --profile names it, and only a warning otherwise.
   explicit ProfileFile(const Invocation& call);
 
   [[nodiscard]] bool empty() const { return profile_.empty(); }
 
-  /// The key's values for these knobs. It tells the user of them, and warns of any beyond its most.
+  /// The values that the profile holds for these knobs under `key`. It tells the user of them, and
+  /// warns of any that exceeds its knob's `most`.
   [[nodiscard]] io::TunedValues use(const io::ProfileKey& key, std::span<const Knob> knobs) const;
 
  private:

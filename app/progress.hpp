@@ -17,7 +17,7 @@ class Progress {
   /// Whether it is time to `show`. Cheap enough for a hot loop.
   [[nodiscard]] bool due() const { return enabled_ && since_shown_.seconds() >= interval_; }
 
-  /// `fraction` of the work is done, or it is negative where that is unknown.
+  /// `fraction` is the share of the work that is done, or negative if that is unknown.
   void show(double fraction, std::string_view status);
 
   /// Removes the bar, so that other text can be printed.

@@ -46,7 +46,7 @@ std::optional<qap::Metric> chosen_metric(const Invocation& call) {
   throw InputError("--metric {}: give euclidean or manhattan", *name);
 }
 
-/// The result of `step`, whose errors are made to name the instance.
+/// Returns the result of `step`, and adds the instance's name to any error.
 auto from(std::string_view origin, const auto& step) {
   try {
     return step();
@@ -124,7 +124,7 @@ class Loader {
     return detail::has_constraint_options(call_) || !sites_.capacities.empty();
   }
 
-  /// A large file takes long enough for the user to wonder.
+  /// Says that a large file is being read, since the user would wonder about the wait.
   void announce(const std::string& path) const {
     constexpr std::uintmax_t kLarge = 8'000'000;
     std::error_code unknown;
@@ -197,8 +197,9 @@ class Loader {
                     name));
   }
 
-  /// A triangle of flows counts each pair once, which leaves the best layout as it is. One of
-  /// distances does so only if the flows are symmetric.
+  /// Applies --mirror to triangular matrices, or else tells the user of them. Triangular flows
+  /// count each pair once, which does not change the best layout. Triangular distances are harmless
+  /// only if the flows are symmetric.
   void mend_halves(qap::Instance& base, std::span<qap::Term> terms) const {
     std::vector<std::pair<qap::Values*, std::string>> distances{
         {&base.distance, distance_.value_or(origin_)}};
@@ -257,7 +258,7 @@ class Loader {
     mend_halves(instance.base, instance.terms);
     call_.warn_if_given("an instance with these constraints", {"profile"});
     if (const auto path = call_.get<std::string>("start")) {
-      // Moves have no cost until it is known from where they count.
+      // The costs of moves are set aside while the start is read, since moves are counted from it.
       const std::vector<double> move_costs = std::exchange(instance.move_costs, {});
       instance.origin = detail::read_and_warn(call_, instance, *path).assignment;
       instance.move_costs = move_costs;

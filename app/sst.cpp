@@ -74,7 +74,7 @@ void follow_fixed(const Invocation& call, const SstOptions& options,
     feed->start({&queue.emplace(batch_rows, sst::Scorer::kDepth)});
     cutoff.save_with(*feed, *outcome);
   };
-  // A signal to any rank stops the job, as rank 0 takes it for its own.
+  // If any rank has caught a signal, the others raise one too, so that rank 0 stops reading.
   const auto share_signals = [&] {
     const bool own = parallel::SignalTrap::caught();
     if (std::ranges::count(call.world.all_gather(int{own}), 1) > 0 && !own) std::raise(SIGUSR1);
@@ -146,7 +146,7 @@ void follow_paced(const Invocation& call, const SstOptions& options,
       paced[k].follow(deliver);
     } catch (...) {
       feed.stop();
-      queues[k]->close();  // Or the reader, and so the other track, would wait for this one.
+      queues[k]->close();  // Otherwise the reader would block on it, and starve the other track.
       throw;
     }
   };

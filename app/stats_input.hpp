@@ -17,7 +17,7 @@ std::vector<stats::Group> read_groups(const Invocation& call,
 
 stats::Analysis analyse(const Invocation& call, std::vector<stats::Group> groups);
 
-/// With the arguments as inputs.
+/// The command's files, with each of its arguments registered as an input.
 FileRoles log_roles(const Invocation& call);
 
 }  // namespace qapx::app

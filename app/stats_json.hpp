@@ -8,7 +8,7 @@ namespace qapx::app {
 /// The object that docs/statistics.md describes. A figure that the runs cannot give is null.
 Json to_json(const stats::Analysis& analysis);
 
-/// Its `league` alone, which may be null.
+/// The member `league` of that object, which may be null.
 Json league_json(const stats::Analysis& analysis);
 
 }  // namespace qapx::app

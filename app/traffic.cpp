@@ -48,7 +48,7 @@ Exit run_traffic(const Invocation& call) {
   if (options.assign) return detail::run_assign(call, options, devices);
 
   io::NamedScenario named;
-  std::optional<TrafficView> view;  // On rank 0, as is the outcome.
+  std::optional<TrafficView> view;  // These two are set on rank 0 only.
   std::optional<TrafficOutcome> outcome;
   world.on_root([&] {
     named = load_scenario(call, options, devices.slots().front().memory);

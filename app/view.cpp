@@ -15,8 +15,9 @@
 namespace qapx::app {
 namespace {
 
-constexpr double kLeastRest = 0.2;      // Seconds between frames,
-constexpr double kRestPerCost = 20;     // or so many times what the last one took.
+constexpr double kLeastRest = 0.2;  // The least seconds between two frames.
+// The least pause, as a multiple of the time that the last frame took.
+constexpr double kRestPerCost = 20;
 constexpr double kFarewellSeconds = 1;  // For an open page to fetch the last frame.
 
 }  // namespace

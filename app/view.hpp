@@ -16,18 +16,19 @@ void add_view_options(po::options_description& options);
 /// Nothing without --view.
 std::optional<io::ViewSettings> view_settings(const Invocation& call);
 
-/// Rations something that is made for browsers.
+/// Limits how often something is rebuilt for the live view: only if it is outdated, a browser has
+/// asked again, and a pause has passed.
 struct Ration {
   bool outdated = true;
-  std::int64_t requests = 0;  ///< The server's count when it was last made,
-  double rest = 0;            ///< and the seconds that must pass after that.
+  std::int64_t requests = 0;  ///< The server's count of requests at the last rebuild.
+  double rest = 0;            ///< The seconds that must pass after the last rebuild.
   Stopwatch age{};
 
   [[nodiscard]] bool due(const io::ViewServer& server) const;
   void renew(const io::ViewServer& server, double cost);
 };
 
-/// The wait between two looks at the server.
+/// Sleeps briefly, between two polls of the server.
 void nap();
 
 /// An entry of a frame's `charts`, with one series.

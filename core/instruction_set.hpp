@@ -6,7 +6,7 @@
 
 namespace qapx {
 
-/// Of "avx512", "avx2" and "baseline", those that this processor runs, from the fastest on.
+/// The sets among "avx512", "avx2" and "baseline" that this processor supports, fastest first.
 std::vector<std::string_view> instruction_set_names();
 
 /// The fastest, unless QAPX_SIMD names another. Throws InputError if the processor lacks that.

@@ -6,10 +6,11 @@
 
 namespace qapx {
 
-/// `member` is the option's name in its struct, such as "time_limit". That is also the default.
+/// Returns the front end's spelling of an option. `member` is the option's name in its struct, such
+/// as "time_limit", and is returned unchanged if no spelling has been set.
 std::string option_name(std::string_view member);
 
-/// For the whole process. Call it before any thread uses the library.
+/// Sets the spelling for the whole process. Call it before any thread uses the library.
 void spell_options_with(std::string (*spell)(std::string_view member));
 
 }  // namespace qapx

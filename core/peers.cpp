@@ -18,7 +18,7 @@ std::span<Byte> run_of(Byte* items, const Runs& runs, int part, std::size_t size
 detail::Shipment shipment_of(const Peers& peers, const void* from, const Runs& out, void* to,
                              const Runs& in, std::size_t size) {
   detail::Shipment shipment;
-  // Each part starts with another neighbour, so that none is flooded.
+  // Each part starts with a different neighbour, so that none is flooded.
   for (int step = 1; step <= peers.count(); ++step) {
     const int part = (peers.self() + step) % peers.count();
     const std::span sent = run_of(static_cast<const std::byte*>(from), out, part, size);

@@ -1,5 +1,5 @@
-// How the parts of a graph or a road network talk. A part is what one device holds; parallel/
-// supplies the MPI.
+// Communication between the parts of a graph or a road network. A part is what one device holds;
+// parallel/ supplies the MPI.
 #pragma once
 
 #include <algorithm>
@@ -30,8 +30,8 @@ struct Communication {
 };
 
 /// Messages and collectives in host memory; Transfer moves device memory. All members are
-/// collective but the accessors, `send` and `receive`. One that has moved device memory must end
-/// before the Runtime.
+/// collective but the accessors, `send` and `receive`. A Peers object that has moved device memory
+/// must be destroyed before the Runtime.
 class Peers {
  public:
   Peers(int self, int count) : self_(self), count_(count), sent_(count) {}
@@ -107,11 +107,11 @@ class Peers {
     return received;
   }
 
-  /// Starts sending and receiving runs of items of `size` bytes. `wait` ends it.
+  /// Starts sending and receiving runs of items of `size` bytes. `wait` completes the exchange.
   void post(const void* from, const Runs& out, void* to, const Runs& in, std::size_t size);
   void wait();
 
-  /// The runs that arrive if all parts send their `out`.
+  /// Returns the runs that this part will receive if every part sends the runs `out`.
   [[nodiscard]] Runs incoming(const Runs& out);
 
   template <class T>
@@ -183,7 +183,8 @@ class Peers {
   /// Runs `work`, which must not communicate. If it throws InputError on any part, all do.
   void agree(const std::function<void()>& work);
 
-  /// If any part has a complaint, all throw the first one as an InputError.
+  /// If any part passes a message that is not empty, all parts throw the lowest such part's message
+  /// as an InputError.
   void refuse(const std::string& complaint);
 
  private:
@@ -191,7 +192,7 @@ class Peers {
 
   static constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
 
-  /// An unsigned word with the order of the number.
+  /// Maps a number to an unsigned word that sorts as the number does.
   template <class T>
   static std::uint64_t to_key(T value) {
     if constexpr (std::is_floating_point_v<T>) {
@@ -225,7 +226,7 @@ class Peers {
   virtual void do_send(int to, std::span<const std::byte> bytes) = 0;
   virtual void do_receive(int from, std::span<std::byte> bytes) = 0;
   virtual void do_wait() = 0;
-  // By default these three are made of the five above.
+  // By default these three are implemented with the five functions above.
   virtual std::uint64_t do_min(std::uint64_t key);
   virtual void do_broadcast(std::span<std::byte> bytes, int root);
   virtual void do_all_to_all(const void* from, void* to, std::size_t size);
@@ -242,7 +243,7 @@ struct Part {
   std::size_t memory;  ///< Bytes that it may use on the device.
   Peers& peers;
 
-  /// Refuses, on all parts, if any cannot hold the `bytes` that it needs for `purpose`.
+  /// Throws InputError on all parts if any cannot hold the `bytes` that it needs for `purpose`.
   void require(double bytes, const char* purpose) const;
 };
 
@@ -255,7 +256,7 @@ class Transfer {
   /// neither change `from` nor use `to`.
   void start(const void* from, void* to);
 
-  /// Kernels queued after this see what arrived. It ends all of the part's transfers that have
+  /// Kernels queued after this see what arrived. It completes all of the part's transfers that have
   /// started.
   void finish();
 

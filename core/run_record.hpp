@@ -29,7 +29,7 @@ using Columns = std::map<std::string, Column>;
 struct RunRecord {
   std::uint64_t seed = 0;
   double seconds = 0;
-  std::int64_t iterations = 0;   ///< Of one search: the winner's on success, else the mean.
+  std::int64_t iterations = 0;   ///< The winning search's on success, else the searches' mean.
   std::int64_t evaluations = 0;  ///< Over all searches.
   std::int64_t restarts = 0;     ///< Over all searches.
   Number cost;
@@ -50,17 +50,18 @@ struct RunRecord {
 struct JobRecord {
   std::string workload;
   std::string instance;
-  std::string fingerprint;  ///< Of the instance's content.
+  std::string fingerprint;  ///< A hash of the instance's content.
   std::string algorithm;
   /// Every setting that shapes a search, apart from the fields of this struct.
   std::map<std::string, std::string> parameters;
   std::optional<Number> target;
   bool maximize = false;
-  double time_limit = 0;             ///< Seconds a run; 0 for none.
-  std::int64_t iteration_limit = 0;  ///< Iterations a search; 0 for none.
+  double time_limit = 0;             ///< Seconds for each run; 0 for none.
+  std::int64_t iteration_limit = 0;  ///< Iterations for each search; 0 for none.
   std::int64_t searches = 1;         ///< Searches that ran at once, over all ranks.
-  /// Each run is one of `searches` searches that ran side by side, each to its own target. Such
-  /// runs sample p = 1; their seconds are those of a search on a device under that load.
+  /// If set, each run is one of `searches` searches that ran side by side, each to its own target.
+  /// Such runs are samples of a single search (p = 1); their seconds are those of a search on a
+  /// device under that load.
   bool sampled = false;
   std::uint64_t seed = 0;
   std::string version;

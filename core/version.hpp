@@ -4,7 +4,7 @@
 
 namespace qapx {
 
-/// The release, such as "0.1.0".
+/// The release, such as "0.2.0".
 std::string_view version();
 
 std::string_view compiler();

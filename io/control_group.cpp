@@ -12,7 +12,7 @@ std::size_t group_memory_limit(const std::filesystem::path& root) {
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, kind, path;
        std::getline(std::getline(std::getline(groups, id, ':'), kind, ':'), path);) {
-    if (!kind.empty() && kind != "memory") continue;  // Version 2 has no kinds.
+    if (!kind.empty() && kind != "memory") continue;  // Cgroup v2 lists no controllers.
     const char* const name = kind.empty() ? "memory.max" : "memory.limit_in_bytes";
     std::filesystem::path folder = root / "sys/fs/cgroup";
     for (const std::filesystem::path& step : kind / std::filesystem::path(path).relative_path()) {

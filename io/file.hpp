@@ -1,4 +1,5 @@
-// What a path names, and drafts, so that a crash or a full disk never spoils what was there.
+// What kind of file a path names, and atomic replacement through a draft, so that a crash or a full
+// disk never spoils the old file.
 #pragma once
 
 #include <filesystem>

@@ -102,7 +102,7 @@ void Output::write_unpacked(std::string_view bytes) {
 }
 
 void Output::close() {
-  if (!written_) write("");  // An empty file is no gzip.
+  if (!written_) write("");  // A file of no bytes is not valid gzip.
   if (::close(std::exchange(file_, -1)) != 0) fail_to_write(name_);
   if (draft_) draft_->publish();
 }

@@ -17,7 +17,7 @@ class Output {
   /// With `replace`, nothing shows at the path before `close`, unless it is a pipe or a device.
   enum class Mode { replace, grow, append };
 
-  /// Once `stopping` says so, a pipe's reader is awaited for a few seconds at most.
+  /// Once `stopping` returns true, a write waits only a few seconds for a pipe's reader.
   explicit Output(const std::filesystem::path& path, Mode mode = Mode::replace,
                   std::function<bool()> stopping = {});
   Output(const Output&) = delete;

@@ -23,7 +23,7 @@ from statistics import median
 
 from harness import QapxError, Result, figure, markdown_table, print_sections, run_qapx
 
-# Anaheim's is recomputed from its published flows.
+# The published objectives at equilibrium. Anaheim's is recomputed from its published flows.
 PUBLISHED = {
     "SiouxFalls/SiouxFalls": 4231335.28710744,
     "Anaheim/Anaheim": 1286032.1710960,
@@ -94,7 +94,7 @@ def assign(options: Namespace, folder: Path, gap: float, *more: object) -> Resul
 
 
 def tap_b(options: Namespace, folder: Path, gap: float, threads: int) -> Result:
-    """Its own figures for its last iteration within the limit."""
+    """Runs TAP-B, and gives the figures that it printed for its last iteration within the limit."""
     (folder / "parameters.txt").write_text(
         "<NETWORK FILE> net.tntp\n<TRIPS FILE> trips.tntp\n<FILE PATH> ./\n<DATA PATH> ./\n"
         f"<CONVERGENCE GAP> {gap}\n<MAX ITERATIONS> 10000\n"
@@ -113,7 +113,7 @@ def tap_b(options: Namespace, folder: Path, gap: float, threads: int) -> Result:
 
 
 def comparison(options: Namespace, runners: dict[str, Callable[[], Result]]) -> str:
-    """They take turns, and each row has the median time."""
+    """Runs the programs in turn, and gives a row with the median time of each."""
     rounds = [[run() for run in runners.values()] for _ in range(options.runs)]
     rows = []
     for name, *results in zip(runners, *rounds, strict=True):
@@ -171,7 +171,7 @@ def biconjugate_frank_wolfe(folder: Path, gap: float) -> Result:
     cells = [line.split()[: len(names)] for line in lines if line.rstrip().endswith(";")]
     links = pd.DataFrame([row for row in cells if row[0] != "~"], columns=names).astype(float)
     links = links.astype({"a_node": int, "b_node": int})
-    links["time"] = links["time"].clip(lower=1e-9)  # It refuses 0.
+    links["time"] = links["time"].clip(lower=1e-9)  # AequilibraE refuses a time of 0.
     links["fixed"] = 0.04 * links["length"]
     blocks = (folder / "trips.tntp").read_text().split("Origin")[1:]
     zones = np.arange(1, len(blocks) + 1)

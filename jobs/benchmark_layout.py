@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Solves QAPLIB's instances under seeded constraints, and prints a Markdown table.
+"""Solves QAPLIB's instances under random constraints, and prints a Markdown table.
 
 separations  n pairs must be within or beyond a distance. The published solution keeps them all, so
              its cost is the reference.

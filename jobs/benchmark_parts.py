@@ -33,7 +33,7 @@ EXACT_KEYS = ("edges", "reached", "distance_sum", "components", "largest_compone
 
 @dataclass(frozen=True)
 class Cut:
-    """So many ranks with so many devices each."""
+    """One way to cut a job: a number of ranks, and the devices of each."""
 
     name: str = field(compare=False)
     ranks: int = 1
@@ -130,7 +130,7 @@ def shared(options: Namespace) -> str:
 
 
 def projection(options: Namespace) -> str:
-    """Each cell has the time, and the arcs a second over those of one GPU."""
+    """Each cell has the time, and the arcs a second as a multiple of one GPU's."""
     kind, _, scale = options.graph.partition(":")
     if kind != "rmat" or not scale.isdigit() or options.gpus > 1:
         raise QapxError("the projection needs --graph rmat:SCALE and one GPU")

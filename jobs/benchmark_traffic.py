@@ -31,7 +31,7 @@ def traffic(options: Namespace, *arguments: object) -> Result:
 
 
 def plan(options: Namespace, *arguments: object) -> tuple[float, Result]:
-    """The median seconds for one search an agent, and the last result."""
+    """Plans with a separate search for each agent. Gives the median seconds and the last result."""
     results = [traffic(options, "route", "--separate", *arguments) for _ in range(options.runs)]
     if any(result["stop_reason"] != "finished" for result in results):
         raise OutOfTime(f"{arguments}: no result within {options.limit} s")
@@ -39,7 +39,7 @@ def plan(options: Namespace, *arguments: object) -> tuple[float, Result]:
 
 
 def milliseconds(options: Namespace, planner: str, nodes: int, shapes: Sequence[str]) -> list[str]:
-    """For each shape, which must not change the routes."""
+    """The planning time under each flag in `shapes`. All must give the same routes."""
     size = "--network=grid:40", "--scale-to", nodes, "--agents", options.agents
     runs = [plan(options, "--planner", planner, *size, shape) for shape in shapes]
     if len({result["digest"] for _, result in runs}) > 1:
@@ -85,7 +85,7 @@ def columns_of(path: Path, *names: str) -> list[str]:
 
 
 def boost(options: Namespace) -> str:
-    """The peer takes the first pairs, and must find their costs."""
+    """Boost.Graph routes the first PEER_PAIRS agents, and must find the same costs as qapx."""
     city = f"--network={options.network}"
     with tempfile.TemporaryDirectory() as folder:
         links, routes = Path(folder, "links.csv"), Path(folder, "routes.csv")

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the tuner against its targets, and prints a Markdown table for each section.
+"""Measures the tuner beside its peers, and prints a Markdown table for each section.
 
 The tables are measured spaces, as `qapx tune --replay` reads them. The section search compares with
 Optuna's TPE if --optuna names a Python that has Optuna installed.

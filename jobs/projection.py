@@ -33,18 +33,18 @@ def ghosts_by_rows(scale: int, parts: int) -> float:
 
 
 def ghosts_by_blocks(scale: int, parts: int) -> float:
-    """The same in a square grid of blocks: those for its columns, and the sums for its rows."""
+    """The values that a part receives under a 2D cut: its columns' values and its rows' sums."""
     side = math.sqrt(parts)
     return 2 * vertices_seen(scale, 1 / side) / side * (side - 1) / side
 
 
 @dataclass(frozen=True)
 class Costs:
-    """Of one iteration or search on a graph of `scale`."""
+    """The measured costs of one iteration or search on a graph of `scale`."""
 
     scale: int
-    seconds: float  # As one part.
-    ghost_seconds: float  # What each ghost adds.
+    seconds: float  # The time of the job as one part.
+    ghost_seconds: float  # The time that each ghost adds.
     ghost_bytes: float
     rounds: float
 

@@ -49,7 +49,7 @@ class Study:
     launcher: str | None
 
     def units(self, ranks: int) -> int:
-        """What the rate is divided by."""
+        """The number of cores or ranks by which a rate is divided to give the efficiency."""
         return ranks if self.launcher else min(ranks, len(physical_cores()))
 
     def start(self, ranks: int) -> list[str]:
@@ -76,7 +76,7 @@ class Study:
         return float(sum(result["evaluations"] for result in results) / slowest)
 
     def iterations_a_second(self, searches: int) -> float:
-        """Of each search, when one rank runs that many."""
+        """The iterations a second of each search, when one rank runs that many searches."""
         run = self.solve(self.start(1), searches, "--time-limit", CALIBRATION_SECONDS)["runs"][0]
         return float(run["iterations"] / run["seconds"])
 

@@ -28,7 +28,7 @@ class Pair:
     undirected: bool = True
 
     def matrices(self) -> list[Any]:
-        """Undirected ones are symmetric."""
+        """The two adjacency matrices, which are symmetric if the graphs are undirected."""
         n = len(self.truth)
         both = [
             scipy.sparse.csr_matrix((e[:, 2], (e[:, 0], e[:, 1])), (n, n)) for e in (self.a, self.b)
@@ -40,7 +40,7 @@ class Pair:
         )
 
     def overlap(self, partners: Array) -> int:
-        """A vertex without a partner has -1."""
+        """The overlap if vertex v of `a` is paired with `partners[v]`, where -1 means none."""
         edges = self.a[(partners[self.a[:, :2]] >= 0).all(axis=1)]
         images = self.matrices()[1][partners[edges[:, 0]], partners[edges[:, 1]]]
         return int(edges[:, 2] @ np.ravel(images))
@@ -60,7 +60,7 @@ class Mesh:
 
 
 def simple(ends: Array, undirected: bool = True) -> Array:
-    """Without loops and repeats, and with a weight of 1."""
+    """The edges without self loops and repeats, each with a weight of 1."""
     ends = ends[ends[:, 0] != ends[:, 1]]
     ends = np.unique(np.sort(ends, axis=1) if undirected else ends, axis=0)
     return np.column_stack([ends, np.ones(len(ends), int)])
@@ -166,7 +166,7 @@ def damaged(side: int, _: Path, random: Random) -> Mesh:
 
 
 def triangulation(side: int, _: Path, random: Random) -> Mesh:
-    """Delaunay's, of random points. The truth sorts them into columns, and each of those."""
+    """A Delaunay mesh of random points. The truth sorts them into columns by x, and those by y."""
     points = random.random((side * side, 2))
     points = points[np.argsort(points[:, 0])].reshape(side, side, 2)
     points = np.take_along_axis(points, np.argsort(points[..., 1:], axis=1), 1).reshape(-1, 2)

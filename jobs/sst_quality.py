@@ -66,7 +66,7 @@ def nab_score(windows: Sequence[range], alarms: Sequence[int]) -> tuple[int, int
 
 
 def pelt(streams: Sequence[Sequence[float | None]]) -> list[int]:
-    """That of ruptures, on standardised streams, with squared errors and a penalty of 3 log n."""
+    """Runs ruptures' PELT on standardised streams, with squared errors and a penalty of 3 ln n."""
     import ruptures  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
     x = np.array(streams, float).T
@@ -77,7 +77,7 @@ def pelt(streams: Sequence[Sequence[float | None]]) -> list[int]:
 
 
 def tcpd(options: Namespace) -> str:
-    """With --segment. The change points of a series' streams are joined."""
+    """Scores --segment on TCPD. The change points of all streams of a series are joined."""
     folder = options.series / "tcpd"
     rows = []
     for name, annotators in sorted(json.loads((folder / "annotations.json").read_text()).items()):

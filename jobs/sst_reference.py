@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Reals = NDArray[np.float64]
 
-NULL = 1e-12  # Of the top singular value.
+NULL = 1e-12  # A singular value below this share of the largest counts as 0.
 TIE = 1e-6
 
 

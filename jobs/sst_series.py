@@ -38,7 +38,7 @@ NOISES: dict[str, Callable[[Generator, int], Reals]] = {
 
 
 def changed_series(draw: Generator, onset: int = ONSET) -> dict[str, Reals]:
-    """Each has unit white noise, and changes at `onset`."""
+    """A series for each kind of change. Each has unit white noise, and changes at `onset`."""
     rows = np.arange(onset + 2 * IN_TIME)
     since = np.maximum(0, rows - onset)
     after = rows >= onset

@@ -18,7 +18,7 @@ def detect(options: Namespace, streams: list[Reals], *flags: object) -> Result:
 
 
 def changes(options: Namespace) -> str:
-    """Of 30 series each. The kind is that of a series' last alarm in time."""
+    """Tries 30 series for each change. A series' last alarm within IN_TIME rows names the kind."""
     draw = np.random.default_rng(2027)
     trials = {onset: [changed_series(draw, onset) for _ in range(30)] for onset in (ONSET, 300)}
 

@@ -18,7 +18,7 @@ class AgreedFault : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// MPI counts are `int`, so long messages travel in pieces. An empty one does not travel.
+/// MPI counts are `int`, so long messages are sent in pieces. An empty message is not sent at all.
 template <class Byte, class Transfer>
 void in_pieces(std::span<Byte> bytes, Transfer transfer) {
   constexpr std::size_t kPiece = std::size_t{1} << 30;

@@ -103,7 +103,7 @@ class Member final : public Peers {
     if (crew_.meeting.broken()) abandon();
   }
 
-  /// Gives the bytes at `from` to each part of this rank.
+  /// Copies the bytes at `from` to each part of this rank.
   void hand_out(const void* from, std::size_t bytes) const {
     for (const Offer& offer : crew_.offers) {
       if (offer.to != from) std::memcpy(offer.to, from, bytes);
@@ -132,7 +132,8 @@ class Member final : public Peers {
   }
 
   std::uint64_t do_min(std::uint64_t key) override {
-    // Some MPI libraries compare unsigned words as signed ones, so it travels as one.
+    // Some MPI libraries compare unsigned words as signed ones. So the key is sent as a signed
+    // number, with its top bit flipped to keep the order.
     constexpr std::uint64_t kTopBit = std::uint64_t{1} << 63;
     auto number = static_cast<std::int64_t>(key ^ kTopBit);
     all_reduce(std::span(&number, 1), MPI_INT64_T, MPI_MIN, std::ranges::min);
@@ -190,7 +191,8 @@ class Member final : public Peers {
     });
   }
 
-  /// Pipes copy on the host. Where pointers may be a GPU's, MPI also takes a part's own messages.
+  /// Pipes copy on the host. So where pointers may lead into GPU memory, even messages within a
+  /// rank go through MPI.
   [[nodiscard]] bool uses_pipe(int part) const { return shares_process(part) && !crew_.gpu_aware; }
 
   void do_send(int to, std::span<const std::byte> bytes) override {
@@ -226,7 +228,7 @@ class Member final : public Peers {
     }
   }
 
-  /// Each returns whether all its messages have arrived.
+  /// This and `advance_requests` return whether all their messages have arrived.
   bool advance_pipes() {
     bool done = true;
     for (int slot = 0; slot < crew_.size; ++slot) {
@@ -284,7 +286,8 @@ void require_threads(const Communicator& ranks, int parts) {
   }
 }
 
-/// Both ends of a message must treat it alike. MPI libraries expect one GPU for each rank.
+/// Whether MPI can be given GPU pointers on all ranks, since both ends of a message must treat it
+/// alike. MPI libraries expect one GPU for each rank.
 bool all_reach_gpus(const Communicator& ranks, int parts) {
   if (!ranks.uses_mpi()) return false;
   int reaches = 0;

@@ -14,17 +14,18 @@ namespace qapx::parallel {
 
 struct DeviceSlot {
   Device device;
-  std::size_t memory;      ///< Its share of the bytes that it has in common with other slots.
-  int sharing_ranks = 1;   ///< On its GPU, this one included. They take turns, which is slow.
+  std::size_t memory;  ///< This slot's share of the device's memory, in bytes.
+  /// The ranks on this GPU, this one included. They take turns, which is slow.
+  int sharing_ranks = 1;
   bool first_rank = true;  ///< Whether this rank is the lowest of them.
-  int threads = 1;         ///< Of qapx's own, which QAP searches may use on a Serial Kokkos.
+  int threads = 1;  ///< The threads that QAP searches may start themselves with a Serial Kokkos.
 };
 
 inline constexpr int kMostThreads = 4096;
 
 struct DeviceChoices {
-  /// Of this rank, on a CPU. 0 takes OMP_NUM_THREADS, or else its share of its cores. Without a
-  /// value that holds for an OpenMP Kokkos alone, and a Serial one has one thread.
+  /// This rank's threads on a CPU. 0 takes OMP_NUM_THREADS, or else the rank's share of its cores.
+  /// If it is not set, an OpenMP Kokkos behaves as for 0, and a Serial Kokkos gets one thread.
   std::optional<int> threads{};
   bool lasting = false;         ///< Whether Kokkos and the instances outlive the set.
   const Device* own = nullptr;  ///< The caller's instance, in the place of all others.
@@ -44,7 +45,7 @@ class DeviceSet {
 
   [[nodiscard]] const std::vector<DeviceSlot>& slots() const { return slots_; }
 
-  /// The whole job's map, on rank 0.
+  /// The devices of all ranks of the job, on rank 0.
   [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
 
   /// Likely mistakes in how the job was started, on rank 0.

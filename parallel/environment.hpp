@@ -17,7 +17,7 @@ bool mpi_reaches_gpus();
 /// The processes that the launcher has started, by its variables; 0 without one.
 int launched_processes();
 
-/// Those of them on this host; 1 without a launcher.
+/// How many of the launched processes are on this host; 1 without a launcher.
 int launched_here();
 
 /// The threads that OMP_NUM_THREADS asks for; 0 without it.

@@ -18,10 +18,10 @@ class SignalTrap {
   /// Whether any living trap of this process has caught a signal.
   static bool caught();
 
-  /// The same, for work that has no result yet. It does not count for `heeded`.
+  /// Like `caught`, but for work that has no result yet: calling it does not make `heeded` true.
   static bool caught_in_set_up();
 
-  /// The same for one signal.
+  /// Whether this particular signal has been caught.
   static bool has_caught(int signal);
 
   /// Whether `caught` has been asked since SIGINT was first trapped. Until then, the work is still

@@ -5,7 +5,8 @@ namespace qapx::parallel {
 std::optional<Ballot> StopVote::poll(const Ballot& mine) {
   if (ranks_.size() == 1) return mine;
   if (request_ == MPI_REQUEST_NULL) {
-    // One minimum serves all fields: "on all ranks" is the least 1, "on any rank" the least -1.
+    // One MPI_MIN combines all fields. A flag that must hold on all ranks is sent as 1 or 0, and
+    // one that may hold on any rank as -1 or 0.
     const auto all = [](bool flag) { return flag ? 1 : 0; };
     const auto any = [](bool flag) { return flag ? -1 : 0; };
     words_ = {mine.horizon,          mine.best,           all(mine.finished),
@@ -14,7 +15,8 @@ std::optional<Ballot> StopVote::poll(const Ballot& mine) {
     MPI_Iallreduce(MPI_IN_PLACE, words_.data(), static_cast<int>(words_.size()), MPI_INT64_T,
                    MPI_MIN, ranks_.handle(), &request_);
   }
-  // A test advances the round by at most one stage, and often only notices the last one's end.
+  // One MPI_Test advances the allreduce by at most one stage, and often only notices that the
+  // previous stage has ended. So each poll tests several times.
   constexpr int kTests = 3;
   int complete = 0;
   for (int test = 0; test < kTests && complete == 0; ++test) {

@@ -11,8 +11,8 @@
 namespace qapx::app::detail {
 namespace {
 
-/// Boost takes any '#' for the start of a comment. So a value in quotes loses them here, and has
-/// this byte, which no text has, in place of '#'.
+/// Boost takes any '#' for the start of a comment. So `without_quotes` replaces each '#' in a
+/// quoted value by this byte, which no text contains, and removes the quotes.
 constexpr char kQuotedHash = '\0';
 
 std::string without_quotes(std::string line) {

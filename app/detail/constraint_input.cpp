@@ -22,8 +22,8 @@ std::vector<std::string> values_of(const Invocation& call, const char* option) {
 /// A label is trimmed, unless it is a space.
 std::string_view as_label(std::string_view text) { return text == " " ? text : io::trim(text); }
 
-/// Labels may hold the `mark` themselves, so every split at one is tried. `read` gives what the two
-/// sides mean, or throws InputError. Exactly one split must have a meaning.
+/// Splits `text` in two at a `mark`. Labels may contain the mark too, so every occurrence is tried.
+/// `read` parses the two sides or throws InputError, and must accept exactly one split.
 template <class Read>
 auto read_split(std::string_view text, char mark, const char* usage, const Read& read) {
   std::string problem = usage;
@@ -41,7 +41,7 @@ auto read_split(std::string_view text, char mark, const char* usage, const Read&
   return readings.front();
 }
 
-/// Calls `use` with each value of the option, whose errors are made to name it.
+/// Calls `use` with each value of the option, and adds the option's name to any error.
 void for_each_value(const Invocation& call, const char* option, const auto& use) {
   for (const std::string& text : values_of(call, option)) {
     try {
@@ -93,7 +93,8 @@ class ConstraintReader {
   }
 
  private:
-  /// Of a list of locations and zones. A name that is both is the location's.
+  /// The locations that a list of locations and zones stands for. A name that is both means the
+  /// location.
   [[nodiscard]] std::vector<int> places_in(std::string_view list) const {
     std::vector<int> places;
     const auto add = [&](std::string_view name) {
@@ -118,7 +119,8 @@ class ConstraintReader {
     return places;
   }
 
-  /// What is allowed to a facility adds up.
+  /// Bans each facility from the locations that neither its table nor --allow gives it. A facility
+  /// that has no such list may go anywhere.
   void read_zones(const io::detail::Needs& needs) {
     std::map<std::string, std::string> spellings;
     for (const std::string& zone : std::set(zones_.begin(), zones_.end())) {

@@ -8,7 +8,8 @@
 
 namespace qapx::app::detail {
 
-/// Those that limit or price moves need --start, which the command must then declare.
+/// The options that limit or price moves are added only `with_moves`. They need --start, which the
+/// command must then declare.
 void add_constraint_options(po::options_description& options, bool with_moves);
 
 bool has_constraint_options(const Invocation& call);

@@ -9,7 +9,7 @@
 namespace qapx::app {
 namespace {
 
-/// Only the first leaves the searches, and their number, as they are.
+/// Only `launch`, the first, changes neither what the searches do nor how many there are.
 constexpr std::array<Knob, 5> kSearchKnobs{
     {{"launch", 100}, {"load", 100}, {"population", 4096}, {"team", 100}, {"placement", 2}}};
 
@@ -47,7 +47,8 @@ parallel::SolverSetup with_profile(const Invocation& call, const parallel::Devic
     if (profile.empty()) return;
     const qap::Model model(problem);
     const auto algorithm = setup.algorithm.value_or(qap::choose_algorithm(model.features));
-    // The others were tuned together, with all settings at their defaults.
+    // The knobs after the first were tuned together and for the default settings, so they are used
+    // only with those.
     const bool first_only = fixed || setup.searches > 0 || !setup.settings.empty();
     io::TunedValues values =
         profile.use(detail::search_key(devices, model, algorithm),

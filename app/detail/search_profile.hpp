@@ -6,8 +6,9 @@
 
 namespace qapx::app {
 
-/// `setup` with the profile's values for these devices and this problem. If the searches' course is
-/// `fixed`, it takes only what cannot change that. Collective.
+/// Returns `setup` with the profile's values for these devices and this problem. If the searches
+/// must be repeatable (`fixed`), it takes only the values that cannot change their results.
+/// Collective.
 parallel::SolverSetup with_profile(const Invocation& call, const parallel::DeviceSet& devices,
                                    const qap::Problem& problem, parallel::SolverSetup setup,
                                    bool fixed);

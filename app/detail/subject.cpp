@@ -43,7 +43,7 @@ void add_keys(Json& result, const auto& instance, const qap::Assignment& assignm
   Json& permutation = result["permutation"] = Json::array();
   for (const int location : assignment) permutation.push_back(location + 1);
   if (!instance.has_labels()) return;
-  // The names differ, and inserting would search all those before each one.
+  // The names are distinct, so they are appended: `insert` would compare each with all before it.
   Json::object_t members;
   members.reserve(assignment.size());
   for (int facility = 0; facility < instance.facilities(); ++facility) {

@@ -12,13 +12,13 @@
 
 namespace qapx::app::detail {
 
-/// Files that list edges and points give a sparse instance from this size on.
+/// Files that list edges and points give a sparse instance if it has more locations than this.
 inline constexpr int kLargestDense = 256;
 
 /// What -o writes.
 struct Layouts {
   const qap::Assignment& best;
-  const qap::Assignment& start;  ///< Or empty.
+  const qap::Assignment& start;  ///< Empty if there is none.
   std::vector<qap::Assignment> others{};
 };
 
@@ -39,25 +39,27 @@ class Subject {
     return dense ? dense->best_known : std::nullopt;
   }
 
-  /// As `load_solution`. That of a constrained instance may break constraints: see `require_kept`.
+  /// Like `load_solution`. For a constrained instance the solution may break constraints, which
+  /// `require_kept` refuses.
   [[nodiscard]] io::Solution read_solution(const Invocation& call, const std::string& path) const;
   void require_kept(const io::Solution& solution, const std::string& path) const;
-  /// That of a constrained instance is its origin.
+  /// Reads the layout of --start. A constrained instance already has it as its origin.
   [[nodiscard]] virtual qap::Assignment read_start(const Invocation& call,
                                                    const std::string& path) const {
     return constrained ? constrained->origin : read_solution(call, path).assignment;
   }
 
-  /// All but the fingerprint, which only a log needs.
+  /// Fills in what `job` says of the problem, except the fingerprint, which only a log needs.
   virtual void describe(JobRecord& job, const qap::Options& options, const qap::Plan& plan) const;
 
   /// Throws InputError if -o asks for a picture that would be too large.
   void check_output(const Invocation& call) const;
-  /// Writes the files that the options ask for, but for JSON, which holds the whole result.
+  /// Writes the files that the options ask for. A JSON file is left to the caller, since it holds
+  /// the whole result.
   virtual void write(const Invocation& call, const Layouts& layouts, Writes& writes) const;
   void write_solution(const std::string& path, const Layouts& layouts) const;
 
-  /// The first line of a result, without its end.
+  /// The first line of the printed result, without a newline.
   [[nodiscard]] virtual std::string headline(const qap::Result& result) const;
   /// As `describe_assignment` and `add_assignment`.
   [[nodiscard]] virtual std::string lines(const qap::Assignment& assignment) const;
@@ -75,7 +77,7 @@ class Subject {
   std::string name;
   std::optional<LoadedInstance> dense;
   std::optional<qap::ConstrainedInstance> constrained;
-  qap::SparseInstance sparse;  ///< If it is neither.
+  qap::SparseInstance sparse;  ///< Used if `dense` and `constrained` are both empty.
   Matrix<double> points;       ///< Of the locations, if a table gives them.
 
  private:
@@ -91,14 +93,15 @@ class Subject {
 Subject load_subject(const Invocation& call, const std::optional<std::string>& source,
                      int largest_dense);
 
-/// As a plain QAP. If it is none, the InputError says that `user` does not go with its constraints.
+/// Converts the subject to a plain QAP. If its constraints rule that out, throws an InputError
+/// which says that `user` cannot be combined with them.
 LoadedInstance plain_instance(const Invocation& call, Subject subject, std::string_view user);
 
 /// Writes an answer that beats a benchmark's best-known cost to a file of its own.
 void keep_if_record(const Invocation& call, const Subject& subject,
                     const qap::Assignment& assignment, Writes& writes);
 
-/// Names the instance's files to the roles.
+/// Registers the instance's files in `files` as inputs.
 void add_inputs(const Invocation& call, FileRoles& files);
 
 bool is_picture(const std::string& path);

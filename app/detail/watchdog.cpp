@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Returns false, at once, if the thread is dismissed meanwhile.
+/// Sleeps for `time` and returns true, or returns false as soon as the thread is asked to stop.
 bool outlasts(const std::stop_token& dismissed, std::chrono::milliseconds time) {
   std::mutex mutex;
   std::unique_lock lock(mutex);

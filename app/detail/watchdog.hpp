@@ -10,14 +10,14 @@
 
 namespace qapx::app::detail {
 
-/// A thread that calls `act`, if it still lives `delay` after one of `signals` has been trapped.
-/// `act` must not call MPI.
+/// Starts a thread that calls `act` once `delay` has passed since one of `signals` was trapped,
+/// unless the thread is destroyed first. `act` must not call MPI.
 [[nodiscard]] std::jthread watchdog(std::vector<int> signals, std::chrono::milliseconds delay,
                                     std::function<void()> act);
 
-/// Acts on rank 0 if a command has not ended soon after Ctrl-C. While the work is being set up,
-/// there is nothing to lose, and it ends the process. Later the results are worth the wait, so it
-/// says so, and lets a second Ctrl-C end the process.
+/// Steps in on rank 0 if a command has not ended soon after Ctrl-C. During set-up there is nothing
+/// to lose, so it ends the process. Later it tells the user that results are on their way, and lets
+/// a second Ctrl-C end the process.
 [[nodiscard]] std::jthread watch_for_interrupt(const Invocation& call);
 
 }  // namespace qapx::app::detail

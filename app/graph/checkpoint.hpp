@@ -22,12 +22,12 @@ class GraphCheckpoint {
   /// Verifies the file of --resume, and reads all of it but the values.
   explicit GraphCheckpoint(const GraphOptions& options);
 
-  /// Says which job this is. Returns the reason if the file is not one of it.
+  /// Records the job's identity. Returns an error message if the resumed file is from another job.
   std::string identify(const parallel::BuiltGraph& built, const JobRecord& job);
 
   [[nodiscard]] const std::string& workload() const { return identity_.workload; }
 
-  /// A single value of the file, or 0 without one.
+  /// A scalar from the resumed file, or 0 if there is none.
   [[nodiscard]] std::int64_t saved(const char* name) const;
   [[nodiscard]] parallel::GraphProgress progress() const;
 
@@ -35,8 +35,8 @@ class GraphCheckpoint {
   void save(Arrays arrays, Writes& writes) const;
   void save(const parallel::GraphProgress& progress, Writes& writes) const;
 
-  /// Does the work of `progress` and `save` in pieces. It can resume once, and then closes the
-  /// file.
+  /// Does the work of `progress` and `save` piece by piece. The store reads the resumed file once,
+  /// and then closes it.
   [[nodiscard]] parallel::ProgressStore store(Writes& writes);
 
  private:
@@ -47,8 +47,8 @@ class GraphCheckpoint {
   const GraphOptions& options_;
   io::Checkpoint identity_;
   std::optional<io::Checkpoint> resumed_;                 ///< Without its values.
-  std::shared_ptr<io::detail::CheckpointReader> reader_;  ///< While values are unread.
-  std::uint64_t length_ = 0;                              ///< Of the values.
+  std::shared_ptr<io::detail::CheckpointReader> reader_;  ///< Open while values remain to be read.
+  std::uint64_t length_ = 0;                              ///< The number of values in the file.
   std::uint64_t vertices_ = 0;
 };
 

@@ -8,7 +8,7 @@
 
 namespace qapx::app {
 
-/// With the files that `source` reads as inputs.
+/// The command's file roles, with the files that `source` reads registered as inputs.
 FileRoles graph_roles(const Invocation& call, const io::GraphSource& source);
 
 /// Fills this rank's `lists` with the graph from which a replay of the file starts. Collective.

@@ -13,7 +13,7 @@ namespace qapx::app {
 
 void add_graph_options(po::options_description& options);
 
-/// The flags that say how any graph's file is read, and a source with their values.
+/// Adds the flags that say how a graph's file is read. `flagged_source` reads their values.
 void add_source_options(po::options_description& options);
 io::GraphSource flagged_source(const Invocation& call, const std::string& path);
 

@@ -19,7 +19,7 @@ class GraphOutcome {
 
   [[nodiscard]] parallel::GraphCallbacks callbacks();
 
-  /// For those callbacks, so that rank 0 never holds a whole checkpoint.
+  /// The store for those callbacks, which spares rank 0 from holding a whole checkpoint.
   [[nodiscard]] parallel::ProgressStore checkpoint_store();
 
   /// Prints the result and closes the files. A failed write is thrown last.
@@ -44,7 +44,7 @@ class GraphOutcome {
   const graph::Algorithm& algorithm_;
   GraphCheckpoint* checkpoint_;  ///< Null on other ranks.
   GraphStream* stream_;          ///< Null without updates.
-  int threads_;                  ///< For the output.
+  int threads_;                  ///< The threads that write the output.
   JobRecord job_;
   double read_seconds_;
   Stopwatch work_;
@@ -55,7 +55,7 @@ class GraphOutcome {
   std::optional<io::VertexValueWriter> output_;
   parallel::BuiltGraph built_;
   std::vector<Run> runs_;
-  graph::Figures figures_;  ///< Of the last run.
+  graph::Figures figures_;  ///< The figures of the last run.
   std::optional<parallel::GraphSummary> summary_;
 };
 

@@ -22,7 +22,7 @@ class GraphStream {
   graph::UpdateBatch next();
   void report(const parallel::BatchReport& batch, Writes& writes);
 
-  /// Without a result, it throws the reason.
+  /// Closes the events and saves a checkpoint. If there is no result, it throws the reader's error.
   void finish(bool has_result, Writes& writes);
 
   /// Throws if a bad line ended the stream.
@@ -42,7 +42,7 @@ class GraphStream {
   std::optional<io::Output> events_;
   std::int64_t batches_;
   std::int64_t missing_;
-  bool unheard_ = false;  ///< The batches' lines cannot be written.
+  bool unheard_ = false;  ///< Set once writing a batch's line has failed, which ends the stream.
   Stopwatch since_saved_;
 };
 

@@ -59,7 +59,8 @@ Json describe(const parallel::GraphExcerpt& excerpt, Yields yields, std::int64_t
 GraphView::GraphView(const Invocation& call, const GraphOptions& options)
     : call_(call), options_(options), server_(options.view.value(), io::kGraphScript) {
   publish();
-  std::fputs(server_.directions().c_str(), stderr);  // Even with --quiet: nothing else tells it.
+  // Even --quiet prints this, since the user has no other way to learn the URL.
+  std::fputs(server_.directions().c_str(), stderr);
 }
 
 void GraphView::attach(parallel::GraphCallbacks& callbacks) {
@@ -115,7 +116,7 @@ void GraphView::note_batch(const parallel::BatchReport& batch) {
   server_.count_step();
 }
 
-/// The other parts wait in their next exchange.
+/// Blocks while the view is paused. The other parts wait in their next exchange.
 void GraphView::hold_run() {
   server_.count_step();
   for (; server_.holds() && !SignalTrap::caught(); nap()) {

@@ -39,10 +39,10 @@ class GraphView {
   Ration excerpts_;
   std::optional<graph::Counts> counts_;
   std::optional<parallel::GraphExcerpt> excerpt_;
-  graph::Figures figures_;  ///< Of the latest run or batch.
+  graph::Figures figures_;  ///< The figures of the latest run or batch.
   std::int64_t excerpt_batch_ = 0;
   std::int64_t batches_ = 0;
-  io::Datum iteration_;               ///< The latest, with its residual.
+  io::Datum iteration_;               ///< The latest iteration and its residual.
   std::vector<io::Datum> residuals_;  ///< Of every `stride_`th iteration of the latest run.
   std::int64_t stride_ = 1;
   std::deque<io::Datum> latencies_;  ///< Of the latest batches, in milliseconds.

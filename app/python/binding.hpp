@@ -53,7 +53,7 @@ class Request {
   // These two are for the library's callbacks, and take the GIL when they need it.
   bool should_stop();
 
-  /// A true answer stops the job.
+  /// Calls a Python callback. If that returns true, the job stops.
   template <class... Args>
   void tell(nb::handle callback, const Args&... args) {
     const nb::gil_scoped_acquire held;
@@ -90,14 +90,14 @@ nb::object to_array(std::vector<T> values) {
 /// Held around each use of a log, as most builds of HDF5 take one thread at a time.
 std::mutex& hdf5_mutex();
 
-/// Bytes that are not UTF-8 are replaced.
+/// A Python string, in which bytes that are not UTF-8 are replaced.
 nb::object to_text(std::string_view bytes);
 
 /// A list of texts, or an array.
 nb::object to_object(const Column& column);
 nb::dict to_dict(const Columns& columns);
 
-/// Without its permutation, trace and tables.
+/// A run as a dict, without its permutation, trace and tables.
 nb::dict to_dict(const RunRecord& run);
 nb::list to_list(const std::vector<Placement>& placements);
 

@@ -24,7 +24,7 @@ qap::Values values_of(const Stack& stack, std::size_t index) {
   return matrix_of<std::int64_t>(stack, index);
 }
 
-/// All but its base.
+/// Reads the constraints. The caller fills in the instance's `base`.
 qap::ConstrainedInstance constraints_of(const Request& request) {
   qap::ConstrainedInstance instance;
   request.read("capacities", instance.capacities);

@@ -7,7 +7,8 @@
 
 namespace qapx::python {
 
-/// Matrices of one shape, of 64-bit integers or of doubles. A lone one serves a whole batch.
+/// A stack of equally shaped matrices, of 64-bit integers or of doubles. A stack of one matrix
+/// serves all problems of a batch.
 using Stack = nb::ndarray<nb::ro, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
 template <class T, class Given = T>
@@ -21,7 +22,7 @@ Matrix<T> matrix_of(const Stack& stack, std::size_t index) {
 
 std::vector<qap::Pairing> pairings_of(const Request& request, const char* name);
 
-/// Reads the pins, the bans, the labels and the sense.
+/// Reads the pins, the bans, the labels, and whether to maximize.
 template <class AnyInstance>
 void read_constraints(const Request& request, AnyInstance& instance) {
   instance.pins = pairings_of(request, "fix");
@@ -35,14 +36,15 @@ void read_constraints(const Request& request, AnyInstance& instance) {
 struct Search {
   Search(Request& given, const std::optional<nb::callable>& progress);
 
-  /// `result` is set, and the returned dict holds it.
+  /// Solves the instance. The answer is stored in `result`, and also returned as a dict.
   nb::dict run(bool is_dense, bool maximize, const std::function<void()>& prepare);
 
   Request& request;
   qap::Options options;
   std::optional<qap::Formulation> dense;
   qap::SparseInstance sparse;
-  std::optional<qap::ConstrainedInstance> constrained;  ///< If so, it is set on all ranks.
+  /// If it is used, it must be set on all ranks.
+  std::optional<qap::ConstrainedInstance> constrained;
   std::vector<std::string> warnings;
   qap::Result result;
 };

@@ -26,7 +26,7 @@ bool Feed::read(sst::Record& record) {
   }
   if (outcome != Read::row) return false;
   if (!layout().sparse) mender_.mend(record);
-  // Sparse streams may each have times of their own, so the first one's count.
+  // Sparse streams may each have times of their own, so the first stream's give the day's length.
   if (!layout().sparse || !std::isnan(record.values.front())) day_.add(record.time);
   record.day = day_.rows();
   return true;
@@ -39,7 +39,7 @@ sst::Suggestion Feed::suggest_window() {
     }
     return sst::suggest_window(ahead_);
   }
-  // Sparse streams are asked by their own samples, which move up into rows without gaps.
+  // The suggestion needs rows without gaps, so each sparse stream's samples are packed together.
   constexpr std::size_t kMostValues = 1 << 25;
   const std::size_t width = layout().streams.size();
   std::vector<sst::Record> packed;

@@ -27,7 +27,7 @@ class Feed {
 
   [[nodiscard]] const io::SeriesLayout& layout() const { return reader_->layout(); }
 
-  /// Reads ahead for it. Those rows are still scored.
+  /// Reads ahead to suggest a window. Those rows are still scored.
   sst::Suggestion suggest_window();
 
   /// Sends every row to each queue, and closes them at the end of the input, at a bad line, at a
@@ -35,7 +35,7 @@ class Feed {
   void start(std::vector<parallel::RowQueue*> queues);
   void stop() { stopped_ = true; }
 
-  /// Ends the thread; any other may call it. The members below are for afterwards.
+  /// Ends the reading thread. Any other thread may call it. Call the two below only afterwards.
   void finish();
 
   [[nodiscard]] const io::Irregularities& irregularities() const { return found_; }

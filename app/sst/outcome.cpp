@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t kMostListedAlarms = 1000;
 constexpr double kPromisedShare = 0.99;
 
-/// Adds the version of the format.
+/// Adds the format's version to `event`, and returns it as a line of JSON.
 std::string line_of(Json& event) {
   event["version"] = 1;
   return json_text(event);
@@ -162,7 +162,7 @@ void SstOutcome::announce(const Track& track, const sst::Rows& rows,
 
 void SstOutcome::deliver(Track& track, const sst::Rows& rows, std::vector<double>& scores) {
   std::vector<sst::Alarm> alarms = track.detector.examine(rows, track.channels, scores);
-  if (&track != &tracks_.front()) {  // Its monitors have found what the first track's have.
+  if (&track != &tracks_.front()) {  // Only the first track reports the monitors' alarms.
     std::erase_if(alarms, [](const sst::Alarm& alarm) { return alarm.kind != sst::Kind::sst; });
   }
   if (recording_ && !attempt([&] { recording_->add(rows, feed_.layout().time.has_value()); })) {

@@ -20,7 +20,7 @@ namespace qapx::app {
 struct Track {
   std::vector<sst::Channel> channels;
   std::vector<std::string> names;
-  double limit;  ///< Of the latency, or 0.
+  double limit;  ///< The limit of latency in seconds, or 0.
   sst::Detector detector;
   sst::Latencies latencies;
   io::StreamTrace trace;

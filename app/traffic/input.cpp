@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t kUsualAgents = 10000;
 constexpr std::uint64_t kGridSeed = 1;
-// About what a whole run takes.
+// The approximate memory that a whole run needs for each.
 constexpr double kBytesOfNode = 1200;
 constexpr double kBytesOfBareNode = 250;  // Without its links.
 constexpr double kBytesOfTrip = 200;
@@ -28,7 +28,8 @@ void require_room(double count, double bytes_each, std::size_t memory, const cha
       things, count * bytes_each / 1e9, memory / 1e9);
 }
 
-/// Planners count in a unit that follows from the slowest link.
+/// Warns of an extremely slow link. Planners derive their unit of cost from the slowest link, so
+/// they would lose small differences.
 void check_spread(const io::NamedNetwork& roads, const io::Caution& warn) {
   std::vector<double> times = column_of(roads.network, &traffic::Road::time);
   const auto slowest = std::ranges::max_element(times) - times.begin();

@@ -22,7 +22,7 @@ using traffic::Time;
 
 constexpr std::string_view kGrid = "grid:";
 
-/// Removes from `text` all before the first `separator`, and that too.
+/// Removes and returns the text before the first `separator`, and drops the separator.
 std::string_view take_until(std::string_view& text, char separator) {
   const std::string_view head = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(head.size() + 1, text.size()));

@@ -44,7 +44,7 @@ struct TrafficOptions {
   double view_speed = 60;
   io::RoadOptions road_options;
   io::TripOptions trip_options;
-  std::optional<detail::AssignOptions> assign;        ///< If that is the action.
+  std::optional<detail::AssignOptions> assign;        ///< Set if the action is `assign`.
   std::optional<traffic::LearningSettings> learning;  ///< If a simulation has --iterations.
   detail::Checkpointing checkpointing;
 };

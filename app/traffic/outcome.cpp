@@ -64,7 +64,7 @@ struct Fates {
   std::int64_t arrived = 0;
   std::int64_t unroutable = 0;
   std::int64_t not_departed = 0;
-  std::int64_t travel_time = 0;  ///< This and the next over the trips that have arrived.
+  std::int64_t travel_time = 0;  ///< This and `delay` are summed over the trips that have arrived.
   std::int64_t delay = 0;
   traffic::Time last_arrival = 0;
   std::uint64_t digest = 0;

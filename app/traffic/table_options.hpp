@@ -10,7 +10,7 @@ namespace qapx::app {
 
 void add_table_options(po::options_description& options);
 
-/// What the repeated option says, as ROLE=NAME.
+/// Parses the ROLE=NAME values of a repeatable option.
 io::ColumnChoices column_choices(const Invocation& call, const char* option);
 
 io::RoadOptions road_options_of(const Invocation& call, std::optional<double> time_unit);

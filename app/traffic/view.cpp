@@ -42,7 +42,8 @@ std::string script_for(const io::NamedScenario& named) {
 
 char level_of(double seconds, double free_seconds) {
   if (std::isinf(seconds)) return 'x';
-  const double ratio = seconds / std::max(free_seconds, 5.0);  // A short link is soon slowed.
+  // The floor keeps a brief wait on a short link from showing as a jam.
+  const double ratio = seconds / std::max(free_seconds, 5.0);
   return ratio >= 6 ? '3' : ratio >= 3 ? '2' : ratio >= 1.5 ? '1' : '0';
 }
 
@@ -68,7 +69,8 @@ TrafficView::TrafficView(const Invocation& call, const TrafficOptions& options,
   show({}, {});
   history_.clear();
   frames_.outdated = true;
-  std::fputs(server_.directions().c_str(), stderr);  // Even with --quiet: nothing else tells it.
+  // Even --quiet prints this, since the user has no other way to learn the URL.
+  std::fputs(server_.directions().c_str(), stderr);
 }
 
 parallel::Directions TrafficView::direct(const traffic::Census& census) {
@@ -95,7 +97,7 @@ void TrafficView::take_orders() {
   }
 }
 
-/// The time to which the simulation may go. One that has fallen behind does not hurry after.
+/// The time up to which the simulation may run. If it has fallen behind, it does not catch up.
 traffic::Time TrafficView::pace(traffic::Time now) {
   const double elapsed = std::min(std::exchange(since_paced_, {}).seconds(), 0.25);
   if (server_.holds()) return now;

@@ -32,7 +32,7 @@ class TrafficView {
   Ration frames_;
   std::string frame_;
   double speed_;
-  double owed_ = 0;  ///< Simulated seconds by which the job may go on.
+  double owed_ = 0;  ///< The simulated seconds that the pace allows but that have not been run yet.
   Stopwatch since_paced_;
   std::deque<traffic::Link> toggles_;
   std::vector<traffic::Census> history_;

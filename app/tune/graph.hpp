@@ -1,4 +1,4 @@
-// Finds what the profile holds for PageRank.
+// qapx tune --graph: tunes PageRank's kernel, and keeps the result in the profile.
 #pragma once
 
 #include "qapx/app/graph/detail/profile.hpp"

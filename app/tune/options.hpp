@@ -17,7 +17,7 @@ struct TuneOptions {
   std::optional<std::string> space;
   std::optional<std::string> replay;
   bool simulate = false;
-  tune::Goal goal;  ///< Without the seed, and what depends on the subject.
+  tune::Goal goal;  ///< The session adds the seed and what depends on the subject.
   std::string rule;
   std::optional<std::uint64_t> seed;
   std::optional<tune::Adaptation> adaptation;

@@ -29,7 +29,7 @@ struct Bench {
   const parallel::Communicator& world;
   const OwnKernels& kernels;
 
-  /// With rank 0's setting.
+  /// Runs one trial on all ranks, with rank 0's setting.
   [[nodiscard]] tune::Measurement execute(const Order& order, tune::Setting setting) const {
     world.broadcast_resized(setting);
     return kernels.measure(
@@ -47,7 +47,7 @@ struct Bench {
       return parallel::run_trials(parallel::Communicator(MPI_COMM_SELF), measure,
                                   session.callbacks());
     } catch (const parallel::AgreedFault& error) {
-      throw std::runtime_error(error.what());  // The others may be in a run, and know nothing.
+      throw std::runtime_error(error.what());  // The other ranks have not agreed on it.
     }
   }
 

@@ -26,8 +26,8 @@ struct OwnTrial {
 
 struct OwnKernels {
   std::string source;
-  std::string identity;  ///< Of the input.
-  io::ProfileKey key;    ///< On rank 0, as is the profile.
+  std::string identity;  ///< Identifies the input by its content.
+  io::ProfileKey key;    ///< This and `profile` are set on rank 0 only.
   std::filesystem::path profile;
   /// Collective, and it may throw only what all ranks throw. Rank 0's cost, in seconds, counts.
   std::function<tune::Measurement(const OwnTrial&)> measure;

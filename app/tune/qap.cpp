@@ -36,7 +36,7 @@ void add_search_knobs(OwnKernels& kernels, const qap::Params& usual) {
   if (usual.algorithm != qap::Algorithm::tempering) kernels.add_knob("placement", {1, 2}, 1);
 }
 
-/// How long the whole job takes to a target is what a user waits for.
+/// Measures a trial by the whole job's time to a target, which is what a user waits for.
 struct TimeToTarget {
   const parallel::Communicator& world;
   const parallel::DeviceSet& devices;

@@ -1,4 +1,4 @@
-// Finds what the profile holds for the QAP search.
+// qapx tune --qap: tunes the QAP search, and keeps the result in the profile.
 #pragma once
 
 #include "qapx/app/detail/search_profile.hpp"

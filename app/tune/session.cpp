@@ -117,7 +117,7 @@ void TuneSession::take_up_log(JobRecord& job, std::string& search) {
   });
 }
 
-/// Brings the target into the search's `unit` or, if there is none yet, the search into the
+/// Converts the target to the search's `unit`. If the search has no unit yet, it takes the
 /// target's.
 void TuneSession::settle_target(const std::string& unit) {
   const std::string& own = options_.target_unit;

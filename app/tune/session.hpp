@@ -33,7 +33,7 @@ class TuneSession {
 
   [[nodiscard]] parallel::TrialCallbacks callbacks();
 
-  /// That of rank 0's machine.
+  /// The verdict for rank 0's kind of machine.
   [[nodiscard]] tune::Verdict verdict() const { return searches_.at(machines_.front()).verdict(); }
 
   /// Writes and prints the result. Throws InputError if no setting worked.

@@ -3,7 +3,7 @@
 namespace qapx::qap {
 
 std::vector<ParamInfo> describe_params() {
-  // Each name, and the algorithms that have it.
+  // Maps each parameter's name to a help text that lists the algorithms that have it.
   static const Settings helps = [] {
     Settings all;
     for (const Algorithm algorithm :

@@ -12,11 +12,13 @@ namespace qapx::graph::detail {
 
 template <class P>
 struct News {
-  Index slot;  ///< In the sender's halo, then in its run for one receiver, then a local index.
+  /// The position in the sender's halo at first, then in the sender's run for one receiver, and on
+  /// arrival a local index.
+  Index slot;
   ValueOf<P> value;
 };
 
-/// Sends the values that have changed since the others last heard, through the host.
+/// Sends the values that have changed since they were last sent, through host memory.
 template <class P>
 class GhostNews {
  public:
@@ -39,7 +41,7 @@ class GhostNews {
     graph_.part.device.fence();  // The copies read the update's buffers.
   }
 
-  /// The news for this part's ghosts, which it leaves to the caller. Collective.
+  /// Returns the changed values of this part's ghosts, for the caller to store. Collective.
   std::vector<News<P>> exchange(const ValueOf<P>* values) {
     Peers& peers = graph_.part.peers;
     if (peers.count() == 1) return {};
@@ -63,7 +65,7 @@ class GhostNews {
     return news;
   }
 
-  /// It lasts until the next exchange.
+  /// Copies the news to the device. The buffer is valid until the next exchange.
   Buffer<News<P>> upload(const std::vector<News<P>>& news) const {
     items_.write(news);
     return items_.first(news.size());

@@ -1,4 +1,4 @@
-// This folder keeps what earlier releases offered and qapx itself no longer calls.
+// This folder keeps what earlier releases offered and qapx itself does not call.
 #include "qapx/core/graph/shortcut.hpp"
 
 #include <algorithm>
@@ -20,7 +20,7 @@ struct Hook {
 /// Each label's parent is kept by the part that its hash names.
 using Parents = std::unordered_map<Id, Id>;
 
-/// Groups the hooks by keeper, with the least parent of each label.
+/// Groups the hooks by the part that keeps their label, and leaves only the least parent of each.
 Runs address(const Peers& peers, std::vector<Hook>& hooks) {
   const auto keeper = [&](const Hook& hook) { return mix(hook.label) % peers.count(); };
   std::ranges::sort(hooks, {},

@@ -10,7 +10,8 @@
 namespace qapx::detail {
 namespace {
 
-/// A wave holds a piece for each part. Short pieces overlap well, and long ones copy fast.
+/// The size of a staged piece. Messages travel in waves, each with one piece for each part. Short
+/// pieces overlap well, and long ones copy fast.
 std::size_t piece_for(int parts) {
   constexpr std::size_t kWaveBytes = std::size_t{64} << 20;
   return std::clamp<std::size_t>(kWaveBytes / parts, 64 << 10, 1 << 20);
@@ -133,8 +134,9 @@ void Courier::release_senders(const Shipment& shipment) {
   peers_.do_wait();
 }
 
-/// The halves of a pair's buffer take turns. The two parts meet between waves, and each has by then
-/// written this wave's half and read the last one's.
+/// Double buffering: the waves alternate between the halves of a pair's shared buffer. The two
+/// parts synchronise between waves, when each has written this wave's half and read the previous
+/// wave's.
 void Courier::pass_within_node(const Shipment& shipment) {
   struct Pair {
     std::span<const std::byte> out;
@@ -195,7 +197,7 @@ std::vector<Message<Byte>> Courier::lay_out(const std::vector<Message<Byte>>& pi
 }
 
 /// Wave w holds the w-th piece of every message. While it travels, the next one is copied from the
-/// device and the last one to it.
+/// device and the previous one to the device.
 void Courier::stage(const Shipment& shipment) {
   if (shipment.out.empty() && shipment.in.empty()) return;
   const auto download = [&](std::size_t wave) {
@@ -211,7 +213,7 @@ void Courier::stage(const Shipment& shipment) {
   std::vector<Message<std::byte>> destinations;
   Shipment on_host{download(0), {}};
   for (std::size_t wave = 0;; ++wave) {
-    queue_.fence();  // This wave has left the device, and the one before the last has reached it.
+    queue_.fence();  // Afterwards wave w has left the device, and wave w - 2 has reached it.
     for (std::size_t i = 0; i < arrived.size(); ++i) {
       queue_.copy_to_device(destinations[i].bytes.data(), arrived[i].bytes.data(),
                             arrived[i].bytes.size());

@@ -17,7 +17,7 @@
 
 namespace qapx::detail {
 
-/// Counts its lifetime as communication. Nested ones count once.
+/// A timer that adds its lifetime to the time spent in communication. Nested timers count once.
 class Talking {
  public:
   explicit Talking(Communication& traffic) : seconds_(traffic.seconds), before_(seconds_) {}
@@ -33,7 +33,7 @@ class Talking {
 
 template <class Byte>
 struct Message {
-  int part;  ///< At its other end.
+  int part;  ///< The receiver of an outgoing message, or the sender of an incoming one.
   std::span<Byte> bytes;
 };
 
@@ -45,11 +45,11 @@ struct Shipment {
 
 class Courier {
  public:
-  /// The part's own, which lasts as long as its Peers.
+  /// Returns the part's courier, which lives as long as the part's Peers.
   static Courier& of(const Part& part);
 
-  /// With `piece` 0, MPI gets the pointers. Otherwise that is the bytes of a staged piece. All
-  /// parts must give the same.
+  /// `piece` is the size in bytes of the pieces that are staged through the host. If it is 0, MPI
+  /// gets the device pointers instead. All parts must pass the same value.
   Courier(const Part& part, std::size_t piece);
 
   /// The device must have finished with the shipment's memory. Collective among the parts that it
@@ -65,7 +65,7 @@ class Courier {
   /// Whether this part's kernels can read the memory of another GPU of its process.
   bool reaches(int gpu);
 
-  /// Counts bytes that reach another part without a message on the host.
+  /// Adds bytes that reach another part without an MPI message to the traffic statistics.
   void count_lent(int to, std::size_t bytes) { peers_.count_sent(to, bytes); }
 
  private:
@@ -89,12 +89,12 @@ class Courier {
   std::vector<Message<Byte>> lay_out(const std::vector<Message<Byte>>& pieces, Pinned& box);
 
   Peers& peers_;
-  Device queue_;  ///< A second one on the part's device, so that copies overlap its kernels.
+  Device queue_;  ///< A second stream on the part's device, so that copies overlap its kernels.
   std::size_t piece_;
   std::vector<Shipment> started_;
   std::array<Pinned, 2> outboxes_;
   std::array<Pinned, 2> inboxes_;
-  std::vector<std::pair<int, bool>> reachable_;  ///< By GPU, for those that were asked about.
+  std::vector<std::pair<int, bool>> reachable_;  ///< The answers of `reaches` so far, by GPU.
 };
 
 }  // namespace qapx::detail

@@ -6,7 +6,8 @@
 
 namespace qapx::detail {
 
-/// Advice for memory that is not yet touched. It does nothing for less than a whole such page.
+/// Asks the kernel for huge pages. Call it before the memory is touched. It does nothing unless the
+/// range covers a whole huge page.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
 template <class T>
@@ -26,7 +27,7 @@ struct HugePageAllocator {
   bool operator==(const HugePageAllocator&) const = default;
 };
 
-/// `reserve`, for a vector or a string that is still empty.
+/// Like `reserve`, but with huge pages. The vector or string must still be empty.
 template <class Container>
 void reserve_huge(Container& values, std::size_t count) {
   values.reserve(count);

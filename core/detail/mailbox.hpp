@@ -20,17 +20,17 @@ struct Parcel {
 
 class Mailbox {
  public:
-  /// For all parts.
+  /// A mailbox whose neighbours are all parts, this one included.
   explicit Mailbox(const Part& part);
 
-  /// For these other parts, each of which must name this one.
+  /// A mailbox for some other parts, each of which must list this one as a neighbour too.
   Mailbox(const Part& part, std::vector<int> neighbours);
 
-  /// Takes a parcel for each neighbour, and gives the one from each, for kernels queued before the
-  /// next exchange. The device must be idle. Collective among neighbours.
+  /// Sends a parcel to each neighbour and returns the parcel from each, which kernels may read
+  /// until the next exchange. The device must be idle. Collective among neighbours.
   ///
-  /// Parts of one process read each other's parcels in place. So a sender must leave its own alone
-  /// until the receivers have waited for their devices, and then talked to it.
+  /// Parts of one process read each other's parcels in place. So a sender must not change its
+  /// parcels until each receiver has fenced its device and then sent it another message.
   [[nodiscard]] std::vector<Parcel> exchange(std::span<const Parcel> out);
 
  private:

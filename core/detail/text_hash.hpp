@@ -7,8 +7,8 @@
 
 namespace qapx::detail {
 
-/// Carries the hash on over the text's bytes. Logs and checkpoints hold such hashes, so it must not
-/// change.
+/// Folds the text's bytes into a running hash. Logs and checkpoints hold such hashes, so it must
+/// not change.
 inline std::uint64_t hash_text(std::uint64_t hash, std::string_view text) {
   for (const char byte : text) hash = subkey(hash, static_cast<unsigned char>(byte));
   return hash;

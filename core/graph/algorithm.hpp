@@ -1,4 +1,4 @@
-// The algorithms of `qapx graph`: programs, with what it takes to run them and to read them out.
+// The algorithms of `qapx graph`. Each runs one or more vertex programs and reads out their values.
 #pragma once
 
 #include <cstdint>
@@ -17,33 +17,34 @@ struct Settings {
   double damping = 0.85;
   bool single_precision = false;
   std::uint64_t seed = 1;
-  int sketches = 0;          ///< Of HADI, for each vertex; 0 fits them to the graph's size.
-  bool wants_values = true;  ///< If not, an algorithm may skip what only they need.
-  double resolution = 1;     ///< Of modularity. More gives smaller communities.
+  int sketches = 0;          ///< HADI's sketches per vertex; 0 chooses by the graph's size.
+  bool wants_values = true;  ///< If false, the caller needs only the summary.
+  double resolution = 1;     ///< Modularity's resolution. A higher one gives smaller communities.
 };
 
-/// Takes a part's results. Columns lie on its device, with a value for each own vertex, by rising
-/// id.
+/// Receives a part's results. A column is on the part's device, and has one value for each vertex
+/// that the part owns, in order of id.
 struct Outlet {
   std::function<void(const Buffer<double>&)> column;
-  std::function<void(const Buffer<Id>&)> groups;  ///< A column that names vertices.
-  /// The ordered pairs of vertices within 0, 1, ... hops, in the whole graph.
+  std::function<void(const Buffer<Id>&)> groups;  ///< Receives a column of vertex ids.
+  /// Receives the number of ordered pairs of vertices within 0, 1, ... hops in the whole graph.
   std::function<void(std::vector<double>)> neighbourhood;
 };
 
 struct Algorithm {
-  /// A `sample` stands for all vertices, which are the default, and gets no columns of its own.
+  /// With `sample`, the sources estimate the result for all vertices, and get no column each. If
+  /// none is given, all vertices are sources.
   enum class Sources { none, needed, all_by_default, sample };
   enum class Weights { never, on_request, if_present };
   /// Decides how the result is summarised.
   enum class Yields {
     scores,
     distances,
-    groups,  ///< Each has the id of a member.
+    groups,  ///< Each group is named by the id of one of its members.
     radii,
     values,
-    measures,     ///< Ranked as scores are, but a checkpoint keeps none.
-    communities,  ///< Groups with any ids.
+    measures,     ///< Ranked like scores, but not saved in checkpoints.
+    communities,  ///< Groups whose ids need not be those of members.
   };
 
   std::string_view name;
@@ -54,14 +55,14 @@ struct Algorithm {
   Yields yields;
   /// Whether it has an exact answer, which it reaches without a tolerance or a limit.
   bool settles;
-  /// Collective. It gives a column for each source, or else those named in `columns`.
+  /// Collective. It outputs one column for each source, or else the columns named in `columns`.
   void (*run)(const Graph&, const Settings&, Monitor&, const Outlet&);
   std::vector<std::string_view> columns = {"value"};
   bool damped = false;          ///< Whether it uses Settings::damping.
   bool has_resolution = false;  ///< Whether it uses Settings::resolution.
-  std::int64_t iterations = 0;  ///< If not 0, it makes so many unless a limit is given.
+  std::int64_t iterations = 0;  ///< The default number of iterations, unless it is 0.
   bool has_precision = true;    ///< Whether it may use Settings::single_precision.
-  bool adds_degrees = false;    ///< Whether its values rest on in-degree plus out-degree.
+  bool adds_degrees = false;    ///< Whether its values depend on in-degree plus out-degree.
 
   /// Whether the values are twice what a user most likely wants, since an undirected graph has
   /// been given with each edge in both directions.
@@ -75,7 +76,7 @@ struct Algorithm {
   }
 };
 
-/// Whether an algorithm gives Outlet::groups, in place of columns.
+/// Whether an algorithm calls Outlet::groups instead of Outlet::column.
 constexpr bool names_vertices(Algorithm::Yields yields) {
   return yields == Algorithm::Yields::groups || yields == Algorithm::Yields::communities;
 }
@@ -88,8 +89,8 @@ constexpr bool is_ranked(Algorithm::Yields yields) {
 /// The built-in algorithms, and then those that were added.
 const std::vector<Algorithm>& algorithms();
 
-/// For a static initialiser in a user's source file. It takes the place of one with the same name,
-/// so a built-in algorithm of a later release never hides it. It returns true.
+/// Registers an algorithm, and returns true so that it can initialise a static variable. It
+/// replaces any of the same name, so a built-in algorithm of a later release never hides a user's.
 bool add_algorithm(Algorithm algorithm);
 
 namespace detail {
@@ -103,7 +104,8 @@ Algorithm betweenness_algorithm();
 Algorithm louvain_algorithm();
 }  // namespace detail
 
-/// Where the line through the values of a neighbourhood function reaches 90% of the last.
+/// The number of hops at which the neighbourhood function, interpolated linearly, reaches 90% of
+/// its last value.
 double effective_diameter(const std::vector<double>& pairs);
 
 }  // namespace qapx::graph

@@ -1,4 +1,4 @@
-// Updates to a graph, what they come to, and what programs keep between them.
+// Updates to a graph, their net effect, and the state that programs keep between batches.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ struct Update {
   enum class Kind {
     insert,  ///< Sets the weight if the edge is there.
     erase,
-    vertex,  ///< Adds the source.
+    vertex,  ///< Adds the vertex `source`.
   };
 
   Kind kind = Kind::insert;
@@ -24,8 +24,8 @@ struct Update {
 };
 
 struct BatchHead {
-  std::int64_t lines = 0;  ///< Of the input. With none, there is nothing to compute.
-  bool replayed = false;   ///< An earlier job has reported on it.
+  std::int64_t lines = 0;  ///< Input lines in the batch. If 0, there is nothing to compute.
+  bool replayed = false;   ///< The job that is being resumed has reported this batch already.
   bool last = false;
   bool abandoned = false;  ///< The job is to end without a result.
 };
@@ -45,7 +45,7 @@ struct ArcChange {
   double after;
 };
 
-/// Of the updates in one batch, in the whole graph.
+/// What one batch of updates did to the whole graph.
 struct UpdateCounts {
   std::int64_t inserted = 0;
   std::int64_t deleted = 0;
@@ -56,7 +56,7 @@ struct UpdateCounts {
 
 /// The net effect of a batch on one part.
 struct Changes {
-  std::vector<ArcChange> arcs;  ///< Of the forward matrix.
+  std::vector<ArcChange> arcs;  ///< The changed arcs of the forward matrix.
   Index old_vertices = 0;
   // These are the same in all parts.
   UpdateCounts counts;
@@ -67,7 +67,7 @@ struct Changes {
 /// batch.
 class Memory {
  public:
-  /// Null `since` asks for full runs.
+  /// Starts over at the first program's state. If `since` is null, all programs run from scratch.
   void rewind(const Changes* since) {
     changes = since;
     full_runs = 0;

@@ -1,4 +1,4 @@
-// What a column of a result comes to, found on its device so that the column can stay there.
+// Summaries of a result's column. They are computed on the device, so the column can stay there.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace qapx::graph {
 
-/// Of the finite values.
+/// The count, maximum and sum of a column's finite values.
 struct Reach {
   std::int64_t count = 0;
   double greatest = 0;
@@ -22,7 +22,7 @@ struct Leader {
   std::size_t position;
 };
 
-/// Up to `count`, by falling score and then by position. NaN is no score.
+/// The `count` highest scores, in descending order with ties by position. NaNs are skipped.
 std::vector<Leader> leaders_of(const Device& device, const Buffer<double>& scores,
                                std::size_t count);
 
@@ -32,8 +32,8 @@ struct GroupSize {
 };
 
 struct GroupCensus {
-  std::int64_t founders = 0;      ///< Vertices whose ids name their groups.
-  std::vector<GroupSize> others;  ///< In no order, and a group may come several times.
+  std::int64_t founders = 0;      ///< The number of vertices whose own id is their group's.
+  std::vector<GroupSize> others;  ///< Counts of the other members. A group may occur several times.
 };
 
 /// `groups` has a value for each own vertex, by rising id.

@@ -14,7 +14,7 @@ using Id = std::uint64_t;
 struct EdgeList {
   std::vector<Id> sources;
   std::vector<Id> targets;
-  std::vector<double> weights;  ///< One an edge if `weighted`, else none.
+  std::vector<double> weights;  ///< One per edge if `weighted`, else empty.
   std::vector<Id> vertices;     ///< Listed by the input, with or without edges.
 
   /// If some id of this part is not a plain whole number, all its ids are indices into these. Other
@@ -22,8 +22,8 @@ struct EdgeList {
   std::vector<std::string> labels;
 
   // The rest is the same in all parts.
-  Id first_declared = 0;  ///< The input declares the vertices from this id on,
-  Id declared = 0;        ///< and so many of them.
+  Id first_declared = 0;  ///< The first id of the range of vertices that the input declares.
+  Id declared = 0;        ///< The number of ids in that range.
   bool weighted = false;
   bool undirected = false;  ///< Each edge stands for both directions.
 };

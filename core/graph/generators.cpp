@@ -19,7 +19,7 @@ std::uint64_t Recipe::edges() const {
 std::optional<Recipe> parse_recipe(std::string_view name) {
   if (!name.starts_with("rmat:") && !name.starts_with("grid:")) return std::nullopt;
   const auto number = [&](std::string_view text, const char* meaning, int most) {
-    double value = 0;  // So that 1e3 will do.
+    double value = 0;  // It is parsed as a double, so that 1e3 is accepted.
     const char* const end = text.data() + text.size();
     if (std::from_chars(text.data(), end, value).ptr != end || value < 1 || value > most ||
         value != std::floor(value)) {

@@ -1,5 +1,5 @@
-// Undirected graphs that follow a formula. Each edge depends on its number alone, so any devices
-// make the same graph.
+// Generators of undirected graphs. Each edge is a function of its index alone, so the graph does
+// not depend on the number of devices.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,7 @@ struct Recipe {
 
   Kind kind = Kind::rmat;
   int size = 0;
-  int edge_factor = 16;   ///< Of `rmat`: edges for each vertex.
+  int edge_factor = 16;   ///< Edges per vertex, for `rmat`.
   bool weighted = false;  ///< With whole numbers from 1 to 255.
   std::uint64_t seed = 1;
 
@@ -30,7 +30,7 @@ struct Recipe {
 /// kind, and throws InputError for bad numbers.
 std::optional<Recipe> parse_recipe(std::string_view name);
 
-/// The edges with the numbers from `first` to below `end`.
+/// Generates the edges whose indices lie in [first, end).
 Edges generate(const Device& device, const Recipe& recipe, std::uint64_t first, std::uint64_t end);
 
 /// This part's share of the edges. Collective.

@@ -13,7 +13,7 @@ void Graph::require_state(std::size_t bytes_each) const {
 }
 
 void require_room(const Part& part, double edges, double vertices, bool weighted) {
-  // The peak comes while arcs in both directions are sorted, beside a copy.
+  // Memory peaks while the arcs of both directions are sorted, which needs a second copy.
   part.require(edges * (weighted ? 104 : 48) + vertices * 64, "its construction");
   constexpr Offset kMostArcs = (Offset{1} << kArcBits) - 1;
   constexpr Index kMostVertices = (Index{1} << (64 - kArcBits)) - 1;

@@ -15,19 +15,19 @@
 
 namespace qapx::graph {
 
-using Index = std::uint32_t;   ///< Of a vertex within a part.
-using Offset = std::uint64_t;  ///< Of an arc within a part.
+using Index = std::uint32_t;   ///< A vertex's position within a part.
+using Offset = std::uint64_t;  ///< An arc's position within a part.
 
 /// A part has fewer than 2^kArcBits arcs, and fewer than 2^(64 - kArcBits) vertices with its
 /// ghosts, so that one atomic addition can count both.
 inline constexpr int kArcBits = 35;
 
-/// Compressed rows, as kernels see them. A row's columns rise until it is edited.
+/// Compressed sparse rows, as kernels see them. A row's columns are sorted until it is edited.
 struct Rows {
   const Offset* offsets = nullptr;
   const Offset* ends = nullptr;
   const Index* columns = nullptr;
-  const float* narrow_weights = nullptr;  ///< At most one of these two is there.
+  const float* narrow_weights = nullptr;  ///< At least one of the two weight arrays is null.
   const double* wide_weights = nullptr;
 
   [[nodiscard]] QAPX_INLINE Offset length(Index row) const { return ends[row] - offsets[row]; }
@@ -45,9 +45,9 @@ struct Rows {
 struct Csr {
   Buffer<Offset> offsets;
   Buffer<Index> columns;
-  Buffer<float> narrow_weights;  ///< Used if that loses nothing.
+  Buffer<float> narrow_weights;  ///< Used if float holds every weight exactly.
   Buffer<double> wide_weights;
-  std::optional<Buffer<Offset>> ends{};  ///< If rows have room to grow, and so do not touch.
+  std::optional<Buffer<Offset>> ends{};  ///< Present if rows have spare room after them.
 
   [[nodiscard]] Rows rows(Index first = 0) const {
     const Offset* const end = ends ? ends->data() : offsets.data() + 1;
@@ -76,11 +76,11 @@ struct Block {
   Index filled;  ///< The rows from here on are empty.
 };
 
-/// Who needs whose values.
+/// Which values this part sends to other parts' ghosts, and which it receives for its own.
 struct Halo {
   Buffer<Index> sent;  ///< Own vertices that are ghosts elsewhere, in the order of those ghosts.
-  Runs out;            ///< Of `sent`.
-  Runs in;             ///< Of the ghosts, as they arrive.
+  Runs out;            ///< The range of `sent` that goes to each part.
+  Runs in;             ///< The range of the arriving ghosts that comes from each part.
   /// The number of each arriving ghost, if edits have made that differ from its position.
   std::vector<Index> places{};
 };
@@ -88,11 +88,11 @@ struct Halo {
 /// The arcs that end in a part.
 struct Matrix {
   Halo halo;
-  Buffer<double> out_weights;  ///< Of each own vertex, over the arcs of all parts.
-  std::optional<Csr> in;       ///< By target. It holds the two blocks.
+  Buffer<double> out_weights;  ///< The total weight that leaves each own vertex, in all parts.
+  std::optional<Csr> in;       ///< Rows by target. `blocks` point into it.
   std::vector<Block>
       blocks;              ///< The arcs from own vertices; with several parts, those from ghosts.
-  std::optional<Csr> out;  ///< By source, own or ghost.
+  std::optional<Csr> out;  ///< Rows by source, for own vertices and ghosts.
   std::size_t arcs = 0;
   Index slots = 0;  ///< All local indices are below this.
 
@@ -113,35 +113,37 @@ struct Vertices {
 /// Figures of the whole graph.
 struct Counts {
   std::int64_t vertices = 0;
-  std::int64_t entries = 0;  ///< Edges as the input lists them.
-  std::int64_t edges = 0;    ///< Distinct ones, self loops included.
+  std::int64_t entries = 0;  ///< The number of edges in the input, repeats included.
+  std::int64_t edges = 0;    ///< The number of distinct edges, self loops included.
   std::int64_t loops = 0;
   std::int64_t arcs = 0;  ///< As stored: an undirected edge is two.
   std::int64_t ghosts = 0;
-  std::int64_t bytes = 0;     ///< Of device memory.
-  double typical_weight = 1;  ///< The geometric mean of those above 0, which outliers hardly move.
-  std::uint64_t fingerprint = 0;  ///< Of the entries and their weights, in any order.
+  std::int64_t bytes = 0;  ///< The device memory that the graph takes.
+  /// The geometric mean of the positive weights, which outliers hardly move.
+  double typical_weight = 1;
+  /// A hash of the input's edges and weights that ignores their order.
+  std::uint64_t fingerprint = 0;
 };
 
 struct Graph {
   const Part& part;
   Vertices vertices;
   Matrix forward;
-  std::optional<Matrix> backward;  ///< With all arcs turned round, if that was needed and differs.
+  std::optional<Matrix> backward;  ///< The transpose, if it was asked for and differs.
   Counts counts;
   bool weighted;
-  bool undirected;          ///< As the input has it.
-  double ordering_seconds;  ///< The share of the construction that numbered the vertices.
+  bool undirected;          ///< Whether the input is undirected.
+  double ordering_seconds;  ///< The part of the build time spent numbering the vertices.
 
-  /// Refuses, on all parts, unless so many more bytes fit for each vertex and ghost.
+  /// Throws on all parts unless each has `bytes_each` bytes free for every vertex and ghost.
   void require_state(std::size_t bytes_each) const;
 };
 
 /// What an algorithm asks of a graph's construction.
 struct Needs {
-  bool pull = true;         ///< Matrix::in.
-  bool push = false;        ///< Matrix::out.
-  bool backward = false;    ///< Graph::backward.
+  bool pull = true;         ///< Build Matrix::in.
+  bool push = false;        ///< Build Matrix::out.
+  bool backward = false;    ///< Build Graph::backward.
   bool symmetric = false;   ///< Directions are ignored.
   bool add_weights = true;  ///< Repeated edges add their weights, or else keep the least.
   /// With `symmetric`: an arc of a directed graph weighs 0 if only its reverse is an edge.
@@ -165,10 +167,10 @@ struct Edges {
 
 // These are collective, and refuse a graph that is too large before they allocate it.
 
-/// For about so many edges and vertices in this part.
+/// Checks that this part has memory for about this many edges and vertices.
 void require_room(const Part& part, double edges, double vertices, bool weighted);
 
-/// The list must have numbers for ids.
+/// The list's ids must be numbers, not indices of labels.
 Edges upload(const Part& part, EdgeList list);
 
 Graph build(const Part& part, Edges edges, const Needs& needs);

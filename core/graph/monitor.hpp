@@ -24,8 +24,8 @@ struct Limits {
 enum class Ending { converged, iterations, signal };
 
 struct Iteration {
-  double compute_seconds;        ///< The mean over the parts,
-  double communication_seconds;  ///< as is this, which includes waiting for slower parts.
+  double compute_seconds;        ///< The mean over the parts.
+  double communication_seconds;  ///< The mean over the parts, including waits for slower ones.
   double bytes;                  ///< Sent by all parts.
   double residual;
 };
@@ -45,8 +45,8 @@ struct History {
   std::vector<Iteration> iterations;
   std::vector<Flow> flows;
   std::int64_t programs = 0;
-  double residual = 0;                ///< The greatest of their last ones.
-  Ending ending = Ending::converged;  ///< The worst.
+  double residual = 0;                ///< The greatest of the programs' final residuals.
+  Ending ending = Ending::converged;  ///< The worst of the programs' endings.
   Figures figures{};
 
   [[nodiscard]] Iteration total() const;
@@ -55,7 +55,7 @@ struct History {
 /// Times the iterations of one part, and decides when they stop.
 class Monitor {
  public:
-  /// Hears the count of iterations and the residual. It returns true to interrupt the run.
+  /// Is called with the number of iterations and the residual. Returning true interrupts the run.
   using Observer = std::function<bool(std::int64_t, double)>;
 
   Monitor(Peers& peers, Limits limits, Observer observer = {}, Memory* memory = nullptr);
@@ -63,10 +63,10 @@ class Monitor {
   /// Null unless the graph changes.
   [[nodiscard]] Memory* memory() const { return memory_; }
 
-  /// Returns the one that it had.
+  /// Replaces the memory, and returns the previous one.
   Memory* swap_memory(Memory* memory) { return std::exchange(memory_, memory); }
 
-  /// Tells the memory, if there is one, that a program could not mend its last values.
+  /// Records in the memory, if there is one, that a program ran from scratch.
   void note_full_run() const {
     if (memory_ != nullptr) ++memory_->full_runs;
   }
@@ -78,16 +78,16 @@ class Monitor {
     history_.figures[name] = static_cast<Kept>(value);
   }
 
-  /// Has the next program go on from these columns, after so many iterations, if it can.
+  /// Makes the next program resume from these columns and this iteration count, if it can.
   void resume(std::int64_t iterations, std::vector<std::vector<double>> columns);
 
-  /// For a program that can: the columns, once.
+  /// Hands over the columns given to `resume`. Later calls return none.
   [[nodiscard]] std::vector<std::vector<double>> take_columns();
 
-  /// So far, with this part's own times.
+  /// The history so far, with this part's own times.
   [[nodiscard]] const History& history() const { return history_; }
 
-  /// Of the latest program.
+  /// The iterations of the latest program.
   [[nodiscard]] std::int64_t iterations() const { return iterations_; }
 
   /// Starts the clock for a program, on all parts at once. Collective.
@@ -97,10 +97,11 @@ class Monitor {
   /// between them counts to the next iteration. Collective.
   void hold_clock();
 
-  /// Ends that, and counts the time since the last iteration to it.
+  /// Undoes `hold_clock`, and adds the time since the last iteration to that iteration.
   void release_clock();
 
-  /// This part's wish. A plan adds it to a sum that it takes anyway, and passes the result on.
+  /// Whether this part wants to stop. A plan adds this vote to a reduction that it makes anyway,
+  /// and passes the result to `last`.
   [[nodiscard]] bool wants_out() const { return wants_out_; }
 
   /// What `last` would return.
@@ -117,14 +118,14 @@ class Monitor {
   /// Whether the latest program was cut short. The same on all parts.
   [[nodiscard]] bool interrupted() const { return history_.ending == Ending::signal; }
 
-  /// Which parts get History::flows, whose number can be the square of theirs.
+  /// Which parts receive History::flows, which can have an entry for each pair of parts.
   enum class Flows { nowhere, on_first_part, everywhere };
 
   /// Collective.
   History finish(Flows flows = Flows::everywhere) &&;
 
  private:
-  /// What has passed since the clock was last started, which it is again.
+  /// Returns the time and traffic since the clock was last started, and restarts it.
   Iteration lap();
 
   Peers& peers_;
@@ -134,7 +135,7 @@ class Monitor {
   History history_;
   std::vector<std::int64_t> sent_before_;
   Stopwatch clock_;
-  Communication traffic_;  ///< When the clock started.
+  Communication traffic_;  ///< The totals when the clock was started.
   std::int64_t iterations_ = 0;
   std::vector<std::vector<double>> resumed_columns_;
   std::int64_t resumed_iterations_ = 0;

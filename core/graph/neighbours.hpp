@@ -2,7 +2,7 @@
 // vertex itself is not among them, even if it has a self loop.
 //
 // Several threads may run `reduce` for one vertex, each on some of the arcs, and the members here
-// join their findings. So `reduce` must call the same members for every vertex, under no condition.
+// combine their results. So `reduce` must make the same calls for every vertex, unconditionally.
 #pragma once
 
 #include <cstdint>
@@ -25,8 +25,8 @@ class Neighbours {
                          const typename Tables::View& tables)
       : group_(group), values_(values), tables_(tables) {}
 
-  /// The value with the greatest weight, and the least such; `own` if there is none. It is fastest
-  /// where many have the value `own`. The program needs the trait `frequencies`.
+  /// The value with the greatest total weight, with ties going to the least; `own` if there are no
+  /// neighbours. It is fastest where many have the value `own`. It needs the trait `frequencies`.
   QAPX_INLINE Value most_frequent(Value own) {
     static_assert(P::kTraits.frequencies && std::is_integral_v<Value> && sizeof(Value) >= 4);
     const auto better = [](const Entry& a, const Entry& b) {
@@ -83,14 +83,15 @@ class Neighbours {
     }
   };
 
-  /// Holds the h-index.
+  /// An interval that contains the h-index.
   struct Range {
     Index low;
     Index high;
   };
 
-  /// Counts the values in buckets that go down from range.high, and returns the first bucket whose
-  /// least value that many reach. Where each value has a bucket, that settles it.
+  /// Narrows the interval with a histogram of the values, whose buckets go down from range.high. It
+  /// returns the first bucket with a lower bound h that at least h neighbours reach. If each value
+  /// has a bucket of its own, that is the h-index.
   QAPX_INLINE Range narrow(Range range) {
     constexpr Index kLaneBuckets = kWideTeams ? detail::kLaneSlots : 4096;
     const auto [low, high] = range;
@@ -104,7 +105,7 @@ class Neighbours {
     for (Index b = first; b < (kWideTeams ? end : end + 1); ++b) counts[b] = 0;
     group_.team().barrier();
 
-    Index top = 0;  // A GPU's threads would queue for the first bucket.
+    Index top = 0;  // Bucket 0 is counted in a register, to avoid contention on a GPU.
     group_.each(Fetch{*this}, [&, high = high](const Entry& entry) {
       const auto b = static_cast<Index>((high - least<Value>(entry.key, high)) >> shift);
       if constexpr (!kWideTeams) {

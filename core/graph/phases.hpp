@@ -1,4 +1,4 @@
-// For an algorithm that runs programs on ever less of a graph. This header holds kernels.
+// For algorithms that run programs on a shrinking subgraph. This header holds kernels.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,8 @@
 
 namespace qapx::graph {
 
-/// All members but the accessors are collective. After updates, its programs start afresh. The
-/// monitor counts all the time for which it lives.
+/// All members but the accessors are collective. Its programs always run from scratch after
+/// updates. The monitor's clock runs for this object's whole lifetime.
 class Phases {
  public:
   Phases(const Graph& whole, Monitor& monitor) : whole_(whole), monitor_(monitor) {
@@ -25,7 +25,7 @@ class Phases {
     monitor_.swap_memory(memory_);
   }
 
-  /// What is left.
+  /// The subgraph that remains.
   [[nodiscard]] const Graph& graph() const { return rest_ ? rest_->graph : whole_; }
 
   /// Whether no vertex is left, or a signal has come.
@@ -33,7 +33,7 @@ class Phases {
     return graph().counts.vertices == 0 || monitor_.interrupted();
   }
 
-  /// Turns a local index of what is left into one of the whole graph, in kernels.
+  /// Maps a local index of the remaining subgraph to one of the whole graph, in kernels.
   struct Origin {
     const Index* origins;
 
@@ -42,7 +42,7 @@ class Phases {
 
   [[nodiscard]] Origin origin() const { return {rest_ ? rest_->origins.data() : nullptr}; }
 
-  /// The program's values on what is left, by local index.
+  /// Runs the program on the remaining subgraph, and returns its values by local index.
   template <class P>
   Buffer<ValueOf<P>> along(const P& program) {
     return run(graph(), program, monitor_);

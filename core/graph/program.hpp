@@ -19,12 +19,14 @@ struct Traits {
   bool weighted = false;    ///< combine2 looks at its weight.
   bool idempotent = false;  ///< combineAll(a, a) is a, so a message may arrive twice.
   bool monotone = false;    ///< assign is combineAll, and better values send better messages.
-  /// With those two: a vertex's first message is final, as the priority counts hops.
+  /// For an idempotent, monotone program: the priority counts hops, so the first message that
+  /// reaches a vertex is final.
   bool breadth_first = false;
-  /// With those two: the least of distinct ids passes unchanged, along and against the arcs.
+  /// For an idempotent, monotone program: values are distinct ids, and the least passes unchanged
+  /// along and against the arcs.
   bool spreads = false;
-  /// It reaches the same values from any that it has reached on another graph, with zero for new
-  /// vertices.
+  /// It converges to the same values when it starts from its result on another graph, with zero for
+  /// new vertices.
   bool forgets = false;
   bool both_ways = false;  ///< An iteration is a step along the arcs, and then one against them.
   /// Directions are ignored. Without weights, an arc then weighs 2 if edges lead both ways. It is

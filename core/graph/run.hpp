@@ -21,8 +21,8 @@ std::shared_ptr<State> make_state(const Graph& graph, const P& program) {
   return std::make_shared<State>(graph, program);
 }
 
-/// The next program's state from the last batch, if there is one, and else a new one. It also says
-/// whether that state's values may be mended.
+/// Returns the next program's state from the last batch, or else a new one, and whether that
+/// state's values may be updated incrementally.
 template <class State, class P>
 std::pair<std::shared_ptr<State>, bool> recall(const Graph& graph, const P& program,
                                                Memory& memory) {
@@ -82,7 +82,8 @@ Buffer<ValueOf<P>> run_relaxing(const Graph& graph, const P& program, Monitor& m
     return repair->search().values();
   }
   if constexpr (P::kTraits.spreads) {
-    const std::size_t copies = graph.part.peers.count() > 1 ? 3 : 1;  // With those for the news.
+    // With several parts, the exchange of changed values needs two more copies.
+    const std::size_t copies = graph.part.peers.count() > 1 ? 3 : 1;
     graph.require_state(copies * sizeof(ValueOf<P>) + sizeof(Index));
     Buffer<ValueOf<P>> values(graph.part.device, "qapx::graph::values", graph.forward.slots);
     contract(graph, program, values, monitor);
@@ -96,9 +97,9 @@ Buffer<ValueOf<P>> run_relaxing(const Graph& graph, const P& program, Monitor& m
 
 }  // namespace detail
 
-/// The values by local index, under the fastest plan that the program's traits allow. The graph
-/// must have been built for `needs_of<P>()`. If the monitor has a memory, the values of the last
-/// batch are mended where that is possible and cheaper. Collective.
+/// Runs the program under the fastest plan that its traits allow, and returns the values by local
+/// index. The graph must have been built for `needs_of<P>()`. If the monitor has a memory, the last
+/// batch's values are updated incrementally where that is possible and cheaper. Collective.
 template <class P>
 Buffer<ValueOf<P>> run(const Graph& graph, P program, Monitor& monitor) {
   if constexpr (P::kTraits.reduces) {
@@ -160,7 +161,7 @@ struct Lane {
 
 }  // namespace detail
 
-/// Gives the outlet the result of `program`, or that for each source if it has one.
+/// Runs `program` once, or once for each source if it has a `source`, and outputs each result.
 template <class P>
 void run_each(const Graph& graph, P program, const Settings& settings, Monitor& monitor,
               const Outlet& outlet) {
@@ -172,7 +173,7 @@ void run_each(const Graph& graph, P program, const Settings& settings, Monitor& 
   }
 }
 
-/// The same for a program with a batch of `sources`. The last source fills up the last batch.
+/// The same for a program that takes a batch of `sources`. The last source pads the last batch.
 template <class P>
 void run_batches(const Graph& graph, P program, const Settings& settings, Monitor& monitor,
                  const Outlet& outlet) {
@@ -190,7 +191,7 @@ void run_batches(const Graph& graph, P program, const Settings& settings, Monito
   }
 }
 
-/// An algorithm that is one program, whose members but `source` have defaults.
+/// Makes an algorithm of one program. All the program's members except `source` must have defaults.
 template <class P>
 Algorithm algorithm_of(std::string_view name, std::string_view summary,
                        Algorithm::Yields yields = Algorithm::Yields::values) {

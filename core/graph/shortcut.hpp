@@ -7,9 +7,9 @@
 
 namespace qapx::graph {
 
-/// Where a vertex's label has fallen from `before` to `now`, the two name one component. This hangs
-/// the one under the other, follows such chains to their ends by pointer jumping, and gives every
-/// label in `now` its end. So labels need about log n rounds to cross any number of parts.
+/// Where a vertex's label has fallen from `before` to `now`, both labels name one component. This
+/// makes the new label the parent of the old, finds the roots by pointer jumping, and replaces each
+/// label in `now` by its root. Labels thus cross any number of parts in about log n rounds.
 /// Collective.
 void shortcut(Peers& peers, std::span<const Id> before, std::span<Id> now);
 

@@ -7,11 +7,11 @@
 
 namespace qapx::graph {
 
-/// How rows are dealt to threads. They fix the order of additions, and so the last bits of a sum.
+/// How rows are assigned to threads. This fixes the order of additions, and so a sum's last bits.
 struct Bins {
-  Offset lane_arcs = 8;        ///< A lane's share of a row, so that it has loads to overlap.
-  Offset most_lane_arcs = 64;  ///< Beyond this a lane would hold its team up.
-  Offset task_arcs = 8192;     ///< The work of one team.
+  Offset lane_arcs = 8;  ///< The arcs of a row that one lane aims for, so that its loads overlap.
+  Offset most_lane_arcs = 64;  ///< The most arcs per lane. With more, its team would wait for it.
+  Offset task_arcs = 8192;     ///< The arcs that one team aims for.
 };
 
 /// Cuts the rows with these offsets into tasks of about equal work, in order.

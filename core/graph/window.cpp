@@ -22,8 +22,8 @@ Window::Window(const Graph& graph, Start start) {
   // Looking at a ghost for news costs a fraction of a relaxation.
   round_cost_ = latency * parts + static_cast<double>(counts.vertices) / 128 +
                 static_cast<double>(counts.ghosts) / 4;
-  // In a dense graph the first rounds are tiny too, but a wide window would then swallow the hubs
-  // and relax their arcs many times.
+  // A dense graph's first rounds are tiny too, but widening the window then would admit the hubs
+  // early and relax their arcs many times.
   core_arcs_ = dense && start != Start::warm ? static_cast<double>(counts.arcs) / 2 : 0;
 }
 

@@ -4,14 +4,14 @@
 
 namespace qapx::graph {
 
-/// How far beyond the least pending priority a round of the frontier plan reaches. A narrow window
-/// wastes no relaxation, and a wide one takes fewer rounds. All parts must feed it the same
-/// figures.
+/// The range of priorities, above the least pending one, that a round of the frontier plan takes:
+/// the delta of delta-stepping. A narrow window wastes no relaxations, and a wide one needs fewer
+/// rounds. All parts must give it the same figures.
 class Window {
  public:
   enum class Start {
     cold,
-    breadth_first,  ///< Cold, and a graph of high degree is searched level by level.
+    breadth_first,  ///< Like `cold`, but a graph of high degree is searched level by level.
     warm,           ///< Most values are final already.
   };
 
@@ -26,8 +26,8 @@ class Window {
  private:
   double narrowest_;
   double width_;
-  double round_cost_;  ///< In relaxations.
-  double core_arcs_;   ///< To relax before the window may widen.
+  double round_cost_;  ///< The fixed cost of a round, in relaxations.
+  double core_arcs_;   ///< The arcs still to be relaxed before the window may widen.
 };
 
 }  // namespace qapx::graph

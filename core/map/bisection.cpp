@@ -24,7 +24,7 @@ struct Level {
   [[nodiscard]] bool is_stopped() const { return task.graph.arcs() > kLargeGraph && stop(); }
 };
 
-/// Keeping the bounds comes first.
+/// Ranks splits by how far they miss the bounds on the size of side 0, and then by cost.
 struct Quality {
   int excess = std::numeric_limits<int>::max();
   double cost = 0;
@@ -44,8 +44,8 @@ struct Split {
   }
 };
 
-/// A pass moves one vertex after the other, each at most once and even at a loss, and then returns
-/// to the best split that it saw.
+/// Fiduccia-Mattheyses refinement. A pass moves one vertex after the other, each at most once and
+/// even at a loss, and then returns to the best split that it saw.
 class Refiner {
  public:
   Refiner(const Level& level, Sides sides)
@@ -157,7 +157,7 @@ class Refiner {
   const Level& level_;
   const Bisection& task_;
   const std::vector<int>& sizes_;
-  int slack_;  ///< By which large vertices may miss the bounds.
+  int slack_;  ///< How far a split of coarse vertices may miss the bounds.
   Sides sides_;
   std::vector<double> gains_;
   std::vector<int> touched_;
@@ -165,7 +165,7 @@ class Refiner {
   std::vector<std::uint8_t> moved_;
   std::vector<int> since_best_;
   int clock_ = 0;
-  int load_ = 0;  ///< Of side 0.
+  int load_ = 0;  ///< The summed sizes of the vertices on side 0.
   double cost_ = 0;
 };
 
@@ -198,7 +198,7 @@ std::vector<std::pair<int, int>> match(const Level& level, Random& random) {
 struct Contraction {
   Bisection task;
   std::vector<int> sizes;
-  std::vector<int> parent;  ///< Of each vertex of the finer level.
+  std::vector<int> parent;  ///< The coarse vertex of each vertex of the finer level.
 };
 
 Contraction contract(const Level& fine, const std::vector<std::pair<int, int>>& pairs) {

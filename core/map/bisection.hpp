@@ -1,5 +1,5 @@
 // Multilevel graph bisection: heavy edges are contracted until the graph is small, that graph is
-// split, and Fiduccia-Mattheyses passes mend the split at each step back.
+// split, and Fiduccia-Mattheyses passes refine the split at each level of uncoarsening.
 #pragma once
 
 #include <cstdint>
@@ -37,19 +37,21 @@ class Adjacency {
 /// The side, 0 or 1, of each vertex.
 using Sides = std::vector<std::uint8_t>;
 
-/// A split costs the weights of the edges that it cuts, plus the tolls of the vertices on side 1.
+/// A bisection problem. A split costs the weights of the edges that it cuts, plus `tolls[v]` for
+/// each vertex v on side 1.
 struct Bisection {
   Adjacency graph;
   std::vector<double> tolls;
-  int least = 0;  ///< Of the number of vertices on side 0.
+  int least = 0;  ///< Side 0 must have from `least` to `most` vertices.
   int most = 0;
 };
 
-/// The best of `tries` new splits and of `start`, which is mended and wins ties. `start` may be
+/// The best of `tries` new splits and of `start`, which is refined and wins ties. `start` may be
 /// empty, or break the bounds.
 Sides bisect(const Bisection& task, int tries, const Sides& start, Random& random);
 
-/// The same, but empty if `stop` says so. It is asked between the passes over a large graph.
+/// The same, but returns an empty split if `stop` returns true. On a large graph, `stop` is polled
+/// between passes.
 Sides bisect(const Bisection& task, int tries, const Sides& start, Random& random,
              const std::function<bool()>& stop);
 

@@ -11,10 +11,11 @@ namespace {
 
 using Lengths = Matrix<float>;  ///< The sums of both directions.
 
-/// Links whose lengths differ by less than this factor are of one level, as measured ones are.
+/// Links whose lengths differ by less than this factor belong to one level of the hierarchy.
+/// Measured lengths are never exactly equal.
 constexpr double kSameLevel = 1.25;
 constexpr int kTries = 8;
-constexpr int kMostSlotsForTries = 1024;  // A larger machine would take seconds over them.
+constexpr int kMostSlotsForTries = 1024;  // On a larger machine, kTries splits take seconds.
 
 template <class Value>
 Lengths lengths_of(const Matrix<Value>& distance) {
@@ -31,7 +32,7 @@ Lengths lengths_of(const Matrix<Value>& distance) {
   return lengths;
 }
 
-/// Runs of slots that are equally far from every other.
+/// Finds the runs of consecutive slots that have the same distance to every other slot.
 std::vector<Leaf> find_leaves(const Lengths& length) {
   std::vector<Leaf> leaves;
   for (int slot = 0; slot < length.rows(); ++slot) {
@@ -45,7 +46,7 @@ std::vector<Leaf> find_leaves(const Lengths& length) {
   return leaves;
 }
 
-/// What stays connected without the longest links that a set of leaves needs to be connected.
+/// The components into which the leaves' minimum spanning tree falls without its longest links.
 struct Clusters {
   std::vector<std::vector<int>> members;
   double gap = 0;  ///< The length of those links.
@@ -77,9 +78,9 @@ Clusters find_clusters(const Lengths& length, const std::vector<Leaf>& leaves) {
   return clusters;
 }
 
-/// Parts the clusters that are nearer to the first from those nearer to a neighbour of it, by the
-/// neighbour that does so most evenly. A ring can be cut anywhere; this cuts all rings of a torus
-/// at the same place, so that its domains line up.
+/// Separates the clusters that are nearer to the first from those nearer to a neighbour of it, by
+/// the neighbour that does so most evenly. A ring can be cut anywhere; this cuts all rings of a
+/// torus at the same place, so that its domains line up.
 Sides part_at_first(const Adjacency& graph, const auto& between) {
   Sides best;
   int least = std::numeric_limits<int>::max();
@@ -95,7 +96,7 @@ Sides part_at_first(const Adjacency& graph, const auto& between) {
   return best;
 }
 
-/// Halves the clusters so that few neighbours are parted.
+/// Halves the clusters so that few neighbours are separated.
 Sides halve(const Lengths& length, const std::vector<Leaf>& leaves, const Clusters& clusters,
             Random& random) {
   const int count = static_cast<int>(clusters.members.size());

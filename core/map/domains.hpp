@@ -12,7 +12,7 @@
 
 namespace qapx::map {
 
-/// The leaves from `first` to before `last`.
+/// A node of the tree. It covers the leaves from `first` up to, but not including, `last`.
 struct Domain {
   int first = 0;
   int last = 0;
@@ -33,7 +33,7 @@ class Domains {
  public:
   static constexpr int kRoot = 0;
 
-  /// Distances are not negative. Those below are the sums of both directions.
+  /// No distance may be negative. The members below return the sum of both directions.
   explicit Domains(const Matrix<qap::Cost>& distance);
 
   /// For any distances but a sparse matrix. A hierarchy must outlive its domains.
@@ -49,13 +49,13 @@ class Domains {
   /// A leaf's slots are consecutive, but its locations need not be.
   [[nodiscard]] int location(int slot) const { return implicit_ ? locations_[slot] : slot; }
 
-  /// Between two different slots of these leaves.
+  /// The distance between a slot of one leaf and a different slot of the other.
   [[nodiscard]] double leaf_distance(int one, int other) const {
     return implicit_ ? implicit_->mean(*this, leaves_[one].domain, leaves_[other].domain)
                      : between_(one, other);
   }
 
-  /// Between the slots of two domains.
+  /// The mean distance between the slots of two domains.
   [[nodiscard]] double mean_distance(int one, int other) const;
 
  private:
@@ -69,13 +69,13 @@ class Domains {
   template <class Value>
   void take_table(const Matrix<Value>& distance);
 
-  // These return the new domain.
+  // These add a domain and return its index.
   int add_domain(const Matrix<float>& lengths, const std::vector<Leaf>& members, int parent,
                  Random& random);
   int add_leaf(int first_slot, int slots, int parent);
   int add_leaf(std::span<const int> locations, int parent);
 
-  /// `add_half(side, domain)` adds one of its halves.
+  /// Adds an inner node. `add_half(side, domain)` must add one of its halves and return that.
   template <class AddHalf>
   int add_halves(int parent, const AddHalf& add_half) {
     const int domain = size();
@@ -90,10 +90,10 @@ class Domains {
 
   std::vector<Domain> domains_;
   std::vector<Leaf> leaves_;
-  std::vector<int> slots_before_{0};  ///< Each leaf.
+  std::vector<int> slots_before_{0};  ///< The number of slots before each leaf.
   Matrix<float> between_;
-  Matrix<double> sums_;  ///< Of the distances between the slots before two leaves.
-  std::shared_ptr<const Implicit> implicit_;  ///< In the place of those two.
+  Matrix<double> sums_;  ///< Two-dimensional prefix sums of the slots' distances, by leaf.
+  std::shared_ptr<const Implicit> implicit_;  ///< If set, it replaces `between_` and `sums_`.
   std::vector<int> locations_;
 };
 

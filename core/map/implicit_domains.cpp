@@ -10,8 +10,8 @@
 
 namespace qapx::map {
 
-/// A hierarchy's parts are halved in order, level by level. Where a table joins the outermost ones,
-/// they are first halved as its domains are.
+/// Halves the parts of a hierarchy in order, level by level. If a table gives the distances between
+/// the outermost parts, the top of the tree follows the domains of that table.
 class Domains::OfHierarchy final : public Implicit {
  public:
   OfHierarchy(const qap::Distances& distances, Domains& all)
@@ -58,7 +58,7 @@ class Domains::OfHierarchy final : public Implicit {
   using Part = std::span<const int>;
 
   struct Node {
-    int location;  ///< Any of its own.
+    int location;  ///< Any location in the domain.
     int outer;     ///< The smallest domain of the table that holds it.
     double within = 0;
   };

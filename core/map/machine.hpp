@@ -18,9 +18,9 @@ struct Host {
 
 struct Slot {
   int host = 0;
-  int index = 0;  ///< In the host.
+  int index = 0;  ///< The slot's number within its host.
   int socket = 0;
-  int first_core = 0;  ///< In the socket.
+  int first_core = 0;  ///< Counted within the socket.
 };
 
 /// The cost of a byte, by the smallest part of the machine that holds both its ends.
@@ -40,11 +40,12 @@ class Machine {
   [[nodiscard]] const std::vector<Slot>& slots() const { return slots_; }
   [[nodiscard]] int size() const { return static_cast<int>(slots_.size()); }
 
-  /// Between slots. `between_hosts`, unless empty, replaces the costs of switch and network.
+  /// The distances between slots. `between_hosts`, unless empty, replaces the costs of switch and
+  /// network.
   [[nodiscard]] qap::Hierarchy hierarchy(const LinkCosts& costs,
                                          const qap::Values& between_hosts = {}) const;
 
-  /// The same as a table, for as many slots as a dense QAP has locations.
+  /// The same distances as a matrix. There may be at most qap::kMaxSize slots.
   [[nodiscard]] qap::Values distances(const LinkCosts& costs,
                                       const qap::Values& between_hosts = {}) const;
 

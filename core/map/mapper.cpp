@@ -15,7 +15,8 @@ constexpr int kPatiencePerLeaf = 30;  // Steps without a gain that end a descent
 constexpr int kFruitlessDescents = 16;
 constexpr int kMostPartners = 3;   // Domains that are cleared beside the first.
 constexpr int kPartnerDraws = 16;  // Attempts to find one.
-/// A descent begins with up to this many tries at each split, as far as they fit so many arcs.
+/// The first placement of a descent tries each split up to kMostTries times, and less often where
+/// the tries together would visit more than kArcsForTries arcs.
 constexpr std::size_t kMostTries = 16;
 constexpr std::size_t kArcsForTries = 200'000;
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
@@ -100,7 +101,7 @@ class Mapper::Search {
     seats_[leaves_[leaf_of(rank)].first_slot + seated_[leaf_of(rank)]++] = rank;
   }
 
-  /// Cleared slots.
+  /// The number of cleared slots in the domain.
   [[nodiscard]] int room(int domain) const {
     const auto before = [&](int leaf) {
       return room_before_[std::ranges::lower_bound(cleared_, leaf) - cleared_.begin()];
@@ -126,8 +127,8 @@ class Mapper::Search {
     }
   }
 
-  /// The leaf at the far end of a heavy edge from a loose rank. Now and then it is any leaf, since
-  /// no edge leads to an empty one.
+  /// Draws the leaf at the far end of a heavy edge of a loose rank, which is one in a cleared leaf.
+  /// Sometimes it draws any leaf instead, since no edge leads to an empty one.
   int draw_partner() {
     int partner = leaves_[random_.below(static_cast<int>(leaves_.size()))].domain;
     if (random_.below(8) == 0) return partner;
@@ -143,7 +144,7 @@ class Mapper::Search {
     return partner;
   }
 
-  /// Of all edges with a loose end.
+  /// The cost of all edges that have a loose rank at either end.
   [[nodiscard]] double loose_cost() const {
     double sum = 0;
     for (const int rank : loose_) {
@@ -239,14 +240,15 @@ class Mapper::Search {
   Random random_;
   std::vector<int> at_;                   ///< Each rank's domain: a leaf, except during `spread`.
   std::vector<int> before_;               ///< The same, as it was before `spread`.
-  std::vector<std::uint8_t> is_cleared_;  ///< Of each leaf.
-  std::vector<int> cleared_;              ///< Those leaves.
-  std::vector<int> room_before_;          ///< Each of them.
+  std::vector<std::uint8_t> is_cleared_;  ///< A flag for each leaf.
+  std::vector<int> cleared_;              ///< The cleared leaves.
+  std::vector<int> room_before_;          ///< Prefix sums of the slots of the cleared leaves.
   std::vector<int> seated_;               ///< The number of ranks in each leaf.
   std::vector<int> seats_;                ///< Those ranks, in the leaf's first slots.
   std::vector<int> loose_;                ///< The ranks of the cleared leaves.
-  std::vector<int> position_;    ///< Of each rank in the group that is being described, or -1.
-  std::vector<double> detours_;  ///< To each domain, from one half and not the other.
+  std::vector<int> position_;  ///< Each rank's index in the group that is being split, or -1.
+  /// How much farther each domain is from the second half than from the first.
+  std::vector<double> detours_;
 };
 
 Mapper::Mapper(const qap::Problem& problem, int ranks)
@@ -286,7 +288,7 @@ qap::Permutation Mapper::improve(const qap::Permutation& start, std::uint64_t se
        ++descent) {
     search.begin(descent > 0);
     for (std::int64_t idle = 0; idle < patience && may_step();) idle = search.step() ? 0 : idle + 1;
-    // The search rounds, and sees only the sum of both directions. This cost is exact.
+    // The search works with rounded sums of both directions, so the exact cost is computed here.
     qap::Permutation found = search.permutation();
     if (const Number cost = cost_(found); cost < least) {
       least = cost;

@@ -21,8 +21,8 @@ class Mapper {
   /// ignored.
   explicit Mapper(const qap::SparseInstance& instance);
 
-  /// A permutation that costs at most what `start` does. Ends after `steps` steps, when `stop`
-  /// says so, or when new beginnings have long brought nothing.
+  /// A permutation that costs at most what `start` does. Ends after `steps` steps, when `stop` says
+  /// so, or after many restarts without an improvement.
   [[nodiscard]] qap::Permutation improve(const qap::Permutation& start, std::uint64_t seed,
                                          std::int64_t steps,
                                          const std::function<bool()>& stop) const;
@@ -31,7 +31,7 @@ class Mapper {
   class Search;
 
   std::function<Number(const qap::Permutation&)> cost_;
-  Adjacency traffic_;  ///< Of both directions.
+  Adjacency traffic_;  ///< Each edge has the sum of both directions.
   Domains domains_;
 };
 

@@ -14,7 +14,7 @@ namespace {
 
 using Flag = const char*;
 using Size = const int*;
-using Length = std::size_t;  // Fortran passes that of each flag last.
+using Length = std::size_t;  // Fortran takes the length of each flag as a hidden last argument.
 
 template <class T>
 using Gemm = void (*)(Flag, Flag, Size, Size, Size, const T*, const T*, Size, const T*, Size,
@@ -36,7 +36,7 @@ struct OpenBlas {
   int (*threads)() = library["openblas_get_num_threads"];
   void (*set_threads)(int) = library["openblas_set_num_threads"];
 
-  // The process may share the library with NumPy, which gets its threads back.
+  // NumPy may use the same library, so the last user restores its thread count.
   std::mutex mutex{};
   int users = 0;
   int threads_before = 1;

@@ -38,7 +38,7 @@ Bytes<Memory> bytes_at(const void* memory, std::size_t count) {
   return Bytes<Memory>(static_cast<unsigned char*>(const_cast<void*>(memory)), count);
 }
 
-/// A block keeps its instance alive, since it may be freed on that one's stream.
+/// A block keeps its instance alive, since it may be freed on the instance's stream.
 template <class Memory>
 std::shared_ptr<void> new_block(const Space& space, const Memory& memory, const std::string& label,
                                 std::size_t bytes) {
@@ -49,7 +49,7 @@ std::shared_ptr<void> new_block(const Space& space, const Memory& memory, const 
   return {block, block->second.data()};
 }
 
-/// Whole cache lines, so that no two threads share one.
+/// Allocates whole cache lines, so that no two threads share one.
 std::shared_ptr<void> new_lines(std::size_t bytes) {
   constexpr std::size_t kLine = 128;
   return {::operator new (round_up(bytes, kLine), std::align_val_t{kLine}),
@@ -73,7 +73,7 @@ Memory memory_of([[maybe_unused]] const Space& space, [[maybe_unused]] int gpu) 
 
 #if defined(QAPX_HAS_VENDOR_RUNTIME)
 
-/// Tells cards apart, and also the slices of one card, which share its place on the bus.
+/// Tells cards apart, and also the MIG slices of one card, which share its PCI address.
 std::uint64_t identity_of(const vendor::Properties& gpu) {
   std::uint64_t identity = 0;
 #if defined(KOKKOS_ENABLE_CUDA) || HIP_VERSION_MAJOR >= 6
@@ -143,8 +143,8 @@ DeviceTraits traits_of(const Space& space) {
   DeviceTraits traits;
   traits.index = Kokkos::device_id();
   traits.name = device.get_info<sycl::info::device::name>();
-  // Standard SYCL has no name for a card that all processes share, so ranks are taken to have their
-  // own.
+  // Standard SYCL has no card identifier that is the same in all processes, so each rank is assumed
+  // to have a card of its own.
   traits.identity = subkey(::getpid(), traits.index);
   traits.units = static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
   traits.unit_scratch = device.get_info<sycl::info::device::local_mem_size>();
@@ -294,7 +294,8 @@ std::shared_ptr<void> Device::allocate(const char* label, std::size_t bytes, boo
   if (!kOnGpu) detail::prefer_huge_pages(memory.get(), bytes);
   return memory;
 } catch (const std::exception& error) {
-  // Kokkos has no type of its own for this, and an earlier kernel's fault may also show here.
+  // Kokkos has no exception type for a failed allocation, and an earlier kernel's fault may also
+  // show here.
   const std::string_view cause = error.what();
   std::string message = pinned || !kOnGpu ? "no host memory for " : "no GPU memory for ";
   message.append(std::to_string(bytes >> 20))

@@ -19,7 +19,7 @@ bool backend_is_gpu();
 /// The lanes of a warp in the kernels: 32 or 64, or 1 without warp instructions.
 int backend_warp_size();
 
-/// Such as "4.6".
+/// The version of Kokkos, such as "4.6".
 std::string kokkos_version();
 
 /// The GPUs that this process can see.
@@ -53,7 +53,7 @@ class Region {
 class Recycler;
 
 struct DeviceTraits {
-  int index = -1;  ///< Of the GPU on its host; -1 for a CPU.
+  int index = -1;  ///< The GPU's index on its host; -1 for a CPU.
   std::string name;
   std::uint64_t identity = 0;    ///< Equal for one GPU, whatever index a process sees it under.
   int units = 1;                 ///< Multiprocessors of a GPU, threads of a CPU.
@@ -63,7 +63,8 @@ struct DeviceTraits {
 
   [[nodiscard]] bool is_gpu() const { return index >= 0; }
 
-  /// The scratch that a team can have in a kernel that is compiled for so many `teams` on a unit.
+  /// The most scratch that a team of `threads` can have if `teams` of them must fit a
+  /// multiprocessor.
   [[nodiscard]] std::size_t scratch_room(int threads, int teams) const;
 };
 
@@ -76,17 +77,18 @@ class Device {
   /// launch kernels. Afterwards any number of threads may each use their own.
   explicit Device(int gpu = 0);
 
-  /// Works on an instance of the caller's.
+  /// Wraps an execution-space instance that the caller has made.
   static Device adopt(const Instance& instance);
 
-  /// Whichever thread uses it, with no call into Kokkos, whose host back ends take one caller at a
-  /// time. It is for host builds, and runs only the QAP searches.
+  /// A device that runs kernels directly on the calling thread. It bypasses Kokkos, whose host back
+  /// ends allow only one caller at a time. It exists only in host builds, and runs only the QAP
+  /// searches.
   static Device one_core();
 
   [[nodiscard]] const DeviceTraits& traits() const { return traits_; }
   [[nodiscard]] const Instance& instance() const { return *instance_; }
 
-  /// Whether work is still queued. It may say no where it cannot tell: `fence` before reading.
+  /// Whether work is still queued. Some back ends always say no, so `fence` before reading.
   [[nodiscard]] bool busy() const;
   void fence() const;
 
@@ -108,7 +110,7 @@ class Device {
   Device(const Instance& instance, DeviceTraits traits);
 
   std::shared_ptr<const Instance> instance_;
-  std::shared_ptr<const Recycler> recycler_;  ///< Of a GPU.
+  std::shared_ptr<const Recycler> recycler_;  ///< Null on a CPU.
   DeviceTraits traits_;
 };
 
@@ -116,7 +118,7 @@ class Device {
 template <class T>
 class Buffer {
  public:
-  /// An empty one.
+  /// An empty buffer.
   explicit Buffer(const Device& device) : Buffer(device, "", 0) {}
 
   Buffer(const Device& device, const char* label, std::size_t size)
@@ -127,7 +129,8 @@ class Buffer {
     write(values);
   }
 
-  /// The caller's array in the device's memory, which must outlive all copies.
+  /// Wraps the caller's array in device memory without owning it. The array must outlive all copies
+  /// of the buffer.
   static Buffer borrow(const Device& device, T* values, std::size_t size) {
     Buffer buffer(device);
     buffer.memory_ = {std::shared_ptr<void>(), size > 0 ? values : nullptr};
@@ -169,12 +172,13 @@ class Buffer {
   std::size_t size_;
 };
 
-/// How a kernel's teams are cut, and what each needs.
+/// The size of a kernel's teams, and the scratch that each needs.
 struct TeamShape {
   int threads = 1;
   std::size_t scratch = 0;  ///< Bytes of level-0 scratch.
 
-  /// Teams that run at once, if a GPU's multiprocessor has registers for `unit_threads` threads.
+  /// The number of teams that run at once, if a GPU's multiprocessor has registers for
+  /// `unit_threads` threads.
   [[nodiscard]] int resident(const DeviceTraits& device, int unit_threads) const;
 };
 

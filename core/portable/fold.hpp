@@ -1,4 +1,5 @@
-// Reductions of reals. They join in a fixed order, so that every thread gets the same bits.
+// Floating-point reductions. They combine values in a fixed order, so every thread gets exactly the
+// same result.
 #pragma once
 
 #include "qapx/core/portable/team.hpp"
@@ -17,7 +18,7 @@ struct Warp {
   }
 };
 
-/// Joins the values of each `Width` neighbouring lanes. All threads of the warp must call.
+/// Reduces each group of `Width` neighbouring lanes with `join`. All threads of the warp must call.
 template <int Width, class Member, class T, class Join>
 QAPX_INLINE T warp_fold(const Team<Member>& team, T value, Join join) {
   QAPX_UNROLL
@@ -30,8 +31,8 @@ QAPX_INLINE T warp_fold(const Team<Member>& team, T value, Join join) {
 /// The most slots that team_fold uses where each thread is a warp.
 inline constexpr int kFoldSlots = 16;
 
-/// Joins the values of a team, and includes a barrier. `slots` holds a value for each warp, or
-/// kFoldSlots values if each thread is a warp.
+/// Reduces the values of a team with `join`, and includes a barrier. `slots` holds a value for each
+/// warp, or kFoldSlots values if each thread is a warp.
 template <class Member, class T, class Join>
 QAPX_INLINE T team_fold(const Team<Member>& team, T* slots, T value, Join join) {
   constexpr int kLanes = Warp<Member>::kSize;

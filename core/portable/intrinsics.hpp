@@ -70,14 +70,14 @@ QAPX_INLINE constexpr T round_up(T value, T multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
-/// Numbers that are not negative have the order of their bits.
+/// The bit pattern of a double. For values that are not negative, it sorts as they do.
 QAPX_INLINE std::uint64_t bits_of(double value) {
   std::uint64_t bits = 0;
   __builtin_memcpy(&bits, &value, sizeof bits);
   return bits;
 }
 
-/// A GPU has this at the price of one division, and as exactly.
+/// 1 / sqrt(value). On a GPU it costs as much as one division, and is as accurate.
 QAPX_INLINE double reciprocal_sqrt(double value) {
 #if defined(__CUDA_ARCH__)
   return ::rsqrt(value);
@@ -87,7 +87,8 @@ QAPX_INLINE double reciprocal_sqrt(double value) {
 }
 
 /// The first 16-byte boundary in a team's level-0 scratch. It also tells CUDA's compiler which
-/// memory that is, and that a block of threads holds one team. HIP's follows the pointer itself.
+/// memory that is, and that a block of threads holds one team. HIP's compiler infers the memory
+/// from the pointer.
 QAPX_INLINE std::byte* align_scratch(void* memory) {
 #if defined(__CUDA_ARCH__)
   __builtin_assume(blockDim.z == 1);

@@ -13,7 +13,8 @@ Device lasting_device(int gpu, int copy, int threads) {
   static std::mutex mutex;
   static std::map<std::pair<int, int>, Device> opened;
   const std::scoped_lock lock(mutex);
-  // It is made after the GPU's runtime has registered its own end, and so ends before that.
+  // This static is constructed after the GPU's runtime has registered its exit handler, so it is
+  // destroyed before that handler runs.
   static const Runtime runtime(gpu, threads);
   if (!Kokkos::is_initialized()) throw std::logic_error("qapx was called after Kokkos::finalize");
   if (opened.empty()) Kokkos::push_finalize_hook([] { opened.clear(); });

@@ -50,7 +50,7 @@ using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
-/// Threads poll for it, since it is held for less time than a sleeping thread takes to wake.
+/// A lock for sections that take less time than a sleeping thread needs to wake.
 class SpinLock {
  public:
   void lock() {
@@ -63,9 +63,10 @@ class SpinLock {
   std::atomic<bool> held_ = false;
 };
 
-/// Held while a kernel is queued, and never while waiting for it. Kokkos keeps each kernel's
-/// attributes in a map without a lock: a GPU's first launch writes it, and every launch reads it.
-/// Kokkos and the driver queue one launch at a time anyway, under locks that put threads to sleep.
+/// Hold this lock while queuing a kernel, but never while waiting for one. Kokkos keeps each
+/// kernel's attributes in a map without a lock: a GPU's first launch writes it, and every launch
+/// reads it. Kokkos and the driver queue one launch at a time anyway, under locks that put threads
+/// to sleep.
 [[nodiscard]] inline std::unique_lock<SpinLock> lock_launches() {
   static SpinLock lock;
   return kOnGpu ? std::unique_lock(lock) : std::unique_lock<SpinLock>();
@@ -81,7 +82,8 @@ inline constexpr unsigned kMostUnitThreads = 1536;
 inline constexpr unsigned kMostUnitThreads = 2048;
 #endif
 
-/// Words that Team's reductions need. Without warp instructions each thread is a warp.
+/// The number of words that Team's reductions need. Without warp instructions each thread is a
+/// warp.
 QAPX_INLINE constexpr int slot_count(int threads) {
   return 2 * divide_up(threads, int{kDeviceWarpSize});
 }
@@ -109,7 +111,7 @@ struct TeamEntry {
 
 /// Queues kernel(team, index, scratch) for each index below `teams`. On a host back end a team is
 /// one thread and has no scratch. `MaxThreads` x `MinTeams` threads share a multiprocessor's
-/// registers. Kokkos refuses the launch unless so many teams fit its scratch too: see
+/// registers. Kokkos refuses the launch unless `MinTeams` teams fit its scratch too: see
 /// DeviceTraits::scratch_room.
 template <unsigned MaxThreads, unsigned MinTeams, class Kernel>
 void launch_teams(const Device& device, const char* label, int teams, TeamShape shape,

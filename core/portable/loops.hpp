@@ -113,7 +113,7 @@ static void exclusive_scan(const Device& device, const char* label, std::size_t 
       });
 }
 
-/// The first position in the rising values[0, count) that holds at least `value`.
+/// The first position in the sorted values[0, count) that holds at least `value`.
 template <class T>
 QAPX_INLINE std::size_t lower_bound(const T* values, std::size_t count, T value) {
   std::size_t low = 0;

@@ -45,7 +45,7 @@ class Recycler {
 
     void add(std::size_t size, std::shared_ptr<void> block) {
       const std::scoped_lock lock(mutex_);
-      // Starting afresh drops the sizes that an earlier phase of the job has left.
+      // Emptying the cache drops blocks of sizes that only an earlier phase of the job needed.
       if (bytes_ + size > kMostIdleBytes) {
         blocks_.clear();
         bytes_ = 0;

@@ -99,7 +99,8 @@ class Team {
       barrier();
       return value;
     }
-    // Two sets of slots take turns, so a slow reader is never overtaken by the next write.
+    // Reductions alternate between two sets of slots, so the next one cannot overwrite what a slow
+    // thread has yet to read.
     turn_ = warps - turn_;
     const auto thread = static_cast<unsigned>(rank());
     if (thread % kWarpSize == 0) slots_[turn_ + thread / kWarpSize] = value;

@@ -18,7 +18,7 @@ using LaneMask = std::uint64_t;
 using LaneMask = std::conditional_t<(kWarpSize > 32), std::uint64_t, std::uint32_t>;
 #endif
 
-/// Bit i is set if lane i said yes.
+/// Returns a mask whose bit i is set if lane i passed true.
 QAPX_INLINE LaneMask warp_ballot(bool yes) {
 #if defined(__CUDA_ARCH__)
   return __ballot_sync(~0U, yes);
@@ -118,15 +118,15 @@ QAPX_INLINE T load_once(const T* value) {
 #endif
 }
 
-/// Has a CPU fetch what will soon be read.
+/// On a CPU, prefetches memory that will soon be read.
 QAPX_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
   __builtin_prefetch(address);
 #endif
 }
 
-/// Has a CPU fetch what lies a kilobyte further on. Its own prefetcher loses track of a stream
-/// among scattered reads.
+/// On a CPU, prefetches the memory one kilobyte ahead. The hardware prefetcher loses track of a
+/// sequential stream among scattered reads.
 QAPX_INLINE void read_ahead(const void* here) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array.
   prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(here) + 1024));

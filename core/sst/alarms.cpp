@@ -11,13 +11,15 @@ bool Threshold::exceeded_by(double score, const Settings& settings, double devia
   const double root = std::sqrt(score * settings.window);
   const bool above = root > limit_;
   const bool raised = above && muted_ == 0;
-  // A change stays in the present's matrix for its length, and then the score must fall well back.
+  // After an alarm, the next is muted until the change has left the present's matrix and the score
+  // has fallen halfway back to its mean.
   const bool lingers = muted_ > 0 && root > (limit_ + mean_) / 2;
   muted_ = raised ? settings.length() : std::max(lingers ? 1 : 0, muted_ - 1);
   rise_ = root > (2 * mean_ + limit_) / 3 ? std::min(rise_ + 1, settings.span()) : 0;
   above_ = std::clamp(above_ + (above ? 1 : -1), 0, 2 * settings.span());
 
-  // One change must not hide the next, but scores that stay high are the new normal.
+  // Scores are learnt clipped at the limit, so that one change does not hide the next. Scores that
+  // stay above it for long are learnt in full, as the new normal.
   const double counted = above_ > settings.span() ? root : std::min(root, limit_);
   newest_ = {newest_.count + 1, newest_.sum + counted, newest_.squares + counted * counted};
   if (newest_.count >= std::max(1, settings.window / 4)) learn(settings, deviations);
@@ -26,7 +28,7 @@ bool Threshold::exceeded_by(double score, const Settings& settings, double devia
 
 void Threshold::learn(const Settings& settings, double deviations) {
   constexpr double kMemoryWindows = 50;
-  constexpr double kRoundingError = 1e-10;  // Of a score.
+  constexpr double kRoundingError = 1e-10;  // The rounding error of a score.
   const double kept = 1 - waiting_.count / (kMemoryWindows * settings.window);
   learnt_ = {kept * learnt_.count + waiting_.count, kept * learnt_.sum + waiting_.sum,
              kept * learnt_.squares + waiting_.squares};
@@ -92,7 +94,7 @@ std::vector<double> Detector::periods(std::span<const Channel> channels) const {
 }
 
 std::vector<int> Detector::unarmed() const {
-  constexpr int kMonitorSamples = 48;  // Before them, no value counts as novel.
+  constexpr int kMonitorSamples = 48;  // A monitor needs so many to call a value novel.
   std::vector<int> channels;
   for (int c = 0; c < std::ssize(states_); ++c) {
     const State& state = states_[c];

@@ -26,7 +26,8 @@ class Threshold {
     return limit_ * limit_ / settings.window;
   }
 
-  /// Rows since the score was last in the lower third between its mean and the threshold.
+  /// The rows for which the score has stayed more than a third of the way from its mean to the
+  /// threshold.
   [[nodiscard]] int rise() const { return rise_; }
 
  private:
@@ -45,7 +46,7 @@ class Threshold {
   double mean_ = 0;
   double limit_ = HUGE_VAL;
   int rise_ = 0;
-  int above_ = 0;  ///< Rows over the limit, less those under it.
+  int above_ = 0;  ///< Counts up for a row over the limit, and down for one under it.
   int muted_ = 0;  ///< Rows until the next alarm is allowed.
 };
 
@@ -79,8 +80,8 @@ class Detector {
     bool armed = false;
     Threshold threshold;
     bool sparse = false;        ///< It has skipped a row since its first.
-    std::int64_t rise_row = 0;  ///< At which the score last began to rise.
-    double period = 0;          ///< In the first channel of a stream.
+    std::int64_t rise_row = 0;  ///< The row at which the score last began to rise.
+    double period = 0;          ///< Set only in the first channel of a stream.
   };
 
   std::vector<Alarm> examine_scores(const Rows& rows, std::span<const Channel> channels,

@@ -36,7 +36,8 @@ struct Rows {
   bool last = false;  ///< No more follow. There may be none here.
   /// The rows in a day, or 0 if unknown. A day and a week are then taken for periods more readily.
   int day = 0;
-  std::vector<Finding> findings = {};  ///< By row and channel. They come with the scores.
+  /// Sorted by row and channel. The driver adds them when it delivers the scores.
+  std::vector<Finding> findings = {};
 
   [[nodiscard]] int count() const { return static_cast<int>(arrivals.size()); }
 };

@@ -22,8 +22,9 @@ class History {
 
   [[nodiscard]] std::size_t size() const { return (mask_ + 1) * streams_; }
 
-  /// Calls copy(to, piece) for the one or two pieces of `samples`. The batch holds the last of
-  /// their scores, and lacks a place for them.
+  /// Appends `samples` to the ring by calling copy(to, piece) once, or twice if they wrap round.
+  /// Returns the batch of those among them whose window has filled. The caller must set its
+  /// `scores`.
   template <class Copy>
   Batch append(double* ring, std::span<const double> samples, const Settings& settings, Copy copy) {
     const std::size_t offset = (rows_ & mask_) * streams_;
@@ -119,7 +120,7 @@ class TeamScorer final : public Scorer {
     Device device;
     TeamQueue queue;
     Buffer<double> scores;
-    std::shared_ptr<void> pinned;  ///< For the samples on their way out, and then the scores.
+    std::shared_ptr<void> pinned;  ///< Stages the samples for the device, and then the scores.
     std::size_t count = 0;
     int tasks = 0;
 

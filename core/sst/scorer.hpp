@@ -21,7 +21,7 @@ struct ScorerShape {
   int most_rows = 1;  ///< In one batch.
   Settings longest;   ///< No batch has a longer span.
 
-  /// Of the history, which also has room for the batches that are under way.
+  /// The rows in the ring buffer, which holds the history and the batches under way.
   [[nodiscard]] std::size_t ring_rows() const;
   /// About what a scorer allocates for its streams.
   [[nodiscard]] std::size_t bytes() const;

@@ -14,7 +14,7 @@ struct Suggestion {
   int window = 0;
   int period = 0;  ///< In rows, or 0 if none shows.
 
-  /// With a window that has room for the chosen rank.
+  /// This suggestion, with its window enlarged if the chosen rank needs that.
   [[nodiscard]] Suggestion fitting(const Choices& choices) const {
     return {window > choices.rank ? window : choices.rank + 1, period};
   }
@@ -25,8 +25,9 @@ struct Suggestion {
   }
 };
 
-/// A whole number of the streams' usual period, which then leaves no ripple in the scores. It is
-/// at most an eighth of the rows, so that a short series leaves room for a threshold.
+/// Suggests a multiple of the streams' median period, since such a window leaves no ripple in the
+/// scores. For a short series it is at most an eighth of the rows, so that enough scores remain to
+/// learn a threshold.
 Suggestion suggest_window(std::span<const Record> records);
 
 }  // namespace qapx::sst

@@ -11,7 +11,8 @@
 namespace qapx::sst {
 namespace {
 
-/// The greatest window whose time alone is within `budget`, to a tenth; 0 if there is none.
+/// The greatest window, to within a tenth, that meets `budget` while it runs alone; 0 if there is
+/// none.
 int largest_alone(const WindowQuestion& question, double budget,
                   const std::function<double(int)>& seconds) {
   int good = 0;
@@ -34,8 +35,9 @@ int find_crossover(const WindowQuestion& question, int most) {
   return 0;
 }
 
-/// One side's time. The regression is only a local truth, as time grows with a window's square and
-/// jumps with the size of a transform. The tuner's Gaussian process models what it misses.
+/// Models the time of one of the two windows. The regression holds only locally, since time grows
+/// with a window's square and jumps with the size of a transform. The tuner's Gaussian process
+/// models its residuals.
 class TimeModel {
  public:
   TimeModel(std::span<const Timing> timings, Both<int> top)
@@ -90,7 +92,7 @@ std::optional<Both<int>> best_pair(const Both<TimeModel>& models, Both<double> b
   return best;
 }
 
-/// Measures three windows by three, from `low` to `top`.
+/// Times a grid of 3 x 3 pairs of windows, from `low` to `top`.
 Both<std::vector<Timing>> measure_grid(const WindowQuestion& question, Both<int> low,
                                        Both<int> top) {
   Both<std::vector<Timing>> timings;
@@ -107,7 +109,8 @@ Both<std::vector<Timing>> measure_grid(const WindowQuestion& question, Both<int>
 }  // namespace
 
 Interaction Interaction::fit(std::span<const Timing> timings) {
-  // Units of the last windows and a faint ridge keep the normal equations sound.
+  // The windows are scaled by the last pair, and a small ridge term is added, so that the normal
+  // equations are well conditioned.
   const double wc = timings.back().windows.brief;
   const double wg = timings.back().windows.lengthy;
   std::array<std::array<double, 5>, 4> normal{};  // The last column is the right side.

@@ -40,14 +40,14 @@ struct Interaction {
 struct WindowPlan {
   Both<int> windows;
   bool feasible = false;  ///< If not, the windows are the least.
-  int crossover = 0;      ///< From here on the device is faster than a core; 0 if it never was.
+  int crossover = 0;      ///< The window from which the device beats a core; 0 if none did.
   Both<Interaction> models = {};
 };
 
 struct WindowQuestion {
-  /// Measures the seconds of both windows while they run together. A window of 0 rests.
+  /// Measures the seconds of both windows while they run together. A window of 0 is not run.
   std::function<Both<double>(Both<int>)> trial;
-  Both<double> budgets;  ///< In the trial's seconds. Without a short one, there is one window.
+  Both<double> budgets;  ///< In the unit of `trial`. If `brief` is 0, there is one window.
   int least = 0;
   int most = 0;
   bool seeks_crossover = false;

@@ -33,7 +33,7 @@ std::map<std::int64_t, std::size_t> best_groups(const Analysis& analysis, int st
   return best;
 }
 
-/// Iterations are the better evidence only if other runs show how the pace changes with p.
+/// Predicts from iterations if other runs show how the pace changes with p, and else from seconds.
 Evidence gather_evidence(const Analysis& analysis, const Outlook& outlook) {
   const Group& base = analysis.groups[outlook.base];
   std::map<std::int64_t, Pace> paces;

@@ -10,8 +10,8 @@
 
 namespace qapx::stats {
 
-/// Of a QAP's answers, a mapping, a bound, or traffic's routes and trips. Other workloads have
-/// none. A run that a signal cut short is left out, unless a QAP has only such runs.
+/// The cost of each run, for a QAP, a mapping, a bound, or traffic's routes and trips. Other
+/// workloads have none. A run that a signal cut short is left out, unless a QAP has only such runs.
 std::vector<double> costs_of(const Group& group);
 
 /// Whether they solved one problem: by its content, or by its name where a table has no content.

@@ -50,7 +50,8 @@ struct Contender {
   Traits traits;
 };
 
-/// Gives the label of each the traits in which its kind differs on any one instance.
+/// Where contenders with one label differ in some traits on the same instance, appends those traits
+/// to the labels of all that share it.
 void tell_apart(std::vector<Contender>& contenders) {
   std::map<std::string, std::set<std::string>> differing;
   std::map<std::pair<int, std::string>, Traits> first;

@@ -17,8 +17,8 @@ struct League {
   std::vector<std::string> algorithms;
   /// Instances x algorithms: the index of the group, or -1.
   Matrix<int> groups;
-  std::vector<int>
-      complete;  ///< The instances that all algorithms ran on. The rest refers to them.
+  /// The instances that all algorithms ran on. The ranks and the test use only these.
+  std::vector<int> complete;
   std::vector<double> mean_ranks;  ///< By mean cost, from 1 for the best.
   RankTest test;
 };

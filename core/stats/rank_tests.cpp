@@ -26,7 +26,7 @@ double both_tails(std::span<const double> ways, double observed) {
       1.0, 2 * std::min(sum_of(ways.first(at + 1)), sum_of(ways.subspan(at))) / sum_of(ways));
 }
 
-/// With a correction for continuity.
+/// The two-sided p-value of the normal approximation, with a correction for continuity.
 double normal_tails(double distance, double variance) {
   return std::erfc(std::max(0.0, std::abs(distance) - 0.5) / std::sqrt(variance) /
                    std::numbers::sqrt2);

@@ -1,4 +1,4 @@
-// Tests that assume no law of the costs, and allow ties. All are two-sided.
+// Nonparametric tests, which allow ties. All are two-sided.
 #pragma once
 
 #include <limits>
@@ -9,7 +9,7 @@
 
 namespace qapx::stats {
 
-/// From 1 for the least. Equal values share the mean of their ranks.
+/// The rank of each value, from 1 for the least. Equal values share the mean of their ranks.
 std::vector<double> ranks_of(std::span<const double> values);
 
 struct RankTest {
@@ -26,8 +26,9 @@ RankTest mann_whitney(std::span<const double> first, std::span<const double> sec
 /// out. It is exact for up to 200 others.
 RankTest wilcoxon(std::span<const double> differences);
 
-/// Friedman's test of the columns, with a row for each block. It uses the chi-squared law from
-/// ten blocks on that are not all ties, and else seeded shuffles.
+/// Friedman's test of the columns, with a row for each block. The p-value comes from the
+/// chi-squared distribution if at least ten blocks are not all ties, and else from seeded
+/// permutations.
 RankTest friedman(const Matrix<double>& values);
 
 }  // namespace qapx::stats

@@ -24,8 +24,8 @@ double wait_after(const Sample& sample, double age) {
   return finishes > 0 ? exposure / finishes : kInfinity;
 }
 
-/// The wait that the later half of the finishes shows. The earlier half would count a run's
-/// minimum length, which a long run has behind it.
+/// The mean remaining time, estimated from the later half of the finishes. The earlier half would
+/// include the minimum length of a run, which a long run has already passed.
 double late_wait(const Sample& sample) {
   if (sample.finished() >= kFewRuns) {
     const double wait = wait_after(sample, sample.shortest(sample.finished() / 2).back());

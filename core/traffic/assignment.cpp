@@ -100,7 +100,7 @@ Assignment assign(const Part& part, const Network& network, const Demand& demand
   // Flows with one destination can share a search.
   const std::vector<std::uint32_t> order = flows_by(&Flow::to, network.nodes, demand);
   const DeviceTraits& traits = part.device.traits();
-  // Parts deal out pieces in turn, so all must cut them alike.
+  // The parts take pieces round-robin, so all must use the same size.
   const std::size_t usual = traits.is_gpu() ? 1 << 18 : 4096 * traits.units;
   const std::size_t piece =
       std::min(peers.min(usual), divide_up<std::size_t>(order.size(), peers.count()));

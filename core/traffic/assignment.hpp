@@ -1,4 +1,4 @@
-// Routes at free flow for all flows, and the volumes that they put on the links.
+// All-or-nothing assignment: free-flow routes for all flows, and the resulting link volumes.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +11,10 @@
 namespace qapx::traffic {
 
 struct Assigned {
-  std::uint32_t flow = kNone;  ///< kNone if a signal came before its turn.
+  std::uint32_t flow = kNone;  ///< kNone if the job was stopped before this flow was planned.
   std::uint32_t links = 0;
   double cost = 0;               ///< In the network's unit; infinite if there is no route.
-  std::uint64_t first_link = 0;  ///< In Assignment::paths.
+  std::uint64_t first_link = 0;  ///< Where its route starts in Assignment::paths.
 };
 
 /// Complete on part 0 alone.
@@ -29,8 +29,8 @@ struct Assignment {
   bool stopped = false;
 };
 
-/// Each part plans a share of the flows. They call `go_on` a few times a second, with the share
-/// that is done, and stop if any is told to. Collective.
+/// Each part plans a share of the flows. It calls `go_on` a few times a second with the fraction
+/// that is done, and all parts stop if one call returns false. Collective.
 Assignment assign(const Part& part, const Network& network, const Demand& demand,
                   const Draws& draws, const PlanSettings& settings, bool keep_paths,
                   const std::function<bool(double)>& go_on);

@@ -24,10 +24,10 @@ struct Flow {
   Node to = 0;
   double count = 1;
   Link last = kNone;        ///< A link from `to` that ends the trip, or kNone.
-  Time departure = kDrawn;  ///< Not before this.
-  /// Seconds after the end of the previous flow, which is the same agent's; or -1.
+  Time departure = kDrawn;  ///< The earliest departure, or kDrawn for a random one.
+  /// If not -1, the previous flow's agent starts this trip that many seconds after arriving.
   Time pause = -1;
-  std::uint32_t planner = kNone;  ///< kNone draws one.
+  std::uint32_t planner = kNone;  ///< With kNone, a planner is drawn at random.
   Route route = {};               ///< In Demand::routes, if the input gives one.
 };
 
@@ -43,10 +43,10 @@ inline Node end_of(const Network& network, const Flow& flow) {
   return flow.last != kNone ? network.links[flow.last].head : flow.to;
 }
 
-/// The indices of the flows, in the order of one of their ends.
+/// The indices of the flows, sorted by the node in their member `end`.
 std::vector<std::uint32_t> flows_by(Node Flow::*end, Node nodes, const Demand& demand);
 
-/// What is drawn where the input does not say.
+/// How departures and planners are drawn at random where the input gives none.
 struct Draws {
   std::uint64_t seed = 1;
   Time first_departure = 0;
@@ -60,7 +60,7 @@ struct Draws {
 struct Trip {
   std::uint32_t flow;
   std::uint32_t agent;
-  std::uint32_t number;  ///< In the order of the input.
+  std::uint32_t number;  ///< Its position in the input's order.
   Time earliest;         ///< Its departure, if no earlier trip of the agent takes any time.
   std::uint32_t next;    ///< The position of the agent's next trip, or kNone.
 };

@@ -16,9 +16,9 @@ using detail::Origin;
 using detail::Visit;
 
 constexpr int kShiftsOfPart = 20;
-/// Of the mean trip's excess cost. Pairs that differ by less are left alone.
+/// Pairs whose costs differ by less than this share of the mean trip's excess cost are left alone.
 constexpr double kNegligibleShare = 0.2;
-/// So many iterations without a new least gap or objective mean that rounding is all that is left.
+/// After this many iterations without a new least gap or objective, rounding has stalled the run.
 constexpr int kPatience = 100;
 
 /// Fills in all that follows from each class's passenger car equivalents on the links, and returns
@@ -56,7 +56,7 @@ double evaluate(const StaticScenario& scenario, std::vector<std::vector<double>>
 
 double relative_gap(detail::BushCosts costs) {
   if (costs.excess <= 0) return 0;
-  // All cheapest routes may be free.
+  // The cheapest routes may all cost 0, so the divisor needs a floor.
   return costs.excess / std::max(costs.total - costs.excess, 1e-16 * costs.excess);
 }
 
@@ -143,7 +143,7 @@ Equilibrium equilibrate(const Part& part, const StaticScenario& scenario, const 
   }
   const double trips = scenario.load();
 
-  // The network is loaded whatever the time limit.
+  // The time limit applies only once the network has been loaded.
   Forest forest(part, scenario, origins, [&] {
     return callbacks.stop() || (!result.history.empty() && clock.seconds() > settings.time_limit);
   });

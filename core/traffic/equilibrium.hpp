@@ -17,8 +17,8 @@ namespace qapx::traffic {
 inline constexpr std::size_t kMostClasses = 100;
 inline constexpr std::size_t kMostSkims = 200'000'000;
 
-/// Travellers who weigh a link alike. To them it costs its time, plus these factors times its toll
-/// and its length.
+/// Travellers with the same generalised cost: a link's time, plus these factors times its toll and
+/// its length.
 struct UserClass {
   std::string name{};
   Demand demand{};  ///< Times of day, planners and routes play no part.
@@ -30,10 +30,11 @@ struct UserClass {
 struct StaticScenario {
   Network network;
   std::vector<UserClass> classes;
-  bool system_optimum = false;  ///< Seeks the least total cost instead.
+  /// Minimise the total cost, instead of seeking the user equilibrium.
+  bool system_optimum = false;
 
   [[nodiscard]] double trips() const;
-  /// The same, in passenger car equivalents.
+  /// The trips in passenger car equivalents.
   [[nodiscard]] double load() const;
 };
 
@@ -47,7 +48,7 @@ struct LinkShare {
 struct Bush {
   std::uint32_t user_class;
   Node origin;
-  std::uint64_t links;  ///< Their number.
+  std::uint64_t links;  ///< The number of its links.
 };
 
 struct Bushes {
@@ -59,20 +60,20 @@ struct EquilibriumSettings {
   double gap = 1e-6;  ///< The relative gap at which it ends.
   int iterations = 10000;
   double time_limit = HUGE_VAL;  ///< Seconds. The results are gathered after that.
-  bool skims = false;            ///< Whether the result has them for all pairs of zones.
-  bool keep_bushes = false;      ///< Whether the result has them.
+  bool skims = false;            ///< Whether to return skims for all pairs of zones.
+  bool keep_bushes = false;      ///< Whether to return the bushes.
 };
 
-/// How far an iteration has come. The first, numbered 0, only loads the network.
+/// The state after one iteration. Iteration 0 only loads the network.
 struct Convergence {
   int iteration = 0;
-  /// The cost of all trips over what their cheapest routes would cost, less 1.
+  /// The total cost of all trips divided by that of their cheapest routes, minus 1.
   double relative_gap = 0;
   double objective = 0;  ///< Beckmann's, or the total cost under `system_optimum`.
   double seconds = 0;
 };
 
-/// A cheapest route under the final times. All is infinite if there is no route.
+/// The totals along a cheapest route under the final times. All are infinite if there is no route.
 struct Skim {
   double cost = HUGE_VAL;
   double time = HUGE_VAL;
@@ -97,15 +98,15 @@ struct Equilibrium {
   Bushes bushes;
   std::vector<Convergence> history;  ///< Empty if it was stopped before the network was loaded.
   Ending ending = Ending::converged;
-  double total_time = 0;  ///< This and the next two over all vehicles.
+  double total_time = 0;  ///< The three totals are over all vehicles.
   double total_cost = 0;
   double total_length = 0;
-  double unroutable = 0;  ///< Trips.
+  double unroutable = 0;  ///< The trips that have no route.
 };
 
 struct EquilibriumCallbacks {
   std::function<void(const Convergence&)> progress;
-  std::function<bool()> stop;  ///< All parts heed a yes to one.
+  std::function<bool()> stop;  ///< If it returns true on any part, all parts stop.
 };
 
 /// Each part holds the bushes of a share of the origins. It starts from those in `start`, which may

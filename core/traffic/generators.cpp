@@ -50,7 +50,7 @@ struct Tile {
   std::array<double, 2> size{};
   std::array<std::vector<Node>, 2> entries;  ///< At the west and the south edge.
   std::array<std::vector<Node>, 2> exits;
-  Road bridge;  ///< The model of the links between copies.
+  Road bridge;  ///< The road that is copied for the links between tiles.
 };
 
 Network tiled(const Network& network, Node side) {
@@ -168,7 +168,7 @@ Network resized(const Network& network, Node nodes) {
 
 Demand random_demand(const Network& network, std::size_t trips, std::uint64_t seed) {
   std::vector<Node> ends = largest_component(network);
-  if (ends.size() < 2) {  // No way leads back, so some of the trips will have no route.
+  if (ends.size() < 2) {  // The network has no cycle, so some of the trips will have no route.
     ends.resize(network.nodes);
     std::iota(ends.begin(), ends.end(), 0);
   }

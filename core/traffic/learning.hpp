@@ -10,7 +10,7 @@
 namespace qapx::traffic {
 
 struct LearningSettings {
-  int iterations = 1;  ///< Days, with those before a resumption.
+  int iterations = 1;  ///< The days to simulate, counting those before a resumption.
   double gap = 0;      ///< It ends early at a relative gap below this.
   /// The share of the agents who look for a quicker route after a day. It falls whenever the gap
   /// rises. Each takes the route with a chance that grows with the gain.
@@ -19,7 +19,8 @@ struct LearningSettings {
 };
 
 struct Day {
-  /// On this day's link times: the time of the agents' routes over that of the quickest, less 1.
+  /// On this day's link times: the time of the agents' routes divided by that of the quickest,
+  /// minus 1.
   double relative_gap = 0;
   double mean_travel_time = 0;  ///< Of the trips that have arrived.
   std::int64_t switched = 0;    ///< Trips that took a new route on this day.
@@ -29,9 +30,9 @@ struct Day {
 /// order of `schedule`.
 struct Experience {
   std::vector<Day> days{};
-  std::vector<Route> routes{};  ///< Of each trip, in `links`.
+  std::vector<Route> routes{};  ///< Each trip's route, as a range of `links`.
   std::vector<Link> links{};
-  std::vector<Time> departures{};         ///< Of each trip, on the last day.
+  std::vector<Time> departures{};         ///< Each trip's departure on the last day.
   std::vector<std::uint32_t> expected{};  ///< The links' costs by the time of day.
 };
 

@@ -17,7 +17,8 @@ Incidence::Incidence(const Network& network, Node Road::*end)
 }
 
 double storage_of(const Road& road, double unit, double lane_metres) {
-  // Room is free again a step after a vehicle has left.
+  // The storage must hold the vehicles in transit at capacity. A vehicle's room is freed one step
+  // after it leaves.
   const double under_way = road.capacity / 3600 * (std::ceil(road.time * unit) + 2);
   return std::max(std::floor(lane_metres / kVehicleLength), std::ceil(under_way));
 }

@@ -49,7 +49,7 @@ struct Network {
   bool geographic = false;    ///< Whether they are longitude and latitude.
 };
 
-/// The links that have each node at one of their ends, in rising order.
+/// For each node, the links whose member `end` is that node, in rising order.
 struct Incidence {
   Incidence(const Network& network, Node Road::*end);
 
@@ -61,7 +61,7 @@ struct Incidence {
   std::vector<Link> links;
 };
 
-/// The storage of a road with so many metres of lane, but never too little for its capacity.
+/// The vehicles that fit on `lane_metres` of lane, or more if the road's capacity needs that.
 double storage_of(const Road& road, double unit, double lane_metres);
 
 /// A hash of all that routes and times depend on.

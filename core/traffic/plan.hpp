@@ -32,7 +32,8 @@ QAPX_INLINE Route deliver(const Batch& batch, const Query& query, Link last, Pat
   return {static_cast<std::uint32_t>(first), length};
 }
 
-/// `take_row` and `plan` hide whether a worker is a team or a thread.
+/// Plans rows of requests until none is left. `take_row` and `plan` hide whether the worker is a
+/// team or a thread.
 template <class TakeRow, class Plan>
 QAPX_INLINE void serve(const Batch& batch, bool leads, Path& path, TakeRow take_row, Plan plan) {
   for (std::uint64_t row = take_row(); row < batch.rows; row = take_row()) {

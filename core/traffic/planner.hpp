@@ -18,21 +18,21 @@ namespace detail {
 struct TravelTimes;
 }
 
-/// A planner declares those that differ from the defaults as `static constexpr Traits kTraits`.
+/// A planner's properties. To change the defaults, it declares `static constexpr Traits kTraits`.
 struct Traits {
   bool uses_bounds = true;
   /// Its route depends on nothing but the two ends, so agents with the same ends can share one.
   bool anonymous = false;
-  /// All threads of a team call `plan(team, query, path)`, and the first one's answer counts. It is
-  /// given the queries with one destination in a row.
+  /// All threads of a team call `plan(team, query, path)`, and the first thread's answer counts.
+  /// Queries with the same destination come consecutively.
   bool in_teams = false;
 };
 
 struct Context {
   Roads roads;
   std::uint64_t seed;
-  Cost band;                                   ///< Of the costs that a team expands in one round.
-  int trials;                                  ///< Of a planner that learns.
+  Cost band;   ///< The range of costs that a team expands in one round.
+  int trials;  ///< The most walks that a learning planner makes for one route.
   const detail::TravelTimes* times = nullptr;  ///< Only for the searches of day-to-day learning.
 };
 
@@ -40,12 +40,14 @@ struct Query {
   Node from;
   Node to;
   std::uint32_t agent;
-  std::uint32_t alike;  ///< Queries in this row, which all have this destination.
-  bool follows;         ///< Whether it is not the first of them.
+  /// The number of consecutive queries, this one included, that have this destination.
+  std::uint32_t alike;
+  bool follows;  ///< Whether it is not the first of them.
 };
 
-/// The memory of one worker, which plans for many agents in turn. It starts as zeros. Without
-/// blocks it only counts, so the constructor that takes a planner's arrays also declares them.
+/// The memory of one worker, which plans for many agents in turn. It starts as zeros. A workspace
+/// made from null pointers only counts bytes, so running a planner's constructor on one measures
+/// what the planner needs.
 class Workspace {
  public:
   QAPX_INLINE Workspace(std::byte* memory, std::byte* scratch, std::size_t scratch_room)
@@ -56,7 +58,7 @@ class Workspace {
     return memory_.take<T>(count);
   }
 
-  /// From a team's scratch memory, if there is room.
+  /// Takes the array from the team's scratch memory if it fits there, and else as `take` does.
   template <class T>
   QAPX_INLINE T* take_fast(std::size_t count) {
     const bool fits =

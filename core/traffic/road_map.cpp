@@ -9,7 +9,7 @@
 namespace qapx::traffic {
 namespace {
 
-/// The median of the links that take time.
+/// The median cost of the links whose cost is above the minimum of 1.
 Cost usual_of(std::vector<std::uint32_t> costs) {
   std::erase(costs, 1);
   if (costs.empty()) return 1;

@@ -13,13 +13,13 @@ namespace qapx::traffic {
 /// Owns what `Roads` points to. The network must outlive it.
 class RoadMap {
  public:
-  /// Live times above `longest_seconds`, and above the slowest link's, are cut to that. Without
-  /// `bounds`, Roads::bound must not be called. A yes from `stop` cuts the placing of landmarks
-  /// short.
+  /// Live times are capped at `longest_seconds`, or at the slowest link's time if that is longer.
+  /// Without `bounds`, Roads::bound must not be called. If `stop` returns true, no more landmarks
+  /// are placed.
   RoadMap(const Device& device, const Network& network, double longest_seconds, bool bounds,
           const std::function<bool()>& stop = {});
 
-  /// About what it takes on the device, with one worker's workspace.
+  /// The approximate device memory that it takes, with one worker's workspace.
   static double bytes_for(const Network& network) {
     return 120.0 * network.nodes + 60.0 * static_cast<double>(network.links.size());
   }
@@ -34,7 +34,7 @@ class RoadMap {
   /// The links in the order of Roads::approaches.
   [[nodiscard]] const Incidence& in() const { return in_; }
 
-  /// Replaces the live times. None counts as less than at free flow; infinity closes a link.
+  /// Replaces the live times. None counts as less than at free flow, and infinity closes a link.
   void set_seconds(std::span<const double> seconds);
 
  private:

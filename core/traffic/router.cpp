@@ -17,7 +17,7 @@ constexpr double kUsualBand = 4;
 constexpr std::size_t kCounterScratch = 64;
 /// More scratch than this for one team leaves a multiprocessor too few teams.
 constexpr std::size_t kMostScratch = 16 << 10;
-/// A slice cannot end within a row.
+/// Rows are limited because a slice, and so the wait for a stop, lasts at least one row.
 constexpr std::size_t kLongestRow = 1 << 14;
 
 std::vector<Planner>& registry() {
@@ -92,10 +92,10 @@ std::vector<Route> Router::plan(std::span<const Request> requests, RoutePool& po
 PlannedRoutes Router::plan(std::span<const Request> requests, RoutePool& pool,
                            const std::function<bool(double)>& go_on) {
   PlannedRoutes planned{std::vector<Route>(requests.size()), std::vector<bool>(requests.size())};
-  double served = 0;  // By the planners before this one.
+  double served = 0;  // The requests that earlier planners have served.
   for (std::uint32_t kind = 0; kind < planners_.size() && !planned.stopped; ++kind) {
     const Planner& planner = planners_[kind];
-    std::vector<std::pair<Request, std::uint32_t>> own;  // With their positions.
+    std::vector<std::pair<Request, std::uint32_t>> own;  // Each with its position in `requests`.
     for (std::uint32_t i = 0; i < requests.size(); ++i) {
       if (requests[i].planner == kind) own.emplace_back(requests[i], i);
     }
@@ -128,7 +128,7 @@ PlannedRoutes Router::plan(std::span<const Request> requests, RoutePool& pool,
   return planned;
 }
 
-/// The members that say how many workers there can be, and what each is given.
+/// A batch with only the members set that give the number of workers and the memory of each.
 Batch Router::shape_for(const Planner& planner) const {
   const DeviceTraits& traits = device_.traits();
   Batch batch{};
@@ -151,20 +151,20 @@ Batch Router::shape_for(const Planner& planner) const {
   return batch;
 }
 
-/// So many rows are short work even if each search visits the whole network.
+/// The rows for a first slice: few enough to be quick even if each search visits the whole network.
 std::size_t Router::first_slice(const Planner& planner, int workers) const {
   constexpr std::size_t kVisitsOfWorker = 1 << 21;
   const std::size_t passes = planner.traits.in_teams ? 1 : settings_.trials;
   return workers * std::max<std::size_t>(kVisitsOfWorker / (passes * context_.roads.links + 1), 1);
 }
 
-/// Returns the routes of all requests, or of the first ones if it may not `go_on`.
+/// Returns the routes of all requests, or only of the first ones if `go_on` returns false.
 std::vector<Route> Router::run(std::uint32_t kind, const std::vector<Request>& requests,
                                RoutePool& pool, const std::function<bool(double)>& go_on) {
   const Planner& planner = planners_[kind];
   Batch batch = shape_for(planner);
   if (slices_[kind] == 0) slices_[kind] = first_slice(planner, batch.workers);
-  // Long rows share more, but must leave work for all.
+  // Longer rows share more of their searches, but there must be a row for every worker.
   const std::size_t longest =
       planner.traits.in_teams && !settings_.separate
           ? std::clamp<std::size_t>(requests.size() / batch.workers, 64, kLongestRow)
@@ -177,7 +177,7 @@ std::vector<Route> Router::run(std::uint32_t kind, const std::vector<Request>& r
   batch.workers = static_cast<int>(std::min<std::size_t>(batch.workers, rows));
   const std::size_t bytes = batch.workers * batch.worker_bytes;
   if (workspace_.size() < bytes) {
-    workspace_ = Buffer<std::byte>(device_);  // The old block goes before the new one comes.
+    workspace_ = Buffer<std::byte>(device_);  // Free the old block before allocating the new one.
     workspace_ = Buffer<std::byte>(device_, "qapx::traffic::workspace", bytes);
   }
   batch.requests = asked.data();
@@ -202,7 +202,7 @@ std::vector<Route> Router::run(std::uint32_t kind, const std::vector<Request>& r
   return found;
 }
 
-/// Runs the batch's rows, which hold so many `requests`, and learns from the time that they take.
+/// Runs the batch's rows, which hold `requests` requests, and sizes the next slice by their time.
 void Router::launch_slice(std::uint32_t kind, Batch batch, std::size_t requests, RoutePool& pool) {
   const Planner& planner = planners_[kind];
   double clearing = 0;

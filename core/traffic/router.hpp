@@ -17,7 +17,7 @@ namespace qapx::traffic {
 struct Request {
   Node from;
   Node to;
-  Link last;  ///< Is added to the route, unless it is kNone.
+  Link last;  ///< A link that is appended to the route, unless it is kNone.
   std::uint32_t agent;
   std::uint32_t planner;  ///< An index into `planners()`.
 };
@@ -59,7 +59,8 @@ struct PlanSettings {
   bool separate = false;  ///< Whether every request gets a search of its own.
   int team_size = 64;
   bool scratch = true;  ///< Whether a team keeps its costs in scratch memory where they fit.
-  /// The width of Band in usual links. With 0 a CPU takes Heap, and a GPU chooses a width.
+  /// The width of Band, in multiples of Roads::usual_cost. With 0, a CPU uses Heap and a GPU
+  /// chooses a width.
   double band = 0;
   std::size_t workspace = std::size_t{4} << 30;  ///< Bytes for all workers together.
 };
@@ -100,16 +101,17 @@ struct Planner {
 const std::vector<Planner>& planners();
 std::optional<std::uint32_t> find_planner(std::string_view name);
 
-/// For a static initialiser in a user's source file. It returns true.
+/// Registers a planner, and returns true so that it can initialise a static variable.
 bool add_planner(const Planner& planner);
 
 inline constexpr unsigned kLargestTeam = 256;
-inline constexpr unsigned kUnitThreads = 1024;  ///< That share a multiprocessor's registers.
+/// The threads that share a multiprocessor's registers.
+inline constexpr unsigned kUnitThreads = 1024;
 
-/// What a planning has found, though it may have been stopped.
+/// The routes that a call of Router::plan found before it finished or was stopped.
 struct PlannedRoutes {
   std::vector<Route> routes;
-  std::vector<bool> done;  ///< Whether each request has had its turn.
+  std::vector<bool> done;  ///< Whether each request was planned.
   bool stopped = false;
 };
 
@@ -125,11 +127,12 @@ class Router {
   /// Adds the routes to `pool`. Throws InputError if a planner returns links that are no route.
   std::vector<Route> plan(std::span<const Request> requests, RoutePool& pool);
 
-  /// The same, but a few times a second it asks whether to `go_on`, with the share that is done.
+  /// The same, but it stops if `go_on`, called a few times a second with the fraction done, is
+  /// false.
   PlannedRoutes plan(std::span<const Request> requests, RoutePool& pool,
                      const std::function<bool(double)>& go_on);
 
-  /// Requests so far, but for those that shared another's route.
+  /// The requests served so far, not counting those that shared another's route.
   [[nodiscard]] std::int64_t searches() const { return searches_; }
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_.bytes(); }
 
@@ -147,7 +150,7 @@ class Router {
   Buffer<std::byte> workspace_;
   Buffer<Batch::Tally> tally_;
   std::int64_t searches_ = 0;
-  double mean_length_;  ///< Of the latest routes.
+  double mean_length_;  ///< The mean number of links in the latest routes.
   std::vector<std::size_t>
       slices_;  ///< For each planner, the rows of a launch; 0 before the first.
 };

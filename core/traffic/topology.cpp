@@ -56,7 +56,7 @@ class Splitter {
         owners_(network.nodes),
         places_(network.nodes) {}
 
-  /// `nodes` all have the owner `first`, and no other node has.
+  /// `nodes` must be exactly the nodes whose owner is `first`.
   void split(const std::vector<Node>& nodes, int first, int parts) {
     if (parts == 1 || nodes.size() < 2) return;
     const int lower = parts / 2;
@@ -166,7 +166,7 @@ std::vector<Point> drawing(const Network& network) {
   for (const Road& road : network.links) two_way.links.push_back({road.head, road.tail});
   std::vector<Point> points;
   for (const Marks& hops : survey(two_way, std::vector<std::int32_t>(two_way.links.size(), 1))) {
-    // The offset parts nodes that are equally many hops from all four landmarks.
+    // A random offset separates nodes that are equally many hops from all four landmarks.
     Random random(points.size());
     points.push_back(
         {hops.at[0] - hops.at[1] + random.unit(), hops.at[2] - hops.at[3] + random.unit()});

@@ -22,7 +22,8 @@ std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> 
 std::vector<Marks> survey(const Network& network, std::span<const std::int32_t> costs,
                           const std::function<bool()>& stop);
 
-/// With each link turned round. Planners search backwards, so on it they search from an origin.
+/// The network with each link reversed. Planners search backwards, so on it they start at the
+/// origin.
 Network reversed(const Network& network);
 
 /// The part, below `parts`, of each node. Parts have about equally many nodes and cut few links.

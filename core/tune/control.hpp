@@ -33,7 +33,7 @@ struct Family {
 struct Task {
   Space space;
   Family family = {};
-  std::optional<Expression> model = {};  ///< Of a Setting.
+  std::optional<Expression> model = {};  ///< A formula in the values of a Setting.
   Adaptation adaptation = Adaptation::c2p0;
 
   /// The space in which trials are made.
@@ -42,10 +42,10 @@ struct Task {
   }
 };
 
-/// C1. `formula` outlives the model.
+/// The cost model that a formula gives (C1). `formula` must outlive it.
 CostModel given_model(const Expression& formula);
 
-/// P0. `space` outlives the function.
+/// The control function that picks the model's minimum (P0). `space` must outlive it.
 Control cheapest(const Space& space, CostModel model);
 
 /// P2 on a model: the coefficients with the least estimated cost over all situations.

@@ -200,7 +200,7 @@ void GaussianProcess::anticipate(std::span<const Point> points, double noise) {
   data.rows.bottomRows(added) = to_rows(points);
   data.noise.conservativeResizeLike(VectorXd::Constant(n, noise));
   factor = data.factor(kernel(data.rows, data.rows));
-  whitened.conservativeResizeLike(VectorXd::Zero(n));  // A value at its mean is no surprise.
+  whitened.conservativeResizeLike(VectorXd::Zero(n));  // Keeps the means unchanged.
 }
 
 double GaussianProcess::prior_variance() const {

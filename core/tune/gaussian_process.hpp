@@ -23,7 +23,8 @@ struct Observation {
   bool censored = false;  ///< The truth is above `value`.
 };
 
-/// A Matern kernel with a weight for each coordinate, plus a part that each point has for itself.
+/// The kernel is Matern's with a weight for each coordinate, plus a nugget: a variance that each
+/// point has for itself.
 class GaussianProcess {
  public:
   /// Fits the kernel to the first `fitted` observations, and conditions on all. `weights` are the

@@ -7,10 +7,12 @@ namespace {
 
 constexpr std::size_t kSamples = 1000;
 
-/// A process fitted to its own picks is too sure of itself elsewhere.
+/// The variance of an untried setting is multiplied by this, since a Gaussian process that is
+/// fitted to its own picks is overconfident elsewhere.
 constexpr double kDoubt = 2;
 
-/// Each awkward value divides a trial's appeal by exp(kBias / trials), so the bias soon fades.
+/// Each awkward value (see Parameter::is_awkward) divides a trial's score by exp(kBias / trials),
+/// so the bias soon fades.
 constexpr double kBias = 30;
 
 /// An untried setting one step from the leader is worth this share of a run at least, whatever the
@@ -85,7 +87,8 @@ double Planner::variance_of(const Setting& setting, const Belief& belief) const 
   return belief.variance * (model_.knows(setting) ? 1 : kDoubt);
 }
 
-/// Only a setting that has run may win. So an untried one is credited with its whole lead.
+/// The expected saving from one trial of `setting`. Only a setting that has run may win, so an
+/// untried one that is believed to beat the leader is credited with its whole lead.
 double Planner::worth(const Setting& setting, const Belief& belief, const Ranking& ranking) const {
   const bool leads = setting == ranking.front().setting;
   if (leads && ranking.size() == 1) return 0;
@@ -195,7 +198,8 @@ std::optional<Setting> Planner::use(const Candidates& candidates, double later,
       return std::max(modelled, std::exp(value - least));
     };
     const double variance = variance_of(setting, belief);
-    // Cautious runs are all alike, and must not be taken to show that the whole space is.
+    // Cautious runs have similar costs, which shrinks the fitted variance. The risk is judged
+    // without that shrinkage, since the rest of the space may vary far more.
     const double feared = variance / std::min(1.0, model_.prior_variance());
     const bool risky = ratio(belief.mean + 2 * std::sqrt(feared)) > goal_.risk;
     if (risky && setting != ranked.front().setting) return -kUnlimited;

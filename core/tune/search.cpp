@@ -128,7 +128,8 @@ Search::Step Search::planned_step(Random& random) const {
       !best || (best->worth < kNegligible && std::ranges::all_of(candidates_, tried_all));
   const bool goes_on = !exhausted && (!goal_.uses || best->score > 0);
 
-  // Neither a stop nor a long search may rest on the prior noise, nor a stop on one lucky trial.
+  // The leader is measured again before a stop or a long search while the noise is still only the
+  // prior's, and before a stop if it has had just one trial.
   const bool unsure = planner.model().repeats() < kLeastRepeats;
   if (goes_on && !(unsure && history_.informative >= kLongSearch)) return {best->setting};
   for (const Candidates& candidates : candidates_) {

@@ -21,7 +21,8 @@ class Search {
   /// Throws InputError if the space is empty, or too large for the rule.
   Search(const Task& task, const Goal& goal, std::vector<Situation> situations = {});
 
-  /// What to measure, or nothing: until a pending request is recorded or, if there is none, ever.
+  /// The next trial to measure. If there is none, ask again after a pending request is recorded; if
+  /// none is pending, the search is over.
   std::optional<Request> next();
 
   /// Takes the result of a request, or a trial of an earlier job.
@@ -66,7 +67,7 @@ class Search {
   std::vector<Setting> queue_;          ///< What a baseline has yet to try, last first.
   History history_;
   std::vector<Setting> pending_;
-  std::int64_t real_runs_ = 0;  ///< Requested of this object, and not failed.
+  std::int64_t real_runs_ = 0;  ///< Real runs that were requested and have not failed.
   int failures_in_a_row_ = 0;
   std::string_view reason_;
   std::optional<Picks> picks_;

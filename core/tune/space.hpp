@@ -18,7 +18,7 @@ using Situation = std::vector<double>;
 /// A value for each parameter, and then a Situation.
 using Setting = std::vector<double>;
 
-/// A parameter or a feature. It has a finite number of values, which a level counts.
+/// A parameter or a feature. It has a finite number of values, and a level is the index of one.
 struct Parameter {
   enum class Kind { integer, real, categorical };
 
@@ -27,7 +27,7 @@ struct Parameter {
   static Parameter of_words(std::string name, std::vector<std::string> words);
 
   [[nodiscard]] double value(std::int64_t level) const;
-  /// The level of the nearest value. Of words, only the same one is near.
+  /// The level of the nearest value. A categorical value must match exactly.
   [[nodiscard]] std::optional<std::int64_t> level(double number) const;
   [[nodiscard]] std::string text(double number) const;
 
@@ -37,7 +37,8 @@ struct Parameter {
     const bool consecutive = high - low < static_cast<double>(size);
     return kind == Kind::integer && size > 2 && size <= (consecutive ? 8 : 64);
   }
-  /// Whether it is such a number and no power of two, which hardware tends to favour.
+  /// Whether the parameter has irregular values and `number` is not a power of two. Hardware tends
+  /// to favour powers of two.
   [[nodiscard]] bool is_awkward(double number) const;
 
   std::string name;
@@ -59,7 +60,7 @@ struct Reduction {
 struct Space {
   std::vector<Parameter> parameters;
   std::vector<Parameter> features;
-  std::vector<Expression> constraints;  ///< Of a Setting.
+  std::vector<Expression> constraints;  ///< Formulas in the values of a Setting.
   std::vector<Setting> rows;            ///< Sorted. If there are any, nothing else is allowed.
   std::vector<double> defaults;         ///< One for each parameter, or none.
   std::optional<Reduction> smaller;

@@ -5,7 +5,7 @@
 namespace qapx::tune {
 namespace {
 
-// These bound the time that a choice takes, which grows with their cubes.
+// These bound the time of a choice, which is cubic in the number of observations.
 constexpr std::size_t kMostObserved = 200;
 constexpr std::size_t kMostFitted = 100;
 
@@ -173,7 +173,8 @@ GaussianProcess Surrogate::fit(const History& history) {
       entries.push_back({&setting, observe(setting, tally), history.informative - tally.latest});
     }
   }
-  // Kept first: each situation's leaders, then the best of all, the latest, and a random rest.
+  // The model has room for only so many settings. In order of priority they are each situation's
+  // leaders, the best of all, the latest, and a random choice of the rest.
   std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.observation.value; });
   std::vector<int> leaders(scales_.size());
   for (std::size_t place = 0; Entry & entry : entries) {

@@ -9,9 +9,9 @@
 
 namespace qapx::tune {
 
-/// Beliefs are on a scale of their situation's own: the log of the cost over the median cost,
-/// flattened above 0. How bad the bad settings are would otherwise drown the differences that
-/// count.
+/// Each situation has its own scale for beliefs: the logarithm of the cost over its median cost,
+/// compressed above 0. The variation among bad settings would otherwise drown the differences among
+/// good ones.
 class Surrogate {
  public:
   /// `history` holds a usable setting. `pending` are being measured. `space` must outlive this.

@@ -1,4 +1,4 @@
-// One measurement, and all that one machine has made.
+// One measurement, and the history of all measurements on one kind of machine.
 #pragma once
 
 #include <array>
@@ -21,8 +21,8 @@ inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 enum class Phase { search, confirm, use };
 inline constexpr std::array<std::string_view, 3> kPhaseNames{"search", "confirm", "use"};
 
-/// `aborted` tells that the cost exceeds the limit. All later ones rule the setting out, but for
-/// `interrupted`, which tells nothing and is never recorded.
+/// `aborted` means that the cost exceeds the limit. The statuses after it rule the setting out,
+/// except `interrupted`, which tells nothing and is never recorded.
 enum class Status {
   ok,
   aborted,

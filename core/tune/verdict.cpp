@@ -14,13 +14,13 @@ bool has_failed(const History& history, const Setting& setting) {
   return tried != history.tallies.end() && tried->second.failed;
 }
 
-/// C2. `planner` outlives the model.
+/// The cost model that is fitted to the trials (C2). `planner` must outlive it.
 CostModel fitted_model(const Space& space, const Planner& planner) {
   return [&](std::span<const Setting> settings) {
     std::vector<double> costs;
     for (const Belief& belief : planner.model().predict(settings)) {
       const Situation situation = space.situation_of(settings[costs.size()]);
-      // The mean of a lognormal belief, which is wary of what has never been tried.
+      // The mean of a lognormal belief grows with its variance, which penalises untried settings.
       costs.push_back(planner.model().to_cost(belief.mean + belief.variance / 2, situation));
     }
     return costs;

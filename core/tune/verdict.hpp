@@ -10,7 +10,8 @@ namespace qapx::tune {
 struct Picks {
   std::vector<Setting> settings;  ///< One for each situation that has any.
   Setting coefficients;           ///< Of the control function, if it is one of a family.
-  std::vector<Setting> measured;  ///< What stands for the settings in the searched space.
+  /// What to re-measure: the settings or, under C0P2, the coefficients.
+  std::vector<Setting> measured;
 };
 
 struct Choice {

@@ -7,7 +7,7 @@
 namespace qapx::io {
 namespace {
 
-/// A byte-order mark stays, as it does anywhere but at offset 0.
+/// Decodes `bytes` to UTF-8. A byte-order mark is kept, even at the start of the file.
 std::string converted(std::string_view bytes, const std::string& encoding, std::string_view name,
                       std::size_t offset) {
   std::string text;

@@ -204,7 +204,8 @@ void Group::create_file(const std::filesystem::path& path,
     size = check(H5Fget_file_image(file, nullptr, 0));
   }
   image.resize(size);
-  Output output(path, Output::Mode::grow);  // The caller has made `path` a draft.
+  // `path` is already a draft, which the caller publishes.
+  Output output(path, Output::Mode::grow);
   output.write_unpacked(image);
   output.close();
 }

@@ -52,8 +52,8 @@ void write_rows(const EdgeList& piece, TextOutput& text) {
 }  // namespace
 
 struct GraphWriter::State {
-  std::unique_ptr<detail::BinaryOutput> binary;  ///< Either this
-  std::unique_ptr<TextOutput> text;              ///< or this.
+  std::unique_ptr<detail::BinaryOutput> binary;  ///< Set for HDF5.
+  std::unique_ptr<TextOutput> text;              ///< Set for text.
   EdgeList header;
   bool started = false;
 };

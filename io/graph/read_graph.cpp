@@ -149,7 +149,7 @@ void halve(graph::EdgeList& edges) {
   edges.targets.resize(kept);
 }
 
-/// Tells of the directions that the edges have stated one by one.
+/// Tells the user what was made of a file in which each edge states its own direction.
 void tell_of_directions(const GraphSource& source, const PartSummary& total) {
   if (total.two_way + total.one_way == 0 || !source.note) return;
   const bool is_mixed = total.two_way > 0 && total.one_way > 0;

@@ -37,9 +37,9 @@ struct GraphSource {
   bool undirected = false;
   /// The most memory that one part may take.
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
-  /// Hears of guesses and doubts, if set. Print them on one rank.
+  /// If set, receives warnings about guesses and doubts. Print them on one rank.
   std::function<void(const std::string&)> warn{};
-  /// Hears which statements were obeyed, and which columns were taken and left out.
+  /// Receives notes on which of the file's statements were obeyed, and which columns were used.
   std::function<void(const std::string&)> note{};
   /// Each edge is one arc as it is listed, whatever the file says. It excludes `undirected`.
   bool directed = false;
@@ -48,12 +48,14 @@ struct GraphSource {
   /// What names a vertex: a column of `vertices`, or an attribute in Pajek, GML or GraphML.
   std::optional<std::string> vertex_id{};
   std::string weight_flag = "--weight";  ///< What messages call `weight`.
-  int threads = 1;  ///< That may share a part's plain text. The result is the same.
+  /// The threads that may parse a part's plain text. They do not change the result.
+  int threads = 1;
   /// Lets another thread end the reading of text, which then throws std::runtime_error.
   std::stop_token stop{};
 };
 
-/// `source`, with both files of a Graphalytics pair if it names one, or their properties.
+/// Returns `source` with both files of a Graphalytics pair, if it names one of them or their
+/// properties file.
 GraphSource paired(GraphSource source);
 
 /// Whether a file has a format that only graphs have, so that it is no table. A pipe is not opened.
@@ -81,12 +83,12 @@ struct PartSummary {
   std::uint64_t loops = 0;
   std::uint64_t vertices = 0;
   std::uint64_t asymmetry = 0;   ///< A hash to which an arc and its reverse add opposite values.
-  std::uint64_t two_way = 0;     ///< Entries that are marked as undirected,
-  std::uint64_t one_way = 0;     ///< and as directed.
+  std::uint64_t two_way = 0;     ///< Entries that are marked as undirected.
+  std::uint64_t one_way = 0;     ///< Entries that are marked as directed.
   std::uint64_t weightless = 0;  ///< Entries that lack the attribute of the weights.
 };
 
-/// Part `part` of `parts`. Parts follow each other in the file, so the lowest one that throws
+/// Reads part `part` of `parts`. Parts follow each other in the file, so the lowest one that throws
 /// InputError has the file's first fault. A pipe goes wholly to part 0, and so do Pajek, GML,
 /// GraphML and dense matrices.
 graph::EdgeList read_graph(const GraphSource& source, int part, int parts,

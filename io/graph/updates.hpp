@@ -24,24 +24,24 @@ class UpdateRows;
 struct UpdateSource {
   std::filesystem::path path;  ///< "-" is standard input.
   std::int64_t batch_lines = 1000;
-  double batch_seconds = 1;  ///< A batch ends so long after its first line at the latest.
-  /// If set, lines are `source target time`, and an edge lasts so long after its last mention.
+  double batch_seconds = 1;  ///< The longest wait for a batch to fill, from its first line.
+  /// If set, lines are `source target time`, and an edge expires this long after its last mention.
   std::optional<double> window;
   bool weighted = false;
   std::string weight_column{};  ///< Holds the weights, if a header has this name.
   std::string time_column{};    ///< Holds the times: a name, or a number from 1.
   /// The names of the columns of the source and the target, if a header has them.
   std::optional<std::pair<std::string, std::string>> ends{};
-  /// Hears which columns were taken and left out, if set.
+  /// If set, receives a note on which columns were used and which were left out.
   std::function<void(const std::string&)> note{};
-  /// Hears of a statement of direction that a pipe has made too late, if set.
+  /// If set, receives a warning when a pipe states its direction too late for that to be obeyed.
   std::function<void(const std::string&)> warn{};
 };
 
 /// How far a stream has been read.
 struct StreamPlace {
-  std::int64_t updates = 0;  ///< Lines that hold one.
-  std::uint64_t hash = 0;    ///< Of those lines.
+  std::int64_t updates = 0;  ///< The lines with an update that have been read.
+  std::uint64_t hash = 0;    ///< A hash of those lines.
 };
 
 /// Lists these vertices in `list`, which must have none yet.
@@ -51,15 +51,15 @@ class UpdateReader {
  public:
   enum class Ids { numbers, labels, like_the_first };
 
-  /// The updates up to `resume` must come again. They are given as replayed.
+  /// The stream must repeat the updates up to `resume`. The batches mark those as replayed.
   explicit UpdateReader(UpdateSource source, StreamPlace resume = {});
   ~UpdateReader();
 
-  /// Says what the graph is like, before the first batch.
+  /// Tells the reader about the graph's ids and direction. Call it before the first batch.
   void expect(Ids ids, bool undirected);
 
-  /// Waits a tenth of a second at most for a first line, and may so give no updates. A bad line
-  /// ends the stream after the lines before it.
+  /// Waits at most a tenth of a second for a first line, so the batch may be empty. A bad line ends
+  /// the stream after the lines before it.
   graph::UpdateBatch next();
 
   [[nodiscard]] const StreamPlace& place() const { return place_; }

@@ -47,7 +47,7 @@ class RunLog {
   std::unique_ptr<detail::JournalWriter> journal_;  ///< Null once closed.
   std::chrono::steady_clock::time_point next_merge_;
   std::map<std::string, Columns> shapes_;  ///< The runs' tables so far, without rows.
-  std::int64_t offered_ = 0;               ///< Runs, with those that could not be written.
+  std::int64_t offered_ = 0;  ///< The runs given to `append`, even if the write failed.
 };
 
 /// The jobs of a log, oldest first, with the runs that running or killed jobs have in journals.

@@ -33,7 +33,7 @@ std::string why_no_host_name(std::string_view name) {
       name.find('[') == std::string_view::npos ? "" : "; scontrol show hostnames expands a range");
 }
 
-/// Hosts in order of appearance. Their names do not differ by letter case.
+/// The hosts in order of appearance. Names that differ only in letter case mean the same host.
 class Roster {
  public:
   Roster(const Table& table, const map::Host& usual) : table_(table), usual_(usual) {}
@@ -149,7 +149,7 @@ std::vector<map::Host> read_records(const Table& table, const Row& header, const
 
 std::vector<map::Host> read_hosts(const Table& table, const map::Host& usual, const Warn& warn) {
   const std::optional<Row> header = table.find_header(kHost);
-  // Further down in a list, "node" is a host like those above it.
+  // "node" may be a header, or the name of a host further down in a plain list.
   const bool is_list =
       !header || (header->width() > 1 ? (*header)[1].starts_with("slots=")
                                       : header->index > 0 && is_host_name(table.row(0)[0]));

@@ -47,7 +47,7 @@ std::optional<int> as_rank(std::string_view label) {
 
 using Traffic = qap::SparseMatrix;
 
-/// With row and column k for the rank `rank_of(k)`.
+/// Moves row and column k of `bytes` to the rank `rank_of(k)`.
 Traffic renumbered(Traffic bytes, const auto& rank_of) {
   int ranks = 0;
   for (int k = 0; k < bytes.rows; ++k) ranks = std::max(ranks, rank_of(k) + 1);
@@ -62,7 +62,7 @@ std::string why_no_rank(std::string_view label) {
 }
 
 Traffic from_edges(const Table& table, bool undirected, const Warn& warn) {
-  std::vector<std::string> doubts;  // Moot if the ranks are refused.
+  std::vector<std::string> doubts;  // Held back until the ranks are accepted.
   const detail::ListedEdges list =
       detail::list_edges(table, qap::kMaxSparseSize, qap::kMaxSparseSize,
                          [&](std::string_view doubt) { doubts.emplace_back(doubt); },
@@ -81,8 +81,7 @@ Traffic from_edges(const Table& table, bool undirected, const Warn& warn) {
   return renumbered(std::move(graph.edges), [&](int k) { return k + list.base.value_or(0); });
 }
 
-/// Formats whose vertices count from 1 have rank 0 as their first. A table has the ranks
-/// themselves.
+/// In formats whose vertices count from 1, vertex 1 is rank 0. In a table, the ids are the ranks.
 Traffic from_graph(const GraphSource& source, bool is_table) {
   const std::filesystem::path& path = source.path;
   detail::LabelledGraph graph = detail::read_labelled_graph(source);

@@ -9,10 +9,11 @@
 
 namespace qapx::io {
 
-/// The bytes from each rank to each other, from the last run of a log that recorded them, a matrix,
-/// a graph, or the files of Open MPI's monitoring. Only those can be several. Ranks count from 0.
-/// There are at least `ranks`; added ones are silent. `weight` names the column or the attribute of
-/// a graph's bytes, and `note`, if set, hears how a graph was read.
+/// Reads the bytes that each rank sends to each other: from the last run of a log that recorded
+/// them, a matrix, a graph, or the files of Open MPI's monitoring. Only monitoring files can be
+/// several `paths`. Ranks count from 0, and silent ones are added until there are `ranks`. `weight`
+/// names the column or attribute with a graph's bytes, and `note`, if set, is told how a graph was
+/// read.
 qap::SparseMatrix read_sparse_traffic(std::span<const std::filesystem::path> paths, int ranks,
                                       const Warn& warn,
                                       const std::optional<std::string>& weight = {},
@@ -24,7 +25,8 @@ qap::Values read_traffic(const std::filesystem::path& path, int ranks, const War
 /// A square matrix without negative entries.
 SquareMatrix read_distances(const Table& table);
 
-/// `values` with row and column k at `places[k]` of `size` x `size` zeros, and a zero diagonal.
+/// A `size` x `size` matrix of zeros, into which row and column k of `values` are copied at
+/// `places[k]`. Its diagonal is zero.
 qap::Values rearranged(const qap::Values& values, std::span<const int> places, int size);
 
 /// An error that names the first cell that holds `label`.

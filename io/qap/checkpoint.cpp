@@ -10,7 +10,7 @@ namespace {
 
 using qap::Walker;
 
-// A search has the first layout, so that older releases can still resume it.
+// The checkpoint of a search keeps layout 1, so that older releases can still resume it.
 constexpr std::int64_t kSearchLayout = 1;
 constexpr std::int64_t kProofLayout = 2;
 constexpr double kTicksPerSecond = 1e9;

@@ -38,9 +38,9 @@ std::vector<std::string_view> skip_numbers(Words& words, std::size_t count) {
   return skipped;
 }
 
-/// Passes what follows the size on the first line: an optimum, or a bound and a best known cost.
-/// Entries start there instead if the line has more, or if the next lines have three words too and
-/// the entries would otherwise be two too few.
+/// Skips what follows the size on the first line: an optimum, or a bound and a best-known cost.
+/// Those numbers are matrix entries instead if there are more than two, or if the next lines have
+/// three words too and the matrices would otherwise be two entries short.
 void skip_annotations(Words& words, int n) {
   const std::size_t count = words.starts_line() ? 0 : words.remaining_on_line();
   if (count > 2) return;
@@ -51,7 +51,7 @@ void skip_annotations(Words& words, int n) {
   if (!wraps) words = rest;
 }
 
-/// For `words` that are more or fewer than the entries of size `n`.
+/// Throws the error for too many or too few `words` for an instance of size `n`.
 [[noreturn]] void refuse_count(Words words, int n) {
   const std::size_t needed = std::size_t{2} * n * n;
   const std::size_t found = words.remaining();
@@ -76,7 +76,7 @@ bool rows_start_lines(Words words, int n, int rows) {
 
 struct Arrangement {
   int matrices = 2;
-  std::size_t before = 0;  ///< Further numbers.
+  std::size_t before = 0;  ///< The extra numbers before the matrices.
   std::size_t after = 0;
 };
 
@@ -113,7 +113,7 @@ std::optional<qap::Values> take_matrix(Words& words, int n) {
   return values;
 }
 
-/// The usual file, in one pass: nothing if `words` are not just two matrices.
+/// The fast path for the usual file. It gives nothing unless `words` are exactly two matrices.
 std::optional<qap::Instance> take_two_matrices(Words words, int n) {
   std::optional<qap::Values> flow = take_matrix(words, n);
   std::optional<qap::Values> distance = take_matrix(words, n);

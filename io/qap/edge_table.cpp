@@ -34,8 +34,9 @@ bool is_all_words(const Table& table, const Row& row) {
   return std::ranges::none_of(row.cells, [&](const auto& cell) { return table.is_number(cell); });
 }
 
-/// The column of amounts beside the `ends`: that with a name for them, or else the one of numbers.
-/// Throws if there are several, unless the first has the very name.
+/// The column of amounts, other than the `ends`: the one with a fitting name, or else the one that
+/// holds numbers. Throws if several qualify, unless the first is called just "flow" (for lengths,
+/// "distance").
 std::optional<int> find_amounts(const Table& table, const Row& header, std::array<int, 2> ends,
                                 const detail::Amounts& amounts) {
   const Row first = table.row(std::min(header.index + 1, table.size() - 1));
@@ -102,7 +103,7 @@ EdgeColumns find_edge_columns(const Table& table, const detail::Amounts& amounts
   return columns;
 }
 
-/// With the facilities numbered in order of appearance.
+/// Reads the edges, and numbers the facilities in order of appearance.
 detail::ListedEdges collect_edges(const Table& table, const EdgeColumns& columns, int most) {
   detail::ListedEdges list;
   list.first_row = columns.first_row;

@@ -27,7 +27,7 @@ bool counts_from_zero(const std::vector<std::string>& labels) {
   return true;
 }
 
-/// Reads a chart, and says how wherever it might be meant otherwise.
+/// Reads a chart, and tells the user how it was read wherever it might have been meant otherwise.
 detail::FromToChart read_doubted(const Table& table, std::string_view otherwise, const Warn& warn,
                                  const Warn& note) {
   detail::FromToChart chart = detail::read_chart(table, otherwise);
@@ -67,7 +67,8 @@ std::vector<int> match_labels(const Table& table, std::string_view kind,
   return indices;
 }
 
-/// `values` with row i at rows[i] and column j at columns[j] of a larger or equal matrix of zeros.
+/// Copies `values` into a matrix of zeros that is at least as large: row i goes to rows[i], and
+/// column j to columns[j].
 qap::Values scatter(const qap::Values& values, const std::vector<int>& rows,
                     const std::vector<int>& columns) {
   return std::visit(

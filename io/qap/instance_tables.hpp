@@ -17,7 +17,7 @@ class InstanceTables {
   explicit InstanceTables(Warn warn, qap::Instance base = {})
       : warn_(std::move(warn)), instance_(std::move(base)) {}
 
-  /// Hears how blank cells were filled. By default the warnings do.
+  /// `note` is told how blank cells were filled. By default that goes to `warn`.
   void send_notes_to(Warn note) { note_ = std::move(note); }
   /// Numbers up to `count` in an edge list are positions, even beyond the number of locations.
   void allow_facilities(int count) { most_facilities_ = count; }

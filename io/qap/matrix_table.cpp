@@ -79,8 +79,8 @@ bool are_stand_ins(std::vector<std::string> labels) {
   return detail::is_index(labels);
 }
 
-/// Where the two sides' labels are in the same order but for R's or pandas' doing, keeps the side
-/// that the user wrote.
+/// If the labels of the rows and the columns differ only because R or pandas renamed or numbered
+/// one side, keeps the side that the user wrote.
 void drop_stand_ins(LabelledMatrix& matrix) {
   std::vector<std::string>& rows = matrix.row_labels;
   std::vector<std::string>& columns = matrix.column_labels;
@@ -123,7 +123,8 @@ bool ends_in_totals(const Matrix<T>& matrix) {
   return last > 1 && matrix(last, last) != 0;
 }
 
-/// With zeros for its fillers, which are noted in `fillers` or, without it, refused.
+/// Reads a matrix's cells. Blank and marked cells become zeros and are recorded in `fillers`. If
+/// that is null, they are refused.
 class CellReader {
  public:
   CellReader(const Table& table, const MatrixLayout& layout, Matrix<Filler>* fillers)

@@ -22,7 +22,8 @@ class Names {
   /// Why `find` fails, with the names that it would take.
   [[nodiscard]] std::string why_unknown(std::string_view name) const;
 
-  /// `name` as a number from 1, less one, whatever the labels are.
+  /// The 0-based index that `name` gives when it is read as a number from 1, whatever the labels
+  /// are.
   [[nodiscard]] std::optional<int> as_position(std::string_view name) const;
 
  private:

@@ -139,7 +139,8 @@ void evaluate(Solution& solution, int n, const auto& objective_of) {
   solution.misstated = !solution.inverse;
 }
 
-/// `objective_of` throws for what is no assignment. Unless it is `lenient`, so do pins and bans.
+/// Parses a solution in any format. `objective_of` throws if it is not a valid assignment. A broken
+/// pin or ban throws too, unless `lenient` is set.
 Solution parse_either(const std::string& text, const std::filesystem::path& path,
                       const auto& instance, const auto& objective_of, bool lenient = false) {
   const std::string name = path.string();

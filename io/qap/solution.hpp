@@ -19,9 +19,9 @@ struct Solution {
   Number objective;              ///< Of `assignment`, recomputed.
   std::optional<Number> stated;  ///< The cost that the file states.
   bool zero_based = false;
-  /// The file lists the facility at each location: only so does it have the cost that it states.
+  /// The file lists the facility at each location, since only that reading gives its stated cost.
   bool inverse = false;
-  bool misstated = false;  ///< Neither way round does it have the cost that it states.
+  bool misstated = false;  ///< Neither reading gives the stated cost.
 };
 
 /// Reads either format, and throws InputError unless it holds a feasible assignment.
@@ -30,7 +30,7 @@ Solution parse_solution(const std::string& text, const std::filesystem::path& pa
 Solution parse_solution(const std::string& text, const std::filesystem::path& path,
                         const qap::SparseInstance& instance);
 
-/// It may break any constraint, even that of one facility at each location.
+/// This solution may break any constraint, even that of one facility at each location.
 Solution parse_solution(const std::string& text, const std::filesystem::path& path,
                         const qap::ConstrainedInstance& instance);
 

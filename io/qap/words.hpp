@@ -22,7 +22,8 @@ class Words {
   [[nodiscard]] std::string_view word() const { return word_; }
   void advance();
 
-  /// Whether no word stands before the cursor on its line. So it is at the end of the text too.
+  /// Whether the word at the cursor is the first on its line. It is also true at the end of the
+  /// text.
   [[nodiscard]] bool starts_line() const;
 
   /// The number at the cursor. Throws with the cause if there is none.

@@ -210,7 +210,7 @@ class Drawing {
   Scale x_;
   Scale y_;
   std::string body_;
-  double baseline_ = 0;  ///< Of the lowest text so far.
+  double baseline_ = 0;  ///< The y of the lowest line of text so far.
 };
 
 }  // namespace

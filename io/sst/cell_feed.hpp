@@ -73,7 +73,7 @@ class CellFeed {
   DecimalMarks marks_;
   Notation notation_;
   std::deque<CellRow> rows_;
-  std::vector<std::string> spare_;  ///< The last row's cells, for their memory.
+  std::vector<std::string> spare_;  ///< The last row's cells, kept to reuse their memory.
   std::vector<CellRow> annotations_;
   std::exception_ptr fault_;
 };

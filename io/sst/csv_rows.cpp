@@ -33,7 +33,7 @@ void append_csv(std::string& text, const sst::Rows& rows, bool timed,
     if (!timed) {
       append_number(text, rows.first + row);
     } else if (time.find(',') == std::string::npos && parse_number(time)) {
-      text += time;  // A sign before a number makes no formula.
+      text += time;  // A signed number needs no guard against being read as a formula.
     } else {
       text += label_cell(time);
     }

@@ -20,7 +20,8 @@ struct SeriesSource {
   std::optional<std::string> time;     ///< Likewise, or "none".
   std::optional<std::string> dataset;  ///< Of an HDF5 file.
   std::function<void(const std::string&)> warn;
-  /// Asked while a pipe's first row is awaited. If so, the series is opened without streams.
+  /// Polled while a pipe's first row is awaited. If it returns true, the series is opened without
+  /// streams.
   std::function<bool()> interrupted;
   /// The columns that tell the series of a table in long form apart, or "none". Without any, they
   /// are detected.
@@ -53,7 +54,8 @@ class SeriesReader {
   /// Waits about a tenth of a second at most.
   virtual Read next(sst::Record& record) = 0;
 
-  /// Those of sparse streams, each by itself. A Mender finds those of other rows.
+  /// The irregularities of sparse streams, counted within each stream. For other rows it returns
+  /// nothing, and a Mender counts them.
   [[nodiscard]] virtual std::optional<Irregularities> irregularities() const {
     return std::nullopt;
   }
@@ -77,7 +79,7 @@ std::unique_ptr<SeriesReader> open_text_series(const SeriesSource& source);
 /// temperature.
 std::optional<int> find_time(const std::vector<std::string>& names, int leading = -1);
 
-/// Throws if there are too many.
+/// Throws InputError if `count` exceeds the limit on streams.
 void require_stream_count(const SeriesSource& source, std::size_t count);
 
 }  // namespace detail

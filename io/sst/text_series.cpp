@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
-/// What a signal leaves of a series whose first rows were awaited.
+/// An empty series, for a job that a signal stopped while its first rows were awaited.
 class NoSeries final : public SeriesReader {
  public:
   Read next(sst::Record& /*record*/) override { return Read::end; }
@@ -77,7 +77,8 @@ class TextSeries final : public SeriesReader {
       if (!first) first = unit;
       text = cell;
     }
-    // A temperature may rest, but a constant time is an interval's label.
+    // A constant temperature is still a measure, but a constant duration such as "5 min" is a
+    // label.
     return first ? varies || (first->known && !first->is_time())
                  : alone && is_absent(cell_of(*feed_->peek(), column));
   }
@@ -144,7 +145,8 @@ class TextSeries final : public SeriesReader {
     return true;
   }
 
-  /// A label that first changes beyond the look ahead, where the time starts again, was a key.
+  /// Throws if a label turns out to be a key too late: it first changes after the rows that were
+  /// looked ahead at, and the time starts again there.
   void watch_labels(const CellRow& row) {
     const std::optional<long double> time = parse_time(header_.instant(row));
     const auto changed = std::ranges::find_if(
@@ -171,7 +173,7 @@ class TextSeries final : public SeriesReader {
   std::int64_t first_line_ = feed_->peek()->line;
   double started_ = 0;  ///< Rows that were looked ahead at count as arriving then.
   std::vector<int> chosen_;
-  std::vector<Content> contents_;  ///< Of each chosen column, as is the unit.
+  std::vector<Content> contents_;  ///< This and `units_` have an entry for each chosen column.
   std::vector<std::optional<Unit>> units_;
   std::vector<std::pair<int, std::string>> watched_;
   std::optional<long double> first_time_;

@@ -15,8 +15,9 @@ namespace qapx::io {
 
 inline constexpr std::string_view kSstWorkload = "sst";
 
-/// The ranges of the first channels' samples and scores, over runs of rows that double in length
-/// whenever there are too many, and the first alarms of all channels.
+/// Keeps the first alarms of all channels and, for the first few channels, the range of the samples
+/// and the highest score in each block of rows. The blocks double in length whenever there are too
+/// many.
 class StreamTrace {
  public:
   static constexpr std::size_t kMostChannels = 16;

@@ -30,7 +30,7 @@ std::int64_t read_count(const Table& table, const Row& row, int column, int leas
   return static_cast<std::int64_t>(value);
 }
 
-/// A cost without one, such as "-" or "infeasible", is left out.
+/// A cost without a digit, such as "-" or "infeasible", is left out.
 bool has_digit(std::string_view cell) { return cell.find_first_of("0123456789") != cell.npos; }
 
 std::vector<LoggedJob> read_times(const std::filesystem::path& path, const RunColumns& wanted) {

@@ -35,7 +35,8 @@ std::string take_masked_row(std::string_view& text) {
 bool semicolons_are_text(const std::vector<std::string>& rows) {
   const auto commas = std::ranges::count(rows.front(), ',');
   RowSplitter splitter(';');
-  // As in "39,1.5,7;8", where neither a number nor prose explains the commas.
+  // Whether a cell between semicolons has all the row's commas, as in "39,1.5,7;8", and is neither
+  // a number nor prose.
   const auto is_whole_row = [&](std::string_view cell) {
     return commas > 1 && std::ranges::count(cell, ',') == commas && cell.find(", ") == kNone &&
            !is_numeral(cell);
@@ -73,7 +74,8 @@ char detect_separator(std::string_view text) {
   for (const char separator : kSeparators) {
     const auto is_divided = [&](const std::string& row) { return row.find(separator) != kNone; };
     const auto divided = std::ranges::count_if(sample, is_divided);
-    // The last row has a veto, so that a title full of spaces cannot outvote a short table.
+    // Blanks must divide the last row too, so that a title full of spaces cannot outvote a short
+    // table.
     if (divided > 0 && 2 * divided >= std::ssize(sample) &&
         (separator != kBlanks || is_divided(sample.back()))) {
       return separator == ';' && semicolons_are_text(sample) ? ',' : separator;

@@ -22,7 +22,7 @@ inline constexpr std::size_t kMostTitleRows = 20;
 std::optional<char> declared_separator(std::string_view line);
 
 /// The first of tab, semicolon, comma and kBlanks that divides at least half of the first lines.
-/// Semicolons yield to commas that divide all of them evenly, from a header without any.
+/// Commas win over semicolons if every line has equally many and the header has no semicolon.
 char detect_separator(std::string_view text);
 
 /// "# text" is a comment, but "#1,#2,5" is a row whose labels start with '#'.

@@ -1,4 +1,4 @@
-// Scanning text a word at a time.
+// Scanning text eight bytes at a time, in one 64-bit integer.
 #pragma once
 
 #include <bit>
@@ -7,10 +7,10 @@
 
 namespace qapx::io {
 
-/// Times a byte, gives it eight times.
+/// Multiplying a byte by this constant repeats it in all eight bytes of a word.
 inline constexpr std::uint64_t kEveryByte = 0x0101010101010101;
 
-/// Eight bytes, the first in the lowest bits.
+/// Loads eight bytes as a little-endian word, so that the first is in the lowest bits.
 inline std::uint64_t load_eight(const char* at) {
   std::uint64_t bytes = 0;
   std::memcpy(&bytes, at, sizeof bytes);
@@ -21,7 +21,7 @@ inline std::uint64_t load_eight(const char* at) {
 template <class... Chars>
 const char* find_any(const char* at, const char* end, Chars... wanted) {
   for (; end - at >= 8; at += 8) {
-    // The lowest bit that is set lies in the first byte that equals `c`.
+    // In the result, the lowest set bit lies in the first byte that equals `c`.
     const auto equal = [bytes = load_eight(at)](unsigned char c) {
       const std::uint64_t difference = bytes ^ (c * kEveryByte);
       return (difference - kEveryByte) & ~difference & 0x80 * kEveryByte;

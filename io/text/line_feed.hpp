@@ -14,7 +14,7 @@ namespace detail {
 class TextDecoder;
 }
 
-/// A reader waits so long for a line before it lets its caller look for signals.
+/// How long a reader waits for a line before it lets its caller check for signals.
 inline constexpr double kPatienceSeconds = 0.1;
 
 struct NumberedLine {
@@ -25,7 +25,7 @@ struct NumberedLine {
 /// The lines of a file, gzipped or not, or those of a pipe as soon as they are whole, in UTF-8.
 class LineFeed {
  public:
-  /// A line may have `longest` bytes.
+  /// A line may be at most `longest` bytes long.
   LineFeed(const std::filesystem::path& path, std::size_t longest);
   LineFeed(const LineFeed&) = delete;
   LineFeed& operator=(const LineFeed&) = delete;

@@ -13,7 +13,8 @@
 
 namespace qapx::io {
 
-/// It copies only the cells that differ from their text, such as those with a doubled quote.
+/// Splits rows into cells, which are views of the text. Only a cell that differs from its text is
+/// copied, such as one with a doubled quote.
 class RowSplitter {
  public:
   /// Cells `as_written` include the blank ones at a row's end, and a lone space stays a space.
@@ -54,8 +55,8 @@ class RowSplitter {
     return true;
   }
 
-  /// Unquoted and trimmed, and the last is not empty. They last until the next `take`, and no
-  /// longer than the text.
+  /// The cells, unquoted and trimmed, without empty ones at the end. They are valid until the next
+  /// `take`, and only while the text is.
   [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
 
  private:
@@ -96,8 +97,8 @@ class RowSplitter {
   bool by_runs_;
   bool as_written_;
   char separator_;
-  char tab_;    ///< These two part cells too,
-  char comma_;  ///< or else equal `separator_`.
+  char tab_;    ///< A tab if tabs also separate cells, and else `separator_`.
+  char comma_;  ///< A comma if commas also separate cells, and else `separator_`.
   std::vector<std::string_view> cells_;
   std::forward_list<std::string> copies_;
 };

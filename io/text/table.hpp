@@ -63,12 +63,12 @@ class Table {
   [[nodiscard]] std::size_t line(std::size_t index) const { return rows_.at(index).line; }
   /// The lines that hold nothing but separators.
   [[nodiscard]] std::span<const std::size_t> blank_lines() const { return blank_lines_; }
-  /// It splits rows into their cells as written, from the first column on.
+  /// A splitter that gives a row's cells as they are written, including the margin.
   [[nodiscard]] RowSplitter splitter() const;
   std::span<const std::string_view> split(std::size_t index, RowSplitter& splitter) const;
   [[nodiscard]] int written_width(std::size_t index) const;
 
-  /// The cell, or " " if it was written as a space: a key of a keyboard is such a label.
+  /// The cell, or " " if it was written as a single space. That is a label in keyboard layouts.
   [[nodiscard]] std::string_view label(const Row& row, int column) const;
 
   /// The index of the first row below any title, for tables whose header has no fixed names.

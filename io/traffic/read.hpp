@@ -42,7 +42,7 @@ struct NamedDemand {
 
 using Caution = std::function<void(const std::string&)>;
 
-/// For a role such as "time", the name of the column that has it; or "" if none shall.
+/// Maps a role such as "time" to the name of its column, or to "" if no column shall have it.
 using ColumnChoices = std::map<std::string, std::string, std::less<>>;
 
 /// Road::b and Road::power.
@@ -64,18 +64,20 @@ struct RoadOptions {
   std::optional<BprLaw> law = {};  ///< For the links that have none.
 };
 
-/// What a departure that is a plain number counts.
+/// The unit of departure times that are plain numbers.
 struct DepartureUnit {
   double seconds = 1;
-  /// The two digits after the hours are minutes, as in 17.05 (3,600 seconds) or 1705 (36).
+  /// Whether the two digits after the hours are minutes, as in 17.05 or 1705. `seconds` is then
+  /// 3,600 for the first form and 36 for the second.
   bool clock_digits = false;
 };
 
 struct TripOptions {
   std::optional<DepartureUnit> departure_unit = {};
   ColumnChoices columns = {};
-  bool costs = false;                                ///< Whether to read the file's factors.
-  std::vector<std::string> columns_of_classes = {};  ///< No warning says that they are left out.
+  bool costs = false;  ///< Whether to read the file's factors.
+  /// Columns with other classes' trips, which are left out without a warning.
+  std::vector<std::string> columns_of_classes = {};
 };
 
 /// With nodes and links numbered from 1.

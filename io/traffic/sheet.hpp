@@ -35,7 +35,7 @@ struct Sheet {
 
   std::size_t rows = 0;
   std::vector<Field> fields = {};
-  Cells<std::vector<traffic::Point>> line = {};  ///< Of a row on a map.
+  Cells<std::vector<traffic::Point>> line = {};  ///< Each row's geometry on a map.
 };
 
 /// Whether the name ends in .geojson, or .geojson.gz.

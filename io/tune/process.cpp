@@ -44,7 +44,7 @@ int spawn(const Launch& launch, pid_t& child) {
 
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
-  sigset_t ignored;  // By qapx, which a child would inherit.
+  sigset_t ignored;  // qapx ignores these, and a child would inherit that.
   ::sigemptyset(&ignored);
   ::sigaddset(&ignored, SIGPIPE);
   ::sigaddset(&ignored, SIGXFSZ);

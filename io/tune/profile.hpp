@@ -29,6 +29,7 @@ using Profile = std::map<ProfileKey, TunedValues>;
 Profile read_profile(const std::filesystem::path& path);
 
 /// Replaces one key's values, or removes the key if there are none, and keeps all others.
+/// What another release found for the same key is replaced too.
 void update_profile(const std::filesystem::path& path, const ProfileKey& key,
                     const TunedValues& values);
 

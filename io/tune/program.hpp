@@ -74,7 +74,9 @@ class ProgramRunner {
   std::map<tune::Situation, std::string> references_;
   int local_rank_;
   std::map<std::string, std::string> gpu_variables_;
-  std::string first_unit_;  ///< Of a printed cost. Later ones get it, so that they can be averaged.
+  /// The unit of the first printed cost. Later costs are converted to it, so that they can be
+  /// averaged.
+  std::string first_unit_;
 };
 
 }  // namespace qapx::io

@@ -57,7 +57,7 @@ class Costs {
   bool relative_ = false;
 };
 
-/// Evenly spaced dots stand for too many.
+/// Keeps at most kMostDots of the points, evenly spaced.
 Series thinned(Series series) {
   const std::size_t stride = series.data.size() / kMostDots + 1;
   for (std::size_t i = 0; i * stride < series.data.size(); ++i)

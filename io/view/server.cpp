@@ -54,7 +54,7 @@ struct ViewServer::Board {
     return news ? fmt::format(R"({{{},"frame":{}}})", head, *news) : fmt::format("{{{}}}", head);
   }
 
-  /// Returns whether there is such an order.
+  /// Carries out an order from the page. Returns false if it is unknown.
   bool obey(std::string_view order) {
     if (constexpr std::string_view kOwn = "order/"; order.starts_with(kOwn))
       return keep(order.substr(kOwn.size()));
@@ -126,7 +126,7 @@ class ViewServer::Listener {
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
 
-  /// A connection that dawdles is left behind with its thread, which owns all that it uses.
+  /// If a slow connection delays the stop, the thread is detached. It owns all that it uses.
   ~Listener() {
     http_->stop();
     stops_within(200) ? thread_.join() : thread_.detach();
@@ -152,15 +152,15 @@ class ViewServer::Listener {
     return stopped_.wait_for(std::chrono::milliseconds(milliseconds)) == std::future_status::ready;
   }
 
-  /// Another name is that of a site which has pointed itself at this machine. The port may be a
-  /// tunnel's.
+  /// Whether the Host header names the loopback interface. Any other name is that of a site whose
+  /// DNS points at this machine (DNS rebinding). Any port is allowed, since it may be a tunnel's.
   static bool names_loopback(std::string_view host) {
     const std::size_t colon = host.find_last_not_of("0123456789");
     if (colon != std::string_view::npos && host[colon] == ':') host = host.substr(0, colon);
     return host == kLoopback || host == "localhost" || host == "[::1]";
   }
 
-  /// Its time does not tell how much of a guess was right.
+  /// Compares in constant time, so that the timing does not tell how much of a guess was right.
   static bool starts_with_secret(std::string_view text, std::string_view secret) {
     if (text.size() < secret.size()) return false;
     int difference = 0;
@@ -169,8 +169,9 @@ class ViewServer::Listener {
   }
 
   static void answer(Board& board, const httplib::Request& request, httplib::Response& response) {
-    // Answers go whole and plain: the library has no other switch for its Brotli, which would take
-    // a core from the job. The request itself is not const.
+    // Answers are sent whole and uncompressed, since Brotli would take a core from the job. The
+    // library has no switch for that, so the request is edited. The object behind the const
+    // reference is not const.
     auto& wishes = const_cast<httplib::Request&>(request);
     wishes.headers.erase("Accept-Encoding");
     wishes.ranges.clear();

@@ -18,7 +18,7 @@ namespace qapx::io {
 
 struct ViewSettings {
   int port = 0;         ///< 0 takes a free one.
-  bool paused = false;  ///< At the start.
+  bool paused = false;  ///< Whether the job starts paused.
   double linger = 0;    ///< Seconds for which the last frame is served.
 };
 
@@ -59,7 +59,7 @@ class ViewServer {
 
   [[nodiscard]] bool paused() const;
 
-  /// Those that have come since the last call.
+  /// The workload's own orders that have arrived since the last call.
   std::vector<ViewOrder> take_orders();
 
  private:

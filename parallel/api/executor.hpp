@@ -15,32 +15,32 @@
 namespace qapx {
 
 struct Resources {
-  std::vector<int> devices{};     ///< The GPUs of each rank. By default one, by local rank.
-  int threads = 0;                ///< Of each rank on a CPU. 0 takes its share of its cores.
+  std::vector<int> devices{};  ///< The GPUs of each rank. By default one, by local rank.
+  int threads = 0;  ///< The threads of each rank on a CPU. 0 takes the rank's share of its cores.
   std::size_t memory = SIZE_MAX;  ///< The bytes that the ranks of a host may take together.
 };
 
-/// The first one starts Kokkos, unless the caller has. Later ones cost microseconds, and copies
-/// share everything. Any thread may make a call; calls that need Kokkos then take turns.
+/// The first Executor starts Kokkos, unless the caller has done so. Later ones cost microseconds,
+/// and copies share everything. Any thread may make a call; calls that need Kokkos then take turns.
 class Executor {
  public:
-  /// This process alone. MPI is not called, and need not be started.
+  /// Runs in this process alone. MPI is not called, and need not be started.
   explicit Executor(const Resources& resources = {});
 
-  /// A duplicate of `ranks`, which must be destroyed before MPI ends. This is collective, and so is
-  /// every call that is given the executor.
+  /// Runs on a duplicate of `ranks`, so the executor must be destroyed before MPI ends. This is
+  /// collective, and so is every call that is given the executor.
   Executor(MPI_Comm ranks, const Resources& resources = {});
 
-  /// This process alone, on the caller's instance: see qapx/kokkos.hpp.
+  /// Runs in this process alone, on the caller's execution-space instance: see qapx/kokkos.hpp.
   explicit Executor(const Device& device);
 
-  /// Both must outlive it.
+  /// `ranks` and `devices` must outlive the executor.
   Executor(const parallel::Communicator& ranks, const parallel::DeviceSet& devices);
 
   [[nodiscard]] const parallel::Communicator& ranks() const { return *ranks_; }
   [[nodiscard]] const parallel::DeviceSet& devices() const { return *devices_; }
 
-  /// For a run log: a job with the members that say when and where it runs. On rank 0.
+  /// A record for the run log that says when and where the job runs. Call it on rank 0.
   [[nodiscard]] JobRecord start_job() const;
 
  private:

@@ -144,7 +144,7 @@ Result compute(const Executor& executor, std::string_view algorithm, EdgeList ed
     edges.weighted = false;
     edges.weights.clear();
   }
-  // The first device gets the list, and the others its description.
+  // The first device gets all edges. The others get empty lists with the same properties.
   std::vector<EdgeList> shares(
       executor.devices().slots().size(),
       {{}, {}, {}, {}, {}, edges.first_declared, edges.declared, edges.weighted, edges.undirected});

@@ -17,24 +17,26 @@
 
 namespace qapx::graph {
 
-/// The same on all ranks. An algorithm ignores those that it has no use for.
+/// The options must be the same on all ranks. An algorithm ignores those that it has no use for.
 struct Options {
   std::vector<Id> sources{};                 ///< Each gets a column, except in `betweenness`.
-  std::vector<std::string> source_labels{};  ///< More of them, for a graph that has labels.
-  std::int64_t random_sources = 0;           ///< And so many that have an outgoing edge.
+  std::vector<std::string> source_labels{};  ///< Further sources, by label.
+  /// The number of further sources to draw from the vertices with an outgoing edge.
+  std::int64_t random_sources = 0;
   double damping = 0.85;
-  /// Of the L1 change: by default 1e-9, or 1e-6 in single precision.
+  /// The L1 change at which to stop: by default 1e-9, or 1e-6 in single precision.
   std::optional<double> tolerance{};
-  /// Exactly so many, or with a tolerance at most so many (10,000). With neither, `cdlp` makes 10.
+  /// The exact number of iterations or, with a tolerance, their limit (10,000 by default). With
+  /// neither, `cdlp` makes 10.
   std::optional<std::int64_t> iterations{};
   bool single_precision = false;
-  int sketches = 0;  ///< Of `diameter`, for each vertex; 0 fits them to the graph's size.
+  int sketches = 0;  ///< The sketches per vertex in `diameter`. 0 fits them to the graph's size.
   std::uint64_t seed = 1;
-  /// On rank 0 after each iteration. An exception stops the job, and then leaves the call there.
+  /// Called on rank 0 after each iteration. An exception stops the job, and is then rethrown there.
   std::function<void(std::int64_t iterations, double residual)> progress{};
-  /// Asked on every rank after each iteration. A yes ends the job with values that are not final.
+  /// Called on every rank after each iteration. True ends the job with values that are not final.
   std::function<bool()> stop{};
-  double resolution = 1;  ///< Of `louvain`. More gives smaller communities.
+  double resolution = 1;  ///< For `louvain`. A higher value gives smaller communities.
 };
 
 /// How a run ended.
@@ -50,12 +52,12 @@ struct Convergence {
 
 /// It has a row for each vertex, by rising id or label. Only rank 0 gets it.
 struct Result : Convergence {
-  std::vector<Id> vertices;          ///< Empty if the graph has labels,
-  std::vector<std::string> labels;   ///< and then these name the rows.
+  std::vector<Id> vertices;          ///< The id of each row, if the graph has no labels.
+  std::vector<std::string> labels;   ///< The label of each row, if it has.
   std::vector<std::string> columns;  ///< The sources, or else the algorithm's names for them.
   std::vector<double> values;        ///< Row by row; infinite where no path leads.
-  /// In the place of values, components and communities give each row the vertex that names its
-  /// group.
+  /// Components and communities have no `values`. Instead, each row has the vertex that stands for
+  /// its group.
   std::vector<Id> groups;
   std::vector<std::string> group_labels;
   parallel::GraphSummary summary;
@@ -66,7 +68,7 @@ struct Result : Convergence {
 /// One of `algorithms()`. Throws InputError if there is none of that name.
 const Algorithm& find_algorithm(std::string_view name);
 
-/// The checked options, with their defaults.
+/// Checks the options, and fills in their defaults.
 parallel::GraphJob make_job(const Algorithm& algorithm, const Options& options);
 
 /// Each rank gives any share of the edges. The algorithms that can use weights do, if there are
@@ -79,9 +81,9 @@ inline Result compute(std::string_view algorithm, EdgeList edges, const Options&
   return compute(Executor(), algorithm, std::move(edges), options);
 }
 
-/// For a result that is too large to hold, and for jobs with updates or checkpoints: `shares` has
-/// a list for each of this rank's devices, and all comes through the callbacks. Returns whether the
-/// job was stopped.
+/// The form for a result that is too large to hold, and for jobs with updates or checkpoints.
+/// `shares` has an edge list for each of this rank's devices, and the results go to the callbacks.
+/// Returns whether the job was stopped.
 bool compute(const Executor& executor, const parallel::GraphJob& job, std::vector<EdgeList> shares,
              parallel::GraphCallbacks callbacks);
 

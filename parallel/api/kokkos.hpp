@@ -18,8 +18,8 @@
 
 namespace qapx::kokkos {
 
-/// Any call of the library can run on `space` through this. Keep it for many calls, and destroy it
-/// before Kokkos ends.
+/// An executor with which any call of the library runs on `space`. Keep it for many calls, and
+/// destroy it before Kokkos ends.
 inline Executor executor(const Space& space) { return Executor(Device::adopt({space})); }
 
 namespace detail {
@@ -32,7 +32,7 @@ inline const Device& device_of(const Executor& executor) {
   return executor.devices().slots().front().device;
 }
 
-/// The memory of a View that has no gaps, and whose rows are whole.
+/// The memory of a View, which must be contiguous and row-major.
 template <class T, class View>
 std::span<T> span_of(const View& view, const char* name) {
   using Value = typename View::value_type;
@@ -139,8 +139,9 @@ struct Edges : parallel::detail::DeviceEdges {
   }
 };
 
-/// Runs a graph algorithm on edges where they lie. `values` has a row for each vertex, in any
-/// layout, and a column for each of the algorithm's: for each source, or two for `hits`.
+/// Runs a graph algorithm on edges in the caller's Views. `values` may have any layout. It has a
+/// row for each vertex, and a column for each column of the result: one for each source, or two for
+/// `hits`.
 template <class Values>
 graph::Convergence compute(const Executor& executor, std::string_view algorithm, const Edges& edges,
                            const Values& values, const graph::Options& options = {}) {

@@ -26,18 +26,18 @@ struct GraphPair {
   std::vector<std::string> b_labels{};
 };
 
-/// How far a vertex's edges bear out its match.
+/// How well a vertex's edges support its match.
 struct Support {
-  int edges = 0;       ///< Its own, in and out.
+  int edges = 0;       ///< The vertex's incoming and outgoing edges.
   int matched = 0;     ///< Those whose image is an edge.
   double overlap = 0;  ///< Their part of the overlap.
 };
 
 struct Matching {
-  std::vector<int> partners;     ///< Of each vertex of `a`, or kNobody.
-  std::vector<Support> support;  ///< Likewise.
+  std::vector<int> partners;     ///< For each vertex of `a`, its partner in `b`, or kNobody.
+  std::vector<Support> support;  ///< For each vertex of `a`.
   Number overlap;
-  std::int64_t edges = 0;  ///< Of `a`.
+  std::int64_t edges = 0;  ///< The number of edges of `a`.
   std::int64_t matched_edges = 0;
   Result search;  ///< Its cost is the score.
 };
@@ -46,10 +46,11 @@ struct Matching {
 /// each vertex of `a` that has to stay single. Throws InputError if the pair is inconsistent.
 SparseInstance to_instance(const GraphPair& pair);
 
-/// An assignment of that instance for Options::start, with those of `pairs` that it allows.
+/// An assignment of `to_instance`'s QAP, for Options::start. It keeps those of `pairs` that the
+/// instance allows.
 Assignment complete_matching(const SparseInstance& instance, std::span<const Pairing> pairs);
 
-/// What an assignment of that instance means for the graphs. It leaves `search` empty.
+/// Translates an assignment of `to_instance`'s QAP into a matching. It leaves `search` empty.
 Matching read_matching(const GraphPair& pair, const Assignment& assignment);
 
 /// Matches rank 0's pair. All ranks get the result.

@@ -97,7 +97,8 @@ double bound_seconds(const Options& options) {
   return has_limit(options) ? std::min(5.0, options.time_limit.value_or(kNoTimeLimit) / 20) : 0.5;
 }
 
-/// The best of the starts that there are. Frank-Wolfe's time comes off the spec's.
+/// The best of the available starts. The time that Frank-Wolfe takes is deducted from `spec`'s
+/// limit.
 Permutation choose_start(const Formulation& formulation, const Options& options, RunSpec& spec,
                          Call& call) {
   if (options.resume != nullptr) return options.resume->start;
@@ -139,7 +140,8 @@ parallel::SolverSetup agreed_setup(const Communicator& ranks, const Options& opt
 Result conclude(const Communicator& ranks, Result result, const Call& call, const Stopwatch& work) {
   result.seconds = work.seconds();
   const auto share = [&](auto&... values) { (ranks.broadcast(values), ...); };
-  Plan plan = result;  // A copy, as later members may lie in its padding.
+  // A copy, since Result's own members may lie in the tail padding of its base.
+  Plan plan = result;
   share(plan, result.cost, result.reached_target, result.proven_optimal, result.gap_percent,
         result.stopped, result.iterations, result.evaluations, result.seconds, result.vote_seconds,
         result.proof, result.found_seconds, result.searches_at_best);
@@ -162,7 +164,7 @@ bool takes_portfolio(const Formulation& formulation, const Options& options) {
   if (options.resume != nullptr) return options.resume->algorithm == Algorithm::portfolio;
   if (options.algorithm || !options.members.empty()) return detail::allow_portfolio(options);
   if (!detail::allow_portfolio(options) || !detail::prefers_portfolio(formulation)) return false;
-  // Iterations, and more searches than that, are meant for the dense searches.
+  // A user who gives iterations, or more than kMostSearches searches, means the dense searches.
   if (!options.iterations && options.searches <= kMostSearches) return true;
   if (options.on.note) {
     options.on.note(fmt::format(
@@ -194,7 +196,8 @@ Result solve_as_sparse(const Executor& executor, const Formulation* formulation,
   return detail::solve_by_portfolio(executor, std::move(input), options, call, work);
 }
 
-/// Small problems are the dense searches' own, which also prove the smallest optimal.
+/// Whether to solve a sparse instance in dense form. Small problems go to the dense searches, which
+/// also prove the smallest ones optimal.
 bool needs_dense_form(const SparseInstance& instance, const Options& options) {
   if (detail::insists_on_proof(options) || options.top > 0) return true;
   if (options.resume != nullptr) return options.resume->algorithm != Algorithm::portfolio;

@@ -44,14 +44,15 @@ struct MemberRecord {
   std::optional<Number> cost;  ///< The best that it found, if any.
 };
 
-/// How far branch and bound has come, with all earlier jobs of a resumed proof.
+/// How far branch and bound has come. A resumed proof counts all its earlier jobs too.
 struct ProofProgress {
   Number bound;
   std::int64_t nodes = 0;
-  std::int64_t dnn_nodes = 0;  ///< Those of them that took the DNN bound.
+  std::int64_t dnn_nodes = 0;  ///< The nodes for which the DNN bound was computed.
   std::int64_t dnn_iterations = 0;
   std::int64_t open_nodes = 0;
-  /// Whether a sample has reached the bottom of the tree. Until then the rest is too low.
+  /// Whether a sample has reached the bottom of the tree. Until then, the three estimates below are
+  /// too low.
   bool is_sampled = false;
   double seconds_left = 0;  ///< On this job's devices.
   double device_hours = 0;  ///< Of the whole proof, on one GPU or one core.
@@ -61,18 +62,20 @@ struct ProofProgress {
 struct Alternative {
   Number cost;
   Assignment assignment;
-  /// Whether it and all before it are proved to be the best that are far enough apart.
+  /// Whether this layout and all before it are proved to be the best ones that differ by at least
+  /// Options::apart.
   bool proven = false;
 };
 
 struct Result : Plan {
   Number cost;
   Assignment assignment;        ///< The location of each facility.
-  bool reached_target = false;  ///< Or, without a target, the bound.
+  bool reached_target = false;  ///< Whether the target was reached, or without a target the bound.
   bool proven_optimal = false;
   std::optional<double> gap_percent;  ///< From the best-known cost.
-  /// Of the best run: target, optimal, stalled, iterations, time_limit, signal for a `stop`, or
-  /// rounding at an optimum of entries that were rounded too much for it to be the instance's.
+  /// Why the best run ended: "target", "optimal", "stalled", "iterations", "time_limit", "signal"
+  /// (for `stop`) or "rounding". The last means that the optimum of the rounded entries was found,
+  /// but that they were rounded too much to prove it optimal for the instance.
   std::string stop_reason;
   bool stopped = false;          ///< Whether `stop` ended the job.
   std::int64_t iterations = 0;   ///< Of the best run, as in RunRecord.
@@ -84,11 +87,12 @@ struct Result : Plan {
   std::vector<double> stop_latencies;
   std::vector<MemberRecord> members{};  ///< If the portfolio ran.
   std::vector<DepthTally> proof_depths{};
-  std::optional<ProofProgress>
-      proof{};               ///< If one was attempted. This is on all ranks, as is the rest.
-  double found_seconds = 0;  ///< When the best run found its answer.
-  std::int64_t searches_at_best = 0;        ///< Those of that run's searches that reached its cost.
-  std::vector<Alternative> alternatives{};  ///< With `top`: best first, so the answer leads.
+  /// Set if a proof was attempted. This and the members below are on all ranks.
+  std::optional<ProofProgress> proof{};
+  double found_seconds = 0;           ///< When the best run found its answer.
+  std::int64_t searches_at_best = 0;  ///< The searches of the best run that reached its cost.
+  /// With `top`: the layouts from the best on, the answer first.
+  std::vector<Alternative> alternatives{};
 };
 
 struct Progress {
@@ -100,12 +104,13 @@ struct Progress {
 };
 
 /// All are called on rank 0's calling thread. An exception from `progress` or `checkpoint` stops
-/// the job, and then leaves `solve` there. One from the others leaves it on all ranks.
+/// the job, and `solve` then rethrows it on rank 0. After an exception from the others, `solve`
+/// throws on all ranks.
 struct Callbacks {
   /// After each improvement, and ten times a second.
   std::function<void(const Progress&)> progress{};
   std::function<void(const Plan&)> started{};
-  /// The result so far, and the run's whole records for a log, whose permutations count from 1.
+  /// Gets the result so far, and the run's full records for a log. Their permutations count from 1.
   std::function<void(const Result&, std::span<const RunRecord>)> run_ended{};
   /// At the checkpoint interval, and when the run ends.
   std::function<void(const Snapshot&)> checkpoint{};
@@ -124,19 +129,20 @@ struct Tuning {
 /// The options are the same on all ranks, but only rank 0's starts, `resume` and `seed` are read.
 struct Options {
   std::optional<double> time_limit{};        ///< Seconds a run; infinity for no end.
-  std::optional<std::int64_t> iterations{};  ///< Of each search.
+  std::optional<std::int64_t> iterations{};  ///< The iterations of each search.
   double effort = 1;                         ///< A factor on the length of a run that has neither.
   std::optional<Number> target{};
-  std::optional<double>
-      gap{};  ///< A target in percent from the best-known cost, or else the bound.
+  /// A target, in percent from the best-known cost or else from the bound.
+  std::optional<double> gap{};
   bool stop_at_best_known = true;
   std::optional<std::uint64_t> seed{};  ///< Random by default.
   std::optional<Algorithm> algorithm{};
   Overrides parameters{};
   std::int64_t searches = 0;  ///< Over the whole job; 0 fills the devices.
   std::int64_t runs = 1;
-  bool sample = false;  ///< Each search goes on to its own hit, and counts as a run.
-  Assignment start{};   ///< The answer is never worse.
+  /// Each search runs until it reaches the target itself, and counts as a run.
+  bool sample = false;
+  Assignment start{};                       ///< A first layout. The answer is never worse than it.
   std::optional<FrankWolfe> frank_wolfe{};  ///< Another start, found in half the time or less.
   std::optional<double> bound_time{};       ///< Seconds that the bound may take; 0 skips it.
   std::optional<double> migration_interval{};
@@ -144,7 +150,7 @@ struct Options {
   const Snapshot* resume = nullptr;  ///< It decides the seed, the algorithm and its parameters.
   Tuning tuning{};
   Callbacks on{};
-  /// Asked on every rank about once a millisecond. A yes ends the job with its best so far.
+  /// Called on every rank about once a millisecond. True ends the job with its best answer so far.
   std::function<bool()> stop{};
   /// The members that the portfolio may use, by name. By default all that suit the problem.
   std::vector<std::string> members{};
@@ -152,10 +158,11 @@ struct Options {
   /// shape the search for the first answer. To `resume` a proof's checkpoint implies it.
   bool exact = false;
   std::optional<std::size_t> proof_memory{};  ///< Bytes of host memory for each rank's open nodes.
-  /// Asks for so many of the best layouts, up to kMostAlternatives. The first gets half the time.
+  /// How many of the best layouts to find, up to kMostAlternatives. The first gets half the time.
   int top = 0;
   int apart = 1;  ///< The least number of facilities in which any two of them differ.
-  /// A `sample` of which a twentieth has reached the target at `time_limit` may go on until then.
+  /// If a twentieth of a `sample`'s searches have reached the target at `time_limit`, the sample
+  /// may go on until this many seconds have passed.
   double longest_sample = 0;
 };
 
@@ -176,7 +183,7 @@ inline Result solve(const Instance& instance, const Options& options = {}) {
 void describe(JobRecord& job, const Formulation& formulation, const Options& options,
               const Plan& plan);
 
-/// Only how it was solved, which takes no pass over the instance.
+/// Adds only how it was solved, which needs no pass over the instance.
 void describe(JobRecord& job, const Options& options, const Plan& plan);
 
 /// Solves rank 0's sparse instance, by the portfolio. Any other `algorithm`, its parameters,
@@ -231,8 +238,9 @@ struct BoundResult {
   std::optional<Certificate> certificate;
 };
 
-/// A cost that no solution of rank 0's instance can beat, whenever it is stopped. Only that rank's
-/// first device works, and only its options are read. All ranks get the result.
+/// Finds a cost that no solution of rank 0's instance can beat. The bound is valid whenever it is
+/// stopped. Only rank 0's options are read, and only its first device works. All ranks get the
+/// result.
 BoundResult bound(const Executor& executor, const Instance& instance,
                   const BoundOptions& options = {});
 
@@ -244,10 +252,11 @@ inline BoundResult bound(const Instance& instance, const BoundOptions& options =
 }
 
 struct BatchOptions {
-  /// Of each search. By default they follow the size, unless there is a time limit.
+  /// The iterations of each search. By default they depend on the size, unless there is a time
+  /// limit.
   std::optional<std::int64_t> iterations{};
   std::optional<double> time_limit{};  ///< Of the whole batch, which its problems share evenly.
-  int searches = 0;  ///< Of each problem; by default 1 on a CPU, and more on a GPU.
+  int searches = 0;  ///< Searches per problem: by default 1 on a CPU, and more on a GPU.
   std::optional<std::uint64_t> seed{};
   std::function<bool()> stop{};  ///< Problems that have not begun then get no assignment.
 };

@@ -1,5 +1,5 @@
-// Each rank takes a run of the problems, and its workers take them a chunk at a time: a GPU as many
-// as it holds, and a core one.
+// Each rank takes a contiguous range of the problems, and its workers take them in chunks: a GPU as
+// many as fit its memory, and a core one at a time.
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -53,7 +53,8 @@ class BatchJob {
       workers_ = std::max(slot.threads * slots, slot.device.traits().units);
     }
     workers_ = static_cast<int>(std::min<std::size_t>(workers_, end_ - first_));
-    // The calling thread is a worker too. It alone can ask `stop`, so it does until all have ended.
+    // The calling thread is a worker too. Only it may call `stop`, so it goes on polling until all
+    // workers have ended.
     std::vector<std::future<void>> others;
     for (int worker = 1; worker < workers_; ++worker) {
       others.push_back(std::async(std::launch::async, &BatchJob::work, this, worker));
@@ -74,7 +75,8 @@ class BatchJob {
 
     Item(Instance instance, const BatchOptions& options)
         : formulation(std::move(instance)), model(formulation.problem()) {
-      // A search of the default length misses the optimum far more often than rounding moves it.
+      // Coarser rounding does no harm here: a search of the default length misses the optimum far
+      // more often than rounding moves it.
       if (!formulation.exact() && !options.iterations && !options.time_limit)
         detail::coarsen(model);
     }
@@ -202,7 +204,7 @@ class BatchJob {
   Stopwatch clock_;
 };
 
-/// Gives every rank the problems of all.
+/// Gives every rank the results of all ranks.
 void join_results(const parallel::Communicator& ranks, BatchResult& result) {
   const auto join = [&](auto& values) {
     values = ranks.gather(values);

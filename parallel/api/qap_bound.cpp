@@ -56,7 +56,7 @@ class Bounding {
     const std::optional<std::string> obstacle =
         detail::dnn_obstacle(devices_, root_.size(), options_.time_limit);
     if (!obstacle) root_.orient(detail::find_orientation(root_.problem()));
-    // The first bound is owed whatever the time limit.
+    // The first, cheap bound is computed however short the time limit is.
     std::optional<Certificate> first =
         detail::cheap_bound(root_, options_.time_limit, [this] { return lookout_.is_stopped(); });
     if (!first) return without_bound();

@@ -20,7 +20,7 @@ struct Options {
   std::vector<int> windows{};  ///< A stream gets a channel for each. By default one is suggested.
   std::map<int, std::vector<int>> stream_windows{};  ///< For the streams that have their own.
   Choices choices{};
-  double threshold = kUsualDeviations;  ///< Of kind `sst`, in deviations above the usual score.
+  double threshold = kUsualDeviations;  ///< For kind `sst`: deviations above the usual score.
   std::function<bool()> stop{};         ///< Asked before each batch of rows.
   /// By default all kinds are reported, or the score's alone if `threshold` was changed.
   std::optional<Detection> detection{};
@@ -35,7 +35,7 @@ struct Result {
   std::int64_t missing_values = 0;
   bool stopped = false;  ///< The scores then end early.
   double seconds = 0;
-  std::vector<double> periods{};  ///< Of each stream's season at the end, in rows, or 0.
+  std::vector<double> periods{};  ///< Each stream's period at the end, in rows, or 0.
 };
 
 /// `samples` are row by row, with a column for each stream. One that is not finite repeats the
@@ -58,14 +58,14 @@ std::vector<std::vector<std::int64_t>> segment(const Executor& executor,
 std::vector<Channel> choose_channels(const Options& options, int streams,
                                      const std::function<Suggestion()>& suggest);
 
-/// Rows that are still arriving, and where their scores go. All but `between_batches` count on
-/// rank 0 alone.
+/// A source of rows that are still arriving, and the receiver of their scores. Only
+/// `between_batches` is used on ranks other than 0.
 struct Stream {
-  /// Once, with the most rows that a batch may have.
+  /// Called once at the start, with the most rows that a batch may have.
   std::function<void(int batch_rows)> open;
-  /// The next batch, which may be empty after so many seconds. It must not throw.
+  /// Returns the next batch, or an empty one if no row came within `seconds`. It must not throw.
   std::function<Rows(double seconds)> take;
-  /// As in Result. It must not throw.
+  /// Takes a batch and its scores, laid out as in Result. It must not throw.
   std::function<void(const Rows&, std::vector<double>& scores)> deliver;
   /// Whether NaN means that a stream has no sample in a row. It is then scored on its own samples.
   bool sparse = false;

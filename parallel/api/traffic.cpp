@@ -10,14 +10,14 @@ namespace {
 
 using parallel::detail::require_option;
 
-/// Rank 0's `value` itself there, and elsewhere `copy` with the same content.
+/// Returns the object to broadcast with: `value` itself on rank 0, and `copy` on the other ranks.
 template <class T>
 T& own_or_copy(const parallel::Communicator& ranks, const T& value, T& copy) {
   // A broadcast changes nothing on the rank that it comes from.
   return ranks.is_root() ? const_cast<T&>(value) : copy;
 }
 
-/// `context` is what the scenario's `validate` takes beside it.
+/// Gives all ranks the scenario of rank 0. `context` is the second argument of its `validate`.
 template <class Kind, class Context>
 const Kind& share_scenario(const Executor& executor, const Kind& scenario, const Context& context,
                            Kind& copy) {

@@ -14,14 +14,16 @@ namespace qapx::traffic {
 struct RouteOptions {
   PlanSettings planning{};
   bool paths = false;  ///< Whether the result has each route's links.
-  /// On rank 0, with the share that is done. An exception stops the job, and then leaves the call.
+  /// Called on rank 0 with the share that is done. An exception stops the job, and is then
+  /// rethrown.
   std::function<void(double done)> progress{};
   std::function<bool()> stop{};  ///< Asked on every rank.
 };
 
 struct SimulationOptions {
   PlanSettings planning{};
-  /// On rank 0 before each stretch of steps. An exception stops the job, and then leaves the call.
+  /// Called on rank 0 before each stretch of steps. An exception stops the job, and is then
+  /// rethrown.
   std::function<void(const Census&)> progress{};
   /// These two steer a live view, as in parallel::SimulationCallbacks.
   std::function<parallel::Directions(const Census&)> direct{};
@@ -31,14 +33,14 @@ struct SimulationOptions {
 
 struct AssignOptions {
   EquilibriumSettings settings{};
-  /// The bushes of an earlier result, or null. They speed up a like scenario on the same links.
+  /// The bushes of an earlier result, or null. They speed up a similar scenario on the same links.
   const Bushes* start = nullptr;
-  /// On rank 0 after each iteration. An exception stops the job, and then leaves the call.
+  /// Called on rank 0 after each iteration. An exception stops the job, and is then rethrown.
   std::function<void(const Convergence&)> progress{};
   std::function<bool()> stop{};  ///< Asked on every rank.
 };
 
-/// An exception from a callback stops the job, and then leaves the call.
+/// An exception from a callback stops the job, and is then rethrown.
 struct LearningOptions {
   LearningSettings settings{};
   PlanSettings planning{};
@@ -51,12 +53,12 @@ struct LearningOptions {
   std::function<bool()> stop{};  ///< Asked on every rank.
 };
 
-/// Over the flows that have had their turn.
+/// Totals over the flows whose routes were searched for: all of them, unless the job was stopped.
 struct RouteTotals {
   static RouteTotals of(const Demand& demand, const Assignment& assignment);
 
   double cost = 0;    ///< The sum of trips times the cost of their route.
-  double routed = 0;  ///< Trips, as is the next.
+  double routed = 0;  ///< The trips that have a route.
   double unroutable = 0;
 };
 

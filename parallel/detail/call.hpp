@@ -13,16 +13,17 @@
 
 namespace qapx::parallel::detail {
 
-/// A profiling region, a turn at Kokkos, and a shield between the caller's callbacks and the
-/// collectives: an exception stops the job on all ranks, and is thrown again by `finish`.
+/// Opens a profiling region, holds the lock on Kokkos, and keeps the caller's callbacks from
+/// breaking a collective: an exception stops the job on all ranks, and is rethrown by `finish`.
 class Call {
  public:
-  /// Waits for its turn if it `needs_kokkos`. A process alone gives up if `stop` says so meanwhile,
-  /// and throws std::system_error.
+  /// Waits for the lock if the call `needs_kokkos`. A process without other ranks throws
+  /// std::system_error if `stop` returns true during that wait.
   Call(const Executor& executor, const char* label, const std::function<bool()>& stop,
        bool needs_kokkos = true);
 
-  /// Any thread may ask. The caller's `stop` hears only from the caller's thread.
+  /// Whether the job should stop. Any thread may ask, but `stop` is called only on the caller's
+  /// thread.
   bool stopped();
 
   /// Calls one of the caller's callbacks, unless it is empty or one has thrown.
@@ -51,7 +52,8 @@ class Call {
   std::optional<Region> region_;
 };
 
-/// On a Serial Kokkos the QAP searches run on Device::one_core.
+/// With a Serial Kokkos, the QAP searches run on Device::one_core and need no lock, unless a
+/// profiling tool is listening.
 inline bool searches_need_kokkos() { return backend() != "Serial" || Region::observed(); }
 
 /// Throws InputError unless `holds`, saying what the option should be.

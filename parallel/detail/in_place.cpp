@@ -18,7 +18,8 @@ const DeviceSlot& only_slot(const Executor& executor) {
   return executor.devices().slots().front();
 }
 
-/// The construction of a graph only reads its edges.
+/// Wraps the caller's memory. Casting const away is safe, since building a graph only reads its
+/// edges.
 template <class T>
 Buffer<T> borrowed(const Device& device, std::span<const T> values) {
   return Buffer<T>::borrow(device, const_cast<T*>(values.data()), values.size());
@@ -89,7 +90,8 @@ void score_in_place(const Executor& executor, std::span<const double> samples, s
   const std::int64_t most = std::min<std::int64_t>(rows, batch_rows(device.traits(), 1, channels));
   sst::TeamQueue queue(device, static_cast<int>(most) * width);
   for (std::int64_t row = unfilled; row < rows; row += most) {
-    // A ring whose mask has all bits set is the whole array.
+    // The scorer indexes a ring buffer through a mask. With all bits set (-1), it never wraps
+    // around.
     const sst::Batch batch{settings,
                            samples.data(),
                            -1,

@@ -47,7 +47,7 @@ SharedBuffers::SharedBuffers(const Communicator& ranks, int slots, const Device&
   // Containers often have only 64 MiB of shared memory.
   constexpr std::size_t kNodeBytes = std::size_t{32} << 20;
   constexpr std::size_t kMostBytesEach = std::size_t{4} << 20;
-  // Each half of a buffer costs a fence and a handshake, which short ones do not repay.
+  // Sending half a buffer costs a fence and a handshake, which does not pay for smaller buffers.
   constexpr std::size_t kLeastBytesEach = std::size_t{128} << 10;
   const Communicator node = ranks.node();
   node_ranks_ = node.all_gather(ranks.rank());

@@ -23,7 +23,7 @@ class SharedBuffers {
 
  private:
   int slots_;
-  std::vector<int> node_ranks_;  ///< Rising.
+  std::vector<int> node_ranks_;  ///< In ascending order.
   std::size_t bytes_each_ = 0;
   std::shared_ptr<void> memory_;
   std::shared_ptr<void> pinned_;

@@ -15,7 +15,8 @@ constexpr std::size_t kNoTask = SIZE_MAX;
 struct Parcel {
   std::size_t task = kNoTask;
   std::string bytes{};
-  bool signalled = false;  ///< The vote may tell of that too late to withhold the next task.
+  /// The stop vote may report a signal too late to withhold the next task.
+  bool signalled = false;
 };
 
 class Farm {
@@ -138,7 +139,7 @@ class Farm {
   std::vector<std::vector<int>> teams_;
   std::optional<int> own_team_;
   bool signalled_ = false;
-  // These count on rank 0 alone.
+  // These are used on rank 0 alone.
   std::size_t next_ = 0;
   std::size_t waiting_ = 0;                  ///< Other teams that have a task.
   std::deque<std::pair<int, Parcel>> done_;  ///< With the first rank of the team that did it.

@@ -13,8 +13,9 @@ struct Tasks {
   std::size_t count = 0;
   /// On rank 0: what the task's team needs to know.
   std::function<std::string(std::size_t task)> input;
-  /// On all ranks of a team, whose first alone gets the input and gives the output. It must ask
-  /// `stop` often and on this thread, since that is when rank 0 serves the others.
+  /// Runs on all ranks of a team. Only the team's first rank gets the input and returns the output.
+  /// It must call `stop` often and on this thread, since that is when rank 0 serves the other
+  /// teams.
   std::function<std::string(const Executor& team, std::size_t task, const std::string& input,
                             const std::function<bool()>& stop)>
       work;

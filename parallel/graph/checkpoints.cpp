@@ -15,7 +15,8 @@ namespace {
 using detail::pass_values;
 using Yields = graph::Algorithm::Yields;
 
-constexpr std::size_t kCheckpointPiece = std::size_t{1} << 16;  ///< Values.
+/// The number of values in a piece.
+constexpr std::size_t kCheckpointPiece = std::size_t{1} << 16;
 
 /// Moves columns between the parts' own vertices and the store on part 0, a piece at a time.
 class Hub {

@@ -33,7 +33,7 @@ std::vector<Id> named_sources(Peers& peers, const Names& names, const std::vecto
   return ids;
 }
 
-/// Those with the least hashes, which any parts agree on.
+/// Takes the vertices with the least hashes, so that the choice does not depend on the parts.
 std::vector<Id> random_sources(const Graph& graph, std::size_t count, std::uint64_t seed) {
   const std::vector<Id> ids = graph.vertices.ids.read();
   const std::vector<double> out_weights = graph.forward.out_weights.read();
@@ -185,7 +185,8 @@ class Work {
   /// Returns whether there is a result.
   bool follow_updates(graph::Editor& editor) {
     constexpr std::int64_t kSmallBatch = 100;
-    constexpr std::int64_t kArcsAnUpdate = 50;  // With fewer, a full run is cheaper.
+    // A batch with more than one update for this many arcs is cheaper to run from scratch.
+    constexpr std::int64_t kArcsAnUpdate = 50;
     bool stale = false;
     for (bool last = false; !last;) {
       if (!stale) offer_excerpt(false);

@@ -23,17 +23,19 @@ inline constexpr std::int64_t kMostSources = std::int64_t{1} << 20;
 /// The same on all ranks.
 struct GraphJob {
   const graph::Algorithm* algorithm = nullptr;
-  std::optional<graph::Recipe> recipe;  ///< If the graph is not read.
+  std::optional<graph::Recipe> recipe;  ///< Set if the graph is generated instead of read.
   std::vector<std::string> sources;     ///< As the user names them.
-  std::int64_t random_sources = 0;      ///< So many more, among the vertices with an outgoing arc.
-  graph::Settings settings;             ///< But for its sources.
+  /// Further sources, drawn from the vertices with an outgoing arc.
+  std::int64_t random_sources = 0;
+  graph::Settings settings;  ///< Its `sources` are ignored.
   graph::Limits limits;
   std::int64_t runs = 1;
   std::optional<double> checkpoint_interval;  ///< Set to save or resume a job without updates.
   bool follows_updates = false;
   bool weighted_updates = false;
   bool offers_excerpts = false;
-  bool wants_flows = true;  ///< History::flows, which has an entry for each pair of parts.
+  /// Whether to gather History::flows, which has an entry for each pair of parts.
+  bool wants_flows = true;
   bool traps_signals = true;
 };
 
@@ -43,14 +45,14 @@ struct BuiltGraph {
   bool undirected = false;
   bool labelled = false;
   double seconds = 0;
-  double ordering_seconds = 0;  ///< A share of those.
+  double ordering_seconds = 0;  ///< The part of `seconds` spent numbering the vertices.
   std::vector<std::string> sources;
   double met_degree = 0;  ///< As in graph::Vertices.
 };
 
 struct BatchReport {
   graph::UpdateCounts changes;
-  graph::Counts counts;  ///< After them.
+  graph::Counts counts;  ///< The graph's counts after the batch.
   bool incremental = false;
   double patch_seconds = 0;
   double latency = 0;  ///< From having the batch until its summary was known.
@@ -64,23 +66,23 @@ struct GraphCallbacks {
   std::function<std::string(const BuiltGraph&)> built;
   std::function<void(std::int64_t iterations, double residual)> progress;
   std::function<void(const graph::History&)> run_ended;
-  /// Of the last run or batch. A signal may leave later sources without a column.
+  /// Receives the summary of the last run or batch. After a signal, some sources may lack a column.
   std::function<void(const GraphSummary&, const graph::Counts&, std::size_t columns)> summarised;
   std::function<void(const GraphRows&)> rows;  ///< If the settings want values.
-  // If the job follows updates, these two take turns after the first run.
+  // If the job follows updates, these two are called alternately after the first run.
   std::function<graph::UpdateBatch()> next_batch{};
   std::function<void(const BatchReport&)> batch_ended{};
-  // If it has a checkpoint interval, these two come before and during the run.
+  // If the job has a checkpoint interval, `resume` is called before the run, and `save` during it.
   std::function<GraphProgress()> resume{};
   std::function<void(const GraphProgress&)> save{};
   // If the job offers excerpts: asked between runs and batches, and for the `last` result.
   std::function<bool(bool last)> wants_excerpt{};
   std::function<void(GraphExcerpt)> excerpt{};
-  /// If it is set, it is asked after `built`. A job with updates must get nothing.
+  /// If set, it is called after `built`. For a job with updates, it must return nothing.
   std::function<std::optional<graph::Bins>(const BuiltGraph&)> bins{};
   /// If it is set, it replaces `resume` and `save`, which hold a whole checkpoint on rank 0.
   ProgressStore store{};
-  /// Unlike the others, it is asked by every part after each iteration. A yes acts as a signal.
+  /// Unlike the others, every part calls this after each iteration. True acts as a signal.
   std::function<bool()> stop{};
 };
 

@@ -19,7 +19,8 @@ struct GraphExcerpt {
   struct Vertex {
     graph::Id id;
     std::string label;
-    double degree;  ///< Its stored incoming arcs; its out-weight if arcs lie by source alone.
+    /// Its stored incoming arcs, or its out-weight if the graph has only Matrix::out.
+    double degree;
     std::optional<double> value;       ///< In the result's first column.
     std::optional<std::string> group;  ///< If the result is groups.
   };
@@ -29,17 +30,17 @@ struct GraphExcerpt {
   /// Places in `vertices`, without self loops. Unless `directed`, an edge is there once.
   std::vector<std::pair<int, int>> arcs;
   bool directed = false;
-  double seconds = 0;  ///< That it took.
+  double seconds = 0;  ///< The time that it took to extract.
 };
 
-/// Keeps a part's share of the latest result, to cut excerpts by. It only copies from the device.
+/// Keeps a part's share of the latest result, and extracts excerpts from it without kernels.
 class Excerpter {
  public:
   Excerpter(const graph::Graph& graph, const graph::Directory& directory, const Names& names,
             const graph::Algorithm& algorithm)
       : graph_(graph), directory_(directory), names_(names), algorithm_(algorithm) {}
 
-  /// An outlet for a new run, which passes all on to `outlet`.
+  /// Returns an outlet for a new run, which keeps the first column and forwards all to `outlet`.
   [[nodiscard]] graph::Outlet tap(graph::Outlet outlet);
 
   /// The graph must not have changed since that run. Collective; only part 0 gets the excerpt.

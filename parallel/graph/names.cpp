@@ -51,7 +51,7 @@ Runs cut_by_sample(Peers& peers, const std::vector<std::string>& sorted) {
   std::vector<std::string> sample;
   sample.reserve(size);
   for (std::size_t i = 0; i < size; ++i) {
-    // The parts sample at different phases, or their samples would bunch.
+    // Each part samples at a different offset, or the samples would cluster.
     sample.push_back(
         sorted[(i * peers.count() + peers.self()) * sorted.size() / (size * peers.count())]);
   }
@@ -75,7 +75,7 @@ void change_ids(graph::EdgeList& list, const Change& change) {
   }
 }
 
-/// For a part that happened to hold numbers alone.
+/// Turns ids into labels, for a part whose share of a labelled graph held only numbers.
 void numbers_to_labels(graph::EdgeList& list) {
   std::unordered_map<Id, Id> index_of;
   change_ids(list, [&](Id id) {
@@ -143,7 +143,7 @@ std::vector<std::optional<Id>> Names::find(std::span<const std::string> names) c
     }
     return ids;
   }
-  std::vector<double> successors;  // Of the ids, so that 0 can mean none.
+  std::vector<double> successors;  // Each id plus 1, so that 0 can mean unknown.
   for (const std::string& name : names) {
     const bool mine = std::ranges::binary_search(own_, name);
     successors.push_back(mine ? 1.0 + firsts_[peers_.self()] + place_of(own_, name) : 0);

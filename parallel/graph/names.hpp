@@ -28,7 +28,7 @@ class Names {
   /// The same, but unknown labels get the next ids, in their order here.
   [[nodiscard]] std::vector<graph::Id> admit(std::span<const std::string> labels);
 
-  /// Each part may give other ids.
+  /// Returns the names of these ids. Each part may give different ids.
   [[nodiscard]] std::vector<std::string> spell(std::span<const graph::Id> ids) const;
 
  private:
@@ -37,7 +37,7 @@ class Names {
   std::vector<std::string> own_;       ///< Sorted.
   std::vector<std::string> admitted_;  ///< These follow `own_` in the last part.
   std::unordered_map<std::string, graph::Id> admitted_ids_;
-  Runs firsts_;  ///< The ids that each part holds the labels of.
+  Runs firsts_;  ///< The range of ids whose labels each part holds.
 };
 
 /// Texts as two arrays that can be sent.
@@ -52,7 +52,7 @@ struct PackedTexts {
 /// All parts' texts, on every part. Collective.
 std::vector<std::string> join_texts(Peers& peers, std::span<const std::string> texts);
 
-/// Those of part 0, on every part.
+/// Part 0's texts, on every part.
 std::vector<std::string> broadcast_texts(Peers& peers, std::span<const std::string> texts);
 
 }  // namespace qapx::parallel

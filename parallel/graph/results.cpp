@@ -62,7 +62,7 @@ auto slices_of(const std::vector<T>& values) {
   };
 }
 
-/// Joins neighbouring entries of one group.
+/// Appends `size`, or adds it to the last entry if that is of the same group.
 void append(std::vector<GroupSize>& sizes, GroupSize size) {
   if (sizes.empty() || sizes.back().group != size.group) sizes.push_back({size.group, 0});
   sizes.back().members += size.members;
@@ -118,7 +118,7 @@ void GraphResults::fetch_latest() {
   latest_.reset();
 }
 
-/// Each group is counted by the part that its hash names.
+/// Each group is counted by one part, which the hash of its id chooses.
 void GraphResults::count_groups(GraphSummary& summary) const {
   const auto counter = [&](const GroupSize& size) { return mix(size.group) % peers_.count(); };
   graph::GroupCensus census = graph::census_of(graph_, groups_.value());

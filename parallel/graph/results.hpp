@@ -13,19 +13,19 @@
 
 namespace qapx::parallel {
 
-/// What a result comes to. Algorithm::Yields says which members have a meaning.
+/// The summary of a result. Algorithm::Yields says which members have a meaning.
 struct GraphSummary {
   struct Ranked {
     std::string vertex;
     double score;
   };
 
-  std::vector<Ranked> top;  ///< Of the first column.
+  std::vector<Ranked> top;  ///< The highest scores of the first column.
   std::int64_t groups = 0;
   std::int64_t largest_group = 0;
-  std::int64_t reached = 0;  ///< Finite distances, in all columns,
-  double greatest = 0;       ///< the greatest of them,
-  double sum = 0;            ///< and their sum.
+  std::int64_t reached = 0;  ///< The number of finite distances in all columns.
+  double greatest = 0;       ///< The greatest of them.
+  double sum = 0;            ///< Their sum.
   std::vector<double> neighbourhood;
 };
 

@@ -10,7 +10,7 @@
 namespace qapx::parallel {
 namespace {
 
-constexpr double kBisectionShare = 0.75;  // Of the time, at most.
+constexpr double kBisectionShare = 0.75;  // Bisection gets at most this share of the time.
 constexpr int kLargestDense = 248;        // Slots. Up to here the dense searches polish best.
 // Seconds for each pair of ranks with traffic.
 constexpr double kBisectionSetUp = 1.5e-7;
@@ -120,8 +120,8 @@ qap::RunResult Placer::search(const DeviceSet& devices, const qap::SparseInstanc
   return result;
 }
 
-/// The solver passes over swaps of interchangeable facilities, but not of locations, and the
-/// slots of a socket are interchangeable. So it is asked for the rank of each slot.
+/// The solver skips swaps of interchangeable facilities, but not of locations, and the slots of a
+/// socket are interchangeable. So the two sides are exchanged, and it assigns a rank to each slot.
 qap::RunResult Placer::search(const DeviceSet& devices, qap::Problem problem,
                               const qap::Permutation& start) const {
   std::swap(problem.flow, problem.distance);

@@ -12,9 +12,9 @@
 namespace qapx::parallel {
 
 struct MapEffort {
-  std::optional<std::int64_t> iterations;  ///< Of each search.
-  double seconds;                          ///< Of both stages together.
-  std::optional<std::int64_t> searches;    ///< Of each stage, over the whole job.
+  std::optional<std::int64_t> iterations;  ///< For each search.
+  double seconds;                          ///< For both stages together.
+  std::optional<std::int64_t> searches;    ///< For each stage, over the whole job.
   std::uint64_t seed;
 };
 
@@ -22,7 +22,7 @@ struct Placer {
   const Communicator& world;
   MapEffort effort;
   std::function<void(std::string_view stage, double seconds)> progress;
-  std::function<void()> no_time_left;  ///< Called if setting up has taken it all.
+  std::function<void()> no_time_left;  ///< Called if setting up has used all the time.
   Stopwatch work = {};
 
   /// The first `ranks` facilities of `problem` are ranks, and the rest fill the idle slots.

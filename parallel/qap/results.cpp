@@ -46,7 +46,7 @@ struct Tally {
   bool add(const Tally& other, Cost target) {
     searches += other.searches;
     iterations += other.iterations;
-    // At 1e12 a second and GPU, a count of evaluations can outgrow 64 bits. It then saturates.
+    // At 1e12 evaluations a second on each GPU, the count can outgrow 64 bits. It then saturates.
     evaluations += std::min(other.evaluations, qap::kForever - evaluations);
     restarts += other.restarts;
     const bool better = other.best.beats(best, target);

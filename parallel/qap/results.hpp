@@ -18,7 +18,7 @@ struct RankPools {
 /// host.
 qap::Answer elect_winner(const RankPools& job, qap::Cost target);
 
-/// The job's searches that have reached `cost`.
+/// The number of the job's searches that have reached `cost`.
 std::int64_t count_reaching(const RankPools& job, qap::Cost cost);
 
 /// Every search's own answer, on rank 0. `pool_seconds` is how long each pool ran. A search's

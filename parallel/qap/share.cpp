@@ -21,7 +21,7 @@ std::size_t matrix_entries(const qap::Model& model) {
   return side * side;
 }
 
-/// Of the tables of one pool. On a CPU their first copy counts too.
+/// The bytes of one pool's tables. On a CPU, the host copy that they are built in counts too.
 std::size_t table_bytes(const DeviceSlot& slot, const qap::Model& model) {
   const std::size_t tables = (3 * model.terms + 1) * matrix_entries(model) * (model.narrow ? 4 : 8);
   return slot.device.traits().is_gpu() ? tables : 2 * tables;

@@ -25,9 +25,10 @@ struct Division {
 /// a quarter of the memory.
 int usable_threads(const DeviceSlot& slot, const qap::Model& model);
 
-/// Splits `searches` in proportion to how many each device runs at once. For 0, every device gets
-/// that many, or as many as its memory holds. Of the ranks that share a GPU, only the lowest gets
-/// any. Throws InputError, before anything is allocated, if they do not fit. Collective.
+/// Splits `searches` in proportion to how many each device runs at once. If `searches` is 0, every
+/// device gets as many as it runs at once, or as many as its memory holds. Of the ranks that share
+/// a GPU, only the lowest gets any. Throws InputError, before anything is allocated, if they do not
+/// fit. Collective.
 Division divide_searches(const Communicator& ranks, const DeviceSet& devices,
                          const qap::Model& model, const qap::Params& params, std::int64_t searches,
                          qap::TeamChoice teams = {});

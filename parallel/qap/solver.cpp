@@ -51,7 +51,7 @@ void broadcast(const Communicator& ranks, qap::Problem& problem) {
   ranks.broadcast(problem.constant);
 }
 
-/// One run: launches and votes by turns, and pauses when the vote says so.
+/// One run. It alternates between launches and stop votes, and pauses when the vote says so.
 class QapSolver::Run {
  public:
   Run(QapSolver& solver, const qap::RunSpec& spec, const RunCallbacks& callbacks)
@@ -94,7 +94,8 @@ class QapSolver::Run {
     return verdict.horizon == 0 || verdict.finished || verdict.timed_out || verdict.signalled;
   }
 
-  /// Gives a run that has used its iterations more, until two thirds of them have brought nothing.
+  /// Gives more iterations to a run that has used all of its own, unless the last two thirds of
+  /// them brought no improvement.
   bool extend(const Ballot& verdict) {
     constexpr std::int64_t kGrowth = 3;
     if (!verdict.finished || verdict.timed_out || verdict.signalled) return false;
@@ -107,7 +108,7 @@ class QapSolver::Run {
     return true;
   }
 
-  /// Gives a sample the time to end, if it is on its way.
+  /// Raises the time limit to `most_seconds` if enough of a sample's searches have hit the target.
   bool prolong(const Ballot& verdict) {
     constexpr std::int64_t kOneIn = 20;
     if (verdict.finished || verdict.signalled || time_limit_ >= spec_.most_seconds) return false;
@@ -294,7 +295,7 @@ class QapSolver::Run {
   std::vector<double> pool_seconds_;
 
   Stopwatch clock_;
-  double spent_ = 0;  ///< Before the checkpoint that this run resumes.
+  double spent_ = 0;  ///< Seconds spent before the checkpoint that this run resumes.
   double next_checkpoint_ = 0;
   double next_migration_ = 0;
   double hit_at_ = qap::kNoTimeLimit;
@@ -302,7 +303,7 @@ class QapSolver::Run {
   std::int64_t iterations_ = spec_.goal.iterations;
   double time_limit_ = spec_.time_limit;
   std::int64_t horizon_ = qap::kForever;
-  Cost best_ = qap::kNoCost;  ///< Of this rank, as is the trace.
+  Cost best_ = qap::kNoCost;  ///< This rank's best cost. The trace is this rank's too.
   std::vector<qap::Improvement> trace_;
   bool finished_ = false;
 };
@@ -344,7 +345,7 @@ void QapSolver::make_pools(const DeviceSet& devices, const SolverSetup& setup) {
     const int threads = std::min(count, usable_threads(devices.slots()[i], *model_));
     threaded_ = threaded_ || threads > 1;
     for (std::int64_t k = 0; k < threads; ++k) {
-      // The first goes through Kokkos if a tool is there to see its kernels.
+      // The first pool goes through Kokkos if a profiling tool is loaded to see its kernels.
       const bool direct = backend() == "Serial" && !(places.empty() && Region::observed());
       const std::int64_t begin = count * k / threads;
       places.push_back({direct ? Device::one_core() : devices.slots()[i].device, first + begin,

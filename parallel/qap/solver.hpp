@@ -18,7 +18,7 @@ struct SolverSetup {
   double load = 1;            ///< How many times over the devices are then filled.
   double launch = 1;          ///< A factor on the length of a launch.
   qap::TeamChoice teams{};
-  qap::Overrides overrides{};  ///< `settings` go before them.
+  qap::Overrides overrides{};  ///< Where both name a parameter, `settings` wins.
 };
 
 /// All but `stop` are called on rank 0 only.
@@ -28,7 +28,8 @@ struct RunCallbacks {
   std::function<void(const qap::RunResult&)> concluded;
   /// Called at the spec's interval, and after `concluded`. It must not throw.
   std::function<void(const qap::Snapshot&)> checkpoint;
-  /// Asked between launches. A yes on any rank ends the run as a signal does. It must not throw.
+  /// Polled between launches. Returning true on any rank ends the run as a signal does. It must not
+  /// throw.
   std::function<bool()> stop{};
 };
 

@@ -83,7 +83,8 @@ void StreamDriver::add_monitors(double false_alarms, const std::vector<DeviceSlo
 }
 
 std::vector<StreamDriver::Group> StreamDriver::groups_of(int rank, int slots) const {
-  // Dealt in the order of their windows, every device gets its share of the long ones.
+  // The channels are dealt out in the order of their windows, so that every device gets its share
+  // of the long ones.
   std::vector<int> order(channels_.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int c) { return channels_[c].settings.window; });
@@ -184,8 +185,8 @@ void StreamDriver::pull(const std::function<sst::Rows(double seconds)>& take,
     std::vector<double> scores;
   };
   std::deque<std::pair<int, sst::Rows>> under_way;
-  // While batches follow each other, one is delivered after the next has taken its place on the
-  // GPU.
+  // A scored batch is delivered only after the next has been submitted, so that the GPU works while
+  // rank 0 writes.
   std::optional<Scored> scored;
   const auto deliver_scored = [&] {
     if (scored && ranks_.is_root()) deliver(scored->rows, scored->scores);

@@ -33,7 +33,7 @@ class StreamDriver {
   /// The most rows that a batch may have.
   [[nodiscard]] int batch_rows() const { return batch_rows_; }
 
-  /// Scores the rows of `queue` until it is closed. The arguments count on rank 0 alone.
+  /// Scores the rows of `queue` until it is closed. Only rank 0 uses the arguments.
   void follow(RowQueue* queue, const DeliverScores& deliver);
 
   /// The same for the rows that `take` gives, as RowQueue::take does. All ranks call
@@ -48,7 +48,7 @@ class StreamDriver {
     sst::Settings settings;
     std::vector<int> channels;
     std::unique_ptr<sst::Scorer> scorer = {};
-    /// The places in `channels` of those that are the first of their streams, and are monitored.
+    /// The indices in `channels` of those that have a monitor, which is the first of each stream.
     std::vector<int> monitored = {};
     std::unique_ptr<sst::detail::Monitors> monitors = {};
   };
@@ -67,7 +67,9 @@ class StreamDriver {
   bool sparse_;
   bool monitored_ = false;
   std::vector<Group> own_;
-  std::vector<Group> all_;  ///< On rank 0, by rank and without scorers: the order of messages.
+  /// On rank 0, the groups of all ranks without their scorers, in the order of the scattered
+  /// samples.
+  std::vector<Group> all_;
 };
 
 }  // namespace qapx::parallel

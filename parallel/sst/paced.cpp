@@ -39,7 +39,8 @@ class Bench {
     for (int row = 0; row + 1 < settings_.span(); row += rows_) seconds_a_row();
   }
 
-  /// The median of some batches. It goes on, as a load, until the `unfinished` others have theirs.
+  /// Returns the median seconds for a row over some batches. It then keeps running, as a load on
+  /// the machine, until the `unfinished` other benches have their times too.
   double measure(std::atomic<int>& unfinished) {
     constexpr std::size_t kBatches = 5;
     constexpr double kEnoughSeconds = 0.05;

@@ -13,7 +13,7 @@ namespace qapx::parallel {
 struct PacedJob {
   sst::Choices choices;
   int streams = 1;
-  sst::Both<double> limits;  ///< Seconds. Without a short one, there is one window.
+  sst::Both<double> limits;  ///< In seconds. If `brief` is 0, there is one window.
   double rate = 0;           ///< Rows a second, or 0 if unknown.
   int most_window = 0;
   bool sparse = false;  ///< NaN in a row is no sample.
@@ -28,7 +28,8 @@ sst::WindowPlan measure_windows(const DeviceSlot& slot, const PacedJob& job);
 /// One window, which shrinks while it is late and grows back when there is time.
 class PacedTrack {
  public:
-  /// Also takes the window that the scores have, and whether none is fast enough.
+  /// Takes rows, their scores, the settings that gave them, and whether even the least window is
+  /// too slow.
   using Deliver = std::function<void(const sst::Rows&, std::vector<double>& scores,
                                      const sst::Settings&, bool overwhelmed)>;
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::int64_t kVehiclesInPicture = 6000;
 
-/// One part's view of the signals and of the caller's `stop`. It remembers a yes.
+/// Tells one part whether a signal or the caller's `stop` has asked to stop, and remembers it.
 class StopRequest {
  public:
   explicit StopRequest(const std::function<bool()>& stop) : stop_(stop) {}
@@ -24,7 +24,7 @@ class StopRequest {
     return made_ = made_ || signalled || (stop_ && stop_());
   }
 
-  /// From now on a stop leaves some result.
+  /// Marks the end of the set-up, after which a stopped job has a partial result.
   void end_set_up() { set_up_ = true; }
 
  private:
@@ -33,7 +33,7 @@ class StopRequest {
   bool set_up_ = false;
 };
 
-/// The workspace leaves most of a device's memory to the rest.
+/// Limits the workspace to half of the device's memory.
 traffic::PlanSettings fitted(traffic::PlanSettings settings, const Part& part) {
   settings.workspace = std::min(settings.workspace, part.memory / 2);
   return settings;

@@ -16,16 +16,16 @@ namespace qapx::parallel {
 void broadcast(const Communicator& ranks, traffic::Scenario& scenario);
 void broadcast(const Communicator& ranks, traffic::StaticScenario& scenario);
 
-/// The result is complete on rank 0, which is also told of the progress. A trapped signal stops it,
-/// as does a yes from `stop`, which every part asks.
+/// The result is complete on rank 0, which is also told of the progress. It stops on a trapped
+/// signal, or if `stop`, which every part calls, returns true.
 traffic::Assignment assign_routes(const Communicator& ranks, const DeviceSet& devices,
                                   const traffic::Scenario& scenario,
                                   const traffic::PlanSettings& settings, bool keep_paths,
                                   const std::function<void(double)>& progress,
                                   const std::function<bool()>& stop = {});
 
-/// The result is complete on rank 0, which is also told of the progress. A trapped signal acts as a
-/// yes from `stop`.
+/// The result is complete on rank 0, which is also told of the progress. A trapped signal acts as
+/// if `stop` had returned true.
 traffic::Equilibrium equilibrate(const Communicator& ranks, const DeviceSet& devices,
                                  const traffic::StaticScenario& scenario,
                                  const traffic::Bushes& start,
@@ -39,14 +39,14 @@ struct Directions {
   bool picture = false;                   ///< Whether a snapshot is wanted after.
 };
 
-/// They are called on rank 0. The others wait meanwhile.
+/// These are called on rank 0, while the other ranks wait.
 struct SimulationCallbacks {
   std::function<Directions(const traffic::Census&)> direct = [](const traffic::Census&) {
     return Directions{};
   };
   /// If it is set, it is also given the last state.
   std::function<void(const traffic::Census&, const traffic::Snapshot&)> picture = {};
-  /// Unlike the others, it is asked by every part. A yes acts as a signal.
+  /// Unlike the others, every part calls this. Returning true acts as a signal.
   std::function<bool()> stop{};
 };
 
@@ -61,17 +61,18 @@ SimulationResult simulate(const Communicator& ranks, const DeviceSet& devices,
                           const traffic::Scenario& scenario, const traffic::PlanSettings& settings,
                           const SimulationCallbacks& callbacks = {});
 
-/// `stop` is asked by every part, and the others are called on rank 0.
+/// Every part calls `stop`. The others are called on rank 0.
 struct LearningCallbacks {
   std::function<void(const traffic::Census&)> progress;
-  std::function<void(const std::vector<traffic::Day>&)> day;  ///< After each, with all so far.
+  /// Called after each day, with all days so far.
+  std::function<void(const std::vector<traffic::Day>&)> day;
   /// May be empty. It is called after a day if the interval has passed, and at the end.
   std::function<void(const traffic::Experience&)> checkpoint;
   double checkpoint_interval = 0;
   std::function<bool()> stop;
 };
 
-/// The last day that has ended, or else as much as there is of the first.
+/// The result of the last complete day, or of the unfinished first day if none is complete.
 struct LearningResult : SimulationResult {
   std::vector<traffic::Day> days;
 };

@@ -32,7 +32,7 @@ inline Columns figure_columns(const graph::Figures& figures) {
   return columns;
 }
 
-/// For people: `average_clustering` is under "Average clustering".
+/// The figures as labelled text: `average_clustering` gets the label "Average clustering".
 inline std::map<std::string, std::string> figure_texts(const graph::Figures& figures) {
   std::map<std::string, std::string> texts;
   for (const auto& [key, figure] : figures) {

@@ -8,7 +8,8 @@
 
 namespace qapx::app {
 
-/// Nothing for a job whose every bit must repeat, as bins change the order of additions.
+/// The profile's bins for this job. It returns none if the job must repeat bit for bit, as bins
+/// change the order of additions.
 std::optional<graph::Bins> profiled_bins(const Invocation& call, const ProfileFile& profile,
                                          const parallel::DeviceSet& devices,
                                          const GraphOptions& options,

@@ -27,7 +27,8 @@ std::vector<std::string> gathered(const parallel::Communicator& world,
   return all.unpack();
 }
 
-/// Of two labels that look alike, one is not composed. Only those and their twins travel.
+/// Warns of labels that differ only in Unicode normalisation. One of each such pair is not in
+/// composed form, so the ranks exchange only those labels and their composed forms.
 void warn_of_look_alikes(const Invocation& call, const io::GraphSource& source,
                          const std::vector<graph::EdgeList>& lists) {
   std::vector<std::string> suspects;
@@ -53,8 +54,9 @@ void warn_of_look_alikes(const Invocation& call, const io::GraphSource& source,
   if (doubt) call.warn(*doubt);
 }
 
-/// A wait for a pipe cannot be stopped, and a parallel HDF5 calls MPI. A huge file gains nothing,
-/// and is refused sooner once the GPUs' memory is known.
+/// Early reading is ruled out for a pipe, whose wait cannot be cancelled, and for HDF5, whose
+/// parallel build calls MPI. A huge file gains nothing, and is refused sooner once the GPUs' memory
+/// is known.
 bool may_read_early(const io::GraphSource& source, int ranks) {
   constexpr std::uintmax_t kMostBytes = std::uintmax_t{4} << 30;
   const io::GraphSource files = io::paired(source);
@@ -70,7 +72,7 @@ bool may_read_early(const io::GraphSource& source, int ranks) {
 GraphReading::GraphReading(const Invocation& call, io::GraphSource source, int threads)
     : call_(call), source_(std::move(source)) {
   source_.threads = threads;
-  // All slots come to the same notes and warnings, so the first speaks for them.
+  // All slots produce the same notes and warnings, so only the first prints them.
   source_.warn = [this](const std::string& doubt) {
     if (slot_ == 0) call_.warn(doubt);
   };

@@ -16,8 +16,8 @@ class GraphReading {
  public:
   GraphReading(const Invocation& call, io::GraphSource source, int threads);
 
-  /// Starts on a thread of its own where that pays: opening a GPU takes as long as reading a large
-  /// file. `wanted` is as for `open_devices`. Collective.
+  /// Starts reading on a thread of its own where that pays: opening a GPU takes as long as reading
+  /// a large file. `wanted` is as for `open_devices`. Collective.
   void start_early(const std::vector<int>& wanted);
 
   /// Reads, or waits for the reading. Collective.
@@ -36,7 +36,7 @@ class GraphReading {
   std::vector<io::PartSummary> summaries_;
   double seconds_ = 0;
   std::future<void> early_;
-  std::jthread thread_;  // Last, so that it is stopped and joined first.
+  std::jthread thread_;  // It is declared last, so that it is stopped and joined first.
 };
 
 }  // namespace qapx::app::detail

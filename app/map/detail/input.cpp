@@ -82,7 +82,8 @@ map::Machine complete_machine(const Invocation& call, std::vector<map::Host> hos
   return machine;
 }
 
-/// Where both have names, the host of each row. Otherwise the rows are in order.
+/// The host of each row of the distances. Rows are matched by name if both they and the hosts have
+/// names, and by position otherwise.
 std::vector<int> places_of_rows(const DistanceFile& file, const map::Machine& machine) {
   std::vector<int> places(file.size());
   std::iota(places.begin(), places.end(), 0);

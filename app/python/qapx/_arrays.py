@@ -123,7 +123,7 @@ class Names:
         return int(member) if self.labels is None else self._positions[member]
 
     def order_in(self, axis: Any, use: str) -> list[int]:
-        """Where each member is on an axis of a DataFrame. read_csv makes all headings text."""
+        """Each member's position on a DataFrame's axis, matched as text, as read_csv gives it."""
         if len(axis) != self.count:
             raise ValueError(f"{use} are {len(axis)}, not one for each {self.kind}: {self.count}")
         places = {str(label): k for k, label in enumerate(axis)}

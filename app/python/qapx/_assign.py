@@ -39,7 +39,7 @@ class Convergence(NamedTuple):
 
 
 class Skims(NamedTuple):
-    """Of the cheapest routes, from each of Equilibrium.zones to each; inf where there is none."""
+    """Matrices over Equilibrium.zones for the cheapest routes; inf where there is no route."""
 
     cost: Array
     time: Array
@@ -63,7 +63,7 @@ class Equilibrium:
     zones: list[str] = field(repr=False)
     """The ids of the nodes at which trips start or end."""
     skims: Skims | dict[str, Skims] | None = field(repr=False)
-    """By name, if there are classes."""
+    """If there are classes, a dict from each class's name to its skims."""
     history: list[Convergence] = field(repr=False)
     bushes: dict[str, Array] | None = field(repr=False)
 
@@ -81,7 +81,7 @@ def _is_path(value: object) -> bool:
 
 
 def _id_of(label: object) -> str:
-    """Empty if it is missing. pandas turns whole numbers into floats at the least occasion."""
+    """A label as an id, or "" if it is missing. pandas often turns whole numbers into floats."""
     if not isinstance(label, float | np.floating):
         return "" if label is None else str(label)
     return "" if np.isnan(label) else str(int(label) if float(label).is_integer() else label)
@@ -181,8 +181,8 @@ def assign(
     nodes, link_columns
         As the command's --nodes and --link-column.
     start, keep_bushes
-        An earlier result that kept its bushes, or the command's --checkpoint, speeds up a like
-        scenario.
+        An earlier result that kept its bushes, or the command's --checkpoint, speeds up a
+        similar scenario.
     callback
         Is given a Convergence after each iteration. A true answer stops the work.
     """

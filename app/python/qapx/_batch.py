@@ -14,12 +14,12 @@ from ._instance import as_square, require_size
 @dataclass(frozen=True, eq=False)
 class BatchResult:
     costs: Array
-    """Of each problem."""
+    """The best cost of each problem."""
     permutations: Array
     """A row for each problem, with the position of each facility's location."""
     seed: int
     searches: int
-    """Of each problem."""
+    """The number of searches for each problem."""
     seconds: float
     assignments: list[dict[Any, Any]] | None
     """Each facility's location in each problem, if DataFrames or graphs gave them labels."""
@@ -67,13 +67,13 @@ def solve_batch(
         Arrays of shape (k, n, n), or lists of k matrices as `solve` takes them. A single matrix
         serves all problems. There may be more locations than facilities. `linear` goes by position.
     iterations
-        Of each search. The default is 4.5 n^2 on a CPU and 10 n^2 on a GPU, but at most 4e8 / n^2,
+        Per search. The default is 4.5 n^2 on a CPU and 10 n^2 on a GPU, but at most 4e8 / n^2,
         and at least 8 n. Without this and `time_limit`, the searches may see reals rounded to
         about 12 bits; `costs` are not rounded.
     time_limit
         Seconds for the whole batch. Without `iterations`, the problems use all of them.
     searches
-        Of each problem. The default is 1 on a CPU and 32 on a GPU.
+        The number of searches for each problem. The default is 1 on a CPU and 32 on a GPU.
     seed
         With the same `searches` and `iterations`, and no `time_limit`, the result is the same on
         any hardware.

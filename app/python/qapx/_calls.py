@@ -12,7 +12,7 @@ Arguments = dict[str, Any]
 Poll = Callable[[], bool]
 Native = Callable[[Arguments, int | None, Poll], dict[str, Any]]
 
-# From so many values on, the library may take a while to get to its first look for a stop.
+# With this many values or more, the library may take a while before it first checks for a stop.
 _LARGE = 200_000
 
 _SHARED_FAULTS = KeyboardInterrupt, SystemExit, ValueError, TypeError, MemoryError
@@ -24,7 +24,7 @@ _running: set[object] = set()
 
 @atexit.register
 def _wait_for_calls() -> None:
-    """A daemon thread must not be in the library while the process takes it down."""
+    """Waits at exit, since no daemon thread may be in the library while that is torn down."""
     _exiting.set()
     while _running:
         time.sleep(0.01)
@@ -51,7 +51,7 @@ def _call(native: Native, arguments: Arguments, comm: int | None, poll: Poll) ->
 
 
 def _call_aside(native: Native, arguments: Arguments) -> dict[str, Any]:
-    """Leaves this thread free for Ctrl-C. The library then winds down in its own time."""
+    """Calls on another thread, so that Ctrl-C returns at once while the library is stopping."""
     outcome: list[dict[str, Any] | BaseException] = []
     left = threading.Event()
 
@@ -91,7 +91,7 @@ def _agree(comm: Any, step: Callable[[], T]) -> T:
 def run(
     native: Native, prepare: Callable[[], tuple[Arguments, T]], comm: Any
 ) -> tuple[dict[str, Any], T]:
-    """Calls `native` with the arguments that `prepare` gives, and passes on the rest of that."""
+    """Calls `native` with `prepare`'s first value. Returns the result and its second value."""
     if comm is None:
         arguments, rest = prepare()
         size = max(getattr(value, "size", 0) for value in arguments.values())
@@ -110,7 +110,7 @@ def run(
 def watcher(
     callback: Callable[[T], object] | None, news: Callable[..., T]
 ) -> Callable[..., bool] | None:
-    """The library's side of a callback, which stops a job by a true answer or by StopIteration."""
+    """Wraps a user's callback, which stops the job by returning true or raising StopIteration."""
     if callback is None:
         return None
     if not callable(callback):

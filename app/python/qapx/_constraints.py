@@ -15,7 +15,7 @@ Ranges = Iterable[tuple[Any, Any, float]]
 
 
 def _amounts(given: Any, names: Names, use: str, usual: float | None = None) -> list[float] | None:
-    """One number for all, one for each in order, or a mapping, which without `usual` has all."""
+    """An amount for each name, from a number, a sequence or a mapping. `usual` fills its gaps."""
     if given is None:
         return None
     if isinstance(given, numbers.Real):

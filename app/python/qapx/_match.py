@@ -40,7 +40,7 @@ class Matching:
 
 
 def _entries(edges: Edges, undirected: bool) -> Array:
-    """Each edge once: an undirected one that is there both ways alike is one edge."""
+    """Lists each edge once. Two opposite arcs of equal weight are one undirected edge."""
     rows = as_entries(edges)
     if not undirected:
         rows = both_ways(rows) if edges.undirected else rows

@@ -77,7 +77,7 @@ def _as_pairs(options: Mapping[str, Any], name: str, things: str, size: int) -> 
 
 
 def _draw_seed(rng: Any) -> int:
-    """It advances a generator, as SciPy would, so that a loop over one gets new searches."""
+    """Draws a seed. As in SciPy, a generator advances, so that repeated calls differ."""
     if rng is None or rng is np.random:
         return int(np.random.randint(2**31))
     if isinstance(rng, np.random.RandomState):
@@ -168,7 +168,7 @@ def quadratic_assignment(
         # SciPy's default method draws no random numbers, so a script may count on one answer.
         draws = method != "faq" or given.get("rng") is not None or given.get("shuffle_input")
         seed = _draw_seed(given.get("rng")) if draws or str(given.get("P0")) == "randomized" else 0
-        # So that the answer does not follow the number of cores either.
+        # So that the answer does not depend on the number of cores either.
         fills = given.get("time_limit") is not None or _core.backend != "Serial"
         usual_searches = None if fills else 4
         arguments = {

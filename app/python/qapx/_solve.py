@@ -20,7 +20,7 @@ File = str | os.PathLike[str]
 
 
 class Progress(NamedTuple):
-    """What a callback is told: the best cost of the run so far, and the run's age and number."""
+    """What a callback is told: the best cost of the run so far, and the run's time and number."""
 
     cost: float
     seconds: float
@@ -112,7 +112,7 @@ def files_of(
 
 
 def conclude(found: dict[str, Any]) -> None:
-    """Issues a search's warnings. The library calls a stop by the callback a signal."""
+    """Issues a search's warnings, and renames the library's stop reason "signal" to "callback"."""
     for text in found.pop("warnings"):
         warnings.warn(text, stacklevel=3)
     for record in found, *found["runs"]:

@@ -1,4 +1,4 @@
-"""A QAP whose memory follows its flows. Sparse matrices travel as rows of row, column and value."""
+"""A QAP in memory proportional to its flows. Sparse matrices are passed as (row, column, value)."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from ._edges import Edges, as_edges, end_columns
 from ._instance import as_linear, as_points, as_square, require_all_pairs, weighted_edges
 
 LARGEST_DENSE = 256
-"""From this size on, flows that are held sparsely stay so."""
+"""Sparse flows are made dense only for up to this many locations."""
 _MOST_AXES = 3
 
 
@@ -19,7 +19,7 @@ def is_listed(value: Any) -> bool:
 
 
 def stays_sparse(flow: Any, places: Any, dense_wanted: bool, resume: Any) -> bool:
-    """`places` are the distances or the coordinates. A checkpoint knows the form that it is of."""
+    """`places` are the distances or the coordinates. A resumed job keeps its checkpoint's form."""
     shape = places.shape if hasattr(places, "shape") else ()
     if is_networkx(places):
         shape = (len(places),)

@@ -9,7 +9,8 @@
 
 namespace qapx::app::detail {
 
-/// Seconds for a sample without a limit of the user's, whose searches take turns on a CPU.
+/// The seconds to which a sample may be extended if the user gives no time limit. A sample can be
+/// slow on a CPU, where its searches take turns.
 inline constexpr double kLongestSample = 300;
 
 struct SolveInput {

@@ -49,7 +49,7 @@ std::vector<T> take_raw(Decoder& decoder) {
   return values;
 }
 
-/// The members that the encoding takes as they are.
+/// Visits the members of a Delivery that the encoder can take without conversion.
 void visit_plain(auto& coder, auto& delivery) {
   auto& result = delivery.result;
   coder(delivery.error, delivery.is_bad_input, delivery.records, delivery.warnings, result.cost,

@@ -8,12 +8,12 @@
 namespace qapx::app::detail {
 
 struct Order {
-  qap::Instance instance;  ///< Its labels do not travel.
+  qap::Instance instance;  ///< Its labels are not sent.
   qap::Assignment start;
 };
 
 struct Delivery {
-  std::string error;  ///< If there is one, there is nothing else.
+  std::string error;  ///< If this is set, the task failed and has no result.
   bool is_bad_input = false;
   qap::Result result;  ///< Without alternatives.
   std::vector<RunRecord> records;

@@ -25,7 +25,7 @@ class SolveReport {
   void begin(const qap::Plan& plan);
   void add(const qap::Result& result, std::span<const RunRecord> records);
   void show(const qap::Progress& progress);
-  /// On a proof.
+  /// Whether the user asks for a proof of optimality, or resumes one.
   [[nodiscard]] bool insists() const {
     return options_.exact || (input_.resume && input_.resume->proof);
   }

@@ -10,7 +10,8 @@ namespace qapx::app::detail {
 
 bool is_folder(const std::string& path);
 
-/// Of several algorithms, each gets the settings that it has.
+/// The library's options for one algorithm. If there are several algorithms, each gets only the
+/// settings that apply to it.
 qap::Options options_for(const SolveOptions& options, const std::string& algorithm,
                          std::uint64_t seed);
 

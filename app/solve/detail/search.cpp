@@ -27,7 +27,8 @@ parallel::SolverSetup tuned_setup(const Invocation& call, const SolveOptions& op
 
 parallel::DeviceSet open_solve_devices(const Invocation& call, const SolveOptions& options,
                                        const std::vector<int>& wanted) {
-  // With --iterations the answer must not follow the host's cores, so only other flags add threads.
+  // With --iterations, the answer must not depend on the number of cores. So there are extra
+  // threads only if another flag asks for them or fixes the number of searches.
   const bool repeatable = given(call, "iterations") && !given(call, "searches") &&
                           !given(call, "threads") && !options.resume && !options.exact;
   return repeatable ? open_devices(call.world, wanted) : open_search_devices(call, wanted);

@@ -1,4 +1,4 @@
-// The course of `solve` and `match`: rank 0 reads, all ranks search, rank 0 writes.
+// The steps that `solve` and `match` share: rank 0 reads, all ranks search, rank 0 writes.
 #pragma once
 
 #include <functional>
@@ -13,11 +13,11 @@ namespace qapx::app::detail {
 /// The options that say how long and by which means the portfolio searches.
 void add_search_options(po::options_description& options);
 
-/// Reads the subject on rank 0, and names its files to the roles. It is given what --resume holds.
+/// Reads the subject on rank 0, and registers its files. It is passed the checkpoint of --resume.
 using Load =
     std::function<std::unique_ptr<Subject>(FileRoles&, const std::optional<io::Checkpoint>&)>;
 
-/// Collective, as is the next.
+/// Collective, as is `search`.
 parallel::DeviceSet open_solve_devices(const Invocation& call, const SolveOptions& options,
                                        const std::vector<int>& wanted);
 

@@ -9,7 +9,7 @@ struct Solved {
   const Subject& subject;
   const JobRecord& job;
   const qap::Result& result;
-  const qap::Assignment& start;  ///< Or empty.
+  const qap::Assignment& start;  ///< Empty if there is none.
 };
 
 std::string summary_text(const Solved& solved, bool with_assignment);

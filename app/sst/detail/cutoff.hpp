@@ -20,7 +20,8 @@ class Cutoff {
     return std::shared_lock(mutex_);
   }
 
-  /// From now on there is something to save. Call it while `writing`. Both must outlive this.
+  /// Names what to save if the job is cut off. Call it while holding `writing`. Both arguments must
+  /// outlive this object.
   void save_with(Feed& feed, SstOutcome& outcome) {
     feed_ = &feed;
     outcome_ = &outcome;
@@ -33,7 +34,7 @@ class Cutoff {
   std::shared_timed_mutex mutex_;
   Feed* feed_ = nullptr;
   SstOutcome* outcome_ = nullptr;
-  std::jthread watchdog_;  ///< Its end waits for ever once `save` has begun.
+  std::jthread watchdog_;  ///< Once `save` has begun, joining it blocks until the process exits.
 };
 
 }  // namespace qapx::app::detail

@@ -20,7 +20,7 @@ namespace {
 using traffic::Convergence;
 using traffic::Ending;
 
-/// Of all that an equilibrium depends on beyond the network's own fingerprint.
+/// A hash of all that an equilibrium depends on and that the network's fingerprint leaves out.
 std::uint64_t demand_fingerprint(const traffic::StaticScenario& scenario) {
   std::uint64_t hash = 0;
   const auto add = [&](auto... values) { ((hash = subkey(hash, bits_of(values))), ...); };
@@ -59,7 +59,7 @@ class AssignOutcome {
     if (given(call, "time-limit")) job_.record.time_limit = wanted_.settings.time_limit;
   }
 
-  /// A line for each power of ten, and the usual progress between them.
+  /// Prints a line when the gap falls below a new power of ten, and else updates the progress bar.
   void note(const Convergence& state) {
     const std::string status = fmt::format("iteration {}: relative gap {:.2e}, objective {:.12g}",
                                            state.iteration, state.relative_gap, state.objective);

@@ -22,7 +22,7 @@ double amount_in(std::string_view option, std::string_view text) {
   return to_double(*value);
 }
 
-/// `source` has what the other options say.
+/// Parses a --class. `source` holds the defaults from the other options.
 ClassSource class_of(const std::string& text, ClassSource source) {
   const std::vector<std::string_view> items = list_items(text);
   io::detail::ClassOptions& options = source.options;

@@ -12,7 +12,7 @@
 
 namespace qapx::app::detail {
 
-/// A --class, or else all users.
+/// The options of one --class, or of all users if there is none.
 struct ClassSource {
   io::detail::ClassOptions options;
   std::optional<std::string> trips;

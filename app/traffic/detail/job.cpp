@@ -62,7 +62,7 @@ Exit TrafficJob::deliver(RunRecord run, const io::Sheet& output, const io::Sheet
       for (const auto& [name, sheet] : logged) run.tables[name] = to_columns(sheet);
       io::RunLog log(*options_.log, record);
       log.append({&run, 1});
-      run.tables.clear();  // The merge reads them again.
+      run.tables.clear();  // Free the tables, as closing the log reads them again to merge them.
       log.close();
     });
   }

@@ -17,15 +17,15 @@ using Sheets = std::vector<std::pair<std::string, io::Sheet>>;
 
 class TrafficJob {
  public:
-  /// `demand` is a hash of the `trips`. It starts the clock. The references must outlive it.
+  /// Starts the clock. `demand` is a hash of the demand. The references must outlive it.
   TrafficJob(const Invocation& call, const TrafficOptions& options, const io::NamedScenario& named,
              const parallel::DeviceSet& devices, double trips, std::uint64_t demand);
 
-  /// A line on standard error, above the bar.
+  /// Prints a line on standard error, above the progress bar.
   void say(std::string_view line);
 
-  /// Writes `output` to -o, `links` to --links, and the links and the `logged` to the log. Then it
-  /// prints the `text`, or the JSON with its `own` keys.
+  /// Writes `output` to -o, `links` to --links, and both `links` and `logged` to the log. Then it
+  /// prints `text` or, with --json, the common keys and those of `own`.
   Exit deliver(RunRecord run, const io::Sheet& output, const io::Sheet& links, Sheets logged,
                const std::string& text, const Json& own);
 

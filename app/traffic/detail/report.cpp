@@ -20,7 +20,7 @@ Json json_of(const TrafficRun& run, const io::detail::TrafficTotals& totals) {
           {"vehicle_distance", totals.vehicle_distance}};
 }
 
-/// Each run after the first that has most of its links.
+/// Compares each run with the first earlier run that shares most of its links.
 void add_all_changes(const std::vector<TrafficRun>& runs, io::Page& page, Json& result) {
   for (auto after = runs.begin(); after != runs.end(); ++after) {
     for (auto before = runs.begin(); before != after; ++before) {

@@ -8,7 +8,7 @@ namespace qapx::graph::detail {
 /// Stands for no vertex.
 inline constexpr Index kNoIndex = ~Index{0};
 
-/// Two ranges of arcs, of which the first has `split`.
+/// A row that consists of two ranges of arcs. The first range has `split` arcs.
 struct Row {
   Offset first = 0;
   Offset second = 0;  ///< Where the second range starts, less `split`.
@@ -20,7 +20,7 @@ struct Row {
 
 struct Adjacency {
   Rows rows;
-  const Offset* outer_offsets = nullptr;  ///< Of the arcs from ghosts, if there are several parts.
+  const Offset* outer_offsets = nullptr;  ///< The rows of arcs from ghosts; null with one part.
   const Offset* outer_ends = nullptr;
   bool origins = false;  ///< Whether the stored weights are those of Needs::mutual.
 

@@ -1,5 +1,5 @@
-// Brandes's two passes for a batch of sources, level by level. A bit mask says for which of them a
-// vertex lies in the current level, so the sources share each reading of an arc.
+// Brandes's two passes for a batch of sources, level by level. Each vertex has a bit mask of the
+// sources for which it lies in the current level, so one read of an arc serves all sources.
 //
 // The forward pass counts the shortest paths from each source. The backward pass gives each vertex
 // v the sum S(v) of 1 / paths(w) + S(w) over its successors w; then paths(v) S(v) is its
@@ -24,7 +24,7 @@ class Brandes {
     int lane;  ///< Its place in the batch.
   };
 
-  /// A vertex in a level of some sources.
+  /// A vertex, and the sources for which it lies in a given level.
   struct Visit {
     Index vertex;
     Mask sources;
@@ -36,13 +36,13 @@ class Brandes {
   /// Adds `scale` times the dependencies on these sources to `scores`, which go by local index.
   void add_dependencies(const std::vector<Source>& sources, double scale, double* scores);
 
-  // The steps of that. They are public only since nvcc allows no lambda in a private member.
+  // The steps of add_dependencies. They are public as nvcc allows no lambda in private ones.
 
-  /// A pass's matrix, and the local index that each of Halo::sent has as a ghost.
+  /// A pass's matrix, and the local index that each entry of Halo::sent has in the receiving part.
   struct Pass {
     const Matrix& matrix;
     Buffer<Index> ghost_slots;
-    double* numbers;  ///< What it pushes, for each local index and source.
+    double* numbers;  ///< The path counts or sums that the pass pushes, by local index and source.
   };
 
   void count_paths(const std::vector<Source>& sources);
@@ -61,10 +61,10 @@ class Brandes {
   Buffer<double> paths_;
   Buffer<double> sums_;
   Buffer<Mask> pushing_;  ///< The sources for which a vertex or ghost is in the current level.
-  Buffer<Mask> open_;     ///< Those whose numbers an own vertex takes.
-  Buffer<Mask> found_;    ///< Those for which it is in the next level.
+  Buffer<Mask> open_;     ///< The sources for which an own vertex accepts numbers.
+  Buffer<Mask> found_;    ///< The sources for which an own vertex is in the next level.
   Buffer<Visit> visits_;
-  std::vector<std::size_t> levels_;  ///< Where each starts among the visits.
+  std::vector<std::size_t> levels_;  ///< Where each level starts in `visits_`.
   RowList frontier_;
   RowList next_;
   Pass forward_;

@@ -14,7 +14,8 @@ struct Census {
   /// Adds amounts[i], or 1 if there are none, to the count of ids[i].
   void add(const Buffer<Id>& ids, const Offset* amounts = nullptr) const;
 
-  /// The counts of all parts for this part's range of ids, and for the ids in `more`. Collective.
+  /// Sends the counts to the ids' owners, and returns the totals for this part's range of ids. The
+  /// ids in `more` are included even if no part counted them. Collective.
   [[nodiscard]] Census send_to_owners(const Part& part, const std::vector<Id>& splitters,
                                       const Buffer<Id>& more) const;
 

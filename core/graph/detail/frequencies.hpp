@@ -1,8 +1,8 @@
 // Adds up the weights of a row's arcs by key, in a hash table with linear probing.
 //
-// A GPU keeps the table in scratch. A long row tries that too, since it often has few keys, and
-// starts again in device memory if they do not fit. A CPU thread has one table, which stays empty
-// between rows.
+// A GPU keeps the table in scratch memory. It tries that for a long row too, which often has few
+// keys, and starts again in device memory if they do not fit. A CPU thread has one table, which it
+// leaves empty after each row.
 #pragma once
 
 #include <bit>
@@ -20,20 +20,20 @@ struct Keyed {
   Weight weight;
 };
 
-/// The slot of `size` where the search for `key` starts.
+/// The slot at which probing for `key` starts, in a table of `size` slots.
 template <class Key>
 QAPX_INLINE Index first_slot(Key key, Index size) {
   return (static_cast<std::uint64_t>(key) * kGoldenGamma >> 32) * size >> 32;
 }
 
-/// The slots that a table needs for so many keys. They are fewer than 2^32 for up to 2^31 keys.
+/// The table size for this many keys. It is below 2^32 for up to 2^31 keys.
 QAPX_INLINE Index slots_for(Index keys) {
   return kWideTeams ? keys + keys / 2 + 1
                     : keys + 1 + least<Offset>(3 * Offset{keys}, keys / 2 + 4096);
 }
 
-/// The slots of device memory that one launch may use on the first `count` rows: on a GPU for all
-/// teams, and on a CPU for each.
+/// The table slots in device memory that one launch may need for the first `count` rows. On a GPU
+/// this is the total for all teams, and on a CPU the number for each.
 std::size_t table_slots(const Device& device, const Adjacency& arcs, Index count, Index most_keys);
 
 template <class Key, class Weight>
@@ -44,15 +44,15 @@ class Frequencies {
 
   /// The tables, as kernels see them.
   struct View {
-    Key* keys;  // These two are a GPU's,
+    Key* keys;  // A GPU uses `keys` and `weights`.
     Weight* weights;
-    Entry* entries;  // and these a CPU's.
+    Entry* entries;  // A CPU uses `entries` and `used`.
     Index* used;
     std::size_t slots;
     Index most_keys;
 
-    /// Each arc brings the Entry fetch(column, arc). Some thread calls visit(key, weight) for each
-    /// key but `own`, once all arcs are read. Returns the weight of `own`. Collective.
+    /// Adds up the Entry fetch(column, arc) of each arc by key. Then, for each key but `own`, one
+    /// thread calls visit(key, weight). Returns the total weight of `own`. Collective.
     template <class Fetch, class Visit>
     QAPX_INLINE Weight tally(RowGroup& group, Key own, const Fetch& fetch,
                              const Visit& visit) const {
@@ -81,7 +81,7 @@ class Frequencies {
    private:
     static constexpr Index kMostProbes = 24;
 
-    /// The own key is counted in registers, and so can mark the empty slots.
+    /// The key `own` is counted in registers and never stored, so it serves to mark empty slots.
     struct Table {
       Key* keys;
       Weight* weights;
@@ -113,7 +113,8 @@ class Frequencies {
       [[nodiscard]] QAPX_INLINE bool add(const Entry& entry, Index probes) const {
         QAPX_ROLLED
         for (Index slot = first_slot(entry.key, size); probes > 0; --probes) {
-          Key found = keys[slot];  // A key that another thread writes meanwhile shows in the swap.
+          // If this read is stale, the compare-and-swap below returns the true key.
+          Key found = keys[slot];
           if (found == own) found = team_atomic::compare_exchange(keys + slot, own, entry.key);
           if (found == own || found == entry.key) {
             team_atomic::add(weights + slot, entry.weight);
@@ -132,8 +133,8 @@ class Frequencies {
       }
     };
 
-    /// A slot without weight is empty. Whether a key is new cannot be predicted, and takes no
-    /// branch.
+    /// The CPU's version. A slot of weight 0 is empty. Whether a key is new is unpredictable, so
+    /// the code does not branch on it.
     template <class Fetch, class Visit>
     QAPX_INLINE Weight tally_alone(RowGroup& group, Index size, Key own, const Fetch& fetch,
                                    const Visit& visit) const {

@@ -9,12 +9,12 @@
 namespace qapx::graph::detail {
 
 /// `groups` has, by local index, the id of some member of each own vertex's group. This replaces it
-/// by the least.
+/// by the least id in the group.
 void name_by_least(const Graph& graph, const Buffer<Id>& groups);
 
 struct GroupCount {
   std::int64_t groups;
-  std::int64_t largest;  ///< Its members.
+  std::int64_t largest;  ///< The size of the largest group.
 };
 
 /// Counts the distinct ids among all parts' `groups`. They need not be those of members.

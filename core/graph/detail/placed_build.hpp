@@ -8,7 +8,7 @@
 
 namespace qapx::graph::detail {
 
-/// Nothing asks for ranges with equally many edge ends.
+/// If it has no value, the ranges are chosen to have equally many edge ends.
 using Splitters = std::optional<std::vector<Id>>;
 
 Vertices place_vertices(const Part& part, const Edges& edges, const Splitters& given);

@@ -7,16 +7,17 @@
 
 namespace qapx::graph::detail {
 
-/// Where a label has fallen from `before` to `now`, the two name one component. This hangs the one
-/// under the other, follows such chains to their ends, and gives every label in `now` its end. The
-/// part that keeps a label's parent is the one whose range of `splitters` holds it. Collective.
+/// Where a label has fallen from `before` to `now`, both labels name one component. This makes the
+/// new label the parent of the old, follows the parents to their roots, and replaces each label in
+/// `now` by its root. A label's parent is kept by the part whose range of `splitters` holds the
+/// label. Collective.
 void jump_labels(const Part& part, const std::vector<Id>& splitters, const Buffer<Id>& before,
                  const Buffer<Id>& now);
 
-/// Applies that to the roots of a part's components.
+/// Applies jump_labels to the roots of a part's components.
 class PointerJumping {
  public:
-  /// It notes the labels of the roots, but for those that are 0 and so final.
+  /// Records the roots' labels. Roots with the label 0 are final, and are left out.
   PointerJumping(const Graph& graph, const Buffer<Index>& roots, const Buffer<Id>& labels);
 
   /// Follows the labels' changes since the last call. Collective.
@@ -25,8 +26,8 @@ class PointerJumping {
  private:
   const Graph& graph_;
   Buffer<Id> labels_;
-  Buffer<Index> open_;  ///< The noted roots,
-  Buffer<Id> before_;   ///< and their labels.
+  Buffer<Index> open_;  ///< The roots that were recorded.
+  Buffer<Id> before_;   ///< Their labels at the last call.
 };
 
 }  // namespace qapx::graph::detail

@@ -8,7 +8,7 @@
 
 namespace qapx::graph {
 
-/// The commonest in a sample of `values`, of which there must be one.
+/// The most frequent value in a sample of `values`, which must not be empty.
 template <class T>
 static T commonest(const Device& device, const Buffer<T>& values) {
   constexpr std::size_t kPolled = 256;

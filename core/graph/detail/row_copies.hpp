@@ -1,4 +1,4 @@
-// New rows from old ones.
+// Functions that visit, filter and copy rows.
 #pragma once
 
 #include "qapx/core/graph/detail/arrays.hpp"
@@ -9,7 +9,7 @@ namespace qapx::graph::detail {
 /// Those of the first `count` rows that have arcs.
 RowList filled_rows(const Device& device, const Adjacency& arcs, Index count);
 
-/// Room for rows with these offsets. They are full until Csr::ends says otherwise.
+/// Allocates rows with these offsets. Each counts as full unless Csr::ends is set.
 Csr allocate_rows(const Device& device, const Buffer<Offset>& offsets, bool weighted);
 
 /// Queues body(row, k, arc) for the k-th arc of each of the first `count` rows.

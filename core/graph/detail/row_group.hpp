@@ -20,7 +20,7 @@ using KernelTeam = Team<emulation::Member>;
 using KernelTeam = Team<std::conditional_t<kOnGpu, Kokkos::TeamPolicy<Space>::member_type, Alone>>;
 #endif
 
-/// Each thread of a group has so many slots of scratch, for a table or a histogram.
+/// The slots of scratch memory that each thread has for a hash table or a histogram.
 inline constexpr Index kLaneSlots = 8;
 
 /// The start of a team's scratch. The slots follow.
@@ -44,7 +44,7 @@ class RowGroup {
         ledger_(ledger),
         team_index_(index) {}
 
-  /// Turns to a row. A group that has none gets some row's index, and no arcs.
+  /// Assigns a row to the group. If not `present`, `row` is any valid index, with no arcs.
   QAPX_INLINE void take(Index row, bool present, int lanes) {
     index_ = row;
     present_ = present;
@@ -65,8 +65,9 @@ class RowGroup {
   /// Whether this is the first thread of a group that has a row.
   [[nodiscard]] QAPX_INLINE bool leads() const { return present_ && lane() == 0; }
 
-  /// Calls use(true, fetch(column, arc)) for this thread's arcs, until done() says yes. Several
-  /// fetches wait for memory at once. A warp calls `use` together, with false where it has no arc.
+  /// Calls use(true, fetch(column, arc)) for this thread's arcs, until done() returns true. Several
+  /// fetches are in flight at once. All lanes of a warp call `use` together, and a lane that has no
+  /// arc passes false.
   template <class Fetch, class Use, class Done>
   QAPX_INLINE void each_together(const Fetch& fetch, const Use& use, const Done& done) const {
     constexpr Index kAtOnce = kWideTeams ? 4 : 16;
@@ -100,7 +101,7 @@ class RowGroup {
     each_together(fetch, use, [] { return false; });
   }
 
-  /// The same with use(item), for arcs alone.
+  /// The same, but it calls use(item), and only for real arcs.
   template <class Fetch, class Use, class... Done>
   QAPX_INLINE void each(const Fetch& fetch, const Use& use, const Done&... done) const {
     const auto use_real = [&](bool real, const auto& item) {
@@ -109,7 +110,7 @@ class RowGroup {
     each_together(fetch, use_real, done...);
   }
 
-  /// Joins the group's values, for all its threads. Collective.
+  /// Reduces the group's values with `join`, and returns the result to all its threads. Collective.
   template <class T, class Join>
   QAPX_INLINE T join(T value, const Join& join) const {
     static_assert(sizeof(T) <= GroupScratch::kLargestJoined);
@@ -148,8 +149,8 @@ class RowGroup {
     return *counter;
   }
 
-  /// This group's kLaneSlots values for each thread, in the array of scratch that starts after
-  /// `skipped` bytes of each slot. Only wide teams have them.
+  /// This group's share of a scratch array that has kLaneSlots values for each thread. `skipped` is
+  /// the summed element size of the arrays before it. Only wide teams have this scratch.
   template <class T>
   [[nodiscard]] QAPX_INLINE T* slots(std::size_t skipped = 0) const {
     std::byte* const first = reinterpret_cast<std::byte*>(scratch_ + 1);
@@ -157,8 +158,8 @@ class RowGroup {
            (team_.rank() - lane()) * kLaneSlots;
   }
 
-  /// The start of `count` places in some pool that no other team of this launch gets. It may give
-  /// the team the same ones again. Collective.
+  /// Reserves `count` places in a pool that the launch's teams share, and returns the first. A
+  /// later call may return the same places to the same team. Collective.
   QAPX_INLINE std::uint64_t spill(std::uint64_t count) {
     if (count > spilled_count_) {
       spilled_first_ = draw(&ledger_->spilled, count);
@@ -167,7 +168,8 @@ class RowGroup {
     return spilled_first_;
   }
 
-  /// Adds to `counter` once for the team, and gives all threads what it held. Collective.
+  /// Adds `amount` to `counter` once for the team, and returns the old value to all threads.
+  /// Collective.
   QAPX_INLINE std::uint64_t draw(std::uint64_t* counter, std::uint64_t amount) {
     if constexpr (kWideTeams) {
       turn_ = 1 - turn_;  // Slow threads may still be reading the other word.
@@ -197,7 +199,8 @@ class RowGroup {
 /// Which rows a GPU takes first. A long row that comes last keeps one team busy after all others.
 enum class RowOrder { long_first, short_first };
 
-/// Teams draw tickets, each for as many rows of one bin as a team takes at once.
+/// Teams take work from a shared counter. Each ticket stands for as many rows of one bin as a team
+/// handles at once.
 template <class Body>
 struct ForRows {
   static constexpr Index kCpuRows = 64;
@@ -230,7 +233,7 @@ struct ForRows {
       }
       earlier = end;
     }
-    // Each team draws one ticket too many, so the last of these means that all have finished.
+    // Each team draws one ticket beyond the work. Whichever draws the last can reset the counters.
     if (team.leads() && ticket == earlier + teams - 1)
       list.ledger->tickets = list.ledger->spilled = 0;
   }
@@ -245,7 +248,7 @@ void for_rows(const char* label, const RowList& list, const Adjacency& arcs, con
   const int teams = resident_teams(list.device(), kRowTeamsAUnit);
   constexpr TeamShape kShape{kWideTeams ? kTeamSize : 1,
                              sizeof(GroupScratch) + kSlotBytes * kLaneSlots * kTeamSize};
-  // A desktop's GPU has scratch for only three teams with tables.
+  // A desktop GPU has enough scratch memory for only three teams with tables on each unit.
   launch_teams<kTeamSize, (kSlotBytes > 4 ? 3 : kRowTeamsAUnit)>(
       list.device(), label, teams, kShape, ForRows<Body>{body, list.view(), arcs, order, teams});
 }

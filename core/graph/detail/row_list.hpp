@@ -12,7 +12,7 @@
 
 namespace qapx::graph::detail {
 
-/// A thread has at most so many arcs of a row, but for those in the first bin.
+/// The most arcs of a row that one thread handles, except in the first bin.
 inline constexpr Index kLaneArcs = 6;
 inline constexpr Index kLongRow = kLaneArcs * kTeamSize;
 
@@ -32,7 +32,7 @@ QAPX_INLINE int lanes_of(int bin) {
   return bin < 2 ? kTeamSize : 1 << (kRowBins - 1 - bin);
 }
 
-/// The teams of a kernel that loops over its work.
+/// How many teams to launch for a kernel whose teams loop until the work is done.
 inline int resident_teams(const Device& device, int teams_a_unit) {
   return device.traits().units * (kOnGpu ? teams_a_unit : 1);
 }
@@ -40,7 +40,7 @@ inline int resident_teams(const Device& device, int teams_a_unit) {
 class RowList {
  public:
   struct Ledger {
-    std::uint64_t loads[kRowBins];  ///< See Load.
+    std::uint64_t loads[kRowBins];  ///< Each bin's rows and arcs, packed as a Load.
     // A kernel that goes through the list leaves these two at 0.
     std::uint64_t tickets;
     std::uint64_t spilled;
@@ -61,7 +61,7 @@ class RowList {
       return rows[bin / 2 * capacity + (bin % 2 == 0 ? i : capacity - 1 - i)];
     }
 
-    /// Counts through all bins.
+    /// The i-th row of the list, counting through all bins.
     QAPX_INLINE Index operator[](Index i) const {
       int bin = 0;
       for (; i >= count(bin); ++bin) i -= count(bin);
@@ -110,7 +110,7 @@ class RowList {
 
   void clear() const { ledger_.zero(); }
 
-  /// It waits for the device.
+  /// Waits for the device, and returns the numbers of listed rows and of their arcs.
   [[nodiscard]] Size size() const {
     const Ledger ledger = ledger_.read().front();
     Size size;

@@ -15,8 +15,8 @@ TeamShape team_shape() {
           warps * (sizeof(T) > sizeof(double) ? sizeof(T) : sizeof(double))};
 }
 
-/// Joins the values of each group of `lanes` threads, for its first. A group is the whole team, or
-/// lies within a warp.
+/// Reduces the values of each group of `lanes` threads. The group's first thread gets the result. A
+/// group is the whole team, or lies within a warp.
 template <class Team, class T, class Join>
 QAPX_INLINE T join_lanes(Team& team, int lanes, std::byte* scratch, T value, const Join& join) {
   for (int step = least(lanes, kWarpSize) / 2; step > 0; step /= 2) {
@@ -43,7 +43,7 @@ QAPX_INLINE void store_sums(Team& team, std::byte* scratch, const double* sums, 
   }
 }
 
-/// A long row keeps one team busy, so each of a GPU's threads has this many loads wait at once.
+/// The loads that each GPU thread keeps in flight, to hide latency when one team reads a long row.
 inline constexpr int kLoadsAtOnce = kWarpSize > 1 ? 16 : 1;
 
 /// This thread's share of the sum of values[0, count).

@@ -3,9 +3,9 @@
 // messages fit a team's scratch. The long rows' arcs from a tile are copied with 16-bit columns,
 // and are combined there. A row's arcs from one tile are a strip.
 //
-// The more arcs leave a tile, the shorter the rows may be for which it pays, so the tiles cover a
-// staircase in the matrix's corner. As columns rise, what is left of a row is its end. Ghosts are
-// ordered by owner and only then by degree, so only their first owner's hubs are tiled.
+// The more arcs leave a tile, the shorter the rows for which tiling pays, so the tiles cover a
+// staircase in the matrix's corner. Columns are sorted, so a row's untiled arcs are at its end.
+// Ghosts are ordered by owner and only then by degree, so only the first owner's hubs are tiled.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,7 @@ struct TileTask {
   int lanes;
 };
 
-/// The columns that a block may have.
+/// The range of columns that a block may have.
 struct Sources {
   Index first;
   Index end;
@@ -39,17 +39,17 @@ struct Sources {
 
 struct Tiles {
   Index width;      ///< The sources in a tile.
-  Sources sources;  ///< The tiles start at the first.
-  /// The first strip of each tile, and then their number. A tile has strips for the first rows, and
-  /// for no more than the tile before it.
+  Sources sources;  ///< The first tile starts at sources.first.
+  /// The first strip of each tile, followed by the number of strips. Each tile has strips for a
+  /// prefix of the rows, which is no longer than the previous tile's.
   Buffer<Index> firsts;
-  Buffer<Index> offsets;  ///< Of each strip in `quads`, and then their number.
+  Buffer<Index> offsets;  ///< Where each strip starts in `quads`, followed by the number of quads.
   Buffer<Quad> quads;
   Buffer<TileTask> tasks;
-  Buffer<Offset> rests;  ///< Of each row that has strips: its first arc that is in none.
+  Buffer<Offset> rests;  ///< For each row that has strips, its first arc outside them.
 };
 
-/// For a block that is not edited, with `size` rows. There are none unless they pay.
+/// Cuts tiles for an unedited block of `size` rows. Returns nothing if tiles would not pay.
 std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index size, Sources sources,
                                Index width);
 

@@ -24,8 +24,8 @@ class Directory {
     return index == kNone ? std::nullopt : std::optional(index);
   }
 
-  /// Gives the next indices to `fresh`, which must rise, here and on the device, which must have
-  /// the room.
+  /// Gives the next free indices to the sorted ids `fresh`, here and in `vertices`, whose device
+  /// arrays must have room for them.
   void add(const std::vector<Id>& fresh, Vertices& vertices);
 
  private:
@@ -38,7 +38,7 @@ class Directory {
   std::vector<Index> indices_;
 };
 
-/// `values` at the start of a new array of `room` values, whose others are 0.
+/// Copies `values` to the start of a new, zero-padded array with capacity `room`.
 template <class T>
 Buffer<T> with_room(const Device& device, const Buffer<T>& values, std::size_t room) {
   std::vector<T> padded = values.read();

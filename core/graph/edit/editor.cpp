@@ -15,9 +15,10 @@ using Kind = Update::Kind;
 /// The distinct arcs that a batch names.
 struct TouchedArcs {
   std::vector<ArcEdit> arcs;
-  std::vector<std::size_t> places;  ///< For each update, that of its arc and of the reverse one.
+  /// For each update, the positions in `arcs` of its arc and of the reverse.
+  std::vector<std::size_t> places;
 
-  /// Unless `paired`, an arc stands for its own reverse.
+  /// Unless `paired`, the reverse gets the same position as the arc itself.
   TouchedArcs(std::span<const Update> updates, bool paired) : places(2 * updates.size()) {
     struct Mention {
       Id source;
@@ -106,7 +107,7 @@ void Editor::add_vertices(std::span<const Update> updates, Changes& changes) {
   directory_.add({fresh.begin(), fresh.end()}, graph_.vertices);
 }
 
-/// Plays the updates, in order, on the present weights of the arcs that they touch.
+/// Applies the updates in order to the present weights of their arcs, and returns the net changes.
 std::vector<ArcEdit> Editor::net_edits(std::span<const Update> updates, UpdateCounts& counts) {
   TouchedArcs touched(updates, graph_.undirected || origins_);
   std::vector<ArcEdit> arcs = std::move(touched.arcs);

@@ -10,7 +10,7 @@ namespace qapx::graph {
 
 class Editor {
  public:
-  /// What a graph must be built with.
+  /// Adds to an algorithm's needs what editing the graph requires.
   static Needs needs(Needs of_algorithm);
 
   /// Gives the graph room to change. With `weighted`, updates carry weights even if the input had

@@ -79,7 +79,7 @@ void OpenMatrix::look_up(std::vector<ArcEdit>& arcs) const {
     asked.push_back(i);
     cells.push_back(in_cell(*source, *target));
   }
-  // One part knows each arc, so sums spread its presence and its weight exactly.
+  // Only one part knows each arc, so a sum over the parts shares its presence and exact weight.
   std::vector<double> known(2 * arcs.size());
   const std::vector<double> weights = in_.find(cells);
   for (std::size_t k = 0; k < asked.size(); ++k) {
@@ -163,7 +163,7 @@ std::vector<ArcChange> OpenMatrix::apply(const std::vector<ArcEdit>& arcs) {
   return changes;
 }
 
-/// Adding and subtracting would leave a sink with a weight that is only nearly 0.
+/// Recomputes the sums. Adding and subtracting changes could leave a sink a rounding error above 0.
 void OpenMatrix::sum_out_weights(const std::vector<ArcEdit>& arcs) {
   std::vector<Id> sources(arcs.size());
   std::ranges::transform(arcs, sources.begin(), &ArcEdit::source);

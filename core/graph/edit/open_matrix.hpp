@@ -26,16 +26,16 @@ class OpenMatrix {
   OpenMatrix(const Part& part, const Vertices& vertices, const Directory& directory, Matrix& matrix,
              Index old_room, bool weighted);
 
-  /// Fills in `before`. Collective.
+  /// Sets each arc's `before` to its present weight. Collective.
   void look_up(std::vector<ArcEdit>& arcs) const;
 
-  /// Follows a change of the vertices' room.
+  /// Lays the matrix out again after Vertices::room has changed.
   void regrow(Index old_room);
 
   /// Returns the changes in this part. Collective.
   std::vector<ArcChange> apply(const std::vector<ArcEdit>& arcs);
 
-  /// Whether the local indices have moved or multiplied since the last call.
+  /// Whether local indices have moved, or their range has grown, since the last call.
   bool renumbered() { return std::exchange(renumbered_, false); }
 
  private:
@@ -53,15 +53,15 @@ class OpenMatrix {
   const Directory& directory_;
   Matrix& matrix_;
   OpenRows in_;
-  std::optional<OpenRows> out_;           ///< Unless the matrix is its own transpose.
-  std::unordered_map<Id, Index> ghosts_;  ///< Their numbers.
+  std::optional<OpenRows> out_;           ///< Empty if the matrix is its own transpose.
+  std::unordered_map<Id, Index> ghosts_;  ///< The number of each ghost, by id.
   std::vector<Index> sent_;
-  std::vector<std::vector<Task>> tasks_;  ///< Of each block, for all the room.
-  std::optional<Index> published_;        ///< The vertices that the blocks' tasks cover.
+  std::vector<std::vector<Task>> tasks_;  ///< Each block's tasks, spare rows included.
+  std::optional<Index> published_;        ///< The number of vertices that the blocks' tasks cover.
   bool renumbered_ = false;
 };
 
-/// The room that is made for so many vertices or ghosts.
+/// The capacity to allocate for `count` vertices or ghosts.
 inline Index roomy(std::size_t count) { return count + count / 8 + 16; }
 
 }  // namespace qapx::graph

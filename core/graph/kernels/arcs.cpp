@@ -46,8 +46,8 @@ struct Routed {
   Buffer<double> cargo;
 };
 
-/// Each owner has a counter for each stripe of the arcs, or all threads would queue for a few
-/// words.
+/// Chooses an arc's counter. Each owner has one for each stripe of the arcs, to avoid contention on
+/// a few words.
 struct Counter {
   static constexpr std::size_t kStripeArcs = 256;
 
@@ -145,8 +145,8 @@ void name(const Device& device, const IdSet& known, const Buffer<Id>& ids, Index
       KOKKOS_LAMBDA(std::size_t i) { index_of[position(id[i])] = first + i; });
 }
 
-/// Asks the owners for the ghosts. They answer in the order of their own indices, so that packing
-/// reads forwards and hubs stay together.
+/// Builds the halo by asking the owners for the ghosts. They answer in the order of their own
+/// indices, so that packing reads sequentially and hubs stay together.
 Halo connect(const Part& part, const Vertices& vertices, const IdSet& known, Index* index_of) {
   const Device& device = part.device;
   Runs in = known.runs(vertices.splitters);

@@ -13,8 +13,8 @@ namespace {
 using Mask = Brandes::Mask;
 using Visit = Brandes::Visit;
 
-/// What a source's one path counts as. Only ratios of counts matter, and those of a large grid need
-/// both halves of a double's exponents.
+/// The count that stands for one path. Only ratios of counts matter, and starting this low gives a
+/// large grid the negative half of a double's exponent range too.
 constexpr double kOnePath = 0x1p-960;
 
 /// One source's number at a ghost.
@@ -33,8 +33,9 @@ struct PushNumbers {
   double* numbers;
   int width;
 
-  /// Few sources in common take a step each. For many, the warp takes an arc at a time with a
-  /// source on each lane, so that its additions fall into one cache line.
+  /// If an arc's ends share few sources, its lane loops over them. If they share many, the warp
+  /// takes one arc at a time with a source on each lane, so that its additions fall into one cache
+  /// line.
   KOKKOS_FORCEINLINE_FUNCTION void add(Index from, Visit to, int lane) const {
     const auto add_one = [&](Index source, Index target, int k) {
       atomic::add(numbers + Offset{target} * width + k, numbers[Offset{source} * width + k]);
@@ -74,7 +75,7 @@ void push(const RowList& frontier, const Matrix& matrix, const PushNumbers& kern
   for_rows("qapx::graph::push_paths", frontier, outgoing(matrix), kernel);
 }
 
-/// Gives the visited vertices their sources in `masks`, or none.
+/// Sets each visited vertex's mask to its sources if `present`, and else to 0.
 void mark(const Device& device, const Buffer<Visit>& visits, Mask* masks, bool present) {
   const Visit* const visit = visits.data();
   for_each(
@@ -170,7 +171,7 @@ void Brandes::count_paths(const std::vector<Source>& sources) {
 /// Lists a level's vertices and their ghosts as the frontier.
 void Brandes::enter(const Pass& pass, std::size_t level) {
   const bool alone = graph_.part.peers.count() == 1;
-  if (!alone) pushing_.zero();  // Otherwise only the frontier's masks are read.
+  if (!alone) pushing_.zero();  // With one part, only the frontier's masks are read.
   const Buffer<Visit> visits = visits_of(level);
   const Visit* const visit = visits.data();
   Mask* const pushing = pushing_.data();

@@ -6,13 +6,13 @@
 namespace qapx::graph::detail {
 namespace {
 
-/// Small graphs can afford more sketches, and need them: few vertices share their errors.
+/// A small graph can afford more sketches, and needs them, as its errors average over few vertices.
 int default_sketches(const Counts& counts) {
   const std::int64_t affordable = (std::int64_t{1} << 22) / (counts.arcs + 8 * counts.vertices);
   return static_cast<int>(std::clamp<std::int64_t>(affordable, 8, 128));
 }
 
-/// Adds `pairs` to `total`. Both stay at their last values beyond their ends.
+/// Adds `pairs` to `total`. The shorter of the two is extended with its last value.
 void accumulate(std::vector<double>& total, const std::vector<double>& pairs) {
   if (pairs.size() > total.size()) total.resize(pairs.size(), total.empty() ? 0 : total.back());
   for (std::size_t hop = 0; hop < total.size(); ++hop) {

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kPieceValues = 4096;
 
 struct Piece {
-  double best;  ///< Of all values but NaN.
+  double best;  ///< The greatest value that is not NaN.
   double finite;
   double greatest;
   double sum;
@@ -71,7 +71,7 @@ Reach reach_of(const Device& device, const Buffer<double>& distances) {
   return reach;
 }
 
-/// Each leader lies in one of as many leading pieces.
+/// The best `count` scores lie in the `count` pieces with the highest maxima.
 std::vector<Leader> leaders_of(const Device& device, const Buffer<double>& scores,
                                std::size_t count) {
   std::vector<Leader> pieces;
@@ -92,7 +92,7 @@ std::vector<Leader> leaders_of(const Device& device, const Buffer<double>& score
   return leaders;
 }
 
-/// Most vertices of a sparse graph are alone or in one giant group, and are only counted.
+/// Most vertices of a sparse graph are alone or in one giant group. They are counted, not listed.
 GroupCensus census_of(const Graph& graph, const Buffer<Id>& groups) {
   const Device& device = graph.part.device;
   const std::size_t count = groups.size();

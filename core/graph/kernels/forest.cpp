@@ -33,7 +33,7 @@ struct Forest {
   }
 };
 
-/// Each thread writes its own vertex alone, so that all end at their roots.
+/// Points each vertex at its root. A thread writes only its own vertex, so no work is undone.
 void flatten(const Device& device, Index* parent, Index count) {
   for_each(
       device, "qapx::graph::flatten", count, KOKKOS_LAMBDA(std::size_t v) {

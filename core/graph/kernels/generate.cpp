@@ -35,7 +35,7 @@ QAPX_INLINE Edge rmat_edge(int scale, std::uint64_t key, Random& random) {
   return {scramble(edge.source, scale, key), scramble(edge.target, scale, key)};
 }
 
-/// Even numbers lead right, and odd ones down.
+/// Edges with even numbers lead right, and those with odd numbers lead down.
 QAPX_INLINE Edge grid_edge(Id side, std::uint64_t number) {
   const Id pair = number / 2;
   if (number % 2 == 1) return {pair, pair + side};

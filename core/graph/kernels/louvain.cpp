@@ -16,12 +16,12 @@ namespace qapx::graph::detail {
 namespace louvain {
 namespace {
 
-/// A level's sweeps end with one that gains less modularity, or after so many.
+/// A level ends after a sweep that gains less than kLeastGain in modularity, or after kMostSweeps.
 constexpr double kLeastGain = 5e-3;
 constexpr int kMostSweeps = 32;
 
-/// The communities of `level`, given those of the vertices that have `images` there. Each gets the
-/// number of its member with the least name.
+/// Carries the communities `before` over to `level`, where `images` gives each old vertex's new
+/// one. Each community gets the number of its member with the least name.
 Buffer<Index> carry_over(const Buffer<Index>& before, const Buffer<Index>& images,
                          const Level& level) {
   const Device& device = level.device();
@@ -63,10 +63,10 @@ Buffer<Index> number_by_leaders(const Level& level, const Buffer<Index>& communi
                     level);
 }
 
-/// Where the part's own vertices of the input have got to.
+/// For each input vertex that this part owns, the vertex of the current level that contains it.
 struct Members {
-  Buffer<Index> vertices;  ///< Of the current level, or kNoIndex once that vertex is dropped.
-  Buffer<Id> names;        ///< Of those vertices.
+  Buffer<Index> vertices;  ///< kNoIndex once that vertex has been dropped.
+  Buffer<Id> names;        ///< The names of those vertices.
 };
 
 Members members_of(const Level& level) {
@@ -102,7 +102,7 @@ Buffer<Index> communities_of(const Members& members, const Partition& partition,
                                                  members.vertices.size(), own));
 }
 
-/// The sum of the squared shares of the total strength, over the vertices with arcs or without.
+/// The sum of (strength / total)^2 over the vertices that have arcs, or over those that have none.
 double squared_shares(const Level& level, bool with_arcs) {
   const Index* const length = level.lengths.data();
   const double* const strength = level.strengths.data();
@@ -126,7 +126,7 @@ double share_between(const Level& level) {
          level.total;
 }
 
-/// A climb through the levels, from the input. Its functions but the accessors are collective.
+/// One pass from the input graph up through the levels. All but its accessors are collective.
 class Pass {
  public:
   Pass(const Graph& graph, double resolution, std::uint64_t key, Monitor& monitor)
@@ -137,12 +137,12 @@ class Pass {
         members_(members_of(level_)),
         partition_(partition_of(level_, singletons(level_))) {}
 
-  /// In place of singletons, it takes the `communities` of an earlier pass.
+  /// Starts from the `communities` of an earlier pass instead of from singletons.
   void start_from(const Buffer<Index>& communities) {
     partition_ = partition_of(level_, number_by_leaders(level_, communities));
   }
 
-  /// Until no two vertices gain by joining, or a level's moves gain less than `least_gain`.
+  /// Coarsens until no two vertices gain by joining, or a level gains less than `least_gain`.
   void climb(double least_gain) {
     for (; !interrupted_; ++levels_) {
       std::optional<Buffer<Index>> groups;
@@ -169,7 +169,7 @@ class Pass {
   [[nodiscard]] std::int64_t levels() const { return levels_; }
   [[nodiscard]] const Buffer<Id>& names() const { return members_.names; }
 
-  /// Of the present level's vertices, each as a community.
+  /// The modularity with each vertex of the present level as one community.
   [[nodiscard]] double modularity() const {
     const double squares =
         dropped_squares_ + squared_shares(level_, false) + squared_shares(level_, true);
@@ -178,7 +178,7 @@ class Pass {
   }
 
  private:
-  /// Returns about how much modularity that gained.
+  /// Sweeps the level, and returns the approximate gain in modularity.
   double move_vertices(Mover& mover) {
     double sum = 0;
     double gain = 1;

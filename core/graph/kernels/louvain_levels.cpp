@@ -22,7 +22,7 @@ void require_level(const Part& part, Offset arcs, std::int64_t vertices) {
   part.require(32.0 * arcs + 128.0 * vertices, "the levels of louvain");
 }
 
-/// Fills in what all parts know of the rows. Collective.
+/// Sets the level's `lengths` and `arc_count`. Collective.
 void measure_rows(Level& level) {
   const Rows rows = level.rows.rows();
   const auto length = KOKKOS_LAMBDA(std::size_t row) { return rows.length(row); };
@@ -32,7 +32,7 @@ void measure_rows(Level& level) {
       level.sum(sum_of<double>(level.device(), "qapx::graph::count", level.own, length));
 }
 
-/// The power of 2 that the weights are multiplied by before they are rounded: 0 if they are whole
+/// The weights are multiplied by 2 to this power and then rounded. It is 0 if they are whole
 /// numbers already. Collective.
 int weight_exponent(const Graph& graph, const Adjacency& arcs) {
   constexpr int kTotalBits = 46;
@@ -46,7 +46,8 @@ int weight_exponent(const Graph& graph, const Adjacency& arcs) {
   int* const fraction = fractions.data();
   for_arcs(
       device, "qapx::graph::find_fractions", arcs, own, KOKKOS_LAMBDA(Index, Index, Offset arc) {
-        if (arcs.weight(arc) != std::floor(arcs.weight(arc))) *fraction = 1;  // All write the same.
+        // Threads that race here all write 1.
+        if (arcs.weight(arc) != std::floor(arcs.weight(arc))) *fraction = 1;
       });
   if (graph.part.peers.max(fractions.read().front()) == 0 && total < 0x1p51) return 0;
   // The total's last bits depend on the parts. Totals are often powers of 2, where ilogb jumps, so
@@ -54,8 +55,8 @@ int weight_exponent(const Graph& graph, const Adjacency& arcs) {
   return kTotalBits - std::ilogb(0.7 * total);
 }
 
-/// Makes a row of each of `count` groups of rows, by stringing its members together. A column
-/// becomes images[column], if there are images.
+/// Makes one row for each of `count` groups by concatenating its members' rows. If `images` is not
+/// null, each column becomes images[column].
 template <class Group>
 Csr concatenate(const Device& device, const Rows& rows, Index members, Index count,
                 const Group& group_of, const Index* images) {
@@ -124,7 +125,7 @@ void gather_pieces(Level& level, const Buffer<Offset>& all_offsets) {
       KOKKOS_LAMBDA(Index piece) { return piece % own; }, nullptr);
 }
 
-/// Merges a row's arcs to each vertex, where they lie, and drops its loops.
+/// Merges a row's parallel arcs in place, and drops its loops.
 void merge_arcs(Level& level) {
   using Tables = Frequencies<Index, std::uint64_t>;
   const Device& device = level.device();
@@ -258,7 +259,7 @@ Contraction contract(Level level, const Buffer<Index>& groups) {
   level.strengths = strengths;
   level.names = names;
   if (!level.whole) {
-    // A small level costs each part less than talking about it would.
+    // For a small level, repeating the work on every part is cheaper than communicating.
     constexpr Offset kSmallLevel = kOnGpu ? 1 << 22 : 1 << 12;
     const Buffer<Offset> offsets = offsets_of(
         device, size, KOKKOS_LAMBDA(std::size_t v) { return new_length[v]; });

@@ -23,7 +23,8 @@ struct ChooseMove {
   const double* volumes;
   const double* strengths;
   const Id* names;
-  const Index* bounds;  ///< If there are any, a vertex joins only a community with its own.
+  /// If not null, a vertex joins only communities with the same bound as its own.
+  const Index* bounds;
   double resolution;
   double total;
   double* gains;
@@ -165,7 +166,8 @@ std::size_t Mover::take_turns(const Partition& partition, const Index* bounds) {
   return chosen;
 }
 
-/// No vertex joins a lone one that is leaving. Of two that chose each other, one stays.
+/// Applies a turn's moves. A move to a singleton whose member is leaving is dropped. If two
+/// singletons chose each other, only one moves.
 void Mover::apply(const Partition& partition, const Buffer<Move>& moves) {
   const Move* const move = moves.data();
   Index* const community = partition.communities.data();
@@ -191,8 +193,8 @@ void Mover::apply(const Partition& partition, const Buffer<Move>& moves) {
       });
 }
 
-/// Wakes the vertices that chose a move, and those of their neighbours that are now in another
-/// community. It wakes all if that would be most.
+/// Wakes the vertices that chose a move, and those of their neighbours that are in another
+/// community. If the movers have over a quarter of the arcs, it wakes all vertices.
 void Mover::wake_neighbours(const Partition& partition) {
   const Adjacency arcs = level_.arcs();
   const double* const gain = gains_.data();

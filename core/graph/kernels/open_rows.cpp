@@ -112,8 +112,8 @@ struct Group {
   Index fresh;
   std::size_t first;
   std::size_t end;
-  Offset new_room = 0;   ///< If it must move,
-  Offset new_start = 0;  ///< and where to.
+  Offset new_room = 0;   ///< The row's new capacity if it must move, and else 0.
+  Offset new_start = 0;  ///< Where it moves to.
 };
 
 struct EditRow {
@@ -205,7 +205,7 @@ void OpenRows::regrow(Regrowth growth, Offset spare) {
         pool.limits[row] = start + room_for(old.length(row));
       });
   launch(device_, "qapx::graph::copy_rows", growth.rows, CopyRow{old, pool});
-  device_.fence();  // Before the old rows go.
+  device_.fence();  // The copy must finish before the old rows are freed.
   csr_ = fresh;
   rows_ = growth.rows;
 }
@@ -228,7 +228,7 @@ std::vector<double> OpenRows::sum_weights(const std::vector<Index>& rows) const 
 
 void OpenRows::edit(std::vector<RowEdit> edits) {
   if (edits.empty()) return;
-  // Within a row, searches come before it grows.
+  // Within a row, the edits that search it come before those that append to it.
   std::ranges::sort(edits, {}, [](const RowEdit& e) { return std::pair(e.cell.row, e.fresh); });
   std::vector<Group> groups;
   for (std::size_t e = 0; e < edits.size(); ++e) {

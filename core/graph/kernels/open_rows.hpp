@@ -44,7 +44,7 @@ class OpenRows {
   /// Queues the edits. No cell may come twice.
   void edit(std::vector<RowEdit> edits);
 
-  /// As if the `count` rows from `first` on touched.
+  /// The offsets that the `count` rows from `first` on would have with no gaps between them.
   [[nodiscard]] std::vector<Offset> closed_offsets(Index first, Index count) const;
 
  private:
@@ -52,7 +52,7 @@ class OpenRows {
   Csr csr_;
   Buffer<Offset> limits_;  ///< Where each row's room ends.
   std::size_t rows_;
-  Offset used_ = 0;  ///< Of the pool.
+  Offset used_ = 0;  ///< How much of the pool is allocated to rows.
   bool weighted_;
 };
 

@@ -108,7 +108,8 @@ void sort(const Device& device, Buffer<Key>& keys, Buffer<double>& values) {
 
 #else
 
-// A radix sort over the bits that vary. Kokkos 3.4 has no sort by key, and later versions compare.
+// A radix sort over the bits that vary. Kokkos 3.4 has no sort by key, and that of later versions
+// is a comparison sort.
 void sort(const Device& device, Buffer<Key>& keys, Buffer<double>& values) {
   constexpr int kDigitBits = 11;
   constexpr Key kDigit = (Key{1} << kDigitBits) - 1;

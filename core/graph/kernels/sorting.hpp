@@ -46,7 +46,7 @@ class IdSet {
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
   [[nodiscard]] Lookup lookup() const { return {ids_.data(), buckets_.data(), low_, shift_}; }
 
-  /// Cuts `ids` by owner.
+  /// The range of `ids` that each part owns.
   [[nodiscard]] Runs runs(const std::vector<Id>& splitters) const;
 
  private:

@@ -30,7 +30,7 @@ Id find_hub(const Graph& graph) {
       }));
 }
 
-/// Collective.
+/// Whether any part has a vertex that is not left out. Collective.
 bool any_left(const Graph& graph, const Buffer<Id>& classes) {
   const Id* const class_of = classes.data();
   const Id lowest = least_of<Id>(
@@ -43,7 +43,7 @@ bool any_left(const Graph& graph, const Buffer<Id>& classes) {
 Buffer<Id> find_components(const Graph& graph, Monitor& monitor) {
   const Device& device = graph.part.device;
   const Id* const id = graph.vertices.ids.data();
-  // Some member of each vertex's component. One that is trimmed is the only member.
+  // For each vertex, some member of its component. A trimmed vertex is a component on its own.
   Buffer<Id> members = tabulate<Id>(
       device, "qapx::graph::members", graph.vertices.size(),
       KOKKOS_LAMBDA(std::size_t v) { return id[v]; });
@@ -61,18 +61,19 @@ Buffer<Id> find_components(const Graph& graph, Monitor& monitor) {
     Buffer<Id> classes = tabulate<Id>(
         device, "qapx::graph::classes", phases.graph().vertices.size(),
         KOKKOS_LAMBDA(std::size_t v) {
-          if (up[v] != down[v]) return subkey(up[v], down[v]) / 2;  // A collision only keeps arcs.
+          // A hash collision only keeps more arcs than needed.
+          if (up[v] != down[v]) return subkey(up[v], down[v]) / 2;
           member[origin(v)] = colour.origin(up[v]);
           return kLeftOut;
         });
     classes = phases.along(Trim{classes.data()});
     classes = phases.against(Trim{classes.data()});
-    if (!any_left(phases.graph(), classes)) break;  // It spares building an empty graph.
+    if (!any_left(phases.graph(), classes)) break;  // This avoids building an empty graph.
     phases.narrow(classes);
   } while (!phases.ended());
 
   name_by_least(graph, members);
-  device.fence();  // So that the monitor's clock covers it.
+  device.fence();  // The monitor's clock must include the queued kernels.
   return members;
 }
 

@@ -1,10 +1,10 @@
 // The plan for values that spread unchanged. Within a part their fixed point is one value for each
 // component, which union-find gives at once. Iterations only carry values between parts.
 //
-// Most arcs between parts lie within one giant component. A pivot in it takes the label 0 for the
-// time being. Nothing beats that, so a vertex that has it reads no arcs, and one that meets it
-// reads no further. Most graphs need a few iterations; after those, shortcuts keep long chains of
-// parts from needing many.
+// Most arcs between parts lie within one giant component. A pivot vertex in it takes the label 0
+// temporarily. No label is lower, so a vertex that has it reads no arcs, and one that finds it
+// stops reading. Most graphs need only a few iterations. After those, pointer jumping starts, so
+// that a component that runs through many parts does not need many more.
 #pragma once
 
 #include <algorithm>
@@ -104,8 +104,8 @@ class Contraction {
   Device device_;
   P program_;
   Buffer<Id> labels_;
-  const Block& inner_;  ///< The arcs between own vertices,
-  const Block& outer_;  ///< and those from ghosts.
+  const Block& inner_;  ///< The arcs between own vertices.
+  const Block& outer_;  ///< The arcs from ghosts.
   Index filled_;        ///< The vertices from here on have no arcs.
   Buffer<Index> roots_;
   Buffer<Index> lowered_;

@@ -19,14 +19,14 @@ namespace qapx::graph::detail {
 template <class P>
 class LocalSearch {
  public:
-  /// What a part did in a round.
+  /// What a part did in one round.
   struct Round {
     double lowest = 0;  ///< No pending priority is below this.
     double admitted = 0;
     double relaxed = 0;
     double waiting = 0;
-    bool wants_out = false;  ///< For the caller to set.
-    double onward = 0;       ///< Of the relaxed arcs, those out of vertices that it did not admit.
+    bool wants_out = false;  ///< The caller sets this.
+    double onward = 0;  ///< The relaxed arcs out of vertices that were queued later in the round.
   };
 
   static constexpr std::size_t kBytesEach = 2 * sizeof(ValueOf<P>) + 32;
@@ -91,7 +91,7 @@ class LocalSearch {
       adopt();
       ledger = ledger_.read()[0];
     } else {
-      // A GPU runs a few steps unasked: one with an empty queue costs less than asking.
+      // A GPU runs several steps between checks, as an empty step costs less than a check.
       for (int steps = 1; ledger.loads[step_ % 3] != 0; steps = kOnGpu ? least(2 * steps, 16) : 1) {
         for (int i = 0; i < steps; ++i) push();
         ledger = ledger_.read()[0];
@@ -131,7 +131,7 @@ class LocalSearch {
     return std::max(blocks.front().filled, blocks.back().filled);
   }
 
-  /// A level with more arcs is cheaper in the other direction. Both directions give the same
+  /// The most arcs for which a top-down step is cheaper than a bottom-up one. Both give the same
   /// values, so each part chooses alone.
   [[nodiscard]] Offset most_to_push() const {
     return static_cast<Offset>((std::max(unexplored_, 0.0) + 2.0 * filled_rows()) / 17);
@@ -185,7 +185,7 @@ void settle(const Graph& graph, const P& program, LocalSearch<P>& search, NewsEx
   }
 }
 
-/// The same for a caller whose news goes through the host.
+/// The same for a caller that exchanges ghosts' values through the host, with GhostNews.
 template <class P>
 void settle(const Graph& graph, const P& program, LocalSearch<P>& search, GhostNews<P>& news,
             Window window, Monitor& monitor) {

@@ -19,7 +19,7 @@ KOKKOS_FORCEINLINE_FUNCTION void make_pending(Word* pending, Index vertex) {
   atomic::set_bits(pending + vertex / kWordBits, Word{1} << vertex % kWordBits);
 }
 
-/// Bit i stands for the vertex first + i.
+/// Makes the vertex first + i pending for each set bit i.
 KOKKOS_FORCEINLINE_FUNCTION void make_pending(Word* pending, Index first, std::uint64_t bits) {
   Word* word = pending + first / kWordBits;
   for (Index shift = first % kWordBits; bits != 0; bits >>= kWordBits - shift, shift = 0, ++word) {
@@ -29,8 +29,8 @@ KOKKOS_FORCEINLINE_FUNCTION void make_pending(Word* pending, Index first, std::u
 
 /// What the kernels of one round tell the host. All are 0 at its start.
 struct Ledger {
-  std::uint64_t loads[3];  ///< Of the queues of three successive steps, in turn.
-  std::uint64_t relaxed;   ///< Arcs.
+  std::uint64_t loads[3];  ///< The Load of the queues of three successive steps, used in rotation.
+  std::uint64_t relaxed;   ///< The number of arcs relaxed.
   std::uint64_t waiting;   ///< Vertices that stayed pending when the queue was filled.
   std::int64_t lowest;     ///< The bits of the least pending priority, less those of infinity.
 };
@@ -42,7 +42,7 @@ struct Queue {
   Offset* starts;
   std::uint64_t* load;
 
-  /// The load before this thread's `amount`. The whole warp must call.
+  /// Atomically adds `amount` to the load, and returns its old value. The whole warp must call.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t reserve(std::uint64_t amount,
                                                                   int lane) const {
     if (warp_ballot(amount != 0) == 0) return 0;
@@ -90,7 +90,7 @@ struct Wake {
   }
 };
 
-/// Lets a value travel in the round that admits it, so that few travel more than once.
+/// Holds a value back from ghosts until the round that admits it, so that few are sent twice.
 template <class P>
 struct Below {
   P program;
@@ -119,7 +119,7 @@ template <class P>
 struct Admit : Frontier<P> {
   Queue queue;
   std::size_t words;
-  /// A queue with more will not be used, so only its load is counted.
+  /// A queue with more arcs will not be used, so beyond this only its load is counted.
   Offset most_arcs = ~Offset{0};
 
   /// The vertices that a thread has left pending.
@@ -142,7 +142,7 @@ struct Admit : Frontier<P> {
     return arcs > 0 ? Load::of_one(arcs) : 0;
   }
 
-  /// Each lane goes through its own bits. It returns those that stay.
+  /// Each lane handles the bits of its own word, and returns those that stay pending.
   KOKKOS_FORCEINLINE_FUNCTION Word by_lane(Index first, Word bits, int lane,
                                            Waiting& waiting) const {
     Word kept = 0;

@@ -10,15 +10,15 @@
 
 namespace qapx::graph::detail {
 
-/// Only GPUs combine arcs in tiles first, and only for messages that are a small part of a sector.
+/// Only GPUs use tiles, and only for messages that are much smaller than a cache sector.
 template <class Message>
 inline constexpr bool kMayBeBegun = kWideTeams && sizeof(Message) <= 8;
 
-/// The first rows of a block, of which some arcs have been combined already.
+/// The partial results that tiles have produced for the first rows of a block.
 template <class Message>
 struct Begun {
   Index rows = 0;
-  const Offset* rests = nullptr;  ///< The first arc that is left.
+  const Offset* rests = nullptr;  ///< Each row's first arc that is not combined yet.
   const Message* messages = nullptr;
 };
 
@@ -44,7 +44,7 @@ struct Pull {
       return program.combine2(kWeighted ? rows.weight(at) : 1,
                               messages[load_once(rows.columns + at)]);
     };
-    if constexpr (sizeof(Message) <= 16) {  // Four loads wait for memory at once.
+    if constexpr (sizeof(Message) <= 16) {  // Four loads are in flight at once.
       for (; arc + 3 * stride < end; arc += 4 * stride) {
         read_ahead(rows.columns + arc);
         const Message a = program.combineAll(along(arc), along(arc + stride));

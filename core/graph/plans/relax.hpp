@@ -18,7 +18,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool improve(const P& program, ValueOf<P>* value, Va
   }
 }
 
-/// Gives the own vertices in `values` from `first` on their first values, and all others none.
+/// Sets the own vertices from `first` on to their start values, and later slots to the identity.
 template <class P>
 static void start_values(const Graph& graph, const P& program, const Buffer<ValueOf<P>>& values,
                          Index first = 0) {

@@ -1,14 +1,15 @@
-// Mends the values of a relaxing program after a batch of updates.
+// Updates the values of a relaxing program incrementally after a batch of changes.
 //
-// A value that came over a deleted arc is in doubt. It stands if it is the vertex's start, or if a
-// neighbour of strictly lower priority still sends it, which rules out cycles of support. Otherwise
-// it falls, and the values that it covered are in doubt. Fallen vertices then take the best that
-// their neighbours offer, and the frontier plan goes on from them and from the new arcs.
+// A value that came over a deleted arc is in doubt. It stays valid if it is the vertex's start
+// value, or if a neighbour of strictly lower priority still sends it, which rules out circular
+// support. Otherwise it falls: it is reset to the identity, and the values that may have come from
+// it are in doubt. Fallen vertices then take the best that their neighbours offer, and the frontier
+// plan goes on from them and from the new arcs.
 //
-// Values that spread have no priority, so a deletion would fell a whole component. In a graph of
-// one part, vertex 0 is an anchor instead: a vertex that has its value and a short walk to it is
-// never in doubt. The fall then ends within the pieces that were cut off. If one of those holds the
-// vertex that the anchor's value came from, a full run follows.
+// Values that spread have no priority, so a deletion would reset a whole component. In a graph of
+// one part, vertex 0 serves as an anchor instead: a vertex that has the anchor's value and a short
+// path to it is never in doubt. Resets then stay within the pieces that were cut off. If one of
+// those holds the vertex that the anchor's value came from, a full run follows.
 #pragma once
 
 #include <array>
@@ -19,9 +20,9 @@
 namespace qapx::graph::detail {
 
 struct RepairLedger {
-  Index doubted[2];  ///< In two lists, which take turns.
+  Index doubted[2];  ///< The lengths of the two lists of doubted vertices, which alternate.
   Index fallen;
-  Offset work;  ///< The arcs out of the fallen.
+  Offset work;  ///< The number of arcs out of fallen vertices.
 };
 
 template <class P>
@@ -46,7 +47,8 @@ struct Mending {
     return P::kTraits.spreads && blocks == 1 && value == values[0];
   }
 
-  /// Hubs have low indices and come first in a row, so most walks are there in a few steps.
+  /// Whether a short greedy walk from v reaches vertex 0. Hubs have low indices and come first in a
+  /// row, so a few steps mostly suffice.
   [[nodiscard]] QAPX_INLINE bool walks_to_anchor(Index v) const {
     constexpr int kMostSteps = 16;
     constexpr Offset kArcsTried = 4;
@@ -102,8 +104,9 @@ struct DoubtGhosts {
   QAPX_INLINE void mark(Index, std::uint64_t) const {}
 };
 
-/// A team judges each vertex of a list. A ghost is there because it has fallen in its own part.
-/// Support that falls at the same time puts the vertex into the next list again.
+/// One team checks each listed vertex, and resets it unless it has support. A ghost is listed
+/// because it has fallen in its own part. If a vertex's support falls in the same round, the vertex
+/// is listed again for the next.
 template <class P>
 struct Judge : Mending<P> {
   const Index* list;
@@ -144,7 +147,7 @@ struct Judge : Mending<P> {
   }
 };
 
-/// A team for each fallen vertex.
+/// One team gives each fallen vertex the best value that its neighbours offer.
 template <class P>
 struct Raise : Mending<P> {
   template <class Team>
@@ -202,7 +205,7 @@ class Repair {
 
   [[nodiscard]] LocalSearch<P>& search() { return search_; }
 
-  /// Gives up, and leaves the values unfit, if a full run is cheaper. Collective.
+  /// Returns false, and leaves the values invalid, if a full run would be cheaper. Collective.
   bool mend(const Changes& changes, Monitor& monitor) {
     NewsExchange<P> news(graph_);
     monitor.begin();
@@ -236,7 +239,7 @@ class Repair {
  private:
   /// The number of own vertices that fell, or nothing if some part went beyond its budget.
   std::optional<Index> judge(NewsExchange<P>& news) {
-    // Contraction reads few arcs, so little repair beats it.
+    // A full run by contraction reads few arcs, so only a very small repair is cheaper.
     const Offset budget = graph_.forward.arcs / (P::kTraits.spreads ? 1000 : 20) + 1000;
     for (;;) {
       const std::size_t list = round_ % 2 * std::size_t{graph_.forward.slots};
@@ -287,7 +290,8 @@ class Repair {
   Buffer<std::uint32_t> stamps_;
   Buffer<RepairLedger> ledger_;
   std::uint32_t round_ = 0;
-  bool cleared_ = false;  ///< A contraction leaves the search's marks unset.
+  /// A run by contraction does not initialise the search's bitmap and stamps.
+  bool cleared_ = false;
 };
 
 }  // namespace qapx::graph::detail

@@ -55,7 +55,8 @@ struct Start {
   std::size_t task_count;
   double* subtotals;
   bool warm;
-  Index kept;  ///< If warm, so many vertices keep their values, and the others start from zero.
+  /// In a warm start, the first `kept` vertices keep their values and the others start from zero.
+  Index kept;
 
   template <class Team>
   QAPX_INLINE void operator()(Team& team, int index, std::byte* scratch) const {
@@ -87,8 +88,9 @@ struct SweepArrays {
   Buffer<MessageOf<P>> outgoing;
 };
 
-/// An iteration is one step with each matrix of the program. A vertex's out-weight is that in the
-/// next one. A `warm` sweep goes on from the values of so many vertices.
+/// An iteration makes one step with each of the program's matrices. The out-weight that a vertex
+/// sees is that in the next step's matrix. If `warm` is set, that many vertices start from their
+/// present values.
 template <class P>
 void sweep(const Graph& graph, P& program, SweepArrays<P>& arrays, std::optional<Index> warm,
            Monitor& monitor) {
@@ -98,7 +100,7 @@ void sweep(const Graph& graph, P& program, SweepArrays<P>& arrays, std::optional
   if (P::kTraits.both_ways) matrices.push_back(graph.backward ? &*graph.backward : &graph.forward);
   std::size_t most_tasks = 0;
   std::deque<GhostUpdate<Message>> ghosts;
-  std::vector<std::vector<TilePull<P>>> tiles;  // Of each step and block.
+  std::vector<std::vector<TilePull<P>>> tiles;  // Indexed by step and block.
   for (const Matrix* matrix : matrices) {
     const bool repeats = !tiles.empty() && matrix == matrices.front();
     tiles.push_back(repeats ? tiles.front() : std::vector<TilePull<P>>());

@@ -16,7 +16,7 @@ inline constexpr double kEffectiveShare = 0.9;
 
 struct Hadi {
   static constexpr int kRegisters = 64;
-  using Sketch = Lanes<std::uint64_t, kRegisters / 8>;  // A byte each.
+  using Sketch = Lanes<std::uint64_t, kRegisters / 8>;  // Each register is one byte.
 
   struct Value {
     Sketch sketch;
@@ -27,8 +27,9 @@ struct Hadi {
   static constexpr int kSums = 2;  // Changed sketches, and pairs within reach.
 
   std::uint64_t key;
-  std::vector<double>* pairs;  ///< Gets their number for each hop, on the host.
-  /// The outcome of a run with the same key. Only with it are radii found.
+  /// Receives the number of pairs within reach after each hop, on the host.
+  std::vector<double>* pairs;
+  /// The final values of an earlier run with the same key. Radii are computed only if it is set.
   const Value* outcome = nullptr;
   int hop = 0;
 
@@ -74,7 +75,7 @@ struct Hadi {
     ++hop;
   }
 
-  /// Ertl's estimator, which is smooth from one member on: empty registers weigh by a series.
+  /// Ertl's estimator, which has no jump at small counts: a series covers the empty registers.
   QAPX_INLINE static float estimate(const Sketch& sketch) {
     float weight = 0;
     int empty = 0;

@@ -97,7 +97,7 @@ struct Hits {
   static constexpr int kSums = 2;  // The change, and what the next step's scores will add up to.
 
   double uniform;
-  bool hubs_turn = true;  // The start counts as one.
+  bool hubs_turn = true;  // The start counts as a turn of the hubs.
   double scale = 0;
   double authority_change = 0;
   double change = 0;

@@ -21,15 +21,15 @@ struct LeastColour {
   QAPX_INLINE static Id combine2(double, Id colour) { return colour; }
   QAPX_INLINE static Id identity() { return ~Id{0}; }
   QAPX_INLINE static Id combineAll(Id a, Id b) { return least(a, b); }
-  /// The hub's colour takes most of the graph, so the others wait for it.
+  /// The hub's colour reaches most of the graph, so it is spread before all others.
   QAPX_INLINE static double priority(Id colour) { return colour == 0 ? 0 : 1e300; }
 
   /// The vertex that started with `colour`.
   [[nodiscard]] QAPX_INLINE Id origin(Id colour) const { return colour * kUnscramble + hub; }
 };
 
-/// Leaves out, again and again, the vertices that no arc from their class reaches. They lie on no
-/// cycle.
+/// Repeatedly removes the vertices that have no incoming arc from their own class, as they lie on
+/// no cycle.
 struct Trim {
   using Value = Id;
   static constexpr Traits kTraits{.monotone = true, .reduces = true};

@@ -35,17 +35,18 @@ struct Product {
   bool transpose_right = false;
 };
 
-/// Each thread needs its own. On a GPU the calls are queued.
+/// A handle on the libraries. Each thread needs its own. On a GPU the calls are asynchronous.
 class DenseAlgebra {
  public:
-  /// Throws LibraryMissing. On a CPU the library has `threads` threads while any of these exists.
+  /// Throws LibraryMissing. On a CPU the library uses `threads` threads while any DenseAlgebra
+  /// exists.
   DenseAlgebra(const Device& device, int threads);
 
   /// Sums are kept in single precision or better.
   void multiply(int order, int count, const Product& product) const;
 
-  /// Replaces each lower triangle by its Cholesky factor, or by anything if there is none. The rest
-  /// may be overwritten.
+  /// Replaces each lower triangle by its Cholesky factor. The result is undefined for a matrix that
+  /// is not positive definite, and the upper triangle may be overwritten.
   void cholesky(int order, int count, double* matrices) const;
 
   /// Replaces a symmetric matrix by the nearest positive semidefinite one, through its eigenvalues.

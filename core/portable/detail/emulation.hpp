@@ -20,8 +20,8 @@ struct Member {
 void run_teams(int teams, int threads, int lanes, std::size_t scratch_bytes,
                const std::function<void(int, std::byte*)>& body);
 
-/// The values of all lanes of the warp, once each has offered its own. They last until the next
-/// call.
+/// An all-gather within the warp: returns the `value` of each lane. The array is valid until the
+/// next call.
 const std::uint64_t* share(std::uint64_t value);
 
 }  // namespace qapx::emulation

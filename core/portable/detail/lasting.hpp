@@ -6,8 +6,9 @@
 
 namespace qapx::detail {
 
-/// The process's instance number `copy` on this GPU. The first call starts Kokkos until the process
-/// ends, unless the caller has started it. The arguments are then those of Runtime.
+/// Returns the process's execution-space instance number `copy` on this GPU. Unless the caller has
+/// initialised Kokkos, the first call does so, with `gpu` and `threads` as for Runtime. Kokkos then
+/// stays initialised until the process ends.
 Device lasting_device(int gpu, int copy, int threads);
 
 }  // namespace qapx::detail

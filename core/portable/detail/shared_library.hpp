@@ -9,10 +9,10 @@
 
 namespace qapx::detail {
 
-/// It stays loaded until the process ends.
+/// A library that is loaded at run time, and stays loaded until the process ends.
 class SharedLibrary {
  public:
-  /// The first of `names` that the loader finds.
+  /// Loads the first of `names` that the loader finds.
   SharedLibrary(std::initializer_list<const char*> names) {
     for (const char* name : names) {
       if (handle_ == nullptr) handle_ = ::dlopen(name, RTLD_NOW);

@@ -18,8 +18,8 @@ KOKKOS_FORCEINLINE_FUNCTION T add(T* word, T amount) {
 #endif
 }
 
-/// A GPU's scratch adds only 32 bits in one instruction, so the halves are added one after the
-/// other. The sum is whole once the team has passed a barrier.
+/// A GPU's scratch memory has only a 32-bit atomic add instruction, so the halves are added one
+/// after the other. The sum is complete once the team has passed a barrier.
 KOKKOS_FORCEINLINE_FUNCTION void add(std::uint64_t* word, std::uint64_t amount) {
 #if defined(__CUDA_ARCH__)
   auto* const halves = reinterpret_cast<std::uint32_t*>(word);

@@ -48,7 +48,7 @@ inline void check(Status status) {
   if (status != QAPX_VENDOR(Success)) throw std::runtime_error(QAPX_VENDOR(GetErrorString)(status));
 }
 
-/// 0 if there is no driver.
+/// The number of visible GPUs, or 0 if there is no driver.
 inline int device_count() {
   int count = 0;
   return QAPX_VENDOR(GetDeviceCount)(&count) == QAPX_VENDOR(Success) ? count : 0;
@@ -63,7 +63,7 @@ inline Properties properties_of(int gpu) {
   return properties;
 }
 
-/// Of the current device.
+/// The free bytes of the current device.
 inline std::size_t free_memory() {
   std::size_t free = 0;
   std::size_t total = 0;
@@ -87,7 +87,7 @@ inline bool enable_peer_access(int peer) {
   return status == QAPX_VENDOR(ErrorPeerAccessAlreadyEnabled);
 }
 
-/// On the current device. It does not wait for the default stream.
+/// Creates a stream on the current device that does not synchronise with the default stream.
 inline Stream create_stream() {
   Stream stream = nullptr;
   check(QAPX_VENDOR(StreamCreateWithFlags)(&stream, QAPX_VENDOR(StreamNonBlocking)));
@@ -100,7 +100,7 @@ inline bool is_busy(Stream stream) {
 
 inline void synchronize(Stream stream) { check(QAPX_VENDOR(StreamSynchronize)(stream)); }
 
-/// Between any two memories, peers or not.
+/// Queues a copy between any two memories, with or without peer access.
 inline void copy_async(void* to, const void* from, std::size_t bytes, Stream stream) {
   check(QAPX_VENDOR(MemcpyAsync)(to, from, bytes, QAPX_VENDOR(MemcpyDefault), stream));
 }

@@ -4,8 +4,8 @@
 
 namespace qapx::detail {
 
-/// The size of a GPU team that has at least `threads`. A back end without warp instructions still
-/// runs its threads in groups, so it gets a multiple of 32 too.
+/// Rounds a team's size up to whole warps. A back end without warp instructions still runs its
+/// threads in groups, so it gets a multiple of 32 too.
 constexpr int whole_warps(int threads) {
   return round_up(threads, kDeviceWarpSize > 32 ? kDeviceWarpSize : 32);
 }

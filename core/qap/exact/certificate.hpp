@@ -20,9 +20,9 @@ struct DnnWitness {
 struct Certificate {
   std::string method;  ///< gilmore-lawler, projection or dnn.
   Cost bound = 0;
-  std::vector<double> prices;            ///< Of the locations, in the last assignment problem.
-  Problem problem{};                     ///< With zero diagonals.
-  bool transposed = false;               ///< Whether its facilities are the instance's locations.
+  std::vector<double> prices;  ///< The locations' dual values in the outer assignment problem.
+  Problem problem{};           ///< With zero diagonals.
+  bool transposed = false;     ///< Whether its facilities are the instance's locations.
   std::vector<std::uint32_t> regions{};  ///< For each location, a bit for each region that has it.
   DnnWitness dnn{};
 };

@@ -14,8 +14,8 @@ struct DepthTally {
   std::int64_t children = 0;
   std::int64_t enumerated = 0;   ///< Further nodes, in the subtrees that enumeration finished.
   std::int64_t relaxed = 0;      ///< The nodes that took the DNN bound.
-  std::int64_t iterations = 0;   ///< Of that bound.
-  std::int64_t nanoseconds = 0;  ///< Of one GPU or one core.
+  std::int64_t iterations = 0;   ///< Iterations of the DNN bound.
+  std::int64_t nanoseconds = 0;  ///< The time that one GPU or one core spent on them.
 };
 
 struct ProofPoint {

@@ -140,7 +140,7 @@ class Batch final : public BatchSearch {
   Device device_;
   BatchRequest request_;
   int n_;
-  int count_;  ///< Of walkers.
+  int count_;  ///< The number of walkers.
   TeamPlan teams_;
   std::size_t words_each_;
   Buffer<Pair> tiles_;
@@ -154,7 +154,7 @@ class Batch final : public BatchSearch {
   std::int64_t busy_ = 0;
 };
 
-/// Null unless the problems suit that kernel.
+/// Returns a batch with one thread for each search, or null if the problems do not suit that.
 template <int N>
 std::unique_ptr<BatchSearch> thread_each(const Device& device, const BatchRequest& request,
                                          const Model& widest) {

@@ -1,7 +1,8 @@
 // Where threads share a replica, a sweep has two phases. In the first each facility tries a swap,
 // and claims both facilities if the swap is accepted. In the second a swap is made if it holds both
-// claims and no partner in a flow has a stronger one. Swaps that are made together therefore share
-// no flow, and their deltas add up exactly. The result depends on no thread's timing.
+// claims and no facility that shares a flow with either has a stronger claim. Swaps that are made
+// together therefore share no flow, and their deltas add up exactly. The result depends on no
+// thread's timing.
 #include "qapx/core/qap/sparse/detail/replicas.hpp"
 
 #include <algorithm>
@@ -39,7 +40,7 @@ struct Metropolis {
 
   template <Geometry Kind>
   [[nodiscard]] QAPX_INLINE Swap attempt(int replica, int i, std::uint64_t bits) const {
-    constexpr float kHopeless = 16;  // Temperatures.
+    constexpr float kHopeless = 16;  // A rise of this many temperatures is always rejected.
     const int* const p = locations + offset(replica);
     const int k = holders[offset(replica) + problem.propose(p, i, bits)];
     if (k == i) return {kNobody, 0};
@@ -59,7 +60,8 @@ struct Metropolis {
     return static_cast<std::int64_t>(-swap.delta * per_quantum);
   }
 
-  /// The least claim is the strongest: a later sweep's, then a gain's, then one by chance.
+  /// The least claim is the strongest. A later sweep wins, then an improving swap, and a hash
+  /// breaks ties.
   [[nodiscard]] QAPX_INLINE static std::uint64_t claim(std::uint32_t sweep, int i, float delta) {
     const std::uint32_t lot = (i ^ sweep * 0x85ebca6bU) * 0x9e3779b1U;
     return ~(std::uint64_t{sweep + 1} << 33) >> 33 << 33 | std::uint64_t{delta >= 0} << 32 | lot;
@@ -107,7 +109,7 @@ struct SweepInTurn {
 
   template <class Team>
   KOKKOS_FUNCTION void operator()(Team&, int replica, std::byte*) const {
-    const Metropolis own = all;  // No store can change a local copy.
+    const Metropolis own = all;  // A local copy lets the compiler rule out aliasing.
     Random random(subkey(own.key, replica) + first * kGoldenGamma);
     int i = static_cast<int>(first % own.problem.facilities);
     std::int64_t gain = 0;

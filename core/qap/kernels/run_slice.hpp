@@ -19,7 +19,7 @@ struct LiveWalker : Walker {
     return iterations == 0 || found < best_cost;
   }
 
-  /// Whether a phase has ended and the group has yet to deal with it.
+  /// Whether a phase has ended and Method::regroup has yet to process it.
   [[nodiscard]] QAPX_INLINE bool phase_pending() const {
     return iterations > 0 && iterations == phase_end && phase_cost != kNoCost;
   }
@@ -36,7 +36,7 @@ struct Workspace {
   }
 };
 
-/// Whole warps, up to `most` threads, for so many `items` times the choice's factor.
+/// A team's size: `items` times the choice's factor, at most `most`, rounded up to whole warps.
 inline int team_threads(const TeamChoice& choice, int items, int most) {
   return qapx::detail::whole_warps(
       static_cast<int>(std::clamp(choice.size * items, 1.0, 1.0 * most)));
@@ -85,7 +85,8 @@ KOKKOS_FORCEINLINE_FUNCTION void run_slice(Team& team, const Slice& slice, int w
       me.horizon = load_fresh(horizon);
     });
     if constexpr (detail::kIsCluster<Team>) {
-      // The first team changes the walker only after this, when the others have read it.
+      // The first team writes the walker back only after this exchange, by which time the other
+      // teams have read it.
       const auto agreed = static_cast<std::int64_t>(team.min_of_all(me.horizon));
       team.once([&] { me.horizon = agreed; });
     }

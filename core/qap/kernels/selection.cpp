@@ -1,7 +1,7 @@
-// A candidate is crowded by as much as it lies closer than a threshold to a better one. The least
-// crowded survive, and among those the best. The threshold falls to 1 over an epoch, so the
-// subpopulation explores first and converges last (after Segura and others' replacement, 2016, but
-// with all candidates judged at once).
+// A candidate's crowding is the amount by which its distance to the nearest better candidate falls
+// short of a threshold. The least crowded survive, and among those the best. The threshold falls to
+// 1 over an epoch, so the subpopulation explores first and converges last (after Segura and others'
+// replacement, 2016, but with all candidates judged at once).
 #include "qapx/core/qap/kernels/selection.hpp"
 
 #include "qapx/core/portable/launch.hpp"

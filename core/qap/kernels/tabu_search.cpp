@@ -13,8 +13,8 @@ namespace {
 using detail::fitted;
 using detail::with_shape_or_cluster;
 
-/// A team takes its place in a cluster by a ticket, and not by its index. So the teams that have
-/// started form whole clusters but for the last, and none waits for a team that cannot start.
+/// Teams join clusters in the order in which they start, by drawing tickets, and not by their
+/// index. So all clusters but the last are complete, and no team waits for one that cannot start.
 template <class Kernel>
 struct ClusterKernel {
   Kernel kernel;

@@ -118,8 +118,8 @@ struct TabuSearchKernel {
     return true;
   }
 
-  /// Memetic search: crosses this walker's member with a random partner. No tabu search writes
-  /// members.
+  /// Memetic search: crosses this walker's member with a random partner. Only selection writes the
+  /// members, so reading another walker's is no race.
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION bool breed(Team& team, int walker, Parts& parts,
                                          Random& random) const {
@@ -169,8 +169,9 @@ struct TabuSearchKernel {
       const Pair made = move.pair;
       cost += move.delta();
       ++done;
-      // The barriers inside separate every thread's read of the slot from the leader's write, and
-      // the write from the next read. The second needs a tenure of 2, or the barrier below.
+      // The barriers inside `apply` separate every thread's read of the ring's slot from the
+      // leader's write. They also separate that write from the slot's next read, unless the tenure
+      // is 1, which needs the barrier below.
       move = parts.deltas.apply(team, parts.p, made, ring_pair(genes, slot));
       if (team.leads()) genes.ring()[slot] = {{Gene(first_of(made)), Gene(second_of(made))}};
       if (tenure == 1) team.barrier();

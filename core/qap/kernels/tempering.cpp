@@ -70,7 +70,8 @@ struct Anneal {
       team.copy(slice.genes_of(walker), p, n);
     }
     const float temperature = temperatures[me.temperature_index()];
-    const int r = static_cast<int>(me.iterations % n);  // Its rows stay in cache.
+    // r is fixed for the iteration, so its rows stay in cache.
+    const int r = static_cast<int>(me.iterations % n);
     for (int s = 0; s < (first ? 0 : n); ++s) {
       if (s == r) continue;
       const Value delta = swap_delta(team, tables, p, r, s);
@@ -101,7 +102,8 @@ struct Anneal {
   }
 };
 
-/// Each replica finds its neighbour on the ladder, and both reach the same verdict.
+/// Replica exchange. Each replica finds its neighbour on the ladder, and both draw the same random
+/// number to decide whether they swap temperatures.
 struct Exchange {
   Slice slice;
   const float* temperatures;
@@ -165,7 +167,8 @@ std::vector<float> ladder(const Model& model, const Params& params) {
 
 TeamPlan plan(const MethodRequest& request) {
   const int n = request.model.size();
-  // A replica has no table to place, and its kernel takes the workspace to be in scratch.
+  // TeamChoice::on_chip does not apply: a replica has no delta table, and the kernel assumes that
+  // its workspace is in scratch.
   return {request.device, team_threads(request.teams, divide_up(n, 8), kThreads), kThreads * kTeams,
           round_up<std::size_t>(sizeof(LiveWalker), 16) + n * sizeof(Gene), true};
 }

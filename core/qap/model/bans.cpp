@@ -55,7 +55,8 @@ Range product_range(const Matrix<Cost>& weights, const Matrix<Cost>& others, Cos
           static_cast<Cost>(std::min<__int128>(high, limit))};
 }
 
-/// Holds the cost of every permutation. A narrow range keeps the penalty, and so the costs, small.
+/// A range that holds the cost of every permutation. A narrow range keeps the penalty, and so the
+/// costs, small.
 Range cost_range(const Problem& problem) {
   const Cost limit = std::llrint(cost_bound(problem)) + 1;
   const Range by_flow = product_range(problem.flow, problem.distance, limit);

@@ -176,7 +176,8 @@ constexpr auto kRecords = std::to_array<BestKnown>({
 }  // namespace
 
 std::optional<BestKnown> recognise(const Formulation& formulation, std::string_view name) {
-  // A benchmark with all its flows halved would be scaled back to the same Problem.
+  // A benchmark with all its flows halved would be scaled back to the same Problem, but has another
+  // optimum, so scaled instances are not recognised.
   const Scaling& scaling = formulation.scaling();
   constexpr int kLargestRecord = 729;  // The hash of a far larger problem would take a while.
   if (!is_plain(formulation.instance()) || !formulation.exact() ||

@@ -14,7 +14,7 @@ struct BestKnown {
   std::string_view name;
   Cost cost = 0;
   bool proven_optimal = false;
-  std::uint64_t fingerprint = 0;  ///< Of the Problem that the published file holds.
+  std::uint64_t fingerprint = 0;  ///< The hash of the Problem that the published file holds.
 };
 
 /// The record of the benchmark that has this content, whatever the file is called. Pins, bans,

@@ -31,7 +31,7 @@ struct Separation {
 
 struct ConstrainedInstance {
   Instance base;
-  double weight = 1;  ///< Of the base's flows and distances.
+  double weight = 1;  ///< The weight of the base's own quadratic term.
   std::vector<Term> terms{};
   /// One for each location, or none. With them, facilities may share a location while their sizes
   /// fit it.
@@ -42,7 +42,7 @@ struct ConstrainedInstance {
   /// The layout from which moves count. It need not keep the constraints.
   Assignment origin{};
   std::optional<int> max_moves{};    ///< Facilities that may leave their origin.
-  std::vector<double> move_costs{};  ///< What that costs for each facility, or none.
+  std::vector<double> move_costs{};  ///< The cost of moving each facility, or empty.
 
   [[nodiscard]] int facilities() const { return base.facilities(); }
   [[nodiscard]] int locations() const { return base.locations(); }
@@ -52,8 +52,8 @@ struct ConstrainedInstance {
 /// Throws InputError unless the shapes agree and the numbers are finite and in range.
 void validate(const ConstrainedInstance& instance);
 
-/// Whole if all entries, weights and move costs are. It includes the costs of the moves, which
-/// count against the objective under `maximize` too. Constraints play no part.
+/// The objective, including the costs of the moves, which worsen it under `maximize` too. It is an
+/// integer if all entries, weights and move costs are. Constraints are not checked.
 Number objective(const ConstrainedInstance& instance, std::span<const int> assignment);
 
 /// A phrase for each constraint that the assignment breaks. Throws InputError unless it has a

@@ -24,7 +24,7 @@ class Formulation {
   [[nodiscard]] const Instance& instance() const { return instance_; }
   [[nodiscard]] const Scaling& scaling() const { return scaling_; }
 
-  /// Its size is the number of locations without a pin, which may be 0 or 1.
+  /// The problem's size is the number of locations without a pin, which may be 0 or 1.
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
   /// Whether costs give objectives without rounding, so that an optimum of the problem is one of
@@ -37,10 +37,10 @@ class Formulation {
 
   [[nodiscard]] Assignment decode(std::span<const int> permutation) const;
 
-  /// Throws InputError unless `assignment` is one, and keeps every pin and ban.
+  /// Throws InputError unless `assignment` is a valid assignment that keeps every pin and ban.
   [[nodiscard]] Permutation encode(std::span<const int> assignment) const;
 
-  /// Computed from the instance's entries, without regard to pins and bans.
+  /// The objective, computed from the instance's entries, without regard to pins and bans.
   [[nodiscard]] Number objective(std::span<const int> assignment) const;
 
   /// The objective of a feasible permutation with this cost, to within `scaling().error`.
@@ -60,11 +60,12 @@ class Formulation {
 
   Instance instance_;
   Scaling scaling_;
-  Assignment pinned_;            ///< Each facility's pin, or -1.
-  std::vector<int> facilities_;  ///< The instance's index of each of the problem's; dummies last.
-  std::vector<int> locations_;   ///< Likewise. Both ascend.
+  Assignment pinned_;  ///< Each facility's pin, or -1.
+  /// The instance's index of each of the problem's facilities, with the dummies last.
+  std::vector<int> facilities_;
+  std::vector<int> locations_;  ///< The same for the locations. Both lists ascend.
   Problem problem_;
-  Cost ceiling_ = kMaxCost;  ///< Divides feasible permutations from the others.
+  Cost ceiling_ = kMaxCost;  ///< Feasible permutations cost at most this, and all others more.
   std::optional<Permutation> feasible_start_;
 };
 

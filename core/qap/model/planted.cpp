@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kMaxWeight = 10;
 
-/// With many more or fewer, a descent by swaps finds the optimum of small instances too often.
+/// With many more or many fewer triangles, a descent by swaps finds the optimum of small instances
+/// too often.
 constexpr int kTrianglesPerCell = 3;
 
 class Grid {

@@ -43,7 +43,7 @@ Norms norms(const Values& values) {
 struct Extent {
   Norms flow;
   Norms distance;
-  Real objective = 0;  ///< Bounds the terms' magnitudes in sum, even once pins are folded in.
+  Real objective = 0;  ///< Bounds the sum of the terms' magnitudes, even once pins are folded in.
 
   explicit Extent(const Instance& instance)
       : flow(norms(instance.flow)),
@@ -125,7 +125,8 @@ struct Residuals {
   bool coarse = false;
 };
 
-/// `rounded` gives what the search takes an entry for, in the precision that it needs.
+/// Measures the rounding errors of a matrix. `rounded(entry)` is the value that the search uses for
+/// an entry.
 template <class T, class Round>
 Residuals residuals_under(const Matrix<T>& matrix, const Round& rounded) {
   constexpr int kPercent = 100;
@@ -142,7 +143,7 @@ Residuals residuals_under(const Matrix<T>& matrix, const Round& rounded) {
 }
 
 Residuals residuals(const Values& values, const Factor& factor) {
-  if (factor.multiplier == 0) return {};  // The matrix meets only zeros.
+  if (factor.multiplier == 0) return {};  // The matrix is only ever multiplied by zeros.
   const Real step = 1 / factor.value();
   // Scaling by a power of two is exact, so it needs no long doubles, which are slow.
   if (factor.divisor == 1 && factor.multiplier == power_of_two_below(factor.multiplier)) {

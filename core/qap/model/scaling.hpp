@@ -8,7 +8,8 @@
 
 namespace qapx::qap {
 
-/// Maps the entries of one matrix to integers. The steps are apart so that each is exact.
+/// Maps the entries of one matrix to integers. It multiplies, divides and multiplies again in
+/// separate steps, so that each is exact.
 struct Factor {
   long double multiplier = 1;
   Cost divisor = 1;  ///< Divides every multiplied entry.

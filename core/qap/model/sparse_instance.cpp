@@ -35,7 +35,7 @@ bool all_distance_values(const Distances& distances, Predicate holds) {
   return all(std::get<Matrix<double>>(distances).values());
 }
 
-/// For a value within kLargestEntry.
+/// The value's magnitude must be at most kLargestEntry.
 bool is_whole_value(double value) { return value == static_cast<double>(static_cast<Cost>(value)); }
 
 bool has_whole_distances(const Distances& distances) {

@@ -1,4 +1,4 @@
-// A quadratic assignment problem whose memory follows its flows, in the user's terms.
+// A quadratic assignment problem whose memory grows with its non-zero flows, in the user's terms.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@
 namespace qapx::qap {
 
 inline constexpr int kMaxSparseSize = 1 << 24;
-inline constexpr std::size_t kMaxEntries = std::size_t{1} << 29;  ///< Of one sparse matrix.
+inline constexpr std::size_t kMaxEntries = std::size_t{1} << 29;  ///< In one sparse matrix.
 
 struct Entry {
   int row = 0;
@@ -60,7 +60,8 @@ struct SparseInstance {
   std::vector<std::string> location_labels{};  ///< One for each location, or none.
   std::vector<Pairing> pins{};                 ///< Every solution has these.
   std::vector<Pairing> bans{};                 ///< No solution has these.
-  /// Unless both are empty, a facility may only have a location with its own number here.
+  /// The group of each facility and each location, or both empty. A facility may only have a
+  /// location of its own group.
   std::vector<int> facility_groups{};
   std::vector<int> location_groups{};
   bool maximize = false;
@@ -85,7 +86,8 @@ void validate(const SparseInstance& instance);
 void require_feasible(const SparseInstance& instance, std::span<const int> assignment);
 
 /// An exact integer if all flows, distances and linear costs are whole, else a real. The instance
-/// must have passed `validate`. Throws InputError unless `assignment` is one.
+/// must have passed `validate`. Throws InputError unless `assignment` gives each facility a
+/// location of its own.
 Number objective(const SparseInstance& instance, std::span<const int> assignment);
 
 /// A hash of the instance's content, without its labels. Checkpoints store it.

@@ -29,7 +29,7 @@ void coarsen(Model& model) {
   if (model.narrow || flow == 0) return;
 
   // Both matrices get the same greatest entry, the largest for which no swap changes the cost by
-  // 2^30. It changes at most so many products, and two entries of the linear term.
+  // 2^30. A swap changes at most `products` products, and two entries of the linear term.
   const double products = model.shares_of_swap() * model.terms * model.size();
   const double linear =
       model.linear.empty() ? 0 : static_cast<double>(std::ranges::max(model.linear.values()));

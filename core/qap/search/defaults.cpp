@@ -71,8 +71,8 @@ std::int64_t default_iterations(const Params& params, const Model& model, std::i
   const double size = std::max(model.size(), 2);
   const double work = size * size * model.terms * (model.narrow ? 1 : 2);
   const double alone = std::min(32 * size * size * size, 4e9 / work);
-  // More searches give both a better answer and a sooner one. Each still gets some whole phases,
-  // unless a core would take too long for those of all its members.
+  // More searches give both a better answer and a sooner one. Each search still gets several whole
+  // phases, unless one core would take too long to run those for all its members.
   const double shared = alone / params.population / std::sqrt(std::max<double>(1, searches));
   const double phases = params.algorithm == Algorithm::ga ? 16 : 16.0 * params.phase;
   const double least = std::min(phases, alone / (on_gpu ? 1 : params.population));
@@ -90,7 +90,8 @@ Params batch_params(const Features& features) {
   constexpr int kSmallSize = 24;
   Params params = default_params(Algorithm::tabu, features, {});
   if (!is_uniform(features) || features.size > kSmallSize) return params;
-  // Short phases from random starts find such an optimum in two thirds of the iterations.
+  // On small uniform problems, short phases from random starts find the optimum in two thirds of
+  // the iterations.
   params.phase = std::max(8, 3 * features.size);
   params.tenure_min = std::max(2, features.size / 5);
   params.tenure_max = std::max(5, features.size / 2);

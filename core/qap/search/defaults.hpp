@@ -6,7 +6,7 @@
 namespace qapx::qap {
 
 /// Where all entries are of one magnitude, good local optima have little in common. Long phases
-/// with short memories then pay, where other problems want many short phases far apart.
+/// with short tenures then work best, whereas other problems need many short phases far apart.
 bool is_uniform(const Features& features);
 
 Algorithm choose_algorithm(const Features& features);
@@ -18,10 +18,10 @@ Params default_params(Algorithm algorithm, const Features& features, const Devic
 std::int64_t default_iterations(const Params& params, const Model& model, std::int64_t searches,
                                 bool on_gpu);
 
-/// The same for each search of a batch, where they are all that it gets.
+/// The iterations of each search of a batch. Unlike those above, they are never extended.
 std::int64_t default_batch_iterations(int n, bool on_gpu);
 
-/// The tabu search of a batch.
+/// The parameters of a batch's tabu searches.
 Params batch_params(const Features& features);
 
 }  // namespace qapx::qap

@@ -13,7 +13,7 @@
 
 namespace qapx::qap {
 
-/// Leaves room for whole tiles of up to 8, and whole vectors of up to 16.
+/// The padded length of a row, with room for whole tiles of up to 8 and whole vectors of up to 16.
 inline int pitch_for(int n) { return round_up(n + 7, 16); }
 
 /// Whether flows, less the least of them, fit `Entry`, and differences of distances fit 16 bits.

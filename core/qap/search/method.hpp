@@ -13,8 +13,8 @@ namespace qapx::qap {
 /// What a search takes of a device. It is known before anything is allocated.
 struct Footprint {
   int members = 1;        ///< Walkers in a search.
-  int genes = 0;          ///< Of each walker.
-  std::size_t bytes = 0;  ///< Of each walker, beside its genes and counters.
+  int genes = 0;          ///< Genes of each walker.
+  std::size_t bytes = 0;  ///< Bytes of each walker, beside its genes and counters.
   int resident = 1;       ///< Walkers that run at once.
 
   [[nodiscard]] std::size_t bytes_per_search() const {

@@ -146,7 +146,7 @@ Model::Model(const Problem& problem)
   choose_terms(*this);
   flow_span = span_of(flow.values());
   distance_span = span_of(distance.values());
-  // Against a zero matrix the other one plays no part, and must not widen the types.
+  // If one matrix is zero the other plays no part, and must not widen the types.
   if (flow_span.width() == 0 || distance_span.width() == 0) {
     flow = distance = Matrix<Cost>(size(), size());
     flow_span = distance_span = {};

@@ -17,8 +17,9 @@ namespace qapx::qap {
 /// What the choice of algorithm and settings may depend on.
 struct Features {
   int size = 0;
-  /// Of the matrix that varies more: its standard deviation over its mean magnitude, off the
-  /// diagonal. About 0.6 for uniformly random entries, 1 to 2 for grids, over 2 for real flows.
+  /// The standard deviation of a matrix's entries off the diagonal, divided by their mean
+  /// magnitude, for whichever matrix has the greater ratio. About 0.6 for uniformly random entries,
+  /// 1 to 2 for grids, over 2 for real flows.
   double dominance = 0;
   double density = 1;  ///< The share of non-zero entries in the sparser matrix.
   bool symmetric = true;
@@ -39,8 +40,8 @@ struct Model {
 
   [[nodiscard]] int size() const { return flow.rows(); }
 
-  /// A swap replaces the shares of two facilities in the cost by two others. Shares of one sign
-  /// offset, so it changes the cost by at most so many.
+  /// The most that a swap can change the cost, in multiples of one facility's greatest share of it.
+  /// A swap removes two shares and adds two. If all have the same sign, they partly cancel.
   [[nodiscard]] int shares_of_swap() const {
     return flow_span.has_both_signs() || distance_span.has_both_signs() ? 4 : 2;
   }

@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 2> kCrossovers{"pmx", "shared-pmx"};
 enum Users : unsigned { kGa = 1, kTabu = 2, kMemetic = 4, kTempering = 8 };
 
 struct Field {
-  const char* name;  ///< In Settings.
+  const char* name;  ///< Its key in Settings.
   unsigned users;
   double low = 0;
   double high = 0;
@@ -78,7 +78,7 @@ void parse(const Field&, const std::string& text, std::optional<Crossover>& valu
 std::string print(auto value) { return fmt::format("{}", value); }
 std::string print(Crossover value) { return std::string(kCrossovers[static_cast<int>(value)]); }
 
-/// An end of a range that the user left alone gives way to the other.
+/// Makes `low` at most `high`. If the user gave only one of them, the other is moved to meet it.
 template <class Number>
 void order(const char* low_name, Number& low, bool low_given, const char* high_name, Number& high,
            bool high_given) {

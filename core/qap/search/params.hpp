@@ -80,10 +80,10 @@ using Settings = std::map<std::string, std::string>;
 /// `overrides`, changed by `settings`. Throws InputError for an unknown name or a bad value.
 Overrides parse_overrides(const Settings& settings, Overrides overrides = {});
 
-/// The reverse.
+/// The reverse of `parse_overrides`.
 Settings settings_of(const Overrides& overrides);
 
-/// `resolve_params`, for settings.
+/// Like `resolve_params`, but with the overrides given as text.
 Params make_params(Algorithm algorithm, const Features& features, const DeviceTraits& device,
                    const Settings& settings = {});
 

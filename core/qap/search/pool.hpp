@@ -11,7 +11,7 @@
 
 namespace qapx::qap {
 
-/// What a hit means for the other searches.
+/// What happens to the other searches after a hit, which is when one reaches the target.
 enum class Race {
   first,     ///< All stop at once.
   earliest,  ///< All go on to the hit's iteration, so the winner does not depend on timing.
@@ -31,7 +31,7 @@ struct Goal {
 struct Finding {
   std::int64_t search = 0;
   Cost cost = kNoCost;
-  std::int64_t found_at = 0;  ///< The iteration.
+  std::int64_t found_at = 0;  ///< The iteration at which `cost` was found.
   int member = 0;
   std::int64_t iterations = 0;
   std::int64_t evaluations = 0;
@@ -41,7 +41,7 @@ struct Finding {
   [[nodiscard]] bool beats(const Finding& other, Cost target) const;
 };
 
-/// All that searches need to go on. That of several pools is their concatenation.
+/// All that searches need to resume. The state of several pools is the concatenation of theirs.
 struct SearchState {
   std::vector<Walker> walkers;
   std::vector<Gene> genes;
@@ -85,7 +85,7 @@ class Pool {
   /// Lets searches that have finished without a hit go on to a later horizon.
   void extend(std::int64_t horizon);
 
-  /// One for each search.
+  /// Returns a finding for each search.
   [[nodiscard]] std::vector<Finding> findings() const;
   [[nodiscard]] Permutation permutation(const Finding& finding) const;
 

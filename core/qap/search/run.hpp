@@ -28,7 +28,7 @@ struct Snapshot {
   Permutation start;
   std::vector<Improvement> trace;
   SearchState state;
-  /// If the run is a proof. `start` is then its best, and it has no searches.
+  /// Set if the run is a proof. `start` is then its best permutation, and it has no searches.
   std::optional<ProofState> proof{};
 };
 
@@ -42,7 +42,8 @@ struct RunSpec {
   double migration_interval = kNoTimeLimit;  ///< For `memetic`.
   /// A run that ends its iterations soon after an improvement gets more, up to this many in all.
   std::int64_t most_iterations = 0;
-  /// A run in which a twentieth of the searches have hit when time is up gets so long in all.
+  /// If at least a twentieth of the searches have hit the target at `time_limit`, the limit is
+  /// raised to this.
   double most_seconds = 0;
 };
 

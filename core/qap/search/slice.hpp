@@ -16,21 +16,21 @@ inline constexpr Cost kNoCost = std::numeric_limits<Cost>::max();
 inline constexpr Cost kNoTarget = std::numeric_limits<Cost>::min();
 inline constexpr std::int64_t kForever = std::numeric_limits<std::int64_t>::max();
 
-/// A walker's counters. All zero is a walker that has not started. Its permutations are a string
-/// of genes beside this, which begins with its best. Checkpoints hold both.
+/// A walker's counters. All zero is a walker that has not started. Its permutations are stored
+/// apart, in an array of genes that begins with its best permutation. Checkpoints hold both.
 struct Walker {
   std::int64_t iterations;
   std::int64_t evaluations;
   std::int64_t restarts;
   Cost best_cost;
   std::int64_t best_iteration;
-  Cost cost;               ///< Of the current permutation.
+  Cost cost;               ///< The cost of the current permutation.
   std::int64_t phase_end;  ///< The iteration that ends the current phase.
-  Cost phase_cost;         ///< The phase's best; kNoCost once the group has dealt with the phase.
-  Cost home_cost;          ///< Of the permutation that new phases start from.
-  std::int64_t stale;      ///< This word and the next are each algorithm's own: see below.
+  Cost phase_cost;     ///< The phase's best; kNoCost once Method::regroup has processed the phase.
+  Cost home_cost;      ///< The cost of the permutation that new phases start from.
+  std::int64_t stale;  ///< This and `level` mean what the accessors below say.
   std::int64_t level;
-  std::int64_t built;  ///< How much of what follows from the genes is ready; 0 for nothing.
+  std::int64_t built;  ///< Progress in building derived data, such as the deltas; 0 for none.
 
   /// Tabu search: the iterations for which a swap stays tabu in this phase.
   QAPX_INLINE std::int64_t& tenure() { return level; }
@@ -56,7 +56,7 @@ struct Slice {
   Walker* walkers;
   Gene* genes;
   Status* status;
-  std::int64_t* own_horizons;  ///< One a search where each runs to its own hit; else null.
+  std::int64_t* own_horizons;  ///< One for each search under Race::none; else null.
   const Gene* start;           ///< A warm start, or null.
   std::uint64_t seed;
   std::int64_t first_search;  ///< The job-wide number of this device's first search.

@@ -7,7 +7,7 @@
 
 namespace qapx::qap {
 
-/// The parts of a walker's genes, n each but for the ring of tabu pairs, which has 2 n.
+/// The parts of a walker's genes. Each has n genes, except the ring of tabu pairs, which has 2 n.
 struct TabuGenes {
   static constexpr int kParts = 6;
 
@@ -21,8 +21,9 @@ struct TabuGenes {
   [[nodiscard]] QAPX_INLINE Pack<Gene, 2>* ring() const { return packs<2>(first + 4 * n); }
 };
 
-/// A generation's place among the restarts of a subpopulation. Each epoch is half as long again as
-/// the last, so that a run of any length ends with a search of about its own scale.
+/// The epoch, or span between two restarts of a subpopulation, in which a generation lies. Each
+/// epoch is 1.5 times as long as the one before, so the last epoch of any run is a fair share of
+/// that run.
 struct Epoch {
   std::int64_t age;
   std::int64_t length;

@@ -92,7 +92,7 @@ class Tiles {
   QAPX_INLINE void open(Team& team) {
     team.barrier();
     team.each(tables_.terms * tables_.pitch, [&](int k) { vector_[k] = 0; });  // For its padding.
-    // Spare threads shadow the last tile: that is cheaper than a test in every step.
+    // Spare threads duplicate the last tile: that is cheaper than a test in every step.
     if constexpr (Resident) load(least(first_tile(team) + team.rank(), first_tile(team, 1) - 1));
     team.barrier();
   }
@@ -160,7 +160,7 @@ class Tiles {
       if (tables_.terms == 2) tile_.add_products(factors_ + factor_count_);
       tile_.add_to_line(r, line_r_, offsets_[0]);
       tile_.add_to_line(s, line_s_, offsets_[1]);
-      // For no pair this meets cell (0, 0) and its mirror image, itself, which stays barred.
+      // If `freed` is no pair, this flips cell (0, 0) twice, so that it stays barred.
       tile_.flip(freed);
     });
   }
@@ -168,7 +168,7 @@ class Tiles {
  private:
   using Block = Tile<Word, Side>;
 
-  /// Of this team's share, or of a later one.
+  /// The first tile of this team's share or, with `later` = 1, the end of that share.
   template <class Team>
   [[nodiscard]] QAPX_INLINE int first_tile(const Team& team, int later = 0) const {
     if constexpr (detail::kIsCluster<Team>) {
@@ -268,7 +268,8 @@ class Tiles {
     return setup_.packed.small && !(detail::kIsCluster<Team> && setup_.packed.wide_vector);
   }
 
-  /// Over every `stride`-th group of columns, from the `first`.
+  /// The product of a row of A with the vector, over every `stride`-th group of columns from
+  /// `first`.
   template <class Team>
   [[nodiscard]] QAPX_INLINE Word row_product(int term, int row, unsigned first,
                                              unsigned stride) const {

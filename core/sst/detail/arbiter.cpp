@@ -4,7 +4,8 @@ namespace qapx::sst::detail {
 
 std::vector<Alarm> Arbiter::judge(const Rows& rows, std::span<const Channel> channels,
                                   std::span<const Alarm> of_scores) {
-  constexpr int kWait = 32;  // Rows, in which a monitor can name most changes that a score shows.
+  // A monitor names most changes within so many rows of the score's alarm.
+  constexpr int kWait = 32;
   streams_.resize(rows.values.size() / rows.count());
   if (kinds_.has(Kind::sst)) waiting_.insert(waiting_.end(), of_scores.begin(), of_scores.end());
 

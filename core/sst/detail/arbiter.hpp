@@ -18,7 +18,8 @@ class Arbiter {
  public:
   explicit Arbiter(Kinds kinds) : kinds_(kinds) {}
 
-  /// `of_scores` are the alarms that the scores of `rows` would raise alone. Both are by row.
+  /// `of_scores` are the alarms that the scores of `rows` would raise alone. They and the result
+  /// are sorted by row.
   std::vector<Alarm> judge(const Rows& rows, std::span<const Channel> channels,
                            std::span<const Alarm> of_scores);
 

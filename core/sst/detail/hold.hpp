@@ -7,7 +7,7 @@
 
 namespace qapx::sst::detail {
 
-/// What a stream holds after `sample`. A missing sample repeats the last value, and so does one
+/// The value of a stream after `sample`. A missing sample repeats the last value, and so does one
 /// that differs from it by rounding error alone, which scaling would blow up.
 inline double hold(double last, double sample) {
   constexpr double kRoundingError = 4 * std::numeric_limits<double>::epsilon();

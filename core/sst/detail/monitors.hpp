@@ -14,8 +14,10 @@ namespace qapx::sst::detail {
 
 struct MonitorShape {
   int streams = 1;
-  int most_rows = 1;    ///< In one batch.
-  int job_streams = 1;  ///< On all devices. They alone decide how a stream is monitored.
+  int most_rows = 1;  ///< In one batch.
+  /// The streams on all devices. Only this number affects how a stream is monitored, so the
+  /// findings do not depend on how the streams are divided.
+  int job_streams = 1;
 
   /// The samples that each monitor keeps.
   [[nodiscard]] int kept() const;
@@ -38,11 +40,12 @@ class Monitors {
   /// a Scorer.
   virtual void submit(std::span<const double> samples, std::int64_t first_row, int day) = 0;
 
-  /// Those of the oldest batch, in no order. Their channels are the numbers of the streams here.
+  /// Waits for the oldest batch's findings, which are in no order. Their `channel` is the index of
+  /// the stream in this object.
   virtual std::vector<Finding> collect() = 0;
 };
 
-/// Into the order of Rows.
+/// Sorts them by row and channel, as Rows::findings requires.
 inline void sort_findings(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& finding) {
     return std::tuple(finding.row, finding.channel, finding.type, finding.kind);

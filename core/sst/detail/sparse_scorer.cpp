@@ -72,7 +72,8 @@ class SparseScorer final : public Scorer {
           scores(device, "qapx::sst::scores", tasks) {}
   };
 
-  /// Enough to fill a GPU, or the lanes of a CPU's threads from their caches.
+  /// The scores to compute at once: enough to fill a GPU or, on a CPU, a few vectors for each
+  /// thread, which still fit in its cache.
   static int tasks_at_once(const Device& device, const ScorerShape& shape) {
     constexpr int kMostSamples = 1 << 24;
     const int filling = device.traits().units * (device.traits().is_gpu() ? 256 : 15 * kMostLanes);

@@ -20,7 +20,7 @@ struct MonitorKernel {
   int kept = 0;
   Monitor* monitors = nullptr;
   double* memory = nullptr;
-  std::size_t stream_stride = 0;  ///< In `memory`, as is the next.
+  std::size_t stream_stride = 0;  ///< Both strides count entries of `memory`.
   unsigned entry_stride = 0;
   Finding* findings = nullptr;
   int* found = nullptr;
@@ -51,7 +51,8 @@ struct MonitorKernel {
 
 std::size_t entries_of(const MonitorShape& shape) { return shape.kept() + History::kOtherEntries; }
 
-/// A stream may find a novel value, a lasting change, a suspicion and two periods in each gap.
+/// In any kLeastGap samples, a stream reports at most one novel value, one lasting change, one
+/// suspicion and two periods.
 std::size_t most_findings(const MonitorShape& shape) {
   return std::size_t{5} * shape.streams * (shape.most_rows / kLeastGap + 1);
 }

@@ -12,12 +12,13 @@
 namespace qapx::sst {
 namespace {
 
-constexpr int kUnitThreads = 1024;  // So a thread has 64 registers.
+constexpr int kUnitThreads = 1024;  // Threads on a multiprocessor, so that each has 64 registers.
 constexpr int kLanczosThreads = 256;
 constexpr int kJacobiThreads = 32 * kMostWarps;
 static_assert(kMostWarps >= kFoldSlots);
 
-/// As many teams as run at once share the tasks, so that each needs one slab.
+/// Only as many teams are launched as can run at once. Each loops over tasks, and reuses its one
+/// slab of device memory.
 template <class Worker, class Work>
 struct TeamKernel {
   Work work;

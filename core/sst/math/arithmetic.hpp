@@ -1,5 +1,6 @@
-// What the numerical code of this folder stands on. It is written once for two machines: a team of
-// threads with one problem in scalars, and one thread with a problem in each lane of a vector.
+// The arithmetic that this folder's code shares. That code is written once for two shapes: a team
+// of threads that solves one problem in scalars, and one thread with a problem in each lane of a
+// vector.
 //
 // Lanes cannot branch apart, so a lane that has finished keeps its values by `mask ? new : old`.
 // Its result therefore never depends on its neighbours, nor on how rows were cut into batches.
@@ -20,7 +21,7 @@
 
 namespace qapx::sst {
 
-/// The most threads in a team, over the size of a warp: 16 on a GPU, and as many on a host.
+/// The most warps in a team. A host uses the same bound.
 inline constexpr int kMostWarps = 16;
 
 template <class Real>
@@ -96,7 +97,7 @@ QAPX_INLINE Block<Real, N> operator*(Block<Real, N> a, Real factor) {
   return a;
 }
 
-/// Of the `Count` entries of a block or a vector from `first` on, as a tree.
+/// The pairwise sum of the `Count` entries of a block or a vector from `first` on.
 template <int Count, class Piece>
 QAPX_INLINE auto sum_of_entries(const Piece& piece, int first = 0) {
   if constexpr (Count == 1) {
@@ -107,8 +108,9 @@ QAPX_INLINE auto sum_of_entries(const Piece& piece, int first = 0) {
   }
 }
 
-/// A team's memory: its scratch for what fits there, in the order of asking, and a slab of device
-/// memory for the rest. So size costs speed by degrees. Without blocks it only counts.
+/// A team's memory. Arrays go to its fast scratch while they fit, in the order of the requests, and
+/// else to a slab of device memory, so a larger problem slows down gradually. If the arenas have no
+/// memory, it only counts the bytes.
 struct Workspace {
   std::size_t room = 0;  ///< Bytes of scratch.
   Arena scratch = Arena();

@@ -27,9 +27,9 @@ enum class Side { past, present };
 /// zeros. Unscaled samples are still divided by their greatest size, which changes no singular
 /// vector.
 ///
-/// Beside a lift of 1.5, the top vector is nearly constant whatever the rhythm. Without any, that
-/// of noise points anywhere. So `center` lifts the samples by the size of their noise, which a
-/// rhythm can outweigh.
+/// `range` thus adds an offset, or lift, of 1.5, which makes the top singular vector nearly
+/// constant whatever the rhythm. Without any lift, the top vector of noise points anywhere. So
+/// `center` lifts the samples by the size of their noise, which a rhythm can outweigh.
 class Samples {
  public:
   Samples() = default;
@@ -94,7 +94,7 @@ class Samples {
 
   QAPX_INLINE static double inverse(double extent) { return extent > 0x1p-1000 ? 1 / extent : 0; }
 
-  /// Halves have differences that cannot overflow.
+  /// Half of sample i. Differences of halved samples cannot overflow.
   [[nodiscard]] QAPX_INLINE double half(Side side, int i) const {
     const std::int64_t row = oldest_ + i + (side == Side::past ? 0 : batch_->settings.lag);
     return 0.5 * column_[(row & batch_->ring_mask) * batch_->streams];

@@ -106,7 +106,8 @@ class ExactWork {
       }
       team.barrier();
     }
-    // The length of what is left of mu keeps the digits that 1 - |U'mu|^2 would lose.
+    // The score is the squared length of mu's residual, since 1 - |U'mu|^2 would lose digits to
+    // cancellation.
     double sum = 0;
     team.each(window, [&](int i) {
       double rest = mu_[i];
@@ -118,8 +119,9 @@ class ExactWork {
   }
 
  private:
-  /// The multiple of column j in mu, or 0 if it is no part of U. Where the definition leaves a
-  /// choice, U takes all vectors that tie with the last, and none in which the past is null.
+  /// The coefficient of column j in mu's projection, or 0 if that column is no part of U. Where the
+  /// definition leaves a choice, U takes all vectors that tie with the last, and none whose
+  /// singular value is zero.
   [[nodiscard]] QAPX_INLINE double overlap(int j, double top_square) const {
     constexpr double kTie = 1 + 1e-10;
     constexpr double kNull = 1e-24;

@@ -9,7 +9,7 @@ namespace qapx::sst {
 
 struct IkaBatch {
   Batch batch;
-  float* bidiagonals;  ///< Entry k of each task, then entry k + 1, so that threads read together.
+  float* bidiagonals;  ///< Stored by entry and then by task, so that the threads' loads coalesce.
 
   QAPX_INLINE void finish(int task) const {
     const int steps = batch.settings.steps();

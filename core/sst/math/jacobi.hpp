@@ -67,7 +67,7 @@ class Jacobi {
     for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
       T unsettled = 0;
       for (int round = 0; round < rounds; ++round) {
-        // Threads without a pair go along, as the sums need whole warps.
+        // Threads without a pair still take part, since the reductions need whole warps.
         for (int first = 0; first < pairs; first += team_.size() / kGroup) {
           const int pair = first + team_.rank() / kGroup;
           const int i = round + pair - (round + pair < rounds ? 0 : rounds);
@@ -89,8 +89,8 @@ class Jacobi {
   }
 
  private:
-  /// Makes two columns orthogonal. Returns whether that may have disturbed others. A column does
-  /// not meet itself.
+  /// Rotates columns i and j to be orthogonal, and returns whether the rotation was large enough to
+  /// need another sweep. It does nothing if i equals j.
   QAPX_INLINE bool meet(const Columns& a, const Columns& v, int i, int j) const {
     Piece xx{};
     Piece yy{};
@@ -109,7 +109,7 @@ class Jacobi {
     const T allowed = tolerance_ * alpha * beta;
     if (gamma * gamma <= allowed || least(alpha, beta) <= null_) return false;
 
-    // The angle's double has the tangent gamma / gap.
+    // Twice the angle of rotation has the tangent gamma / gap.
     const T gap = (beta - alpha) / 2;
     const T scale = inverse_root(gap * gap + gamma * gamma);
     const T cosine_squared = (1 + magnitude(gap) * scale) / 2;

@@ -78,7 +78,8 @@ class Krylov {
     constexpr int kPowerSteps = 8;
     constexpr int kRestarts = 4;
     constexpr float kSettled = 1e-9F;
-    // Nearly constant, but orthogonal to no wave.
+    // The start vector is nearly constant, with a pseudo-random ripple so that it is not orthogonal
+    // to any wave.
     assign(m_.height, [&](int i) {
       const auto ripple = static_cast<float>(static_cast<unsigned>(i * i) * 2654435769U >> 16);
       m_.left[i] = Real{} + (i < settings_.window ? 1 + 0x1p-21F * ripple : 0.0F);
@@ -107,8 +108,9 @@ class Krylov {
     }
   }
 
-  /// From the unit vector in `left`. A vector that is only rounding error becomes zero, and so do
-  /// all after it: that is how constant stretches and pure waves end the process.
+  /// Golub-Kahan bidiagonalisation, starting from the unit vector in `left`. A vector that is only
+  /// rounding error becomes zero, and so do all after it: that is how constant stretches and pure
+  /// waves end the process.
   QAPX_INLINE void bidiagonalise() {
     constexpr float kNoise = 3e-7F;
     const auto repeats = static_cast<float>(least(settings_.window, settings_.columns));
@@ -134,7 +136,8 @@ class Krylov {
       const Real before =
           total(m_.height, [&](int i) { return square(m_.image[i] -= alpha * m_.left[i]); });
       Real after = orthogonalise(j + 1, before >= Real{});
-      // A pass that removes most of a vector leaves its own errors, and a second one is enough.
+      // A pass that cancels most of the vector leaves large rounding errors, so it is repeated
+      // once.
       if (const auto again = after < 0.1F * before; any(again)) after = orthogonalise(j + 1, again);
       beta = length(after);
       if (team_.leads()) m_.result[m_.steps + j] = beta * unit;

@@ -43,7 +43,8 @@ struct Bidiagonal {
     }
   }
 
-  /// The pivots of shift - T. Returns the least, which is positive if no eigenvalue is above.
+  /// Finds the pivots of shift - T. Returns the least, which is positive if all eigenvalues of T
+  /// are below `shift`.
   QAPX_INLINE Real factorise(Real shift, Real* pivots) const {
     Real lowest = pivots[0] = shift - diagonal(0);
     for (int i = 1; i < size; ++i) {
@@ -69,7 +70,7 @@ class Spectrum {
     mass_ = b.entries[2 * size_ - 1];
   }
 
-  /// Solves several in step, since each rotation waits for the one before it.
+  /// Solves several problems in lockstep, which hides the latency of each one's chain of rotations.
   template <int Count>
   QAPX_INLINE static void solve(Spectrum (&all)[Count]) {
     constexpr int kMostSweeps = 30;
@@ -111,7 +112,7 @@ class Spectrum {
     Real shift, pivot, cosine, sine;
   };
 
-  /// With Wilkinson's shift.
+  /// Starts a sweep with Wilkinson's shift.
   [[nodiscard]] QAPX_INLINE Sweep begin(int top) const {
     const Real squared = couplings_[top] * couplings_[top];
     const Real scale = values_[top] + values_[top + 1];

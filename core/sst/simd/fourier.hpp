@@ -29,7 +29,7 @@ class Fourier {
     return size;
   }
 
-  /// Of size 0 it is not to be used.
+  /// With `size` 0 it allocates nothing, and computes no products.
   QAPX_INLINE Fourier(int size, Workspace& memory)
       : size_(size),
         series_(memory.take<Complex>(size)),

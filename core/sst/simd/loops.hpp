@@ -13,8 +13,9 @@ namespace qapx::sst {
 /// Ranges of tasks that start at multiples of this fill whole vectors.
 inline constexpr int kMostLanes = 16;
 
-/// Each does the tasks from `begin` to `end` in `memory`, which is aligned to 64 bytes, and returns
-/// the bytes that it needs. With an empty range it needs none to say so.
+/// A loop does the tasks from `begin` to `end` in `memory`, which is aligned to 64 bytes, and
+/// returns the bytes that it needs. To ask for that size, call it with an empty range and no
+/// memory.
 template <class Work>
 using Loop = std::size_t (*)(const Work& work, int begin, int end, std::byte* memory);
 
@@ -35,7 +36,8 @@ struct Loops {
 /// `name` is one of `instruction_set_names()`.
 const Loops& loops_for(std::string_view name);
 
-/// The widest, or those that the environment variable QAPX_SIMD names.
+/// The loops for the widest instruction set of this CPU, or for the one that the environment
+/// variable QAPX_SIMD names.
 const Loops& chosen_loops();
 
 /// At least `bytes` for a loop. They are the calling thread's until its next call.

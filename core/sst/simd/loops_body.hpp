@@ -51,7 +51,7 @@ class LaneProduct {
   }
 
  private:
-  /// 0 where the direct product is faster.
+  /// The size of the Fourier transform, or 0 where the direct product is faster.
   static int transform_size(const Settings& settings) {
     constexpr int kButterflyCost = 9;
     const int size = Fourier<Real>::size_for(settings.length());

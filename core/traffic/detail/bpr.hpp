@@ -15,8 +15,8 @@ struct Price {
 
 /// The time is free_time + delay x (volume x scale)^power.
 struct Bpr {
-  /// For volumes that count in units of `quantum`. A `marginal` law gives what one more vehicle
-  /// adds to the time of all.
+  /// The law for volumes counted in units of `quantum`. A `marginal` law gives what one more
+  /// vehicle adds to the total time of all.
   static Bpr of(const Road& road, double quantum, bool marginal) {
     const double delay = road.time * road.b * (marginal ? road.power + 1 : 1);
     if (road.power == 0 || delay == 0) return {road.time + delay, 0, 0, kUsualPower};
@@ -24,8 +24,8 @@ struct Bpr {
     return {road.time, delay, quantum / road.capacity, road.power};
   }
 
-  /// For whole volumes. An empty link has the slope of one with a single unit, which is finite for
-  /// any power.
+  /// The time and slope at a whole volume. An empty link gets the slope at volume 1, which is
+  /// finite for any power.
   [[nodiscard]] QAPX_INLINE Price at(double volume) const {
     const double ratio = greatest(volume, 1.0) * scale;
     const double steep =
@@ -37,7 +37,7 @@ struct Bpr {
     return free_time + delay * std::pow(volume * scale, power);
   }
 
-  /// Of the time, from 0 to the volume.
+  /// The integral of the time from 0 to `volume`.
   [[nodiscard]] double integral(double volume) const {
     return volume * (free_time + (time(volume) - free_time) / (power + 1));
   }

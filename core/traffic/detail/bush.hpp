@@ -21,17 +21,18 @@ QAPX_INLINE double team_sum(double value, int rank) {
 
 /// The routes to a node within the bush.
 struct alignas(16) NodeLabel {
-  double low;    ///< The cost of the cheapest,
-  double high;   ///< and of the dearest.
-  Arc low_arc;   ///< The last of the cheapest.
-  Arc main_arc;  ///< That with the largest flow.
+  double low;    ///< The cost of the cheapest route.
+  double high;   ///< The cost of the dearest route.
+  Arc low_arc;   ///< The last arc of the cheapest route.
+  Arc main_arc;  ///< The incoming arc with the largest flow.
   Node low_tail;
   Node main_tail;
 };
 
 /// A team's arrays, which serve one bush after another.
 struct BushWork {
-  /// The arcs of a pair that a thread has room for. Longer ones take turns in `long_trace`.
+  /// The room that each thread has for a pair's arcs. Longer pairs are traced one at a time into
+  /// `long_trace`.
   static constexpr std::uint32_t kTraceRoom = 255;
 
   QAPX_INLINE BushWork(const Roads& roads, Workspace& workspace)
@@ -44,9 +45,9 @@ struct BushWork {
 
   std::uint32_t* count;
   NodeLabel* labels;
-  /// Each node's depth in the order. While that is being found, the arcs that it still waits for.
+  /// Each node's depth in the topological order. During the sort, its remaining in-degree.
   std::uint32_t* depths;
-  std::uint32_t* marks;  ///< Of each node; or a list of arcs.
+  std::uint32_t* marks;  ///< Holds either a mark for each node, or a list of arcs.
   std::uint32_t* traces;
   std::uint32_t* long_trace;
 };
@@ -84,8 +85,8 @@ struct TeamBush : BushWork {
     team.barrier();
   }
 
-  /// Calls body(node, depth) for all nodes but the origin, each after the tails of its arcs. Only
-  /// nodes of the same depth have their turn at once.
+  /// Calls body(node, depth) for all nodes but the origin, in topological order. Only nodes of the
+  /// same depth are visited concurrently.
   template <class Body>
   QAPX_INLINE void downstream(const Body& body) const {
     if constexpr (!kWideTeams) {
@@ -102,7 +103,7 @@ struct TeamBush : BushWork {
     for (std::uint32_t level = outline.levels; level-- > 1;) each_of_level(level, body);
   }
 
-  /// Kahn's algorithm. A node joins the order once so many arcs as its `depths` says have come.
+  /// Sorts the nodes topologically, by Kahn's algorithm. `depths` must hold their in-degrees.
   QAPX_INLINE void sort() {
     team.once([&] { order[0] = outline.origin, *count = 1; });
     outline.reached = outline.levels = 0;
@@ -145,8 +146,8 @@ struct TeamBush : BushWork {
   }
 };
 
-/// Deals the bushes to the teams, which call task(bush, tools, index in the range). Task::Tools
-/// takes what else a team needs from its workspace.
+/// Assigns the bushes to the teams, which call task(bush, tools, index in the range). The
+/// constructor of Task::Tools takes any further arrays from the team's workspace.
 template <class Task>
 struct BushKernel {
   ForestView forest;

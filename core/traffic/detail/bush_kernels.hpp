@@ -31,28 +31,29 @@ inline constexpr unsigned kBushTeamsOfUnit = 16;
 struct BushOutline {
   Node origin;
   std::uint32_t user_class;
-  std::uint32_t reached = 0;  ///< Nodes.
+  std::uint32_t reached = 0;  ///< The number of nodes that it reaches.
   std::uint32_t levels = 0;
   std::uint32_t pair_words = 0;
 };
 
 /// Pointers into the device's memory.
 struct ForestView {
-  /// Its roads are the arcs turned round, so they lead from a node to the tails of its arcs.
+  /// Its roads are the reversed arcs, so they lead from a node to the tails of its incoming arcs.
   Context search;
   const Arc* out_arcs;  ///< In the order of Roads::approaches.
   const Bpr* laws;
-  const double* fixed_costs;  ///< For each class, those of all arcs.
+  const double* fixed_costs;  ///< The fixed cost of each arc, for one class after another.
   /// The volumes that the parts last agreed on, plus this part's changes since, times `weight`.
   ClaimedVolume* volumes;
   Price* prices;  ///< At those volumes.
   int weight;
   // For each bush:
   BushOutline* outlines;
-  Quanta* flows;              ///< Of all arcs.
-  Node* orders;               ///< The nodes that it reaches, in a topological order.
-  std::uint32_t* level_ends;  ///< No arc of the bush joins two nodes of one level of that order.
-  std::uint32_t* pairs;       ///< `pair_room` words.
+  Quanta* flows;  ///< The flow on every arc.
+  Node* orders;   ///< The nodes that it reaches, in a topological order.
+  /// Where each level of that order ends. No arc of the bush joins two nodes of one level.
+  std::uint32_t* level_ends;
+  std::uint32_t* pairs;  ///< The pairs of route segments that it keeps, in `pair_room` words.
   std::uint32_t pair_room;
   // For each team:
   std::byte* workspace;
@@ -60,7 +61,7 @@ struct ForestView {
   int teams;
 };
 
-/// Bushes of one part, from `first` below `end`.
+/// The bushes [first, end) of one part.
 struct BushRange {
   std::uint32_t first;
   std::uint32_t end;
@@ -78,10 +79,10 @@ struct Sink {
   Quanta demand;
 };
 
-/// Of a bush's trips, in quanta times costs.
+/// The costs of a bush's trips, with flows counted in quanta.
 struct BushCosts {
   double total;
-  double excess;  ///< Over that of the cheapest routes.
+  double excess;  ///< How much more that is than on the cheapest routes.
 };
 
 struct ArcMeasures {
@@ -92,7 +93,7 @@ struct ArcMeasures {
 /// The bytes that one team needs.
 std::size_t bush_workspace(const Context& search);
 
-// All these are only queued.
+// These functions queue their kernels, and do not wait for them.
 
 /// Makes each bush of the arcs in `start` and of a tree of shortest routes on the roads' costs, and
 /// loads it with its demand. The workspace must hold zeros. A bush whose start has a cycle reaches

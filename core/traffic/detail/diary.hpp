@@ -13,7 +13,7 @@ namespace qapx::traffic::detail {
 struct NewRoutes {
   struct Entry {
     std::uint32_t trip;
-    Time planned;  ///< Of two routes for a trip, the later counts.
+    Time planned;  ///< When it was planned. If a trip has two routes, the later one counts.
     std::uint32_t length;
   };
 
@@ -27,7 +27,8 @@ struct NewRoutes {
 };
 
 struct Diary {
-  std::vector<Route> routes;  ///< Of each trip, in `links`. The simulation plans those it lacks.
+  /// Each trip's route in `links`. The simulation plans the missing ones.
+  std::vector<Route> routes;
   std::span<const Link> links;
   TimeSheet sheet;
   NewRoutes planned;  ///< The whole routes that this part has planned during the day.

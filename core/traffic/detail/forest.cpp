@@ -11,17 +11,17 @@
 namespace qapx::traffic::detail {
 namespace {
 
-/// The first trees are found in so many waves, each under the load of those before it.
+/// The first trees are found in this many waves, each under the load of the waves before it.
 constexpr std::uint32_t kWaves = 8;
-/// A CPU thread visits about so many arcs of bushes between two votes.
+/// A CPU thread visits about this many arcs of bushes between two votes on stopping.
 constexpr double kArcsOfSlice = 1e7;
-/// With more teams than one for so many arcs, too many would shift flow on the same ones at once.
+/// At most one team runs for this many arcs, or too many would shift flow on the same arcs at once.
 constexpr std::size_t kArcsOfTeam = 48;
-/// The first searches see no link as dearer than so many times the dearest at free flow.
+/// The first searches cap a link's cost at this multiple of the dearest at free flow.
 constexpr double kMostSlowdown = 16;
 
-/// The least power of two in which no volume can overflow, even as a part sees it. Sums of volumes
-/// are then exact as doubles too.
+/// The unit of flow: the least power of two in which no volume can overflow, even with a part's own
+/// changes weighted. Sums of volumes are then exact as doubles too.
 double quantum_of(Peers& peers, const StaticScenario& scenario, const std::vector<Origin>& origins,
                   int weight) {
   double own = 1e-200;
@@ -239,7 +239,7 @@ std::vector<Quanta> Forest::read_volumes() const {
   return volumes;
 }
 
-/// Returns whether all parts go on.
+/// Adds up the parts' changes to the volumes, and renews the prices. Returns false if they stop.
 bool Forest::agree_on_volumes() {
   bool stops = stop_();
   if (part_.peers.count() > 1) {
@@ -271,7 +271,7 @@ BushCosts Forest::measure() {
     sums[0] += bush.total * quantum_;
     sums[1] += bush.excess * quantum_;
   }
-  // The parts must reach one verdict, and the order of a sum may differ between them.
+  // The sum's rounding may differ between parts. The broadcast makes them all decide alike.
   part_.peers.sum(sums);
   return part_.peers.broadcast(BushCosts{sums[0], sums[1]});
 }

@@ -33,7 +33,7 @@ class Forest {
   bool plant(const Bushes& start);
   bool visit(Visit visit, double negligible);
 
-  /// Of all parts' trips, in passenger car equivalents times costs.
+  /// The costs of all parts' trips, with flows counted in passenger car equivalents.
   [[nodiscard]] BushCosts measure();
 
   /// Each class's passenger car equivalents on each link.
@@ -42,11 +42,11 @@ class Forest {
   /// From now on a link's price is its time, even under the system optimum.
   void price_by_time();
 
-  /// For each of this part's origins in turn, those to its `destinations`. Not collective.
+  /// The skims from each of this part's origins in turn to its `destinations`. Not collective.
   [[nodiscard]] std::vector<Skim> skims(
       const std::function<std::vector<Node>(const Origin&)>& destinations) const;
 
-  /// On part 0.
+  /// The bushes of all parts, on part 0.
   [[nodiscard]] Bushes bushes() const;
 
   /// The number of parts that have bushes.
@@ -70,7 +70,7 @@ class Forest {
   std::vector<double> host_fixed_costs_;
   RoadMap map_;
   ForestView view_{};
-  std::uint32_t slices_ = 1;    ///< Of a pass over the bushes.
+  std::uint32_t slices_ = 1;    ///< The slices into which a pass over the bushes is cut.
   std::vector<Quanta> agreed_;  ///< The volumes, if there are several parts.
   std::vector<std::shared_ptr<void>> memory_;
   Buffer<Bpr> laws_;

@@ -9,7 +9,7 @@
 
 namespace qapx::traffic::detail {
 
-/// Those of the device, or none where a team is one thread.
+/// Atomic operations on a GPU, and plain ones where a team is a single thread.
 struct TeamAtomics {
   template <class T>
   QAPX_INLINE static T add(T* word, T amount) {

@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint64_t kLearnStream = 5;
 constexpr std::uint64_t kSwitchStream = 6;
 constexpr std::uint64_t kGapStream = 7;
-/// With more trips than this, the gap is that of a random sample of about so many.
+/// With more trips than this, the gap is measured on a random sample of about this many.
 constexpr double kGapSample = 20000;
 /// The weight of the last day in the expected times, in 256ths.
 constexpr int kLastDayWeight = 192;
@@ -149,7 +149,7 @@ std::size_t Learner::adopt(NewRoutes own) {
   return all.entries.size();
 }
 
-/// Costs are summed as whole numbers, in any order alike.
+/// Costs are summed as whole numbers, so the order does not matter.
 std::optional<double> Learner::relative_gap(const std::vector<Time>& departures) {
   const double share = kGapSample / static_cast<double>(trips_.size() + 1);
   const std::vector<std::uint32_t> sample = choose(
@@ -172,7 +172,7 @@ std::optional<double> Learner::relative_gap(const std::vector<Time>& departures)
   return static_cast<double>(excess) / static_cast<double>(std::max<Cost>(least, 1));
 }
 
-/// Drops the routes that nobody takes any more, once they are a third of all.
+/// Drops the routes that no trip uses, once they hold over a third of the links.
 void Learner::compact() {
   std::size_t live = 0;
   for (const Route route : known_.routes) live += route.length;

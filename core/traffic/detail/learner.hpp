@@ -22,12 +22,12 @@ class Learner {
   /// Lets agents replan, unless this is the first day. The diary is for the day's simulation.
   Diary& begin_day();
 
-  /// Learns from that day. If `stop` says so first, it returns false and has learnt nothing.
+  /// Learns from that day. If `stop` interrupts it, it returns false and learns nothing.
   bool end_day(const Journal& journal);
 
   [[nodiscard]] const std::vector<Day>& days() const { return known_.days; }
 
-  /// After the last day that has ended.
+  /// What the agents know after the last complete day.
   [[nodiscard]] const Experience& experience();
 
  private:

@@ -34,7 +34,8 @@ Origins::Origins(const StaticScenario& scenario, bool all_zones) {
 std::vector<Origin> Origins::share(int part, int parts) const {
   std::vector<Origin> own;
   for (std::size_t k = part; k < all_.size(); k += parts) own.push_back(all_[k]);
-  // Neighbours have much the same routes, and should not shift them at the same time.
+  // Neighbouring origins have similar routes, so they are shuffled to keep them from shifting flow
+  // at the same time.
   std::ranges::sort(
       own, {}, [](const Origin& origin) { return std::pair(origin.user_class, mix(origin.node)); });
   return own;

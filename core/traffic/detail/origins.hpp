@@ -9,11 +9,11 @@
 
 namespace qapx::traffic::detail {
 
-/// What one bush serves.
+/// One class's trips from one node, which one bush carries.
 struct Origin {
   std::uint32_t user_class;
   Node node;
-  std::span<const std::uint32_t> flows;  ///< Of the class's demand.
+  std::span<const std::uint32_t> flows;  ///< Indices into the class's demand.
 };
 
 class Origins {
@@ -27,13 +27,13 @@ class Origins {
   [[nodiscard]] const std::vector<Node>& zones() const { return zones_; }
   [[nodiscard]] std::size_t size() const { return all_.size(); }
 
-  /// Those of one part, by class. They are dealt out in turn, so that each part has a fair sample
-  /// of the traffic.
+  /// One part's origins, sorted by class. Origins are dealt out round-robin, so that each part has
+  /// a fair sample of the traffic.
   [[nodiscard]] std::vector<Origin> share(int part, int parts) const;
 
  private:
   std::vector<Node> zones_;
-  std::vector<std::vector<std::uint32_t>> flows_;  ///< Of each class, by origin.
+  std::vector<std::vector<std::uint32_t>> flows_;  ///< Each class's flow indices, sorted by origin.
   std::vector<Origin> all_;
 };
 

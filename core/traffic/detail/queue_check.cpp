@@ -8,9 +8,9 @@
 namespace qapx::traffic::detail {
 namespace {
 
-/// Vehicles an hour. Even a model of 1% of a city's traffic has more.
+/// In vehicles an hour. Even the links of a model of 1% of a city's traffic have more capacity.
 constexpr double kLeastCapacity = 2;
-/// By which a node's trips may outlast the departures.
+/// The hours by which a node's traffic may outlast the period of departures.
 constexpr double kMostExtraHours = 4;
 
 double departure_hours(const Scenario& scenario) {
@@ -25,7 +25,7 @@ double departure_hours(const Scenario& scenario) {
   return std::max(last - first, 0) / 3600.0;
 }
 
-/// The trips that start or end at a node whose links need more than so many hours for all of them.
+/// The trips that start or end at a node whose links need more than `hours` to carry its trips.
 double jammed_trips(const Scenario& scenario, double hours) {
   const Network& network = scenario.network;
   struct Side {

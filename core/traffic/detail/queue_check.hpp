@@ -7,8 +7,8 @@
 
 namespace qapx::traffic::detail {
 
-/// Why the scenario makes no sense as queues, if it plainly does not. Networks for static
-/// assignment may hide their capacities in their laws, or come with a whole day's demand.
+/// Says why the scenario is plainly unfit for the queue model, if it is. A network made for static
+/// assignment may fold its capacities into its cost functions, or come with a whole day's demand.
 std::optional<std::string> doubt_about_queues(const Scenario& scenario);
 
 }  // namespace qapx::traffic::detail

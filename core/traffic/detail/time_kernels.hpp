@@ -12,12 +12,12 @@ namespace qapx::traffic::detail {
 void average_times(const Device& device, const TimeSheet& sheet, const TravelTimes& times,
                    std::uint32_t* costs);
 
-/// Raises the costs to those of the free `roads`, to the waits for closures, and to what keeps
-/// vehicles in their order.
+/// Raises the costs to at least the free-flow costs of `roads` plus the waits for closures, and
+/// further where needed to keep links first-in, first-out.
 void complete_times(const Device& device, const TravelTimes& times, const Roads& roads,
                     const Buffer<Closure>& closures, std::uint32_t* costs);
 
-/// Moves each cell of `costs` by so many 256ths of the way to that of `latest`.
+/// Moves each cell of `costs` by `weight` 256ths of the way towards that of `latest`.
 void blend_times(const Device& device, const TravelTimes& latest, int weight, std::uint32_t* costs);
 
 /// The cost of each route, for its time of departure. It is kFar if there is none, or it is closed.

@@ -15,12 +15,12 @@
 namespace qapx::traffic::detail {
 namespace {
 
-/// The bins go on for so long after the last trip could leave.
+/// The bins extend this many seconds beyond the last trip's earliest departure.
 constexpr Time kHorizon = 4 * 3600;
 /// A cost times the width of a bin must fit in 63 bits, as must a time of day.
 constexpr int kWidestShift = 30;
 
-/// Its times are the whole seconds that the simulation takes.
+/// The reversed network, with the whole seconds that the simulation uses as its times.
 Network searched_network(const Network& network) {
   Network turned = reversed(network);
   for (Road& road : turned.links) road.time = crossing_time(road, network.unit);
@@ -28,7 +28,7 @@ Network searched_network(const Network& network) {
   return turned;
 }
 
-/// Without the pointers. The unit of cost is the finest that leaves room for the longest time.
+/// TravelTimes without its pointers. The unit of cost is the finest in which the longest time fits.
 TravelTimes shape_of(const Part& part, const Scenario& scenario, const Network& searched,
                      const std::vector<Trip>& trips, Time width) {
   const Time first = trips.empty() ? 0 : trips.front().earliest / width * width;
@@ -120,7 +120,7 @@ void TimedRouter::expect(const std::vector<std::uint32_t>& costs) const {
   if (costs.size() != expected_.size())
     throw InputError("the times to resume from are of other links or bins");
   expected_.write(costs);
-  // This changes no sound times, and keeps others from leading a search astray.
+  // This leaves valid times unchanged, and keeps damaged ones from misleading a search.
   complete_times(part_.device, times_, map_.roads(), closures_, expected_.data());
 }
 

@@ -19,7 +19,7 @@ struct TimedTrip {
   std::optional<std::span<const Link>> route;
 };
 
-/// For each of some trips. A cost is kFar if there is no such route.
+/// The cost of each trip's own route, and its quickest route. A missing route costs kFar.
 struct Alternatives {
   std::vector<Cost> own_costs;
   std::vector<Cost> costs;
@@ -27,7 +27,7 @@ struct Alternatives {
   std::vector<Link> links;
 };
 
-/// Every part has the same times.
+/// Finds quickest routes on time-dependent link times, of which every part has the same copy.
 class TimedRouter {
  public:
   enum class Times { today, expected };
@@ -37,20 +37,20 @@ class TimedRouter {
   TimedRouter(const Part& part, const Scenario& scenario, const std::vector<Trip>& trips,
               Time bin_width, PlanSettings settings);
 
-  /// An empty one, for a simulation to fill.
+  /// Returns an empty sheet for a simulation to fill.
   [[nodiscard]] TimeSheet new_sheet() const;
 
   /// Takes today's times from the sheets of all parts. Collective.
   void read_sheets();
 
-  /// Moves the expected times towards today's, by so many 256ths of the way.
+  /// Moves the expected times `weight` 256ths of the way towards today's.
   void expect_today(int weight) const;
 
-  // The expected times, for a checkpoint. Others than those of this scenario are an InputError.
+  // These save and restore the expected times. `expect` throws InputError if their number is wrong.
   [[nodiscard]] std::vector<std::uint32_t> expected() const { return expected_.read(); }
   void expect(const std::vector<std::uint32_t>& costs) const;
 
-  /// Nothing if a part is told not to `go_on`. Collective.
+  /// Returns nothing if `go_on` returns false on any part. Collective.
   std::optional<Alternatives> search(Times times, std::span<const TimedTrip> trips,
                                      const std::function<bool()>& go_on);
 

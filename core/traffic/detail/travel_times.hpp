@@ -12,7 +12,7 @@ namespace qapx::traffic::detail {
 /// A link has two times: from entering it to leaving it, and from a departure to entering it.
 enum Passage : std::uint32_t { kCrossing, kStarting };
 
-/// Spans of the day. The last takes all that is later.
+/// Equal intervals of the day. The last one also covers all later times.
 struct TimeBins {
   Time first = 0;
   Time width = 1;
@@ -51,17 +51,18 @@ struct TimeSheet {
 struct TravelTimes {
   TimeBins bins;
   int shift;     ///< A bin lasts 2^shift units of cost.
-  Cost dearest;  ///< Of a cell.
+  Cost dearest;  ///< The greatest cost of a cell.
   const std::uint32_t* costs;
-  const Cost* closed_from;       ///< When each link closes for good, by the `clock`.
-  const Link* link_of_approach;  ///< For the roads on which the searches run.
+  const Cost* closed_from;  ///< When each link closes for good, by the `clock`.
+  /// The link of each of Roads::approaches, in the roads that are searched.
+  const Link* link_of_approach;
 
-  /// A time of day in units of cost, from the first bin's middle on.
+  /// Converts a time of day to units of cost, counted from the middle of the first bin.
   [[nodiscard]] QAPX_INLINE Cost clock(Time time) const {
     return (Cost{time - bins.first} << shift) / bins.width - (Cost{1} << shift) / 2;
   }
 
-  /// When a vehicle that comes at `now` is through.
+  /// The time at which a vehicle that begins the passage at `now` completes it.
   [[nodiscard]] QAPX_INLINE Cost pass(Link link, Passage passage, Cost now) const {
     const Cost within = least(greatest<Cost>(now, 0), Cost{bins.count - 1} << shift);
     const Cost bin = within >> shift;

@@ -4,7 +4,8 @@
 namespace qapx::traffic::detail {
 namespace {
 
-/// Until a bush is loaded, its flows are weights. The arcs into a node get its flow in their ratio.
+/// Builds and loads a bush. Until it is loaded, its flows are weights, in whose ratio a node's flow
+/// is split among its incoming arcs.
 struct PlantBush {
   struct Tools {
     /// The search aims at a node beyond the last, which it never finds.
@@ -34,7 +35,7 @@ struct PlantBush {
     load(bush, tools.through, index);
   }
 
-  /// Leaves the `marks` of the nodes that those arcs reach at 1, and the others at 0.
+  /// Copies in the arcs of `start`. It sets `marks` to 1 for the nodes that they reach, else to 0.
   template <class Bush>
   QAPX_INLINE void take_start(Bush& bush, std::uint32_t index) const {
     bush.team.each(static_cast<int>(bush.roads.links),

@@ -8,15 +8,15 @@
 // its steps. A step is twice an arc, plus 1 on the side that was dear.
 //
 // Teams work on different bushes at once. Before a shift, a team claims its arcs, and so learns
-// their volumes and how many shifts are under way on each. After n others it takes the arc to be (n
-// + 1)^2 times as steep. Since these steps add up to less than twice one step, together they cannot
-// overshoot by more than they correct. No team ever waits.
+// their volumes and how many shifts are under way on each. If n others are, it multiplies the arc's
+// slope by (n + 1)^2. These shortened steps add up to less than twice one step, so together they
+// cannot overshoot by more than they correct. No team ever waits.
 #include "qapx/core/traffic/detail/bush.hpp"
 
 namespace qapx::traffic::detail {
 namespace {
 
-/// Reads what other teams change while the kernel runs, past a GPU's first cache.
+/// Reads a price that other teams change while the kernel runs, bypassing a GPU's L1 cache.
 QAPX_INLINE Price fresh_price(const Price* price) {
   if constexpr (!kOnGpu) return *price;
   const volatile Price* const shared = price;
@@ -63,8 +63,9 @@ struct PairOfSegments {
     return bush.team.min(low);
   }
 
-  /// From the dear side to the other. Returns what that adds to the difference of their costs. If
-  /// two teams write a price at once, the older may stay; that only misguides the choice of pairs.
+  /// Moves flow from the dear side to the other, and returns the change in their difference of
+  /// cost. If two teams write a price at once, the older may stay, which only misguides the choice
+  /// of pairs.
   [[nodiscard]] QAPX_INLINE double move(Quanta amount) const {
     const ForestView& forest = bush.forest;
     double rise = 0;
@@ -106,7 +107,8 @@ struct VisitBush {
     balance_merges(bush, find_merges(bush));
   }
 
-  /// It keeps each node's cheapest arc, and labels the node with the dearest route that is left.
+  /// Drops the arcs without flow, except each node's cheapest, and labels each node with the
+  /// dearest route that is left.
   template <class Bush>
   QAPX_INLINE static void drop_unused_arcs(const Bush& bush) {
     bush.each_node([&](Node node) {
@@ -192,7 +194,8 @@ struct VisitBush {
     return *bush.count;
   }
 
-  /// Returns the steps of the pair that ends with this dear arc, of which it writes up to `room`.
+  /// Traces the pair that ends with the dear arc `merge`. It returns the number of steps, and
+  /// writes at most `room` of them.
   template <class Bush>
   QAPX_INLINE static std::uint32_t trace(const Bush& bush, Arc merge, std::uint32_t* steps,
                                          std::uint32_t room) {
@@ -210,7 +213,8 @@ struct VisitBush {
     return length;
   }
 
-  /// From the last merge to the first. Each thread traces a pair, and all then balance each.
+  /// Goes from the last merge to the first. Each thread traces one pair, and the whole team then
+  /// balances each of those in turn.
   template <class Bush>
   QAPX_INLINE void balance_merges(Bush& bush, std::uint32_t merges) const {
     constexpr std::uint32_t kRoom = BushWork::kTraceRoom;
@@ -260,7 +264,7 @@ struct VisitBush {
     const double excess = greatest(direction * gap.time, 0.0);
     const double slope = team_sum(gap.slope, bush.team.rank()) * forest.weight;
     Quanta amount = excess >= slope * room ? room : static_cast<Quanta>(excess / slope);
-    // The step goes too far if a law is much steeper at its end.
+    // Newton's step overshoots if a law is much steeper at its end. It is then halved.
     double left = excess;
     for (Quanta change = amount; change != 0; amount += change) {
       left += direction * pair.move(direction * change);

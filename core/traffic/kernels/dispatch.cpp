@@ -1,4 +1,4 @@
-// What happens between steps: finding who needs a route, handing routes out, and looking on.
+// The kernels that run between steps: they find who needs a route, hand out routes, and measure.
 #include <algorithm>
 
 #include "qapx/core/traffic/detail/diary.hpp"
@@ -19,7 +19,7 @@ QAPX_INLINE bool meets_closure(const State& state, Route route) {
   return false;
 }
 
-/// On live times; kFar if it is closed or there is none.
+/// The route's cost on live times; kFar if it is closed or there is no route.
 QAPX_INLINE Cost live_cost(const State& state, Route route) {
   Cost cost = route.first == kNone ? kFar : 0;
   for (std::uint32_t k = 0; k < route.length; ++k) {
@@ -41,7 +41,7 @@ QAPX_INLINE bool needs_route(const State& state, std::uint32_t trip, Occasion oc
   return vehicle.route.first == kNone || meets_closure(state, vehicle.route);
 }
 
-/// The items make(i) for the i from `first` below `end` that `keep` accepts.
+/// Returns make(i) for each i in [first, end) that `keep` accepts.
 template <class Item, class Keep, class Make>
 std::vector<Item> collect(const Device& device, const char* label, std::uint32_t first,
                           std::uint32_t end, const Keep& keep, const Make& make) {
@@ -83,7 +83,7 @@ void dispatch(const Device& device, const State& state, const std::vector<Grant>
         vehicle.planned = true;
         if (vehicle.stage == Stage::driving) {
           if (vehicle.replans < 0xffff) ++vehicle.replans;
-          // If it took any new route, an inexact planner could lead it in circles for ever.
+          // Only a better route is taken, or an inexact planner could lead the vehicle in circles.
           if (live_cost(queues, grant.route) >= live_cost(queues, vehicle.route)) return;
         }
         vehicle.route = grant.route;
@@ -120,7 +120,7 @@ std::vector<double> live_seconds(const Device& device, const State& state, Time 
         const Exit& exit = state.exits[link];
         seconds_of[link] = 0;
         if (exit.queue.first == kNone) return;
-        // The time to serve all who are on it or, if longer, that which the first has spent there.
+        // The time to discharge the whole queue or, if longer, the time that its first has spent.
         const double to_serve =
             exit.count * (static_cast<double>(exit.headway) / (1 << kHeadwayShift));
         const Time overdue = now - state.vehicles[exit.queue.first].due;
@@ -152,7 +152,8 @@ void compact(const State& state, std::uint32_t trips, RoutePool& pool) {
     return vehicles[trip].route.length;
   };
   const auto needed = sum_of<std::size_t>(pool.device, "qapx::traffic::live_routes", trips, length);
-  if (needed >= pool.used) return;  // Many vehicles share their routes.
+  // Vehicles share routes, so separate copies would be no smaller.
+  if (needed >= pool.used) return;
   RoutePool kept(pool.device);
   kept.reserve(needed);
   const Link* const from = state.routes;

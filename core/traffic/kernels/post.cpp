@@ -11,7 +11,7 @@ namespace {
 constexpr int kPostThreads = 512;
 constexpr int kReceiveThreads = 64;
 
-/// A letter about a link may wait while neither end would act on it.
+/// The number of steps for which a letter about this link may wait, as neither end would act on it.
 ///
 /// The far end does nothing with a vehicle before it has crossed. The near end, which has not heard
 /// of departures, overestimates the load. That matters only once the link seems full. In k steps an
@@ -40,7 +40,7 @@ QAPX_INLINE Time lookahead_of(const Queues& queues, Link link, std::uint32_t dep
 struct PostLetters {
   Queues queues;
   Post post;
-  int turn;  ///< Of a step whose second phase comes first, or -1.
+  int turn;  ///< The turn of a step whose second phase must run first, or -1.
 
   static constexpr std::uint64_t kOneLetter = std::uint64_t{1} << 32;
 
@@ -48,7 +48,7 @@ struct PostLetters {
     return post.places[queues.addressee(change)];
   }
 
-  /// Gives each parcel its place, and returns their words.
+  /// Places each parcel in the outbox, and returns their total words.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t lay_out() const {
     std::uint64_t words = 0;
     for (int k = 0; k < post.neighbours; ++k) {
@@ -80,7 +80,7 @@ struct PostLetters {
           static_cast<std::uint32_t>(atomic::add(post.cursors + place_of(letter.change),
                                                  kOneLetter + letter_words(queues, letter.change)));
     });
-    // The last threads take the first links, so that they work beside those that have letters.
+    // The last threads take the first links, so that this overlaps with the first threads' letters.
     std::int64_t lookahead = kNever;
     for (int i = team.size() - 1 - team.rank(); i < post.cut_links; i += team.size()) {
       const Link link = post.cut[i];
@@ -100,12 +100,12 @@ struct PostLetters {
 
 /// A thread reads each letter. Every parcel gets `teams_each` teams.
 struct ReceiveLetters {
-  static constexpr int kMostParcels = 8;  ///< In one launch.
+  static constexpr int kMostParcels = 8;  ///< The most that one launch handles.
 
   struct Source {
     const std::uint32_t* words;
     std::uint32_t letters;
-    std::uint32_t first;  ///< Of their place in the pool.
+    std::uint32_t first;  ///< Where its letters go in the pool.
   };
 
   Queues queues;
@@ -115,7 +115,7 @@ struct ReceiveLetters {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte*) const {
     Source source = sources[0];
-    QAPX_UNROLL  // An index that is no constant would copy the array to local memory.
+    QAPX_UNROLL  // Indexing by a variable would copy the array to local memory.
         for (int k = 1; k < kMostParcels; ++k) {
       if (k == index / teams_each) source = sources[k];
     }

@@ -5,8 +5,8 @@
 namespace qapx::traffic {
 namespace {
 
-/// The nodes of a warp wait for each other, as each takes branches of its own. Where a GPU has
-/// threads to spare, only every 2^shift-th one therefore gets a node.
+/// Nodes take different branches, so those in one warp wait for each other. If a GPU has threads to
+/// spare, only every 2^shift-th thread therefore gets a node.
 int spacing_shift(const DeviceTraits& traits, Node nodes) {
   const std::size_t threads = std::size_t{512} * traits.units;
   int shift = 0;

@@ -60,8 +60,8 @@ class Quickest {
   Labels labels_;
 };
 
-/// What the closures that end add to a link's time, for a vehicle that comes at the middle of the
-/// bin.
+/// The wait that temporary closures add to a link's time, for a vehicle that arrives at the middle
+/// of the bin.
 QAPX_INLINE Cost wait_for(Range<Closure> closures, Link link, const TravelTimes& times,
                           std::uint32_t bin) {
   const Cost now = Cost{bin} << times.shift;

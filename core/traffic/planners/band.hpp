@@ -15,7 +15,7 @@ namespace qapx::traffic {
 template <class Atomics>
 class Band {
  public:
-  /// Only a closed node is entered when it improves, so a list never holds one twice.
+  /// A node is added only when it changes from closed to open, so a list never holds it twice.
   QAPX_INLINE Band(const Context& context, Workspace& workspace)
       : roads_(context.roads),
         width_(context.band),

@@ -9,7 +9,7 @@ namespace qapx::traffic {
 
 class Heap {
  public:
-  /// An improved node is entered again, at most once for each link.
+  /// A node is pushed again whenever it improves, which happens at most once for each link.
   QAPX_INLINE Heap(const Context& context, Workspace& workspace)
       : roads_(context.roads), entries_(workspace.take<Entry>(context.roads.links + 2)) {}
 
@@ -52,7 +52,8 @@ class Heap {
 
   QAPX_INLINE void push(Entry entry) { rise(size_++, entry); }
 
-  /// The hole sinks to a leaf first, which takes no branch that is hard to predict.
+  /// The hole first sinks to a leaf, which needs no unpredictable branch, and the last entry rises
+  /// from it.
   QAPX_INLINE Node pop() {
     const Node top = entries_[0].node;
     const Entry last = entries_[--size_];

@@ -51,14 +51,14 @@ class Labels {
 struct Aim {
   Node goal;
   Node origin;
-  bool guided;  ///< By lower bounds on the way that is left, as in A*.
+  bool guided;  ///< Whether lower bounds on the remaining cost guide it, as in A*.
 
   [[nodiscard]] QAPX_INLINE std::int32_t coarse_rest(const Roads& roads, Node node) const {
     return guided ? roads.coarse_bound(origin, node) : 0;
   }
 
-  /// What the link's tail costs if its head costs so much; kFar if it is closed. An aim with
-  /// another rule hides this one.
+  /// The cost at the link's tail, given the `cost` at its head; kFar if the link is closed. A
+  /// derived aim may hide this with a rule of its own.
   [[nodiscard]] QAPX_INLINE static Cost after(const Approach& link, Cost cost) {
     return link.cost == kClosed ? kFar : cost + link.cost;
   }

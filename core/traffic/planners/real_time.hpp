@@ -4,9 +4,9 @@
 // that walk is a shortest route. The route is the walk without its loops.
 //
 // Three additions make them end on any network:
-// - At a dead end the walker strikes the node out, and starts again.
-// - A walker that circles raises all nodes of its lap to the cheapest way out of it. On links that
-//   take no time, it would otherwise learn nothing.
+// - At a dead end the walker rules the node out, and starts again from the origin.
+// - A walker that circles raises the estimates of its lap's nodes to the cheapest way out. On links
+//   that take no time, it would otherwise learn nothing.
 // - A walk that is still too long is given up. A depth-first search in the order of the estimates
 //   then stands in for the first.
 #pragma once
@@ -51,9 +51,9 @@ class RealTime {
 
   struct Memo {
     Cost estimate;
-    std::uint64_t lap;    ///< The latest that passed the node.
-    std::uint32_t query;  ///< For which the estimate holds.
-    Link exit;            ///< By which the node was last left. These links form no loop.
+    std::uint64_t lap;    ///< The latest lap that passed the node.
+    std::uint32_t query;  ///< The query for which the estimate holds.
+    Link exit;            ///< The link by which the node was last left. These links form no loop.
   };
 
   struct Outlook {
@@ -130,7 +130,7 @@ class RealTime {
     return true;
   }
 
-  /// The lap's nodes serve as the stack, and its marks stay on the nodes that were left.
+  /// The depth-first search. `lap_nodes_` is its stack, and the lap's number marks visited nodes.
   QAPX_INLINE bool descend(Node origin) {
     begin_lap();
     for (join_lap(origin); lap_size_ > 0;) {

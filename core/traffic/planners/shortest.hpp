@@ -1,8 +1,8 @@
 // Dijkstra's algorithm (1959) and, if guided, A* (Hart, Nilsson and Raphael, 1968).
 //
 // The search runs backwards from the destination, so the next query with that destination just
-// takes it further. The route is read from the final costs, by the first link that keeps to a
-// shortest route. It therefore depends neither on the guide nor on the order of the search.
+// continues it. The route is read from the final costs, taking at each node the first link that
+// lies on a shortest route. It therefore depends neither on the bounds nor on the search's order.
 #pragma once
 
 #include "qapx/core/traffic/planners/labels.hpp"
@@ -33,7 +33,7 @@ class Shortest {
   }
 
  private:
-  /// From so many origins on, one unguided search is quicker than a guided one for each.
+  /// With at least this many origins, one unguided search is quicker than a guided one for each.
   static constexpr std::uint32_t kWorthSharing = 12;
 
   QAPX_INLINE bool trace(const Query& query, Path& path) const {

@@ -84,7 +84,8 @@ void Border::cross(World& world, std::optional<int> turn) {
   try {
     world.pool.reserve(words);
   } catch (const InputError& error) {
-    throw std::length_error(error.what());  // An InputError promises that all parts throw it.
+    // Only this part throws, whereas an InputError promises that all parts do.
+    throw std::length_error(error.what());
   }
   detail::receive_letters(part_.device, world.state(), parcels, world.pool.used);
   world.pool.used += words;

@@ -19,18 +19,18 @@ class Border {
   /// Exchanges the changes since the last call. Collective among neighbours.
   void cross(World& world);
 
-  /// Like `cross`, but the neighbours may go on reading this part's memory until `close`. With a
-  /// `turn`, the launch that posts the letters first runs the second phase of that turn's step.
+  /// Like `cross`, but the neighbours may go on reading this part's memory until `close`. If `turn`
+  /// is given, the kernel that packs the messages first runs the second phase of that turn's step.
   void cross(World& world, std::optional<int> turn);
 
   /// The steps that all parts may take after the last `cross`, before they must cross again. It
   /// holds until the next planning. Collective.
   [[nodiscard]] Time lookahead() const;
 
-  /// Takes note of a planning's routes, which `lookahead` needs.
+  /// Counts the departures that a planning has routed onto each link, which `lookahead` needs.
   void note_routes(const World& world, std::uint32_t first_unfinished);
 
-  /// Waits until the letters have been read. Collective among neighbours.
+  /// Waits until the neighbours have read this part's messages. Collective among neighbours.
   void close();
 
  private:
@@ -41,7 +41,8 @@ class Border {
 
   const Part& part_;
   int neighbours_;
-  Time shortest_pause_;  ///< Of the agents who end a trip in this part and go on in another.
+  /// The shortest pause of an agent who ends a trip in this part and goes on in another.
+  Time shortest_pause_;
   qapx::detail::Mailbox mailbox_;
   Buffer<std::int32_t> places_;
   Buffer<Link> cut_;
@@ -50,7 +51,7 @@ class Border {
   Buffer<detail::Bundle> bundles_;
   std::shared_ptr<detail::Bundle> host_bundles_;
   std::shared_ptr<detail::Receipt> receipt_;
-  /// They take turns: the neighbours may still be reading the other.
+  /// They are used alternately, as the neighbours may still be reading the last one.
   std::array<Buffer<std::uint32_t>, 2> outboxes_;
 };
 

@@ -12,8 +12,8 @@ namespace qapx::traffic::kernels {
 
 // kernels/steps.cpp
 
-/// Both phases of the step at `now`. `turn` is 0 and 1 in turn. Changes for other parts are left in
-/// State::letters.
+/// Runs both phases of the step at `now`. `turn` alternates between 0 and 1. Changes for other
+/// parts are left in State::letters.
 void step(const Device& device, const State& state, Time now, int turn);
 
 // kernels/post.cpp. These serve callers that carry one step's letters themselves, without Border.
@@ -43,7 +43,7 @@ struct Wish {
   std::uint32_t trip;
 };
 
-/// In no fixed order.
+/// The requests of the vehicles that need a route, in no fixed order.
 std::vector<Wish> wishes(const Device& device, const State& state, std::uint32_t first_unfinished,
                          Occasion occasion);
 
@@ -65,7 +65,7 @@ std::vector<double> live_seconds(const Device& device, const State& state, Time 
 Time earliest_wake(const Device& device, const State& state);
 std::uint32_t first_unfinished(const Device& device, const State& state, std::uint32_t from);
 
-/// Leaves in `pool` only what the first `trips` vehicles have yet to drive.
+/// Compacts `pool` to the links that the first `trips` vehicles have yet to drive.
 void compact(const State& state, std::uint32_t trips, RoutePool& pool);
 
 struct Sighting {

@@ -16,7 +16,7 @@ struct Queues : State {
 
   QAPX_INLINE void move(Node node, Time now, int turn) const {
     Time wake = kNever;
-    // Approaches go first in random order, as they compete for room.
+    // The approaches compete for room, so a random one is served first.
     const std::uint32_t first = roads.first_in[node];
     const auto degree = static_cast<int>(roads.first_in[node + 1] - first);
     int k = scale_below(static_cast<std::uint32_t>(mix(key + (std::uint64_t{node} << 32) + now)),
@@ -206,7 +206,7 @@ struct Queues : State {
     Entry& entry = entries[link];
     while (entry.waiting.first != kNone) {
       if (rules[link].reopens > now) return rules[link].reopens;
-      if (entry.load >= rules[link].storage) return kNever;  // Until `make_room`.
+      if (entry.load >= rules[link].storage) return kNever;  // `make_room` will wake the node.
       const std::uint32_t trip = pop(entry.waiting);
       --depot.waiting;
       vehicles[trip].stage = Stage::driving;

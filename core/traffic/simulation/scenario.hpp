@@ -14,9 +14,10 @@ struct Closure {
 };
 
 struct Conduct {
-  Time interval = 300;      ///< Between plannings.
-  double replan_share = 0;  ///< Of the agents, who plan again at each.
-  Time patience = 30;       ///< After so long before a full link, a vehicle forces its way in.
+  Time interval = 300;      ///< Seconds between plannings.
+  double replan_share = 0;  ///< The share of the agents who plan again at every planning.
+  /// The seconds that a vehicle waits at a full link before it forces its way in.
+  Time patience = 30;
   Time until = kLastTime;
 };
 

@@ -12,7 +12,7 @@
 namespace qapx::traffic {
 namespace {
 
-/// Steps on empty roads are quick, and say little about those of the rush that follows.
+/// Slices are capped, because quick steps on empty roads say little about the rush that follows.
 constexpr std::size_t kMostStepsInSlice = 100;
 
 }  // namespace
@@ -57,10 +57,10 @@ void Simulation::take_slice(Time limit) {
   for (const Time end = now_ + steps; now_ < end; ++now_, turn_ = 1 - turn_) step(now_ + 1 == end);
   if (border_) border_->close();
   if (!stop_) return;
-  part_.device.fence();  // The steps are only queued, and their time is wanted.
+  part_.device.fence();  // The steps are only queued, so wait for them before reading the clock.
   const std::size_t own =
       std::min(detail::next_slice(slice_, steps, clock.seconds()), kMostStepsInSlice);
-  // All parts must cut alike, and a slice of no steps is a vote to stop.
+  // All parts must use the same slice. A slice of 0 steps is a vote to stop.
   slice_ = part_.peers.min(stop_() ? 0 : own);
   stopped_ = slice_ == 0;
 }
@@ -107,7 +107,7 @@ void Simulation::toggle(Link link) {
 }
 
 void Simulation::plan() {
-  part_.device.fence();  // The steps before are not the planning's time.
+  part_.device.fence();  // Keep the queued steps out of the planning's time.
   const Stopwatch clock;
   const Time interval = scenario_.conduct.interval;
   const Time period_end = now_ - now_ % interval + interval;
@@ -140,7 +140,7 @@ void Simulation::plan_routes(kernels::Occasion occasion, const std::vector<Time>
                       concerns_all ? first_unfinished_ : occasion.first_new, occasion);
   std::vector<kernels::Grant> grants;
   if (part_.peers.sum(static_cast<double>(wishes.size())) > 0) {
-    // A link that will open again is as slow as waiting for that.
+    // A temporarily closed link costs the wait until it reopens, on top of its time.
     std::vector<double> seconds = live_seconds();
     for (Link link = 0; link < seconds.size(); ++link) {
       if (reopens[link] != 0)
@@ -193,7 +193,7 @@ Time Simulation::next_closure_event(Time after) const {
 
 std::vector<double> Simulation::live_seconds() const {
   std::vector<double> seconds = kernels::live_seconds(part_.device, world_.state(), now_);
-  part_.peers.sum(seconds);  // It is exact: only one part has more than 0.
+  part_.peers.sum(seconds);  // The sum is exact, as only one part has more than 0 for a link.
   const Network& network = scenario_.network;
   for (Link link = 0; link < seconds.size(); ++link) {
     seconds[link] = std::max(seconds[link], network.links[link].time * network.unit);

@@ -12,7 +12,7 @@
 
 namespace qapx::traffic {
 
-/// Trips of the whole job, up to a moment.
+/// Counts of the whole job's trips, up to `time`.
 struct Census {
   Time time = 0;
   std::int64_t trips = 0;
@@ -44,14 +44,15 @@ struct TripRecord {
 
 struct Journal {
   std::vector<TripRecord> trips;  ///< In the order of the input.
-  std::vector<double> volumes;    ///< Vehicles that have left each link,
-  std::vector<double> seconds;    ///< and their time on it, in all.
-  double planning_seconds = 0;    ///< This and the next on part 0.
-  std::size_t device_bytes = 0;   ///< At the peak.
+  std::vector<double> volumes;    ///< The vehicles that have left each link.
+  std::vector<double> seconds;    ///< The total time that they spent on it.
+  double planning_seconds = 0;    ///< On part 0.
+  std::size_t device_bytes = 0;   ///< The peak, on part 0.
 };
 
 namespace detail {
-/// The scenario's `schedule`, unless a simulation of it cannot fit the device. Collective.
+/// Returns the scenario's `schedule`, or throws if its simulation cannot fit the device.
+/// Collective.
 std::vector<Trip> checked_schedule(const Part& part, const Scenario& scenario);
 }  // namespace detail
 
@@ -59,7 +60,8 @@ std::vector<Trip> checked_schedule(const Part& part, const Scenario& scenario);
 class Simulation {
  public:
   /// The arguments must outlive it. Throws InputError if the scenario does not fit the device.
-  /// All parts give a `stop`, or none. They ask it a few times a second, and all heed a yes to one.
+  /// Either all parts give a `stop`, or none does. It is called a few times a second, and all parts
+  /// stop if it returns true on one.
   Simulation(const Part& part, const Scenario& scenario, const PlanSettings& settings,
              std::function<bool()> stop = {});
 
@@ -70,7 +72,7 @@ class Simulation {
   [[nodiscard]] bool stopped() const { return stopped_; }
 
   /// Takes steps until `limit` or the next planning, and then skips any time in which nothing
-  /// moves. The limits do not change the course.
+  /// moves. The choice of limits does not change the results.
   void advance(Time limit);
 
   /// Makes this a day of learning. Call it before the first step; the diary must outlive it.
@@ -111,7 +113,7 @@ class Simulation {
   int turn_ = 0;
   bool ended_ = false;
   bool stopped_ = false;
-  std::size_t slice_ = 1;  ///< The steps between two questions to `stop_`.
+  std::size_t slice_ = 1;  ///< The steps between two calls of `stop_`.
   std::uint32_t first_unfinished_ = 0;
   std::size_t compact_above_ = 0;
   std::size_t largest_pool_ = 0;

@@ -26,20 +26,21 @@ enum class Stage : std::uint8_t {
 };
 
 struct Vehicle {
-  std::uint32_t next = kNone;   ///< In its queue, or its right child in a heap.
+  std::uint32_t next = kNone;   ///< The next vehicle in its queue, or its right child in a heap.
   std::uint32_t child = kNone;  ///< Its left child in a heap.
   Time due = kNever;            ///< When it may depart or leave its link, or when it arrived.
   Link link = kNone;
   Route route = {};  ///< The links that it has yet to enter.
   Time departure = kNever;
-  Time free_time = 0;  ///< Of the links that it has entered, as is the length.
+  /// The free-flow time of the links that it has entered. `length` is their length.
+  Time free_time = 0;
   float length = 0;
   std::uint16_t replans = 0;
   Stage stage = Stage::elsewhere;
   bool planned = false;
 };
 
-/// What never changes of a trip.
+/// The constant data of a trip.
 struct Errand {
   Node from;
   Node to;
@@ -52,12 +53,12 @@ struct Errand {
   bool replans;
 };
 
-/// What never changes of a link.
+/// The data of a link that steps do not change.
 struct alignas(16) Rule {
   Time crossing;
   std::uint32_t storage;
   float length;
-  Time reopens;  ///< But for this: 0 if it is open, and kNever if it is closed for good.
+  Time reopens;  ///< 0 while it is open, and kNever if it is closed for good.
 };
 
 struct Queue {
@@ -67,10 +68,10 @@ struct Queue {
 
 /// A link's upstream end.
 struct Entry {
-  std::uint32_t load = 0;  ///< Vehicles on the link, with those that left in this step.
+  std::uint32_t load = 0;  ///< The vehicles on the link, counting those that left in this step.
   std::uint32_t fresh_count = 0;
   Queue fresh;    ///< Those that entered in this step.
-  Queue waiting;  ///< Those that would depart on it.
+  Queue waiting;  ///< The vehicles that wait to begin their trips on this link.
 };
 
 /// A link's downstream end.
@@ -83,14 +84,15 @@ struct Exit {
   std::uint32_t count = 0;
   std::uint32_t freed = 0;  ///< Vehicles that left in this step.
   std::int64_t volume = 0;
-  std::int64_t seconds = 0;  ///< That all of those spent on the link.
+  std::int64_t seconds = 0;  ///< The total time that the `volume` vehicles spent on the link.
 };
 
 /// The vehicles that will depart from a node.
 struct Depot {
   std::uint32_t inbox = kNone;  ///< A stack that any thread may push to.
-  std::uint32_t heap = kNone;   ///< By time and then number, so the order of pushes is lost.
-  std::uint32_t waiting = 0;    ///< In the entries of its links.
+  /// Ordered by time and then by trip, so the order of pushes has no effect.
+  std::uint32_t heap = kNone;
+  std::uint32_t waiting = 0;  ///< How many wait in the entries of the node's links.
 };
 
 /// What one node did in a step that another must learn of.
@@ -104,16 +106,17 @@ struct Counters {
   std::uint64_t departed;
   std::uint64_t arrived;
   std::uint64_t unroutable;
-  std::uint64_t stranded;    ///< Of the unroutable, those that had departed.
-  std::uint64_t forced;      ///< Entries into a full link.
-  std::uint32_t changes[2];  ///< Steps use them in turn.
-  std::uint32_t letters;     ///< Changes for other parts,
-  std::uint32_t words;       ///< and their size.
+  std::uint64_t stranded;  ///< The unroutable trips that had already departed.
+  std::uint64_t forced;    ///< Entries into a full link.
+  /// The number of changes, in a counter for each of the two alternating turns.
+  std::uint32_t changes[2];
+  std::uint32_t letters;  ///< The number of changes for other parts.
+  std::uint32_t words;    ///< Their total size.
 };
 
 struct Letter {
   Change change;
-  std::uint32_t offset;  ///< Of its words in the outbox.
+  std::uint32_t offset;  ///< Where its words start in the outbox.
 };
 
 /// Pointers into the device's memory, for kernels.
@@ -130,7 +133,7 @@ struct State {
   Entry* entries;
   Exit* exits;
   Depot* depots;
-  Time* wakes;  ///< A node has nothing to do before its time.
+  Time* wakes;  ///< The earliest time at which each node may have work.
   Link* routes;
   Change* changes;
   Letter* letters;

@@ -11,7 +11,7 @@ namespace {
 constexpr double kLongestLiveSeconds = 4 * 3600;
 /// Longer crossings and headways are cut to this, so that times cannot overflow.
 constexpr double kLongestSeconds = 1e7;
-/// A standing queue is about so many times as dense as traffic that flows at capacity.
+/// A standing queue is about this many times as dense as traffic that flows at capacity.
 constexpr double kJamFactor = 4;
 constexpr std::uint64_t kReplanStream = 3;
 constexpr std::uint64_t kMergeStream = 4;
@@ -67,7 +67,7 @@ std::vector<Vehicle> vehicles_of(const Demand& demand, const std::vector<Trip>& 
   return vehicles;
 }
 
-/// Each end of a link changes once a step at most, and an agent ends one trip.
+/// In one step, each end of a link changes at most once, and each agent ends at most one trip.
 std::size_t most_changes(const Network& network, const std::vector<Trip>& trips) {
   return 2 * network.links.size() +
          std::ranges::count_if(trips, [](const Trip& trip) { return trip.next != kNone; });

@@ -9,13 +9,13 @@
 
 namespace qapx::traffic {
 
-/// The whole seconds that a vehicle stays on the road at least.
+/// The least whole number of seconds that a vehicle stays on the road.
 Time crossing_time(const Road& road, double unit);
 
-/// Planners see no link as slower than this, or than the slowest at free flow.
+/// The cap on the link times that planners see. RoadMap raises it to the slowest free-flow time.
 double longest_live_seconds(const Scenario& scenario);
 
-/// The scenario's, and one for each link that has no capacity.
+/// The scenario's closures, plus a permanent one for each link of capacity 0.
 std::vector<Closure> closures_of(const Scenario& scenario);
 
 /// Owns what `State` points to: one part's links, nodes and vehicles.
@@ -28,7 +28,7 @@ class World {
 
   static double bytes_for(const Network& network, std::size_t trips);
 
-  /// It is outdated once the pool has changed.
+  /// The pointers that it returns become invalid when the pool changes.
   [[nodiscard]] State state() const;
 
   /// Takes the links' `reopens`, and returns whether any has changed.

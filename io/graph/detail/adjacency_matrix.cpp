@@ -20,7 +20,7 @@ constexpr int kTooWideForHead = 64;  // The head may not hold all rows of such a
 
 constexpr std::string_view kListHint = "if it lists edges, use --format snap, or csv with a header";
 
-/// Line for line, without carriage returns and the comments that a Table does not know.
+/// The text as a Table, without carriage returns and '%' comments. Lines keep their numbers.
 Table matrix_table(std::string_view text, const GraphSource& source) {
   std::string plain;
   plain.reserve(text.size());
@@ -34,7 +34,7 @@ Table matrix_table(std::string_view text, const GraphSource& source) {
 
 double value_or_nan(std::string_view cell) { return to_double(parse_number(cell).value_or(NAN)); }
 
-/// Whether a wide table has only 0 and 1, but for labels. No list of edges looks so.
+/// Whether a wide table has only 0 and 1, apart from labels. No edge list looks like that.
 bool has_only_bits(SampledRows rows) {
   const auto is_bit = [](std::string_view cell) {
     return value_or_nan(cell) == 0 || value_or_nan(cell) == 1;
@@ -85,7 +85,7 @@ bool is_cross_table(SampledRows rows) {
          std::ranges::all_of(rows.subspan(1), is_labelled);
 }
 
-/// Of a table with more columns than the head has rows.
+/// Whether a table is a matrix, where it has more columns than the sampled head has rows.
 bool is_wide_matrix(SampledRows rows) {
   const Row& last = rows.back();
   if (rows.size() == 1) return true;
@@ -112,7 +112,8 @@ bool repeats_labels(const Table& table, const MatrixLayout& layout) {
   return std::ranges::count(labels, table.row(layout.first_row + 1)[0]) > 0;
 }
 
-/// Whether most rows are numbers and one of the words in the first, though some are misspelt.
+/// Whether most rows consist of numbers and one label that the first row has too. A few labels may
+/// be misspelt.
 bool shares_labels(SampledRows rows) {
   std::set<std::string> labels;
   for (const std::string& cell : rows.front().cells) labels.insert(fold_name(cell));
@@ -139,10 +140,10 @@ struct MatrixSigns {
   bool clear_diagonal = true;
   bool symmetric = true;
   bool bits = true;
-  bool has_ids = true;  ///< In its first two columns.
+  bool has_ids = true;  ///< The first two columns could be vertex ids.
 };
 
-/// Judges a square table of numbers that could be either, and says how.
+/// Decides whether a square table of numbers is a matrix or an edge list, and tells the user.
 bool is_rather_matrix(const qap::Values& values, const Part& part) {
   const int n = qap::rows(values);
   const MatrixSigns signs(values);

@@ -14,7 +14,7 @@ namespace {
 
 using Pair = std::pair<int, int>;
 
-// A source's name and a target's that go together.
+// Pairs of column names for the source and the target of an edge.
 constexpr auto kPartners =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"from", "to"},
                                                                   {"source", "target"},

@@ -85,8 +85,8 @@ std::optional<std::pair<int, int>> only_ends(const Row& header, const char* plac
 /// Throws if the names in `header`, though unknown, speak against the `guess` of the ends.
 void confirm_ends(const Row& header, std::pair<int, int> guess, const char* place);
 
-/// The column with a weight's name, or else the only one of the `numeric` that may hold weights.
-/// One that is called just "weight" goes before any others that follow it.
+/// The column with a weight's name, or else the only one of the `numeric` columns that may hold
+/// weights. If the first such name is just "weight", it wins over the later ones.
 std::optional<int> only_weight(std::span<const std::string> names, std::vector<int> numeric,
                                std::string_view flag, const char* place);
 

@@ -22,7 +22,7 @@ GraphReader market_reader(std::string_view head) {
                                : GraphReader{read_matrix_market};
 }
 
-/// None for a table.
+/// The reader for a format that shows in the file's name or first lines. It is empty for a table.
 GraphReader special_reader(const std::filesystem::path& path, std::string_view head) {
   const std::filesystem::path name = without_gz(path).filename();
   const std::string extension = extension_of(name);

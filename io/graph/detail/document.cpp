@@ -71,7 +71,7 @@ void GraphDocument::require_declared() const {
     throw BadLine(stray->place, "no node has the id {} of this edge's end", excerpt(*stray->id));
 }
 
-/// Whether each vertex has a name of its own. Tells the user if some have.
+/// Whether every vertex has a distinct name. Tells the user if only some have.
 bool GraphDocument::has_names() const {
   const bool is_asked = part_.source.vertex_id && name_key_ != "id";
   const auto has_name = [](const Vertex& one) { return one.name && *one.name != *one.id; };

@@ -32,7 +32,7 @@ class GraphDocument {
   /// An attribute of the edge that will be added next.
   void add_attribute(std::string_view key, std::string_view value, const char* place);
 
-  /// For the edges that lack the attribute.
+  /// Sets an attribute's value for the edges that lack it.
   void set_default(std::string_view key, std::string_view value, const char* place);
 
   /// Throws at an edge's end that is not declared as a vertex.
@@ -55,10 +55,10 @@ class GraphDocument {
   };
   struct Attribute {
     const char* place = nullptr;
-    std::vector<std::pair<std::size_t, double>> values{};  ///< With their edges.
+    std::vector<std::pair<std::size_t, double>> values{};  ///< Each with the index of its edge.
     std::optional<double> usual{};
     bool has_number = false;
-    std::optional<BadLine> fault{};  ///< Of the first value that is no weight.
+    std::optional<BadLine> fault{};  ///< The error for the first value that is not a weight.
   };
 
   std::size_t vertex(std::string_view id, const char* place);

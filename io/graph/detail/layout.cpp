@@ -14,7 +14,8 @@
 namespace qapx::io::detail {
 namespace {
 
-// Few, since in a graph of words the edge "from to" would pass for a header below titles.
+// A header is looked for in only this many rows. In a graph of words, an edge "from to" further
+// down would pass for a header below titles.
 constexpr std::size_t kRowsNearTop = 8;
 
 using Rows = SampledRows;
@@ -29,7 +30,7 @@ bool is_header(Rows rows, ListKind kind, const TextShare& text, char separator, 
   const Rows below = rows.subspan(1);
   const int from = top.margin();
   if (!below.empty() && from > below.front().margin())
-    return true;  // Over a column of row numbers.
+    return true;  // The header stands above a column of row numbers.
   if (is_numeral(top[from]) || is_numeral(top[from + 1])) return false;
   if (kind == ListKind::table) return true;
 
@@ -100,7 +101,7 @@ bool has_real_ids(Rows rows, std::initializer_list<std::size_t> columns) {
   return any;
 }
 
-/// The width of a table without a header, whose rows may then have no more cells.
+/// The width of a table without a header. It also limits how many cells later rows may have.
 int bare_width(Rows rows, Layout& layout, const Part& part) {
   const int third = static_cast<int>(layout.from) + 2;
   int width = rows.front().width();
@@ -117,7 +118,8 @@ int bare_width(Rows rows, Layout& layout, const Part& part) {
   return width;
 }
 
-/// Returns whether they were known by their names.
+/// Sets the columns of the source and the target. Returns whether the user or the header named
+/// them.
 bool find_ends(const Sampled& names, int width, Layout& layout, const Part& part) {
   const char* const place = names.width() > 0 ? names.start : layout.body;
   const auto& given = part.source.ends;

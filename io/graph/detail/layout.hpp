@@ -26,7 +26,7 @@ struct Layout {
   char separator = kBlanks;
   Notation notation{};
 
-  std::size_t from = 0;  ///< In a list of vertices, their column.
+  std::size_t from = 0;  ///< In a list of vertices, the column of the ids.
   std::size_t to = 1;
   std::optional<std::size_t> weight{};
   std::size_t max_width = std::numeric_limits<std::size_t>::max();
@@ -36,18 +36,20 @@ struct Layout {
   bool has_header = false;
   bool only_numbers = false;  ///< Any other id is a fault.
   bool real_ids = false;      ///< Whole numbers were saved as reals.
-  bool is_ours = false;       ///< Has kVertexMark.
-  bool literals = false;      ///< NetworkX's tuples and dictionaries.
+  bool is_ours = false;       ///< GraphWriter wrote the file, so it may have kVertexMark.
+  bool literals = false;      ///< The rows have NetworkX's tuples or dictionaries.
   bool bipartite = false;     ///< The targets have ids of their own.
 
-  std::optional<std::string> weight_key{};  ///< In the dictionaries, in place of `weight`.
-  std::optional<std::size_t> direction{};   ///< Says of each edge whether it is directed.
+  /// The weight's key in the dictionaries, if those hold it.
+  std::optional<std::string> weight_key{};
+  std::optional<std::size_t> direction{};  ///< The column that says whether an edge is directed.
 
   [[nodiscard]] bool lists_vertex(const char* line) const {
     return is_ours && *line == '#' && line_at(line).starts_with(kVertexMark);
   }
 
-  /// Below a header or between commas, an id may start with '#'.
+  /// Whether a line is blank or a comment. Below a header or between commas, a line that starts
+  /// with '#' may be an edge whose id starts so.
   [[nodiscard]] bool is_skipped(const char* line) const {
     if (!is_remark(line) || lists_vertex(line)) return false;
     const bool is_plain = !has_header && !is_ours && (separator == kBlanks || separator == '\t');

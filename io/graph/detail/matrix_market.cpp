@@ -10,7 +10,7 @@ namespace qapx::io::detail {
 namespace {
 
 struct Banner {
-  int values;  ///< Of each entry.
+  int values;  ///< How many numbers an entry has for its value.
   std::string symmetry;
 };
 

@@ -24,7 +24,8 @@ inline Words header_line(std::string_view head, const char* shape,
   return Words(at);
 }
 
-/// Notes a header that ends with the counts of vertices, which start at 1, and of entries.
+/// Records what a header declares: the vertices 1 to `vertices`, and the number of edges, which is
+/// the next word of `header`.
 inline void promise(const TextShare& text, Words& header, Id vertices, PartSummary::Rule rule,
                     Part& part) {
   part.summary.rule = rule;

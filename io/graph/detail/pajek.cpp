@@ -116,7 +116,7 @@ class PajekReader {
     declare(listed);
   }
 
-  /// Labels name the vertices only if each has a line.
+  /// Declares the vertices. Their labels are used as names only if every vertex has a line.
   void declare(std::map<Id, Listed>& listed) {
     if (listed.size() == count_) {
       for (auto& [id, vertex] : listed)
@@ -143,7 +143,7 @@ class PajekReader {
     document_.add_attribute(value_key(), value, place);
   }
 
-  /// "[relation:] from to [value] [how to draw it]"
+  /// Reads a line "[relation:] from to [value] [drawing options]".
   void take_edge(Words& words, bool undirected) {
     if (Words(words).word().ends_with(':')) words.word();
     const Id from = take_id(words);
@@ -154,8 +154,8 @@ class PajekReader {
     add_edge(from, to, undirected, words.at());
   }
 
-  /// With two modes, it may have just a row for each vertex of the first and a column for each of
-  /// the second.
+  /// Reads a *Matrix section. That of a two-mode network may have rows for the first mode only, and
+  /// columns for the second.
   void read_matrix_section(const char* heading) {
     Id width = 0;
     for (Words top(pass_remarks() ? at_ : heading); !top.word().empty();) ++width;

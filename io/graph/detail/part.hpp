@@ -15,16 +15,17 @@
 
 namespace qapx::io::detail {
 
-/// By the source's wish, or else by what the edges say, or else by the top of the file.
+/// The source's options decide; failing that the edges' own directions, and then the file's header.
 bool is_undirected(const GraphSource& source, const PartSummary& summary);
 
 /// Adds what is summed over the parts.
 void add_counts(PartSummary& total, const PartSummary& part);
 
-/// Puts its reverse after each edge that is `chosen`, or after all if that is empty.
+/// Inserts the reverse after each `chosen` edge, or after every edge if `chosen` is empty.
 void add_reverses(graph::EdgeList& edges, const std::vector<bool>& chosen);
 
-/// Ids stay numbers until the first that is not one. From then on all are indices of labels.
+/// Ids are kept as numbers until one is met that is not a number. From then on, all ids are indices
+/// into the labels.
 class alignas(128) Part {  // Threads fill neighbours in an array, which must share no cache line.
  public:
   using Column = std::vector<graph::Id>;
@@ -37,15 +38,17 @@ class alignas(128) Part {  // Threads fill neighbours in an array, which must sh
   void warn(const std::string& message) const;
   void note(const std::string& message) const;
 
-  /// Takes the direction that the file states, and tells of it.
+  /// Adopts the direction that the file states, and tells the user.
   void obey(const Statement& said);
-  /// For files in which each edge has its own. Then all edges must get one, in their order.
+  /// Records the direction of the next edge, in files where each edge has its own. It must then be
+  /// called for every edge, in order.
   void add_direction(bool undirected) {
     two_way_.push_back(undirected);
     ++(undirected ? summary.two_way : summary.one_way);
   }
 
-  /// `column` is one of `edges`. It may grow only at `finish`.
+  /// Appends an id to `column`, a member of `edges`. Labels are looked up in batches, so the id may
+  /// not appear there before `finish`.
   void add(Column& column, graph::Id id) {
     if (labelled()) return add_label(column, std::to_string(id));
     column.push_back(id);

@@ -27,7 +27,7 @@ bool read_in_pieces(const TextShare& share, int index, int parts, void (*read)(T
   silent.max_bytes /= std::size_t{2} * count;  // The other half is for joining them.
   silent.stop = failure.get_token();
 
-  // All come to the same notes and warnings, so the first speaks for them.
+  // All pieces would give the same notes and warnings, so only those of the first are kept.
   std::vector<std::function<void()>> messages;
   GraphSource first = silent;
   first.warn = [&](const std::string& text) {

@@ -26,7 +26,8 @@ void read_adjacency(TextShare& text, Part& part);
 bool is_pajek(std::string_view head);
 bool is_gml(std::string_view head);
 bool is_dense_market(std::string_view head);
-/// The part hears of a table that could be edges as well.
+/// Whether the text is an adjacency matrix. If it could also be an edge list, the user is told
+/// through `part`.
 bool is_adjacency_matrix(std::string_view head, const Part& part);
 void read_pajek(std::string_view text, Part& part);
 void read_gml(std::string_view text, Part& part);

@@ -6,7 +6,7 @@
 namespace qapx::io::detail {
 namespace {
 
-/// Has no cells if a quote stays open.
+/// Splits the row at `at`. The result has no cells if a quote is never closed.
 Sampled split_row(const char* at, const char* end, const Layout& layout) {
   EdgeSplitter splitter(layout.separator, layout.literals);
   Sampled row{{}, at, splitter.take(at, end), splitter.dictionary()};

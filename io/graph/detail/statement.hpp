@@ -11,7 +11,8 @@
 
 namespace qapx::io::detail {
 
-/// Stands before the ids in the second column of a bipartite graph, which count from 1 again.
+/// The prefix for the ids in the second column of a bipartite graph. Those count from 1 again, and
+/// would clash with the first column's.
 inline constexpr std::string_view kRightSide = "r";
 
 struct Statement {
@@ -23,15 +24,15 @@ struct Statement {
   /// Whether the file is known to list edges.
   [[nodiscard]] bool lists_edges() const { return style > Style::snap || edges.has_value(); }
 
-  Style style = Style::none;  ///< Of the statement of direction.
-  std::string quote{};        ///< That statement behind its file and line, for a message.
+  Style style = Style::none;  ///< The format in which the direction is stated.
+  std::string quote{};        ///< "FILE:LINE" and that statement, for a message.
   bool undirected = false;
   bool bipartite = false;
-  bool unweighted = false;  ///< A third column only keeps the place of weights.
-  bool dynamic = false;     ///< The third column says whether the edge comes or goes.
+  bool unweighted = false;  ///< A third column is only a placeholder for weights.
+  bool dynamic = false;     ///< The third column says whether the edge is added or removed.
 
-  std::vector<std::string> columns{};  ///< The names of those after the ends.
-  std::string weight{};                ///< One of them.
+  std::vector<std::string> columns{};  ///< The names of the columns after source and target.
+  std::string weight{};                ///< The one of `columns` that holds the weights.
 
   std::optional<std::uint64_t> edges{};
   std::uint64_t edges_line = 0;

@@ -108,7 +108,7 @@ class TableReader {
     const std::size_t width = splitter_.cells().size();
     const std::string_view from = cell(layout_.from);
     const std::string_view to = cell(layout_.to);
-    // Files that were joined repeat their header.
+    // Concatenated files repeat their header.
     if (width == 0 || (layout_.has_header && from == layout_.from_name && to == layout_.to_name)) {
       return next;
     }

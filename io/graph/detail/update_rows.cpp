@@ -211,7 +211,7 @@ bool UpdateRows::pass_top(double seconds) {
       ahead_.clear();
       break;
     }
-    // Above events, other names will do where the row cannot be an event with a fault.
+    // Timed events may have a header with unknown names, if that row cannot be a malformed event.
     const bool is_words =
         line_ == 1 ? !is_numeral(reading.words.front()) && !is_numeral(reading.words.back())
                    : reading.words.size() > 2 && std::ranges::none_of(reading.words, is_numeral);
@@ -258,7 +258,7 @@ std::optional<UpdateRow> UpdateRows::next(double seconds) {
   line_ = ahead_.front().number;
   UpdateRow row{std::move(ahead_.front().text)};
   ahead_.pop_front();
-  // Files that were joined repeat their byte-order mark and their header.
+  // Concatenated files repeat their byte-order mark and their header.
   if (row.text.starts_with(kByteOrderMark)) row.text.erase(0, kByteOrderMark.size());
   if (holds_nothing(row.text)) return row;
   Reading reading = read(row.text);

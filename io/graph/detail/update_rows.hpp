@@ -35,7 +35,7 @@ class UpdateRows {
   std::optional<UpdateRow> next(double seconds);
 
   [[nodiscard]] bool ended() const { return ahead_.empty() && lines_.ended(); }
-  /// Of the last row.
+  /// The line number of the last row.
   [[nodiscard]] std::int64_t line() const { return line_; }
 
  private:
@@ -43,7 +43,7 @@ class UpdateRows {
     char separator;
     Row row{};  ///< As in the file.
     std::vector<std::string> words{};
-    bool closed = true;          ///< Its quotes are.
+    bool closed = true;          ///< All its quotes are closed.
     bool starts_update = false;  ///< It has a sign, or two ends and a time.
   };
 
@@ -62,13 +62,13 @@ class UpdateRows {
   UpdateSource source_;
   bool undirected_ = false;
   Statement said_;
-  std::optional<int> direction_;  ///< Gephi's column, until it has had its warning.
+  std::optional<int> direction_;  ///< Gephi's column of directions, until it has caused a warning.
   std::int64_t line_ = 0;
   bool started_ = false;
   std::optional<char> separator_;  ///< From "sep=" or the header.
   Row header_;
-  std::vector<int> columns_;  ///< Of the words, if the header names them.
-  std::vector<int> spare_;    ///< Left out, though one of them might be the weights.
+  std::vector<int> columns_;  ///< The column of each of UpdateRow::words, if the header names them.
+  std::vector<int> spare_;    ///< Unused columns, one of which might hold the weights.
   DecimalMarks marks_;
 };
 

@@ -124,7 +124,7 @@ void find_weight_key(SampledRows rows, Layout& layout, Part& part) {
     if (is_numeric) numeric.push_back(static_cast<int>(names.size()));
     names.push_back(key);
   }
-  // The first edges may all lack what later ones have.
+  // The attribute that the user names may be missing from the sampled edges, and appear later.
   const bool may_come =
       part.source.weight && !Row{0, 0, names}.column({fold_name(*part.source.weight)});
   const std::optional<int> chosen =

@@ -21,7 +21,7 @@ namespace qapx::io::detail {
 
 using graph::Id;
 
-/// Any number of this many digits is an Id.
+/// Any number with at most this many digits fits in an Id.
 inline constexpr std::ptrdiff_t kSafeDigits = 19;
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -65,8 +65,8 @@ inline const char* split_record(RowSplitter& splitter, const char* at, const cha
   return fits ? next : nullptr;
 }
 
-/// Passes the digits at `at` and returns their value, which is right for up to kSafeDigits. The
-/// first eight are joined in pairs, fours and eights, with no branch on how many there are.
+/// Moves `at` past its digits and returns their value, which is right for up to kSafeDigits. The
+/// first eight are converted in one 64-bit word (SWAR), with no branch on how many there are.
 inline Id take_digits(const char*& at) {
   Id value = load_eight(at) ^ ('0' * kEveryByte);
   const std::uint64_t above_nine = (value | (value + (0x80 - 10) * kEveryByte)) & 0x80 * kEveryByte;
@@ -114,9 +114,11 @@ inline std::optional<Id> real_id(std::string_view text) {
 
 inline bool is_weight(double value) { return std::isfinite(value) && value >= 0; }
 
-/// The short cut for digits around a decimal mark, whose meaning `notation` leaves in no doubt.
+/// The fast path for plain digits with at most one decimal mark. It gives nothing unless `notation`
+/// makes that mark a decimal one.
 inline std::optional<double> short_decimal(std::string_view text, Notation notation) {
-  constexpr std::size_t kExactDigits = 15;  // So both operands are exact, and the quotient nearest.
+  // With so few digits, both operands of the division are exact, so it rounds correctly.
+  constexpr std::size_t kExactDigits = 15;
   if (text.size() > kExactDigits) return std::nullopt;
   const char* at = text.data();
   const char* const end = at + text.size();
@@ -147,7 +149,7 @@ inline double parse_weight(std::string_view text, Notation notation, const char*
   if (!is_weight(value)) {
     throw BadLine(line, "the weight {} is negative; weights must be 0 or more", excerpt(text));
   }
-  return std::abs(value);  // Of -0.
+  return std::abs(value);  // Turns -0 into 0.
 }
 
 /// The words of one line, between blanks.

@@ -61,7 +61,8 @@ CheckpointReader::CheckpointReader(const std::filesystem::path& path,
   rewind();
 }
 
-/// A pipe cannot be read twice. The copy loses its name here, and lasts while it is open.
+/// A pipe cannot be read twice, so it is copied to a temporary file. That is unlinked at once, and
+/// lasts while it is open.
 void CheckpointReader::copy_pipe() {
   if (file_.peek() == std::ifstream::traits_type::eof()) refuse();
   const Draft copy(std::filesystem::temp_directory_path() / "qapx-checkpoint");
@@ -71,7 +72,7 @@ void CheckpointReader::copy_pipe() {
   file_ = std::ifstream(copy.path(), std::ios::binary);
 }
 
-/// Values that reach past the buffer are decoded again, from a longer one.
+/// If the values reach past the end of the buffer, it is refilled and they are decoded again.
 template <class... Values>
 void CheckpointReader::decode(Values&... values) {
   constexpr std::size_t kLeastRefill = 1 << 20;

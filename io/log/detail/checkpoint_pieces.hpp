@@ -44,7 +44,7 @@ class CheckpointReader {
 
   [[nodiscard]] Checkpoint& head() { return head_; }
 
-  /// Of the long array; 0 if there is none.
+  /// The length of the long array; 0 if there is none.
   [[nodiscard]] std::uint64_t length() const { return length_; }
 
   /// The long array's next elements. With the last it verifies the checksum again, in case the file
@@ -66,11 +66,11 @@ class CheckpointReader {
   std::filesystem::path path_;
   std::optional<std::string> name_;
   std::ifstream file_;
-  std::streampos start_;  ///< Of the frame.
+  std::streampos start_;  ///< Where the frame starts.
   std::uint32_t checksum_ = 0;
   std::optional<FrameReader> frame_;
   std::string buffer_;
-  std::size_t decoded_ = 0;  ///< Bytes of the buffer.
+  std::size_t decoded_ = 0;  ///< The bytes of the buffer that have been decoded.
   Checkpoint head_;
   std::uint64_t length_ = 0;
   std::uint64_t left_ = 0;

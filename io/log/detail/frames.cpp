@@ -39,7 +39,8 @@ std::uint32_t crc_of(std::string_view bytes, std::uint32_t before = 0) {
   return ::crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
-/// Covers the length too, so that the zeros which a power cut can leave are no valid frame.
+/// The checksum covers the length too, so that the zeros that a power cut can leave never make a
+/// valid frame.
 std::uint32_t checksum(std::uint64_t length, std::uint32_t payload_checksum) {
   return ::crc32_combine(crc_of(to_little_endian(length, kLengthBytes)), payload_checksum,
                          static_cast<z_off_t>(length));
@@ -127,7 +128,8 @@ std::optional<std::string> corrected_payload(std::string_view frame) {
   const std::uint32_t found = syndrome(frame);
   std::string payload(payload_of(frame));
   if (std::popcount(found) <= 1) return payload;
-  // A flip of the last bit changes a CRC by its polynomial, and each earlier one by x times more.
+  // Flipping the payload's last bit changes the CRC by its polynomial. For each earlier bit, that
+  // change is multiplied by x, modulo the polynomial.
   constexpr std::uint32_t kPolynomial = 0xEDB88320;
   std::uint32_t change = kPolynomial;
   for (std::size_t bit = 8 * payload.size(); bit-- > 0;) {

@@ -40,7 +40,8 @@ std::optional<std::size_t> corrected_frame_size(std::string_view bytes);
 /// The payload of a frame that is known to fill `frame`, if all but its length is sound.
 std::optional<std::string_view> payload_despite_length(std::string_view frame);
 
-/// The same, if one bit of the payload or the checksum has flipped: a CRC tells which.
+/// The repaired payload of such a frame, if one bit of the payload or the checksum has flipped. The
+/// CRC tells which bit it is.
 std::optional<std::string> corrected_payload(std::string_view frame);
 
 /// Writes a frame whose payload comes in pieces. The stream must be able to seek.
@@ -70,7 +71,7 @@ class FrameReader {
   /// Skips what is left, and says whether the frame was complete and had the right checksum.
   [[nodiscard]] bool finish();
 
-  /// Of what has been read.
+  /// The checksum of the bytes read so far.
   [[nodiscard]] std::uint32_t checksum() const { return checksum_; }
 
  private:

@@ -133,7 +133,7 @@ void get(const Slot& slot, const Cells<Permutation>& cells) {
   }
 }
 
-// Traces: one table of all points, with a column that says whose each is.
+// Traces: one table of all points, with a column that gives each point's run.
 void put(const Slot& slot, const Cells<const Trace>& cells) {
   Cells<const TracePoint> points;
   Array<std::int64_t> owners;

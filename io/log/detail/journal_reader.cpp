@@ -16,8 +16,8 @@
 namespace qapx::io::detail {
 namespace {
 
-/// Where a sound frame follows the bad one that starts `bytes`: their size if there is none, and
-/// nothing if the search would take too long.
+/// The offset of the first sound frame after the bad one that starts `bytes`. It is `bytes.size()`
+/// if there is none, and empty if the search would take too long.
 std::optional<std::size_t> next_sound_frame(std::string_view bytes) {
   if (const auto size = corrected_frame_size(bytes)) return size;
   const std::optional<std::size_t> claimed = whole_frame_size(bytes);
@@ -35,7 +35,8 @@ std::optional<std::size_t> next_sound_frame(std::string_view bytes) {
   return limit;
 }
 
-/// Whether a last frame is as a kill leaves it, too short, or as a power cut does, with zeros.
+/// Whether a last frame was torn by a crash: a kill leaves it too short, and a power cut leaves
+/// zeros at its end.
 bool is_torn(std::string_view frame) {
   return !payload_despite_length(frame) &&
          (!whole_frame_size(frame) || frame.ends_with(std::string_view("\0\0\0\0", 4)));
@@ -86,8 +87,9 @@ class JournalScan {
     }
   }
 
-  /// Runs that fail their checksum are left out. But all runs depend on the first frame, which is
-  /// so short that a flipped bit can be told from other damage.
+  /// Recovers what it can of a damaged frame. Runs that fail their checksum are left out. Only the
+  /// first frame has a flipped bit repaired: all runs depend on it, and it is so short that a
+  /// flipped bit can be told from other damage.
   void salvage(std::string_view frame) {
     if (const auto payload = payload_despite_length(frame)) return take(*payload);
     const auto header = has_job_ ? std::nullopt : corrected_payload(frame);

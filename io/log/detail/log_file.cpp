@@ -21,7 +21,7 @@ constexpr const char* kVersionName = "qapx_log_version";
 constexpr std::int64_t kVersion = 1;
 constexpr const char* kJobs = "jobs";
 
-/// Calls `read`, and blames the file if HDF5 fails.
+/// Calls `read`, and turns an HDF5 error into an InputError that names the file.
 template <class Read>
 auto blaming(const fs::path& path, const Read& read) {
   try {

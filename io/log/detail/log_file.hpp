@@ -16,10 +16,10 @@ namespace qapx::io::detail {
 /// By job id.
 using Jobs = std::map<std::string, NumberedRuns>;
 
-/// Every member throws InputError for a file that is missing, foreign, damaged or newer.
 /// Whether `path` is a run log of any version, or an HDF5 file too damaged to tell.
 bool may_be_run_log(const std::filesystem::path& path);
 
+/// Every member throws InputError for a file that is missing, foreign, damaged or newer.
 class LogReader {
  public:
   explicit LogReader(const std::filesystem::path& path);

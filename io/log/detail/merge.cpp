@@ -29,7 +29,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kMergeKind = "merge";
 constexpr std::string_view kDraft = "draft";
-constexpr std::chrono::seconds kPatience{60};  ///< With a claim that shows no progress.
+/// How long a claim may show no progress before it counts as abandoned.
+constexpr std::chrono::seconds kPatience{60};
 
 class Claim {
  public:
@@ -110,7 +111,8 @@ bool try_merge(const fs::path& log) {
     const fs::path draft = claim.folder() / kDraft;
     if (write_draft(log, journals, draft)) publish_file(draft, log);
   } catch (const std::runtime_error& error) {
-    if (is_missing_file(error) || !fs::exists(claim.folder())) return false;  // Taken for dead.
+    // Another job took this claim for abandoned, and removed it.
+    if (is_missing_file(error) || !fs::exists(claim.folder())) return false;
     throw;
   }
   for (const Journal& journal : journals) {

@@ -29,7 +29,7 @@ std::size_t length(const Column& column) {
   return std::visit([](const auto& values) { return values.size(); }, column);
 }
 
-/// Names may come from users, so those that HDF5 or the owners' column rule out are escaped.
+/// Names may come from users, so those that HDF5 forbids, or that clash with kOwners, are escaped.
 std::string link_name(const std::string& name) {
   if (name.empty() || name == "." || name == kOwners) return "%" + name;
   std::string link;

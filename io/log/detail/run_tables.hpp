@@ -1,5 +1,5 @@
 // The tables that a workload adds to its runs. In HDF5, like the traces, each is one table for the
-// whole job, with a column that says whose each row is.
+// whole job, with a column that gives each row's run.
 #pragma once
 
 #include <map>

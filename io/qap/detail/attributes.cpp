@@ -68,8 +68,8 @@ class AttributeRows {
     return labels;
   }
 
-  /// Orders the rows as the `count` things are. Returns the labels of any further rows, which
-  /// follow.
+  /// Puts the rows into the order of the `count` facilities or locations, whose labels are `known`.
+  /// Any further rows go last, and their labels are returned.
   std::vector<std::string> match(const char* kind, std::vector<std::string>& known, int count,
                                  bool may_add) {
     const std::vector<std::string> given = labels();
@@ -107,7 +107,7 @@ class AttributeRows {
     return further;
   }
 
-  /// Empty without the column, as are the next two.
+  /// This and the next two return an empty vector if the table lacks the column.
   std::vector<std::string> texts(ColumnNames names) {
     std::vector<std::string> cells;
     const std::optional<int> at = column(names);
@@ -166,7 +166,7 @@ AttributeRows location_records(const Table& table) {
   return {table, kLocationName, {"capacity", "zone", "x", "y"}};
 }
 
-/// With zeros in its new rows and columns.
+/// Enlarges `values`, with zeros in the new rows and columns.
 qap::Values grown(const qap::Values& values, int rows, int columns) {
   qap::SparseMatrix entries = qap::detail::nonzeros(values);
   entries.rows = rows;

@@ -25,14 +25,14 @@ struct Needs {
   std::vector<std::string> allowed;  ///< Lists of locations and zones. An empty one allows all.
 };
 
-/// Of a table of coordinates, which has a row for each location in order.
+/// Reads the attributes from a table of coordinates, which has a row for each location in order.
 Sites read_sites(const Table& points, const Warn& warn);
 
 /// The labels in a table of locations, in its order.
 std::vector<std::string> listed_locations(const Table& table);
 
-/// Of a table whose rows are matched to the instance's locations by label. If they have no labels,
-/// they take the table's.
+/// Reads them from a table whose rows are matched to the instance's locations by label. Locations
+/// without labels take the table's.
 Sites read_sites(const Table& table, qap::Instance& instance, const Warn& warn);
 
 /// The same for facilities. A table that lists all of them may add more, which have no flows.

@@ -43,7 +43,7 @@ double boxes_apart(Position gap, Position box) {
   return std::max(std::abs(gap.real()) / box.real(), std::abs(gap.imag()) / box.imag());
 }
 
-/// Pixels for a unit of length: enough for most neighbours to leave room for the flows.
+/// The pixels per unit of length: enough to leave room for the flows between most neighbours.
 double scale_for(const std::vector<Position>& spots, Position box) {
   constexpr double kRoom = 1.45;
   constexpr double kLeastWidth = 480;
@@ -71,7 +71,7 @@ void push_apart(std::vector<Position>& spots, Position box) {
     moved = false;
     for (std::size_t k = 0; k < spots.size(); ++k) {
       for (std::size_t l = 0; l < k; ++l) {
-        // Spots that coincide part in a direction of their own.
+        // Spots that coincide are pushed apart, each in a different direction.
         const Position gap =
             spots[k] == spots[l] ? std::polar(1e-3, static_cast<double>(k)) : spots[k] - spots[l];
         const double apart = boxes_apart(gap, cell);

@@ -19,9 +19,9 @@ bool is_index(std::span<const std::string> labels);
 MatrixLayout layout_of_filled_rows(const Table& table);
 
 struct FromToChart : SquareMatrix {
-  /// Where its zeros were fillers. Empty if none was.
+  /// Which of its zeros stand for a blank or a mark. Empty if none does.
   Matrix<Filler> fillers;
-  std::vector<std::size_t> lines;  ///< Of its rows.
+  std::vector<std::size_t> lines;  ///< The line of each row in the file.
   /// Whether its first row and column might be taken for labels as well as for values.
   bool is_doubtful = false;
 };
@@ -29,10 +29,11 @@ struct FromToChart : SquareMatrix {
 /// As `read_square_matrix`, but it may have blank cells off the diagonal.
 FromToChart read_chart(const Table& table, std::string_view hint);
 
-/// A blank half mirrors the other one, and other blank cells are 0. `note` hears of it.
+/// Fills a blank triangle with the mirror image of the other, and any other blank cell with 0. It
+/// says so to `note`.
 void fill_flows(const Table& table, FromToChart& chart, const Warn& note);
 
-/// A blank cell is as far as the way back. Throws if that is blank too.
+/// Fills each blank cell with the distance in the opposite direction. Throws if that is blank too.
 void fill_distances(const Table& table, FromToChart& chart, const Warn& note);
 
 }  // namespace qapx::io::detail

@@ -28,7 +28,8 @@ std::vector<graph::Id> distinct_ids(const graph::EdgeList& list) {
   return ids;
 }
 
-/// A pipe cannot be looked at beforehand, and up to three columns of numbers are edges.
+/// The file as a table, if it is a square matrix. A pipe never counts, since it cannot be read
+/// twice, and up to three columns of bare numbers count as an edge list.
 std::optional<Table> square_table(const std::filesystem::path& path) try {
   constexpr std::uintmax_t kMostBytes = std::uintmax_t{16} * qap::kMaxSize * qap::kMaxSize;
   std::error_code unknown;

@@ -20,14 +20,15 @@ struct LabelledGraph {
   std::vector<std::string> labels;
   bool undirected = false;
   bool weighted = false;
-  bool keeps_least = false;  ///< Of repeated edges, as suits lengths. Nothing is then added up.
+  /// Repeated edges keep their least weight, as suits lengths, and not the sum.
+  bool keeps_least = false;
 };
 
-/// With its repeats merged, which goes to the source's `warn` where it adds weights up.
+/// Reads a graph and merges its repeated edges. The source's `warn` is told if weights add up.
 LabelledGraph read_labelled_graph(const GraphSource& source, bool keeps_least = false);
 
-/// The same, but a square table is an adjacency matrix, unless the source names a format. That goes
-/// to `warn` if the table has no labels.
+/// The same, but a square table is read as an adjacency matrix, unless the source names a format.
+/// If that table has no labels, `warn` is told of the guess.
 LabelledGraph read_graph_or_matrix(const GraphSource& source);
 
 }  // namespace qapx::io::detail

@@ -6,7 +6,7 @@
 
 namespace qapx::io::detail {
 
-inline constexpr int kMostBoxes = 400;  ///< More locations are small squares without text.
+inline constexpr int kMostBoxes = 400;  ///< Beyond this, locations are small squares without text.
 
 inline std::string figure(double value) { return fmt::format("{:.10g}", value); }
 
@@ -19,7 +19,7 @@ struct LayoutFigures {
 
   Number cost;
   std::vector<double> shares;
-  double total = 0;  ///< Of their magnitudes.
+  double total = 0;  ///< The sum of the absolute values of `shares`.
   std::vector<int> by_share;
   std::vector<qap::detail::PairFlow> flows;
   int moves = 0;

@@ -1,4 +1,4 @@
-// The tables that list edges or points, read in memory that follows their rows.
+// Readers of the tables that list edges or points. Their memory is proportional to the rows.
 #pragma once
 
 #include <optional>
@@ -16,22 +16,25 @@ struct ListedEdges {
     Number flow;
   };
 
-  /// As `read_edges` gives them: none for positions from 1.
+  /// The labels that `read_edges` would give. There are none if the facilities are positions from
+  /// 1.
   [[nodiscard]] std::vector<std::string> labels() const;
   [[nodiscard]] qap::SparseMatrix matrix() const;
 
   std::size_t first_row = 0;
-  std::vector<Edge> edges;  ///< One for each row from there.
+  std::vector<Edge> edges;  ///< One for each row from `first_row` on.
   int facilities = 0;
   std::optional<int> base;         ///< 0 or 1, if the facilities are positions.
-  std::vector<std::string> names;  ///< If they are not.
+  std::vector<std::string> names;  ///< The facilities' names, if they are not positions.
 };
 
 /// What the third column of a list holds.
 struct Amounts {
-  bool are_lengths = false;  ///< Then a column such as "distance" goes before one such as "flow".
-  std::string_view flag = are_lengths ? "--distance-weight" : "--flow-weight";  ///< It chooses one.
-  Warn note{};  ///< Hears of columns that are taken by their place, if none is left out.
+  /// If so, a column such as "distance" is preferred to one such as "flow".
+  bool are_lengths = false;
+  /// The flag with which the user chooses the column.
+  std::string_view flag = are_lengths ? "--distance-weight" : "--flow-weight";
+  Warn note{};  ///< Is told of columns that are chosen by position, if none is left out.
 };
 
 /// `read_edges`, for at most `most` facilities.
@@ -47,8 +50,8 @@ bool is_labelled_matrix(const Table& table, const MatrixLayout& layout);
 /// Whether a table that may also be a matrix lists points.
 bool is_point_list(const Table& table);
 
-/// Whether a table that may also be a matrix is an edge list. If only its shape says so, that goes
-/// to `warn` with the `hint`.
+/// Whether a table that may also be a matrix is an edge list. If only its shape says so, `warn` is
+/// told, with the `hint`.
 bool is_edge_list(const Table& table, std::string_view hint, const Warn& warn);
 
 /// The label in a cell. Throws if it is empty, or that of a final total.

@@ -1,5 +1,6 @@
-// Where the labels and the values of a matrix stand in a table. Its first rows mostly tell. Blank
-// cells may hide its edges, and then its being square and its clear diagonal tell.
+// Finds where the labels and the values of a matrix stand in a table. Usually the first rows tell.
+// Where blank cells hide the matrix's borders, the layout is chosen that makes it square with an
+// empty or zero diagonal.
 #include <algorithm>
 
 #include "qapx/core/qap/problem.hpp"
@@ -43,8 +44,8 @@ bool has_clear_diagonal(const Table& table, const MatrixLayout& layout) {
   return true;
 }
 
-/// The square of this `size` whose rows are those from `first` on, and as many lines of nothing but
-/// separators as it lacks.
+/// The layout of a `size` x `size` matrix that starts at the row `first`. If the table has too few
+/// rows, lines of nothing but separators count as blank rows.
 std::optional<MatrixLayout> square_from(const Table& table, std::size_t first, int size,
                                         int margin) {
   const std::span<const std::size_t> all = table.blank_lines();
@@ -66,8 +67,8 @@ std::optional<MatrixLayout> square_from(const Table& table, std::size_t first, i
   return layout;
 }
 
-/// Whether the numbers above and beside a chart are its labels. With a blank diagonal they are also
-/// what a symmetric chart without labels has there.
+/// Whether the numbers in the first row and column are labels. They could also be the values of a
+/// symmetric chart without labels, whose diagonal is blank.
 bool has_numbers_as_labels(const Table& table, const Row& top) {
   constexpr double kLeastLabel = 10;
   if (filler_of(top[0]) == Filler::none || top.cells.size() != table.size() - top.index)
@@ -88,7 +89,8 @@ bool has_numbers_as_labels(const Table& table, const Row& top) {
                       [&](const auto& cell) { return value(cell) < value(above[0]); }));
 }
 
-/// Without labels, a column and a row that are blank at one edge are a margin, and no facility.
+/// The layout of a chart without labels. A blank column and a blank row at its border are taken for
+/// a margin, and not for a facility.
 std::optional<MatrixLayout> unlabelled_from(const Table& table, const Row& top) {
   if (has_numbers_as_labels(table, top)) return std::nullopt;
   const int written = table.written_width(top.index);
@@ -134,8 +136,8 @@ std::optional<MatrixLayout> bare_chart(const Table& table) {
   return std::nullopt;
 }
 
-/// Whether the row has the first label of the next, and as many labels as rows follow. That label
-/// may stand in the second column.
+/// Whether `row` is a chart's header: it has the next row's label, and as many labels as rows
+/// follow. The rows' labels may stand in the second column.
 bool heads_chart(const Table& table, const Row& row) {
   const auto below = static_cast<int>(table.size() - row.index - 1);
   const int before = row.width() - below;
@@ -148,7 +150,8 @@ bool heads_chart(const Table& table, const Row& row) {
 /// The first row below any title, and below a lone number that counts the rows, as in QAPLIB.
 std::size_t matrix_start(const Table& table) {
   const std::size_t start = table.start();
-  // That goes by the width of the last rows, which blank cells may have shortened.
+  // `start` judges by the width of the last rows, which blank cells may have shortened. So a
+  // chart's header is looked for first.
   bool after_numbers = false;
   for (std::size_t k = 0; k < std::min(table.size(), kMostTitleRows); ++k) {
     const Row row = table.row(k);
@@ -199,7 +202,7 @@ void find_triangle(const Table& table, MatrixLayout& layout) {
   layout.columns = rows;
 }
 
-/// Takes a first row that counts the columns for the header that pandas writes.
+/// If the first row just numbers the columns, takes it for the header that pandas writes.
 void find_column_numbers(const Table& table, MatrixLayout& layout) {
   const Row top = table.row(layout.first_row);
   if (layout.rows != top.cells.size() + 1 || top.width() < 2 || !detail::is_index(top.cells))
@@ -224,7 +227,7 @@ MatrixLayout detail::layout_of_filled_rows(const Table& table) {
   const auto words = std::count_if(top.cells.begin() + 1, top.cells.end(),
                                    [&](const std::string& cell) { return is_word(table, cell); });
   const bool words_below = is_word_column(table, next, 0);
-  // Labels that are numbers show by the corner cell, which is then empty or a word.
+  // Numeric labels are recognised by the corner cell, which is then empty or a word.
   const bool has_corner = top[0].empty() || (is_word(table, top[0]) && words == 0 && !words_below &&
                                              second.width() > 1);
   const bool has_header =

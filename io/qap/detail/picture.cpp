@@ -17,9 +17,10 @@ constexpr const char* kMuted = "fill='#59636e' font-size='11'";
 constexpr double kMargin = 24;
 constexpr double kHeading = 84;
 constexpr double kLine = 16;
-constexpr double kLetter = 7.2;  // A generous mean at 12 px, since SVG cannot measure text.
+// A generous mean width of a letter at 12 px, since SVG cannot measure text.
+constexpr double kLetter = 7.2;
 constexpr std::size_t kLongestLabel = 30;
-constexpr std::size_t kMostTenants = 6;  // That a box names.
+constexpr std::size_t kMostTenants = 6;  // The most facilities that one box names.
 constexpr int kMostArrows = 12;
 constexpr std::size_t kMostBars = 16;
 
@@ -107,7 +108,7 @@ class LayoutDrawing {
     body_ += fmt::format("<g><title>{}</title>\n", escape_markup(hint));
   }
 
-  /// Lines bend, so that one past a neighbour does not hide behind it.
+  /// Lines are curved, so that one that passes a neighbouring box is not hidden behind it.
   static Position bend_of(Position from, Position to, double bulge) {
     return (from + to) / 2.0 + (to - from) * Position(0, bulge);
   }
@@ -264,7 +265,7 @@ class LayoutDrawing {
   const LayoutView& view_;
   const qap::Instance& base_;
   const LayoutFigures& figures_;
-  std::vector<std::vector<int>> tenants_;  ///< Of each location, dearest first.
+  std::vector<std::vector<int>> tenants_;  ///< The facilities at each location, costliest first.
   Position box_;
   BoxPlan plan_;
   Position size_;

@@ -16,7 +16,7 @@ class ProofSection {
  public:
   explicit ProofSection(const stats::Group& first) : name_(study_name(first)) {}
 
-  /// A resumed proof's run holds the whole course, so the group's longest run stands for it.
+  /// The run of a resumed proof includes the earlier jobs, so the group's longest run is shown.
   void add(const stats::Group& group, std::int64_t number) {
     const RunRecord& run = *std::ranges::max_element(group.runs, {}, &RunRecord::seconds);
     const auto times = column(run, "proof", "seconds");

@@ -32,7 +32,8 @@ bool holds_edges(const MatrixFile& file, const Warn& warn) {
   return !file.table || file.listed || is_edge_list(*file.table, kEdgeListHint, warn);
 }
 
-/// Columns of numbers without a header may be points too, which nobody would want far apart.
+/// Whether a file of distances is a graph. Columns of numbers without a header could be edges or
+/// points. They are taken for edges only when maximizing, which makes little sense for points.
 bool distance_is_graph(const MatrixReading& files, const MatrixFile& file, const Warn& warn) {
   if (!file.table) return true;
   if (holds_points(file)) return false;

@@ -12,15 +12,17 @@ namespace qapx::io::detail {
 
 /// A file of flows or distances. A table is read at once, since it may be a pipe.
 struct MatrixFile {
-  /// `is_list` if it is known to hold edges, or points. With a `column` of amounts, it is a graph.
+  /// `is_list` says that the file is known to list edges or points. If a `column` of amounts is
+  /// named, the file is read as a graph.
   MatrixFile(const std::filesystem::path& file, bool is_list,
              std::optional<std::string> column = {});
 
   std::filesystem::path path;
   bool listed;
-  std::optional<Table> table;  ///< Empty for a format of graphs alone.
+  std::optional<Table> table;  ///< Empty if the file has a format that only graphs have.
   std::optional<std::string> weight;
-  std::optional<std::string> undirected;  ///< The table's comment that says so.
+  /// The comment that declares the table undirected, if any.
+  std::optional<std::string> undirected;
 };
 
 bool holds_points(const MatrixFile& file);
@@ -32,8 +34,8 @@ struct Corridors {
 
 /// How files of flows and distances are read.
 struct MatrixReading {
-  /// Of a file of either kind, for at most kMaxSize facilities or locations. Numbers up to
-  /// `positions` in a list count from 0 or 1.
+  /// These read a matrix or a list, for at most kMaxSize facilities or locations. In a list,
+  /// numbers up to `positions` are positions, which count from 0 or 1.
   [[nodiscard]] SquareMatrix read_flows(const MatrixFile& file, int positions) const;
   [[nodiscard]] SquareMatrix read_distances(const MatrixFile& file) const;
 
@@ -57,7 +59,7 @@ struct InstanceFiles : MatrixReading {
   MatrixFile distance;
   MatrixFile flow;
   std::optional<Table> linear;
-  std::optional<Corridors> corridors{};  ///< If the distances are their shortest paths.
+  std::optional<Corridors> corridors{};  ///< Set if the distances are shortest paths in a graph.
 };
 
 /// A matrix from the file `name`, in the order of the `count` things that `names` knows. It must

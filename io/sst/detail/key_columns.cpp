@@ -46,7 +46,7 @@ bool is_time_part(const SeriesHeader& header, std::string_view name, std::string
           (is_in_list(kTimePartCells, cell) || (yearly && is_in_list(" q1 h1 ", cell))));
 }
 
-/// A column that may be a key, with its cells as numbers.
+/// A column that may be a key. `cells` holds each row's label as a number from `labels`.
 struct Candidate {
   int column;
   bool declared;
@@ -207,8 +207,9 @@ class Survey {
             }));
   }
 
-  /// Sensors that report in turn, each at times of its own, show by their name and their values.
-  /// So does the `name` that starts each of several tables.
+  /// Whether a column is a key even if no times overlap. Sensors that report in turn, each at times
+  /// of its own, are recognised by the column's name and by their values. A usual name is also
+  /// enough where several tables follow each other.
   [[nodiscard]] bool is_key_by_name(const Candidate& one) const {
     if (one.declared || (several_tables_ && one.usual && !one.numeric)) return true;
     const bool alternates =
@@ -235,11 +236,12 @@ class Survey {
     return found;
   }
 
-  /// `sure`, with the fewest of `others` that part the overlapping times; or none if none do.
+  /// Returns `sure` plus the fewest of `others` that split the rows into series whose times do not
+  /// overlap, or nothing if none do.
   [[nodiscard]] Set keys_by_times(const Set& sure, Set others) const {
     const std::size_t before = others.empty() ? 0 : split(sure).overlaps;
     if (before == 0) return {};
-    // The likeliest notes are the first to be tried without.
+    // The columns that are most likely to be mere notes are dropped first.
     std::ranges::stable_sort(others, std::greater(), [](const Candidate* one) {
       return std::tuple(!one->usual, one->numeric, one->labels.size());
     });
@@ -272,12 +274,13 @@ class Survey {
   std::unordered_map<std::string, long double> unparsed_;
   std::size_t steps_ = 0;  ///< Changes of the time from one row to the next.
   std::size_t falls_ = 0;
-  bool readable_ = false;  ///< The first time is.
+  bool readable_ = false;  ///< Whether the first time could be parsed.
   bool complete_ = false;
   bool several_tables_ = false;
 };
 
-/// The group key, but for the query's range. Without the annotation, the tags.
+/// The columns of InfluxDB's group key, except the query's time range. Without a #group annotation,
+/// they are the tags.
 std::vector<int> flux_keys(const CellFeed& feed, const SeriesHeader& header, const CellRow& first) {
   const CellRow* const group = feed.annotation("#group");
   std::vector<int> keys;

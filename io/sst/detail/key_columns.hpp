@@ -17,8 +17,9 @@ struct KeyColumns {
 /// Whether it is the header of InfluxDB's annotated CSV.
 bool is_flux(const SeriesHeader& header);
 
-/// Those that the source names, or that an exporter's header declares, or that the next rows show:
-/// the times overlap, but not within one key. The rows stay to be taken.
+/// Finds the key columns: those that the source names, that an exporter's header declares, or that
+/// the next rows reveal, by times that overlap overall but not within one key. It only peeks at the
+/// rows.
 KeyColumns find_keys(CellFeed& feed, const SeriesSource& source, const SeriesHeader& header,
                      Patience& patience);
 

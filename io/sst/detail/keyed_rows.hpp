@@ -14,7 +14,8 @@ namespace qapx::io::detail {
 
 class KeyedRows {
  public:
-  /// Adds a row to the series `key`, which counts from 0. Rows with empty times meet in turn.
+  /// Adds a row to the series `key`, which counts from 0. If times are empty, the n-th rows of all
+  /// series are merged.
   void add_row(int key, std::string_view time);
   /// Adds a value to that row. `column` counts from 0 over all series.
   void add_value(int column, double value) { values_.push_back({value, column}); }
@@ -37,7 +38,7 @@ class KeyedRows {
     double instant;
     std::size_t text;  ///< Where its time starts in `texts_`.
     std::uint32_t first_value;
-    std::uint32_t next = kNoRow;  ///< Of its series.
+    std::uint32_t next = kNoRow;  ///< The next row of its series.
   };
 
   struct Value {

@@ -95,7 +95,7 @@ class LongSeries final : public SeriesReader {
       const bool full =
           row != nullptr &&
           std::max(held_.rows() + 1, held_.values() + table_.values().size()) > kMostHeldValues;
-      // One key after another may be followed by any number more.
+      // If the series come one after another, any number more may follow, so scoring must wait.
       const bool stacked = keys_.size() > 1 && turns_ < 2 * keys_.size();
       const bool caught_up =
           row == nullptr || (feed_->rows_at_hand() == 1 &&
@@ -214,7 +214,8 @@ class LongSeries final : public SeriesReader {
             .what());
   }
 
-  /// The cells in which its key differs from others, and its column's name if there are several.
+  /// A stream's name: the cells in which its key differs from others, and its column's name if
+  /// there are several.
   [[nodiscard]] std::string name_of(const Column& column) const {
     std::vector<std::string_view> parts;
     for (const auto& part : keys_[column.key].cells) {
@@ -295,8 +296,8 @@ class LongSeries final : public SeriesReader {
   bool is_line_fault_ = true;
 
   bool settled_ = false;     ///< The streams are chosen.
-  std::vector<int> places_;  ///< Of each column among the streams, or -1.
-  std::map<KeyCells::value_type, std::size_t> sharers_;  ///< The keys that have a cell.
+  std::vector<int> places_;  ///< Each column's index among the streams, or -1.
+  std::map<KeyCells::value_type, std::size_t> sharers_;  ///< How many keys have each cell.
   bool several_columns_ = false;
   std::set<std::string> late_;
   double arrival_ = 0;

@@ -16,7 +16,7 @@ using KeyCells = std::vector<std::pair<std::string, std::string>>;
 
 class LongTable {
  public:
-  /// The first two and `patience` must outlive this. Throws InputError, as does `next`.
+  /// `feed`, `source` and `patience` must outlive this. Throws InputError, as does `next`.
   LongTable(CellFeed& feed, const SeriesSource& source, SeriesHeader header, std::vector<int> keys,
             Patience& patience);
 
@@ -26,7 +26,7 @@ class LongTable {
   [[nodiscard]] const SeriesHeader& header() const { return header_; }
   [[nodiscard]] const std::vector<int>& values() const { return values_; }
   [[nodiscard]] KeyCells key_of(const CellRow& row) const;
-  /// Is equal for equal keys, in any of the tables.
+  /// A text that identifies the row's key, whatever the order of the columns in its table.
   [[nodiscard]] std::string identity_of(const CellRow& row) const;
 
  private:

@@ -30,7 +30,7 @@ std::optional<Unit> unit_of_cell(std::string_view cell);
 /// Whether it is a number with a known unit.
 bool is_measure(std::string_view cell);
 
-/// Such as the seat "12A", which is rather no current.
+/// Such as the seat "12A", which is more likely a label than 12 amperes.
 bool is_numbered_label(std::string_view cell);
 
 /// The value in `column` of the feed's next row, in the stream's `unit`, which its first value

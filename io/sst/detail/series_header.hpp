@@ -35,11 +35,13 @@ struct SeriesHeader {
   CellRow row;
   std::int64_t width_line = 0;  ///< The line that gave the number of columns.
   std::vector<std::string> names;
-  std::vector<int> filled;  ///< Columns with neither a name nor a first value are a margin.
+  std::vector<int> filled;  ///< The columns that have a name or a first value.
   std::optional<int> time;
-  bool time_is_label = false;    ///< It is the time only for being the first column, and text.
-  std::optional<int> clock;      ///< The time of day, beside a time that is a date alone.
-  std::optional<int> displaced;  ///< A count of rows, which would be the time but for the dates.
+  /// `time` was chosen only because it is the first column, and holds text.
+  bool time_is_label = false;
+  std::optional<int> clock;  ///< The time of day, beside a time that is a date alone.
+  /// A column, such as a row count, that lost the role of the time to a column of dates.
+  std::optional<int> displaced;
 
  private:
   void choose_time(const CellFeed& feed, const CellRow& first);

@@ -6,7 +6,7 @@
 
 namespace qapx::io::detail {
 
-/// Of one of a run's tables. It is empty if the run has no such column.
+/// A column of one of a run's tables. It is empty if the run has no such column.
 template <class T = double>
 std::span<const T> column(const RunRecord& run, const char* table, const char* name) {
   const auto found = run.tables.find(table);

@@ -43,7 +43,7 @@ std::string_view measure_of(const JobRecord& job) {
   return job.workload == "bound" ? "bound" : "cost";
 }
 
-/// With the parameters that set it apart from the first group of that name.
+/// The group's name, with the parameters that set it apart from the first group of that name.
 std::string distinct_name(const Analysis& analysis, const stats::Group& group) {
   std::string name = study_name(group);
   const stats::Group& first = *std::ranges::find(analysis.groups, name, study_name);

@@ -15,7 +15,7 @@ std::optional<double> counted_trips(const stats::Group& group);
 /// A row for each group that has costs.
 DataTable cost_table(const stats::Analysis& analysis);
 
-/// The table of run times, with the columns of that one after its own.
+/// The table of run times, followed by the columns of `cost_table`.
 DataTable summary_with_costs(const stats::Analysis& analysis);
 
 /// The outcome of the rank test on two groups' costs.
@@ -24,7 +24,7 @@ std::string cost_verdict(const stats::Analysis& analysis, const stats::Contrast&
 /// The league's table if it has several instances, or else that of the costs or of the times.
 std::string analysis_latex(const stats::Analysis& analysis);
 
-// From here on, the analysis has a league.
+// The functions below require an analysis that has a league.
 
 /// A row for each instance, with each algorithm's mean cost and gap, and then the means of those
 /// gaps and of the ranks.
@@ -34,7 +34,8 @@ std::string league_verdict(const stats::Analysis& analysis);
 /// The table and the verdict.
 std::string league_text(const stats::Analysis& analysis);
 
-/// Those, the performance profiles, and each instance's curves of convergence.
+/// Adds the table, the verdict, the performance profiles, and each instance's curves of
+/// convergence.
 void add_league(Page& page, const stats::Analysis& analysis);
 
 }  // namespace qapx::io::detail

@@ -47,7 +47,7 @@ bool names_run_time(std::string_view name) {
   return name.empty() ? unit && unit->name.size() > 1 : is_in_list(kRunTimeNames, name);
 }
 
-/// That of the column's name or, if all its cells carry their own, seconds.
+/// The unit of time in the column's name or, if all its cells carry their own unit, seconds.
 std::optional<Unit> shown_time_unit(const Table& table, const Row& header, int column) {
   if (auto unit = time_unit_in(header[column])) return unit;
   for (std::size_t k = header.index + 1; k < table.size(); ++k) {

@@ -36,7 +36,7 @@ void convert_with(const void* windows, UConverterToUnicodeArgs* output, const ch
 
 // ICU's first choice will not do: it needs prose, and takes "t,°C" in Windows-1252 for UTF-16.
 std::string detect_encoding(std::string_view start) {
-  constexpr int kTwoCharacters = 30;  // ICU's confidence in UTF-16 after so many Latin ones.
+  constexpr int kTwoCharacters = 30;  // ICU's confidence in UTF-16 after two Latin characters.
   start = start.substr(0, 64);
   UErrorCode status = U_ZERO_ERROR;
   const std::unique_ptr<UCharsetDetector, void (*)(UCharsetDetector*)> detector(

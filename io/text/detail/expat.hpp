@@ -43,7 +43,7 @@ class Expat {
   Handlers handlers_;
   std::unique_ptr<XML_ParserStruct, void (*)(XML_ParserStruct*)> parser_;
   std::exception_ptr failure_;
-  std::int64_t fed_ = 0;  ///< Bytes.
+  std::int64_t fed_ = 0;  ///< The bytes given to the parser so far.
   std::int64_t parsed_ = 0;
   bool has_entity_ = false;
 };

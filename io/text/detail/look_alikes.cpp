@@ -14,7 +14,8 @@ namespace qapx::io::detail {
 
 std::optional<std::string> recomposed(std::string_view label) {
   constexpr std::size_t kLongestLabel = 1 << 16;
-  constexpr int kMostGrowth = 3;  // Of NFC, and of UTF-8 over UTF-16.
+  // The most by which NFC, or UTF-8 in place of UTF-16, lengthens a text.
+  constexpr int kMostGrowth = 3;
   // All characters below U+0300, whose first byte is 0xCC, are composed.
   if (label.size() > kLongestLabel ||
       std::ranges::all_of(label, [](unsigned char c) { return c < 0xCC; }))

@@ -10,8 +10,8 @@ namespace qapx::io::detail {
 
 class MeasureColumn {
  public:
-  /// `unit` is that of the values and of plain numbers. Without one, the first cell that is no
-  /// plain 0 gives it. `table` must outlive this.
+  /// Values are converted to `unit`, which plain numbers are taken to have. Without one, the first
+  /// cell that is not a plain 0 decides the unit. `table` must outlive this.
   MeasureColumn(const Table& table, const Row& header, int column, const std::optional<Unit>& unit);
 
   [[nodiscard]] const Unit& unit() const { return unit_; }
@@ -24,7 +24,8 @@ class MeasureColumn {
   int column_;
   Unit unit_;
   bool unit_given_;
-  DecimalMarks marks_;  ///< Of the cells with units, which the table does not see as numbers.
+  /// The decimal marks of the cells with units, which the table does not take for numbers.
+  DecimalMarks marks_;
 };
 
 }  // namespace qapx::io::detail

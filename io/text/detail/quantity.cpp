@@ -31,7 +31,7 @@ std::size_t blank_at(std::string_view text, std::size_t at) {
   return mark_at(text, at, {" ", "\t", "\u00A0", "\u202F"});
 }
 
-/// Also a terminal's colour codes.
+/// Skips blanks, and also a terminal's colour codes.
 void skip_blanks(std::string_view& text) {
   for (std::size_t length = 1; length > 0; text.remove_prefix(length)) {
     const std::size_t end =
@@ -97,7 +97,7 @@ Unit take_unit(std::string_view& text) {
     return {};
   rest.remove_prefix(bracket);
   if (apart && (digits_at(rest, 0) > 0 || mark_at(rest, 0, {"=", ":", "_", " ="}) > 0)) return {};
-  // In "12 min 10 max 15" it is no minute.
+  // In "12 min 10 max 15", "min" means minimum and not minutes.
   if (unit.name == "min" && rest.find(" max") < 16) return {};
   text = rest;
   if (!unit.kind.empty() || !rest.starts_with(' ')) return unit;
@@ -121,7 +121,7 @@ std::optional<double> take_clock(std::string_view& text) {
   if (end == 0 || end > 9) return std::nullopt;
   double seconds = decimal_value(text.substr(0, end)).value_or(0);
   if (std::string_view rest = text.substr(end); rest.starts_with('-') && rest.find(':') == 3) {
-    rest.remove_prefix(1);  // Slurm writes days so.
+    rest.remove_prefix(1);  // Slurm writes days as in "2-01:02:03".
     const std::optional<double> clock = take_clock(rest);
     if (clock) text = rest;
     return clock ? std::optional(86400 * seconds + *clock) : std::nullopt;
@@ -145,9 +145,9 @@ std::optional<double> take_clock(std::string_view& text) {
 std::optional<double> take_sum_of_times(std::string_view& text) {
   const Unit second = unit_named("s");
   double sum = 0;
-  double last = HUGE_VAL;  // The seconds in the unit before.
+  double last = HUGE_VAL;  // The size of the previous unit, in seconds.
   int parts = 0;
-  bool spelled_out = false;  // The unit before is, as in "1 minute, 5 seconds".
+  bool spelled_out = false;  // The previous unit is a whole word, as in "1 minute, 5 seconds".
   std::string_view after = text;
   for (bool whole = true; whole; ++parts) {
     std::string_view rest = after;

@@ -11,9 +11,10 @@
 namespace qapx::io::detail {
 
 struct Quantity {
-  std::string numeral;  ///< As it was written, but for a sum or a clock's time.
+  std::string numeral;  ///< As it was written, unless it is a sum of times or a clock time.
   Unit unit;
-  std::optional<double> seconds = {};  ///< Of a sum or a clock's time, which no notation changes.
+  /// The value of a sum of times or a clock time, whatever the notation.
+  std::optional<double> seconds = {};
 
   /// In its own unit. Nothing if the numeral is malformed, or ambiguous in this notation.
   [[nodiscard]] std::optional<double> value(Notation notation) const;

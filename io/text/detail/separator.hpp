@@ -7,11 +7,11 @@
 
 namespace qapx::io::detail {
 
-/// That of an edge list, from its first lines. Its comments may start with '%' too, its cells may
-/// stand between bars, and tabs and spaces may mix between numbers.
+/// The separator of an edge list, from its first lines. Its comments may start with '%' too, its
+/// cells may stand between bars, and tabs and spaces may mix between numbers.
 char edge_list_separator(std::string_view head);
 
-/// That of a table which is still being written, from one row and the row above it, if any.
+/// The separator of a table that is still being written, from one row and any row above it.
 char row_separator(std::string_view row, std::string_view above);
 
 /// How to mend a row that is wider than its header. It blames a comma in a number only if there

@@ -11,7 +11,7 @@
 namespace qapx::io::detail {
 namespace {
 
-/// Its spellings stand between spaces.
+/// A unit and its spellings, each of which has a space on both sides in `names`.
 struct Spelling {
   std::string_view names;
   double size;
@@ -131,7 +131,8 @@ std::optional<Unit> time_unit_in(std::string_view column) {
   while (column.ends_with(')') || column.ends_with(']')) column.remove_suffix(1);
   const std::size_t start = column.find_last_of("_ -([/.") + 1;
   const Unit unit = unit_named(column.substr(start));
-  // After a slash it divides, as in "GB/s", and "time_min" is as often the least time.
+  // After a slash the unit is a denominator, as in "GB/s". And "time_min" means the minimum time as
+  // often as minutes.
   const bool divides =
       start > 0 && column[start - 1] == '/' && fold_name(column).find("time") == column.npos;
   const bool least =

@@ -29,7 +29,7 @@ struct TrafficTotals {
   double vehicle_distance;
 };
 
-/// It refers to the runs.
+/// The differences between two runs, which must outlive it.
 struct Changes {
   /// Nothing unless most links of one run are also the other's.
   static std::optional<Changes> between(const TrafficRun& before, const TrafficRun& after);

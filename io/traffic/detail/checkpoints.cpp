@@ -54,7 +54,8 @@ std::vector<Key> keys_of_links(const traffic::Network& network, const IdList& no
   });
 }
 
-/// Successive links have like numbers, so their differences take few bytes.
+/// Delta coding of a list of links. Successive links have similar numbers, so their differences
+/// take few bytes.
 class LinkSteps {
  public:
   std::int64_t to(Link link) { return std::int64_t{link} - std::exchange(last_, link); }

@@ -17,12 +17,13 @@ inline constexpr const char* kAssignWorkload = "traffic-assign";
 Checkpoint to_checkpoint(const traffic::Bushes& bushes, const traffic::StaticScenario& scenario,
                          const IdList& nodes);
 
-/// As much of the bushes as the scenario still has classes, origins and links for.
+/// The saved bushes, without the classes, origins and links that the scenario lacks.
 traffic::Bushes bushes_of(const Checkpoint& saved, const std::string& file,
                           const traffic::StaticScenario& scenario, const IdList& nodes,
                           const Caution& warn);
 
-/// A hash of all that the course of learning depends on, but for the share that learns.
+/// A hash of all input that the results of learning depend on, except the share of agents that
+/// learn.
 std::uint64_t learning_fingerprint(const traffic::Scenario& scenario,
                                    const traffic::PlanSettings& planning, traffic::Time time_bin);
 

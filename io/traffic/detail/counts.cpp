@@ -25,7 +25,8 @@ std::string place_of(const Count& count) {
   return count.from.empty() ? count.link : fmt::format("{} to {}", count.from, count.to);
 }
 
-/// The volumes at which a count has that GEH, above it for a `side` of 1 and below for -1.
+/// The curve of the modelled volumes whose GEH against a count is `geh`: those above the count for
+/// a `side` of 1, and below it for -1.
 Series geh_bound(double geh, double side, double most, std::string name) {
   Series series{std::move(name), Mark::dashed, kGrey};
   for (int step = 0; step <= 40; ++step) {

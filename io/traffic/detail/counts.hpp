@@ -11,7 +11,7 @@
 
 namespace qapx::io::detail {
 
-/// It names its link by an id, by its ends, or by both.
+/// An observed count. It names its link by an id, by its ends, or by both.
 struct Count {
   std::size_t line = 0;
   std::string link{};
@@ -20,7 +20,7 @@ struct Count {
   double observed = 0;
   double modelled = 0;
 
-  /// Havers's statistic, for vehicles an hour.
+  /// The GEH statistic of Geoffrey E. Havers, for volumes in vehicles an hour.
   [[nodiscard]] double geh() const;
 };
 
@@ -33,18 +33,18 @@ Counts read_counts(const std::filesystem::path& path, const ColumnChoices& colum
                    const Caution& warn);
 
 struct CountFit {
-  /// A count between two nodes covers all links between them, in its direction, unless it has the
-  /// id of one. Counts on links that the run lacks are left out with a warning, or refused if they
-  /// are most.
+  /// A count between two nodes covers all links between them in its direction, unless it has the id
+  /// of one. Counts on links that the run lacks are left out with a warning. If that is most of
+  /// them, it throws.
   CountFit(const Counts& counts, const TrafficRun& run, const Caution& warn);
 
   std::string name;         ///< Of the run.
   std::vector<Count> rows;  ///< By falling GEH.
   double mean_geh = 0;
-  double below_5 = 0;  ///< This and the next are shares of the counts, by their GEH.
+  double below_5 = 0;  ///< The share of the counts whose GEH is below 5.
   double below_10 = 0;
   double relative_rmse = 0;  ///< The root mean square error over the mean count.
-  double ratio = 0;          ///< Of all modelled to all observed vehicles.
+  double ratio = 0;          ///< All modelled vehicles divided by all observed ones.
 };
 
 void add_counts(Page& page, const CountFit& fit);

@@ -15,7 +15,7 @@ double Spot::amount(std::string_view what, double value) const {
   constexpr double kLargest = 1e12;
   if (!(value >= 0 && value <= kLargest))
     fail("{} is {}, and not from 0 to {:g}", what, value, kLargest);
-  return value + 0.0;  // Not -0.
+  return value + 0.0;  // Adding 0 turns -0 into 0.
 }
 
 traffic::Time Spot::time(std::string_view what, std::string_view text) const {

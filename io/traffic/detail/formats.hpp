@@ -46,10 +46,10 @@ struct Spot {
 /// Such as "inf" or "Infinity". Published networks close a link by such a time.
 bool is_infinity(std::string_view text);
 
-/// Stands for a b or a power that the file does not give, until `complete_laws`.
+/// Marks a BPR parameter, b or power, that the file does not give. `complete_laws` replaces it.
 inline constexpr double kUnsaid = -1;
 
-/// Gives those the options' values, or else the usual ones with a warning.
+/// Replaces each kUnsaid by the value in `options`, or else by the usual value with a warning.
 void complete_laws(traffic::Network& network, std::string_view file, const RoadOptions& options,
                    const Caution& warn);
 

@@ -12,14 +12,15 @@ namespace qapx::io::detail {
 /// Whether the header has columns that only GMNS has.
 bool is_gmns(const Roles& roles);
 
-/// Whether a list of allowed uses names only others than cars. One that is not known may be a group
-/// with cars in it.
+/// Whether a list of allowed uses excludes cars. An unknown use does not, since it may be a group
+/// that includes them.
 bool excludes_cars(std::string_view uses);
 
 /// Fills the gaps in `units` from the config.csv beside the file of `links`, if there is one.
 void read_config_beside(const std::filesystem::path& links, LinkUnits& units);
 
-/// Sets zones and points from the node.csv there. Nobody has asked for it, so a fault only warns.
+/// Sets zones and points from the node.csv beside the links. The user did not name that file, so a
+/// fault in it is only a warning.
 void read_nodes_beside(const std::filesystem::path& links, const ColumnChoices& choices,
                        NamedNetwork& roads, const Caution& warn);
 

@@ -1,5 +1,5 @@
-// Finding the same link in two versions of a network. A link's id may be no more than its row, so
-// it is known by the ids of its ends and, among parallel links, by its turn.
+// Finding the same link in two versions of a network. A link's id may be no more than its row
+// number, so a link is identified by the ids of its ends and its position among parallel links.
 #pragma once
 
 #include <cstdint>

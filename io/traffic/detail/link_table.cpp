@@ -227,8 +227,9 @@ class LinkTable {
   LinkUnits units_;
   bool in_metres_and_kmh_ = false;
   NamedNetwork roads_;
-  std::vector<double> speeds_;  ///< Of each link; 0 if it has its time.
-  std::vector<std::pair<traffic::Link, std::size_t>> unmeasured_;  ///< With their lines.
+  std::vector<double> speeds_;  ///< Each link's speed, or 0 if its time is given.
+  /// The links without a length, each with its line.
+  std::vector<std::pair<traffic::Link, std::size_t>> unmeasured_;
   std::size_t instant_ = 0;
   std::size_t not_for_cars_ = 0;
   std::size_t endless_ = 0;

@@ -8,7 +8,7 @@
 
 namespace qapx::io::detail {
 
-/// In metres, and in metres an hour.
+/// The size of a table's unit of length in metres, and of its unit of speed in metres an hour.
 struct LinkUnits {
   std::optional<double> length;
   std::optional<double> speed;

@@ -13,7 +13,7 @@ namespace qapx::io::detail {
 struct TrafficRun {
   const stats::Group& group;
   const RunRecord& record;
-  std::string name;  ///< With the group's number.
+  std::string name;  ///< The name includes the group's number.
 };
 
 /// Of each study of traffic, the first run that no signal stopped, or else the last.
@@ -25,7 +25,7 @@ struct LoggedLinks {
 
   [[nodiscard]] std::size_t size() const { return ids.size(); }
 
-  /// For each link, the same among the `others`, or kNone.
+  /// For each link, the position of the same link in `others`, or kNone.
   [[nodiscard]] std::vector<std::uint32_t> positions_in(const LoggedLinks& others) const;
 
   std::span<const std::string> ids;

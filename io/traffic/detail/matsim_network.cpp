@@ -11,7 +11,7 @@ bool allows_cars(const Element& link) {
   return modes.find(",car,") != std::string::npos;
 }
 
-/// Java writes it so, and it is common on connectors.
+/// Also accepts Java's "Infinity", which is common on connectors.
 double amount_or_infinity(const Element& link, std::string_view attribute) {
   return link[attribute] == "Infinity" ? 1e12 : link.amount(attribute, link[attribute]);
 }

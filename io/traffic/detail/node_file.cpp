@@ -34,8 +34,8 @@ bool has_tntp_marks(std::string_view text) {
          has_row_end(take_node_line(text));
 }
 
-/// TNTP's rows as a table: without comments, metadata and semicolons. Any run of blanks parts two
-/// cells, if that gives all rows one width.
+/// TNTP's rows as a table, without comments, metadata and semicolons. Any run of blanks separates
+/// two cells, if that gives all rows the same width.
 std::string tntp_as_table(std::string_view text) {
   std::string plain;
   std::string tabbed;

@@ -115,7 +115,7 @@ class Extract {
     for (const int side : {0, 1}) {
       const auto [kmh, lanes] = street.directions[side];
       if (kmh == 0) continue;
-      // A file that was joined from two extracts has some ways twice.
+      // A file that was merged from two extracts has some ways twice.
       if (!roads_.links.add(fmt::format("{}_{}{}", street.id, piece, side == 0 ? "" : "r")).second)
         continue;
       traffic::Road road{ends[side], ends[1 - side], 3.6 * length / kmh,

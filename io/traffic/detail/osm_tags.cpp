@@ -13,7 +13,7 @@
 namespace qapx::io::detail {
 namespace {
 
-/// What holds where the tags do not say.
+/// The defaults for a kind of road, where its tags give no value.
 struct Highway {
   std::string_view kind;
   double kmh;
@@ -68,7 +68,7 @@ std::array<bool, 2> open_directions(const WayTags& tag) {
   for (const char* key : {"oneway:motorcar", "oneway:motor_vehicle", "oneway:vehicle", "oneway"}) {
     if (oneway.empty()) oneway = tag(key);
   }
-  // It runs one way in the morning and the other at night, and the tags do not say when.
+  // A reversible road changes direction during the day, and the tags do not say when.
   if (oneway == "reversible") return {false, false};
   const std::string_view junction = tag("junction");
   const bool implied =
@@ -78,7 +78,8 @@ std::array<bool, 2> open_directions(const WayTags& tag) {
   return {oneway != "-1" && oneway != "reverse", !forward_only};
 }
 
-/// A plausible number and nothing more, or for a speed that and its unit, which gives km/h.
+/// Parses a tag that is just a plausible number. A speed may have a unit too, and is returned in
+/// km/h.
 std::optional<double> tag_number(std::string_view text, bool is_speed) {
   double value = 0;
   const char* const end = text.data() + text.size();

@@ -23,7 +23,7 @@ struct Carriageway {
   std::array<Direction, 2> directions;  ///< Forward and backward.
 };
 
-/// What the user should hear of.
+/// Counts of the roads that the user is warned about.
 struct TagDoubts {
   std::size_t barred = 0;  ///< Roads that cars may not use.
   std::size_t unread = 0;  ///< Roads with a speed or lanes that are no number.

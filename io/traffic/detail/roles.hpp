@@ -14,11 +14,11 @@ namespace qapx::io::detail {
 /// What a column can serve as, and the names by which it is known.
 struct Role {
   std::string_view name;  ///< As the flag spells it.
-  /// Words in the form of `name_key`, in ranks between bars: "time free_flow_time | cost". The
-  /// first rank that the header has counts, and two columns in it are refused. "length*" stands for
-  /// that name with a unit after it.
+  /// Column names in the form of `name_key`. Bars divide them into groups of falling priority:
+  /// "time free_flow_time | cost". The first group that matches the header is used, and two matches
+  /// within it are refused. "length*" stands for that name with a unit after it.
   std::string_view names;
-  Dimension dimension = Dimension::time;  ///< Of those units.
+  Dimension dimension = Dimension::time;  ///< What a unit after a name measures.
 };
 
 class Roles {

@@ -13,7 +13,7 @@ struct Element : Spot {
   std::string_view name;
   int depth = 0;                      ///< 0 for the root.
   const char** attributes = nullptr;  ///< Names and values in turn, at the element's start.
-  std::string_view text = {};         ///< Since its last child, at its end.
+  std::string_view text = {};         ///< At the element's end: the text after its last child.
 
   [[nodiscard]] std::optional<std::string_view> optional(std::string_view attribute) const;
 

@@ -15,7 +15,8 @@ class CostCheck {
   /// Gives `result` the unit of the search, which is that of the first cost.
   void admit(tune::Measurement& result);
 
-  /// "1,234" is taken for 1234 until the other costs bear that out. This throws if none has.
+  /// A cost such as "1,234" is provisionally read as 1234. This throws if there was one, and no
+  /// other cost has confirmed that reading.
   void confirm() const;
 
   /// Sets the unit before any cost does.

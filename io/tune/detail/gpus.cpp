@@ -66,8 +66,8 @@ GpuList listed_gpus(const std::string& text) {
   return gpus;
 }
 
-/// By the variable that would select among them. On AMD the lists of CUDA and HIP count within that
-/// of ROCR, which must then stay as it is.
+/// The visible GPUs, keyed by the environment variable that would select among them. On AMD the
+/// lists of CUDA and HIP count within that of ROCR, which must then stay as it is.
 std::map<std::string, GpuList> selectable_gpus(const Environment& environment,
                                                const fs::path& root) {
   std::map<std::string, GpuList> lists;

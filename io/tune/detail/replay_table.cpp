@@ -173,7 +173,7 @@ class ReplayReader {
   ColumnUses uses_;
   int metric_ = 0;
   std::optional<int> deviation_;
-  std::optional<int> time_;  ///< Of a run, if the metric is none.
+  std::optional<int> time_;  ///< The column of run times, if the metric is not a time.
   std::vector<int> doubtful_;
   std::vector<Row> rows_;
   std::vector<tune::Setting> settings_;

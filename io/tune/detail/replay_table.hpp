@@ -19,7 +19,7 @@ struct ReplayTable {
   std::string unit;
   double seconds_per_cost = 0;  ///< 0 if the metric is no time.
   std::vector<double> seconds;  ///< Of a run of each row, if the metric is no time.
-  std::string uses;             ///< Of the columns, unless a warning tells them.
+  std::string uses;             ///< A note on each column's use, unless a warning gives it.
   std::vector<std::string> warnings;
 
   [[nodiscard]] tune::Measurement measure(const tune::Request& request, double setup) const;

@@ -13,16 +13,17 @@ namespace qapx::qap::detail {
 inline constexpr std::int64_t kEffortFactor = 8;
 
 /// The first run has the job's seed, so any run can be repeated alone with its own. Later ones are
-/// hashed, so that jobs with neighbouring seeds share no run, and cut to what JSON readers keep.
+/// hashed, so that jobs with neighbouring seeds share no run, and cut to the 53 bits that JSON
+/// readers hold exactly.
 std::uint64_t run_seed(std::uint64_t seed, std::int64_t run);
 
-/// Of a run, in seconds. One without limits has one too.
+/// A run's time limit in seconds. A run for which the caller set no limits gets a default one.
 double time_limit_of(const Options& options);
 
 /// `reference`, made worse by `percent` of its magnitude.
 Number loosened(const Number& reference, double percent, bool maximize);
 
-/// How much worse than the best-known cost, in percent of it.
+/// How much worse `objective` is than the best-known cost, in percent of it.
 std::optional<double> gap_from(const std::optional<BestKnown>& best_known, const Number& objective);
 
 InputError no_reference_for_gap();
@@ -38,7 +39,7 @@ inline const char* reason_at_bound(const Formulation& formulation) {
   return formulation.scaling().coarse ? "rounding" : "optimal";
 }
 
-/// Costs here are the problem's.
+/// The target and the bounds of a solve. Costs are those of the formulation's Problem.
 struct Aim {
   /// The cost at which a run stops: the target's, or one that is provably the least.
   [[nodiscard]] Cost stop_cost() const;
@@ -52,11 +53,11 @@ struct Aim {
   std::optional<BestKnown> best_known{};
   std::optional<Cost> lower_bound{};
   std::optional<Number> target{};
-  Cost target_cost = kNoTarget;  ///< The greatest that reaches it.
+  Cost target_cost = kNoTarget;  ///< The greatest cost that reaches `target`.
 };
 
-/// Whether the run has neither a target nor a number of iterations. If it has, its speed is what
-/// counts, and it gets no bound but Gilmore and Lawler's.
+/// Whether the run has neither a target nor a number of iterations. A run with either is judged by
+/// its speed, so it gets only the Gilmore-Lawler bound.
 bool leaves_room_for_bounds(const Formulation& formulation, const Options& options);
 
 /// Computes the bound, and from it and the options the target.

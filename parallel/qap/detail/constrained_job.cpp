@@ -78,7 +78,7 @@ class ConstrainedJob {
       start_ = find_layout(instance_, problem_, [&] { return is_stopped(); });
   }
 
-  /// Of the clock, for the first layout.
+  /// The clock's reading by which the first layout must be found.
   [[nodiscard]] double first_end() const {
     return options_.top > 1 && !options_.exact ? limit_ / 2 : limit_;
   }
@@ -311,13 +311,13 @@ class ConstrainedJob {
   std::vector<Layout> chosen_;
   Result result_;
 
-  // These count on rank 0 alone.
+  // These are valid on rank 0 only.
   int sign_;
   std::optional<Formulation> plain_;
   Assignment start_;
   bool may_prove_ = false;  ///< Whether the last attempt at a proof, if any, succeeded.
   std::vector<Assignment> others_;
-  RunRecord record_;  ///< Of the last run.
+  RunRecord record_;  ///< The record of the last run.
   TracePoint told_{0, HUGE_VAL};
 };
 

@@ -15,7 +15,8 @@ double proof_seconds(const ConstrainedInstance& instance, const Options& options
   const int m = instance.facilities();
   if (options.exact) return HUGE_VAL;
   if (!is_provable(instance) || options.bound_time == 0) return 0;
-  // Whoever sets the length or the number of the searches means to see them.
+  // A caller who sets the searches' length, number or target wants to observe them, so only tiny
+  // problems get a proof.
   if (options.iterations || options.searches > 0 || options.runs > 1 || options.target)
     return std::max(m, instance.locations()) <= kAlwaysProved ? kOpenAttempt : 0;
   if (m > kOftenProved && instance.max_moves.value_or(m) > kFewMoves) return 0;

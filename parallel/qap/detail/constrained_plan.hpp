@@ -15,7 +15,7 @@ inline bool is_provable(const ConstrainedInstance& instance) {
   return std::max(instance.facilities(), instance.locations()) <= kLargestConstrainedProof;
 }
 
-/// For one layout, between the times `now` and `end`. It has no target.
+/// The limits for finding one layout between the times `now` and `end`. They include no target.
 Errand::Limits plan_errand(const ConstrainedInstance& instance, const Options& options,
                            std::uint64_t seed, double now, double end);
 

@@ -15,7 +15,7 @@ namespace qapx::qap::detail {
 
 /// One layout to find. Costs are the problem's, and times are on the finder's clock.
 struct Errand {
-  Layout start;  ///< It may be none. Only rank 0's is read, as is all the rest.
+  Layout start;  ///< It may be empty. Only rank 0's errand is read.
   struct Limits {
     std::uint64_t seed = 0;
     double target = -HUGE_VAL;
@@ -29,7 +29,7 @@ struct ProofTally {
   double bound = -HUGE_VAL;
   std::int64_t nodes = 0;
   std::int64_t branches = 0;
-  std::int64_t open = 0;  ///< Of the branches.
+  std::int64_t open = 0;  ///< The branches that are not finished.
   double seconds = 0;
 };
 
@@ -59,8 +59,9 @@ struct FinderCallbacks {
 
 class LayoutFinder {
  public:
-  /// The problem is equal on all ranks and outlives the finder. It may have up to `references`.
-  /// `searches` is over the job, or 0 to fill the devices. Collective, as is `find`.
+  /// The problem is equal on all ranks and outlives the finder. It may gain up to `references`
+  /// reference layouts. `searches` is over the job, or 0 to fill the devices. Collective, as is
+  /// `find`.
   LayoutFinder(const parallel::Communicator& ranks, const parallel::DeviceSet& devices,
                const ConstrainedProblem& problem, const Params& params, std::int64_t searches,
                int references, FinderCallbacks callbacks);
@@ -92,7 +93,7 @@ class LayoutFinder {
   Stopwatch clock_;
   Outcome outcome_;
   std::atomic<std::int64_t> horizon_ = 0;
-  std::atomic<std::int64_t> own_best_ = 0;  ///< As a vote.
+  std::atomic<std::int64_t> own_best_ = 0;  ///< This rank's best cost, encoded by `to_vote`.
   std::atomic<bool> ending_ = false;
 };
 

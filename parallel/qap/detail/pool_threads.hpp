@@ -10,7 +10,8 @@
 
 namespace qapx::parallel::detail {
 
-/// The pools are the threads' own until it is destroyed, which takes the rest of a launch.
+/// No other thread may use the pools until this object is destroyed. The destructor waits for the
+/// launches under way.
 class PoolThreads {
  public:
   PoolThreads() = default;
@@ -18,7 +19,8 @@ class PoolThreads {
   PoolThreads& operator=(const PoolThreads&) = delete;
   ~PoolThreads() { pausing_ = true; }
 
-  /// The pool is on Device::one_core. Once it has finished, `seconds` gets `clock()`.
+  /// Starts a thread for the pool, which must be on Device::one_core. Once it has finished,
+  /// `seconds` gets `clock()`.
   template <class Clock>
   void drive(qap::Pool& pool, double& seconds, const Clock& clock) {
     ++running_;
@@ -37,7 +39,8 @@ class PoolThreads {
 
   void limit(std::int64_t horizon) { fetch_min(horizon_, horizon); }
 
-  /// Ask this first: if they have, the other two are final.
+  /// Whether all threads have ended. Call it first: if it is true, `horizon` and `best_cost` are
+  /// final.
   [[nodiscard]] bool finished() const { return running_ == 0; }
   [[nodiscard]] std::int64_t horizon() const { return horizon_; }
   [[nodiscard]] qap::Cost best_cost() const { return best_; }

@@ -17,7 +17,8 @@ namespace {
 
 /// Costs that differ by less than this share are equal but for rounding.
 constexpr double kRounding = 1e-12;
-/// A search without limits lasts for at least so many sweeps, or so many seconds' worth of work.
+/// A search without limits may stall only after this many sweeps or this many seconds of counted
+/// work, whichever comes first.
 constexpr double kPatientSweeps = 20'000;
 constexpr double kPatientSeconds = 2;
 
@@ -79,14 +80,14 @@ class PortfolioJob {
     return whole_ ? Number(std::int64_t{std::llround(sign_ * cost)}) : Number(sign_ * cost + 0.0);
   }
 
-  /// Between the caller's terms and the instance's, either way.
+  /// Converts an assignment from the caller's terms to the instance's, or back.
   [[nodiscard]] Assignment turned(std::span<const int> given) const {
     if (input_.inverted) return inverse(given);
     return {given.begin(), given.begin() + instance_.facilities()};
   }
 
   [[nodiscard]] double sweep_seconds() const {
-    // A small problem has many replicas, and the same latency.
+    // On a GPU, a smaller problem gets more replicas but no shorter sweeps, because of latency.
     constexpr double kLeastOnGpu = 2e-5;
     const double on_core =
         swap_operations(*problem_) * instance_.facilities() * Meter::kSecondsPerOperation;
@@ -114,7 +115,8 @@ class PortfolioJob {
 
   void take_checkpoint(const Snapshot& saved) {
     Options wanted = options_;
-    wanted.searches = 0;  // A checkpoint holds the best answer, on which any number can build.
+    // The checkpoint holds only the best answer, so any number of searches can resume it.
+    wanted.searches = 0;
     require_same_course("the checkpoint", wanted, saved);
     if (std::ssize(saved.start) != problem_->size() || !is_permutation(saved.start) ||
         saved.state.walkers.size() != 1) {
@@ -155,7 +157,8 @@ class PortfolioJob {
     return std::min(all, options_.iterations.value_or(kForever));
   }
 
-  /// With the part before the checkpoint, which keeps the bits of each cost.
+  /// The run's trace, including the part before the checkpoint. A checkpoint stores each cost as
+  /// the bits of a double.
   [[nodiscard]] std::vector<TracePoint> trace_of(const PortfolioState& state) const {
     std::vector<TracePoint> trace;
     trace.reserve(earlier_.trace.size());

@@ -7,10 +7,11 @@
 
 namespace qapx::qap::detail {
 
-/// What rank 0 hands over. A dense instance has more to say than its sparse form holds.
+/// The input, which only rank 0 gives. The later members carry what a dense instance's sparse form
+/// does not hold.
 struct PortfolioInput {
   const SparseInstance* instance = nullptr;
-  /// Whether it has the caller's facilities for its locations, and the reverse.
+  /// Whether `instance` has the caller's facilities and locations exchanged.
   bool inverted = false;
   Assignment start{};  ///< In the caller's terms, as is the rest.
   std::function<Number(const Assignment&)> objective{};

@@ -15,7 +15,8 @@ namespace {
 using parallel::Ballot;
 
 constexpr auto kBetweenVotes = std::chrono::milliseconds(1);
-/// The searches of a rank keep within about this many locations together, to bound their memory.
+/// To bound memory, a rank runs at most this many divided by the problem's size searches at once,
+/// and at least one.
 constexpr int kLocationsOfRank = 1'000'000;
 
 class PortfolioRun {
@@ -194,7 +195,7 @@ class PortfolioRun {
   std::atomic<bool> ending_ = false;
   std::atomic<bool> failed_ = false;
   std::atomic<bool> stalled_ = false;
-  std::vector<std::future<void>> threads_;  // Last, so that they end before the rest goes.
+  std::vector<std::future<void>> threads_;  // Last, so that they are joined first.
 };
 
 }  // namespace
@@ -204,12 +205,13 @@ Workers::Workers(const parallel::Communicator& ranks, const parallel::DeviceSet&
     if (!slot.first_rank) continue;  // Processes take turns on a GPU, so one runs all its searches.
     const int threads = std::clamp(kLocationsOfRank / size, 1, slot.threads);
     for (int k = 0; k < threads; ++k) {
-      // The first goes through Kokkos if a tool is there to see its kernels.
+      // The first worker goes through Kokkos if a profiling tool is loaded to see its kernels.
       const bool direct = backend() == "Serial" && !(devices.empty() && Region::observed());
       devices.push_back(direct ? Device::one_core() : slot.device);
     }
     memory = std::min(memory, slot.memory * slot.sharing_ranks / threads);
-    if (!backend_is_gpu() && backend() != "Serial") break;  // One instance has all its threads.
+    // The one OpenMP instance already uses all threads.
+    if (!backend_is_gpu() && backend() != "Serial") break;
   }
   counts = ranks.all_gather(std::ssize(devices));
   first = std::reduce(counts.begin(), counts.begin() + ranks.rank());

@@ -17,15 +17,16 @@ struct Workers {
   [[nodiscard]] int rank_of(std::int64_t search) const;
 
   std::vector<Device> devices;
-  std::size_t memory = SIZE_MAX;     ///< Of each.
-  std::vector<std::int64_t> counts;  ///< Of each rank.
-  std::int64_t first = 0;            ///< The number of this rank's first.
+  std::size_t memory = SIZE_MAX;     ///< The bytes that each worker may use.
+  std::vector<std::int64_t> counts;  ///< The number of workers of each rank.
+  std::int64_t first = 0;            ///< The job-wide number of this rank's first worker.
   std::int64_t total = 0;
 };
 
 /// Costs are those of the SparseProblem.
 struct PortfolioSpec {
-  /// Searches that do not share count their work, so that their answer depends on no timing.
+  /// Unless `plan.shares` is set, searches are timed by counted work, so that their answer does not
+  /// depend on timing.
   SearchPlan plan;
   std::int64_t searches = 1;
   Permutation start;
@@ -35,11 +36,11 @@ struct PortfolioSpec {
 };
 
 struct PortfolioState {
-  Board::Summary summary;  ///< Of all ranks.
+  Board::Summary summary;  ///< Merged over all ranks.
   Permutation permutation;
   int rank = 0;  ///< Where it was found.
   double seconds = 0;
-  double work = 0;                ///< The most of any search.
+  double work = 0;                ///< The most counted work of any search.
   std::vector<TracePoint> trace;  ///< On rank 0.
   bool signalled = false;
   bool timed_out = false;

@@ -46,7 +46,7 @@ class Proof {
     before_.depths.resize(root.size() + 1);
   }
 
-  /// On rank 0. The others steal their nodes from there.
+  /// Fills rank 0's frontier. The other ranks steal their nodes from it.
   void begin(const ProofState* saved, Cost bound) {
     if (saved == nullptr) return frontier_.add({{.pins = {}, .bound = bound, .is_probe = true}});
     std::vector<Node> nodes = read_nodes(root_, saved->open);
@@ -250,7 +250,7 @@ ProofResult prove(const Executor& executor, const Problem& problem, Permutation 
   Proof proof(executor, root, start, is_open && !obstacle, own, callbacks);
   ranks.on_root([&] { proof.begin(resume, bound); });
   ProofResult result = proof.run();
-  // With more time it would be another tree, of which this one says nothing.
+  // With more time the DNN bound would give a different tree, so this forecast would mislead.
   if (result.status.open > 0 &&
       dnn_lacks_time(executor.devices(), problem.size(), spec.time_limit - spec.spent)) {
     result.status.left = {};

@@ -29,7 +29,8 @@ struct ProofStatus {
 struct ProofSpec {
   double spent = 0;
   double time_limit = kNoTimeLimit;
-  double patience = kNoTimeLimit;  ///< Beyond it, the proof goes on only if it may end in time.
+  /// After this time, the proof continues only if it is forecast to end within the limit.
+  double patience = kNoTimeLimit;
   double checkpoint_interval = kNoTimeLimit;
   std::optional<std::size_t> memory{};  ///< For each rank's open nodes.
 };
@@ -37,7 +38,7 @@ struct ProofSpec {
 /// All but `stop` are called on rank 0 alone. None may throw.
 struct ProofCallbacks {
   std::function<void(const ProofStatus&)> progress;
-  /// At the interval, and at the end if there is one.
+  /// Called at each checkpoint interval and at the end, if an interval is set.
   std::function<void(const ProofStatus&, const Permutation& best, const ProofState&)> checkpoint;
   std::function<void(std::string_view)> handicap;  ///< Why the DNN bound is not used.
   std::function<bool()> stop;

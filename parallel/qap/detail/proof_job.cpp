@@ -11,8 +11,9 @@ namespace {
 
 using parallel::detail::Call;
 
-/// The share of its time that a run gives to an attempt that shows no sign of ending. Where the
-/// search needs its time, the attempt is there for the bound alone.
+/// The share of a run's time after which an attempt at a proof ends, unless it is forecast to
+/// finish. A large problem needs its time for the search, so the attempt serves only to raise the
+/// bound.
 double attempt_share(int size) { return size <= 32 ? 0.35 : 0.12; }
 
 /// Seconds for the first search. They are few beside those of any proof of that size.
@@ -68,7 +69,7 @@ class ProofJob {
     for (const auto [when, cost] : saved->trace) improve(when, cost);
   }
 
-  /// Those of a plain search, which knows nothing of the best-known cost and keeps no files.
+  /// The options of a plain search, which ignores the best-known cost and writes no checkpoints.
   Options plain_options(double offset) {
     Options plain = options_;
     plain.exact = plain.stop_at_best_known = false;
@@ -295,10 +296,10 @@ class ProofJob {
   const Stopwatch& began_;
   double limit_;
   Problem problem_;
-  double spent_ = 0;      ///< Before the checkpoint that this job resumes.
-  bool insists_ = false;  ///< On the proof, rather than attempting it.
+  double spent_ = 0;      ///< Seconds spent before the checkpoint that this job resumes.
+  bool insists_ = false;  ///< Whether the proof is required, not only attempted.
   Result result_;
-  Result searched_;  ///< By the last search.
+  Result searched_;  ///< The result of the last search.
   // These are on rank 0 alone.
   const ProofState* resumed_ = nullptr;
   std::optional<BestKnown> best_known_;  ///< For the gap that is shown, and nothing else.
@@ -321,7 +322,7 @@ bool wants_proof(const Executor& executor, const Formulation& formulation, const
   if (!leaves_room_for_bounds(formulation, options) || options.bound_time ||
       !(options.time_limit.value_or(kNoTimeLimit) < kNoTimeLimit) || size <= kMaxExhaustiveSize)
     return false;
-  // Whoever chooses how to search means to see that search.
+  // A caller who sets any option of the search wants to observe it, so no proof is attempted.
   const bool is_plain = options.stop_at_best_known && options.runs == 1 && !options.algorithm &&
                         options.searches == 0 && options.members.empty() && !options.frank_wolfe &&
                         settings_of(options.parameters).empty() && options.resume == nullptr &&

@@ -11,7 +11,7 @@ inline bool resumes_proof(const Options& options) {
   return options.resume != nullptr && options.resume->proof;
 }
 
-/// Rather than attempting one.
+/// Whether the run must finish a proof, rather than only attempt one.
 inline bool insists_on_proof(const Options& options) {
   return options.exact || resumes_proof(options);
 }

@@ -18,7 +18,8 @@ void require_same_course(std::string_view name, const Options& options, const Sn
   if (options.seed.value_or(saved.seed) != saved.seed) refuse("seed", saved.seed);
   if (options.searches != 0 && options.searches < saved.searches)
     refuse("searches", saved.searches);
-  resolve_params(saved.algorithm, {}, {}, options.parameters);  // Refuses another algorithm's.
+  // This throws if a parameter belongs to another algorithm.
+  resolve_params(saved.algorithm, {}, {}, options.parameters);
   const Settings wanted = settings_of(options.parameters);
   for (const auto& [setting, value] : saved.settings) {
     if (wanted.contains(setting) && wanted.at(setting) != value) refuse(setting, value);

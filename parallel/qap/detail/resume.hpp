@@ -6,7 +6,8 @@
 
 namespace qapx::qap::detail {
 
-/// A resumed run keeps what fixes its course. Options may repeat that, but not change it.
+/// Throws InputError if `options` change a setting that determines the course of the saved run.
+/// They may repeat such settings.
 void require_same_course(std::string_view name, const Options& options, const Snapshot& saved);
 
 }  // namespace qapx::qap::detail

@@ -7,10 +7,10 @@
 
 namespace qapx::qap::detail {
 
-/// Seconds before an unchanged best cost is told again.
+/// Seconds before an unchanged best cost is reported again.
 inline constexpr double kProgressInterval = 0.1;
 
-/// As a result holds it: without the permutation and the trace.
+/// The record without its permutation and trace, which is how a Result keeps it.
 RunRecord brief(RunRecord record);
 
 std::string too_little_time();
@@ -21,7 +21,8 @@ class Tally {
   Tally(const Aim& aim, const parallel::QapSolver& solver, const RunSpec& spec,
         const Callbacks& callbacks, const Snapshot* resume);
 
-  /// What to tell of a run's best cost so far, unless it is too soon to tell that again.
+  /// The progress report for a run's best cost, or nothing if the same cost was reported too
+  /// recently.
   std::optional<Progress> progress(double seconds, Cost best);
 
   void add(const RunResult& run, std::uint64_t seed);

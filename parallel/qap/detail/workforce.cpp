@@ -24,7 +24,8 @@ std::optional<std::string> dnn_obstacle(const parallel::DeviceSet& devices, int 
 std::vector<WorkerSetup> plan_workers(const parallel::DeviceSet& devices, const Root& root,
                                       bool with_dnn) {
   constexpr int kStreams = 3;
-  constexpr double kBatchSeconds = 2e-3;  // Of an iteration. Launches would show in less.
+  // The time of a batch's iteration. In a shorter one, the overhead of launches would matter.
+  constexpr double kBatchSeconds = 2e-3;
   constexpr int kLargestBatch = 64;
   std::vector<WorkerSetup> setups;
   for (const parallel::DeviceSlot& slot : devices.slots()) {

@@ -20,12 +20,12 @@ inline bool dnn_lacks_time(const parallel::DeviceSet& devices, int size, double 
   return dnn_obstacle(devices, size, seconds) && !dnn_obstacle(devices, size, HUGE_VAL);
 }
 
-/// One for each core, and a few for each GPU, whose kernels overlap. They take half the memory at
-/// most.
+/// Plans one worker for each core, or a few for each GPU so that their kernels overlap. They take
+/// at most half the memory.
 std::vector<WorkerSetup> plan_workers(const parallel::DeviceSet& devices, const Root& root,
                                       bool with_dnn);
 
-/// They work from its construction until `stop`.
+/// Runs the workers from construction until `stop`.
 class Workforce {
  public:
   Workforce(const Root& root, Frontier& frontier, const std::vector<WorkerSetup>& setups);
@@ -35,13 +35,13 @@ class Workforce {
 
   [[nodiscard]] bool has_failed() const { return failed_; }
 
-  /// Waits for them, and throws what any has thrown. Returns a worker's handicap, if there was one.
+  /// Joins the workers and rethrows any exception. Returns a worker's `handicap`, if one has any.
   std::string stop();
 
  private:
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> failed_ = false;
-  std::vector<std::future<std::string>> threads_;  // Last, so that they end before the rest goes.
+  std::vector<std::future<std::string>> threads_;  // Last, so that they are joined first.
 };
 
 }  // namespace qapx::qap::detail

@@ -176,7 +176,7 @@ double score_on_warps(const Batch& batch, int threads, bool backwards) {
 void expect_score(const Settings& settings, int threads, std::uint64_t seed) {
   SCOPED_TRACE(settings.window);
   Reals x = Synthetic{2 * settings.length(), 1, 1, seed}.block(0, settings.span());
-  // Without its level, a series has no one pattern that stands out.
+  // A series whose mean is removed has no dominant singular vector.
   for (double& value : x) value -= settings.scaling == Scaling::none ? 10.2 : 0;
   const double expected = reference_score(x, settings);
   const double tolerance = expected * (settings.method == Method::exact ? 1e-8 : 1e-2);

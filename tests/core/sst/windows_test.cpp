@@ -1,4 +1,4 @@
-// The choice of windows on machines that are formulas, and the alarms on scores that are.
+// The choice of windows and the alarms, with timings and scores that come from formulas.
 #include "qapx/core/sst/windows.hpp"
 
 #include <algorithm>

@@ -18,7 +18,7 @@ class SolveOutcome {
   SolveOutcome(const Invocation& call, const SolveOptions& options, const SolveTask& task,
                const parallel::DeviceSet& devices, const parallel::QapSolver& solver);
 
-  /// For the run with this seed.
+  /// The callbacks for the run with this seed.
   [[nodiscard]] parallel::RunCallbacks callbacks(std::uint64_t seed);
 
   /// Prints the result and closes the log. A failed write is thrown last, so that it loses nothing

@@ -1,4 +1,4 @@
-// The class with which release 0.1 prepared a solve. qap::solve does that now.
+// The class with which release 0.1 prepared a solve. New code calls qap::solve.
 #pragma once
 
 #include <optional>
@@ -22,7 +22,7 @@ struct SolveTask : detail::SolveInput {
 
   [[nodiscard]] bool proves_optimal(qap::Cost cost) const;
 
-  /// How much worse than the best-known cost, in percent of it.
+  /// How much worse `objective` is than the best-known cost, in percent of that cost.
   [[nodiscard]] std::optional<double> gap_percent(const Number& objective) const;
 
   [[nodiscard]] RunRecord record(const qap::Answer& answer, qap::StopReason reason,

@@ -1,5 +1,5 @@
-// A graph that Louvain's method moves the vertices of: the input, or one whose vertices stand for
-// groups of the level before.
+// One level of Louvain's method: the input graph, or a coarser one whose vertices stand for groups
+// of the previous level.
 //
 // Vertices are numbered through all parts. A part has the rows of a range of numbers, and a few
 // figures of every vertex. Weights are whole numbers, so sums are exact in any order, and no result
@@ -19,17 +19,17 @@ struct Level {
   Index own;
   Csr rows;  ///< Symmetric, and without loops.
   // These have a value for every vertex.
-  Buffer<Index> lengths;     ///< Of its row.
+  Buffer<Index> lengths;     ///< The length of its row.
   Buffer<double> strengths;  ///< The weight of its arcs and loops.
   Buffer<Id> names;          ///< The least id that it stands for.
   double total;              ///< The strength of the whole input.
-  double arc_count = 0;      ///< In all rows.
+  double arc_count = 0;      ///< The arcs in the rows of all parts.
 
   [[nodiscard]] const Device& device() const { return part->device; }
   [[nodiscard]] Index size() const { return names.size(); }
   [[nodiscard]] Adjacency arcs() const { return {rows.rows()}; }
 
-  /// Of the parts' values for their own rows. Collective.
+  /// Sums a value that each part has computed for its own rows. Collective.
   [[nodiscard]] double sum(double value) const { return whole ? value : part->peers.sum(value); }
 };
 
@@ -40,7 +40,7 @@ Level first_level(const Graph& graph);
 
 struct Contraction {
   Level level;
-  /// Of each vertex before; kNoIndex for one without arcs, which is dropped.
+  /// The new vertex of each old one; kNoIndex for one without arcs, which is dropped.
   Buffer<Index> images;
 };
 

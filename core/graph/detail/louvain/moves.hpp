@@ -1,8 +1,9 @@
 // Moves the vertices of a level between communities, where that gains modularity.
 //
-// A sweep deals the vertices into turns, by a hash of their names. Those of one turn choose at the
-// same time, on the state that the last turn left, and every part then makes all their moves. So a
-// sweep is nearly as good as a serial one, and the same on any parts and threads.
+// A sweep splits the vertices into turns, by a hash of their names. The vertices of one turn choose
+// at the same time, from the state that the last turn left, and every part then applies all their
+// moves. So a sweep is nearly as good as a serial one, and does not depend on the number of parts
+// or threads.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +15,13 @@ namespace qapx::graph::detail::louvain {
 
 /// A community has the number of one vertex, which need not stay in it.
 struct Partition {
-  Buffer<Index> communities;  ///< Of each vertex.
+  Buffer<Index> communities;  ///< The community of each vertex.
   Buffer<double> volumes;     ///< The strength of each community.
 };
 
 Partition partition_of(const Level& level, const Buffer<Index>& communities);
 
-/// Each vertex on its own.
+/// The partition in which each vertex is a community of its own.
 Buffer<Index> singletons(const Level& level);
 
 /// All members are collective.
@@ -51,7 +52,7 @@ class Mover {
   /// joining.
   std::optional<Buffer<Index>> refine(const Partition& bounds);
 
-  // The steps of those. They are public only since nvcc allows no lambda in a private member.
+  // The steps of sweep and refine. They are public as nvcc allows no lambda in private ones.
   std::size_t take_turns(const Partition& partition, const Index* bounds);
   void apply(const Partition& partition, const Buffer<Move>& moves);
   void wake_neighbours(const Partition& partition);
@@ -64,11 +65,11 @@ class Mover {
   std::uint32_t turn_ = 0;  ///< Counted through all sweeps.
   Tables tables_;
   RowList rows_;
-  Buffer<std::uint8_t> awake_;  ///< Of each own row,
-  Buffer<double> gains_;        ///< as is what its move in this sweep promised.
+  Buffer<std::uint8_t> awake_;  ///< Whether each own row takes part in this sweep.
+  Buffer<double> gains_;  ///< The gain that each own row expected from its move in this sweep.
   Buffer<Move> moves_;
   Buffer<Index> move_count_;
-  Buffer<Departure> departures_;  ///< Of each community.
+  Buffer<Departure> departures_;  ///< Indexed by community.
 };
 
 }  // namespace qapx::graph::detail::louvain

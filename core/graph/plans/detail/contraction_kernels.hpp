@@ -105,7 +105,7 @@ static inline void promote(const Device& device, Id pivot, const Buffer<Id>& lab
       });
 }
 
-/// Undoes that, and gives the pivot's component the least of its first values. Collective.
+/// Undoes `promote`, and labels the pivot's component with its least start value. Collective.
 template <class P>
 static void demote(const Graph& graph, P program, Id pivot, const Buffer<Id>& labels) {
   const Device& device = graph.part.device;

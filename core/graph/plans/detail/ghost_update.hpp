@@ -55,7 +55,7 @@ class GhostUpdate {
   Transfer transfer_;
 };
 
-/// The same at once, for the forward matrix. Collective.
+/// Updates the forward matrix's ghosts in one blocking call. Collective.
 template <class T>
 void update_ghosts(const Graph& graph, T* values) {
   if (graph.part.peers.count() == 1) return;

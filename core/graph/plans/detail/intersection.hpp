@@ -15,10 +15,11 @@ namespace qapx::graph::detail {
 
 struct Oriented {
   Csr higher;                ///< The neighbours of each own vertex that come after it.
-  Buffer<Index> neighbours;  ///< The number of all, without the vertex itself.
+  Buffer<Index> neighbours;  ///< Each vertex's number of neighbours, without itself.
 };
 
-/// Ties go by id, so all parts agree. `ids` is slot_ids(graph). Collective.
+/// Orients the edges by degree. Ties go by id, so all parts agree. `ids` is slot_ids(graph).
+/// Collective.
 Oriented orient(const Graph& graph, const Adjacency& arcs, const Buffer<Id>& ids);
 
 /// An iteration is a slice of the rows, short enough to heed a signal, and the residual is the

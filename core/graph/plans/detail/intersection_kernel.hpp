@@ -1,5 +1,5 @@
-// Finds the triangles u, v, w that rise in some order of the vertices, given each vertex's row of
-// higher neighbours. A team puts u's row into a set, and each warp looks up the row of one v.
+// Finds the triangles u < v < w, in some order of the vertices, from each vertex's row of higher
+// neighbours. A team puts u's row into a hash set, and each warp looks up the row of one v in it.
 #pragma once
 
 #include <cstdint>
@@ -14,14 +14,15 @@ using CreditOf = decltype(std::declval<P>().corner(0, 0, 0));
 
 inline constexpr int kIntersectingThreads = 128;
 
-/// A piece of a row. Most lookups fail, and a bitmap of the columns' low bits answers those.
+/// A hash set of a piece of a row. Most lookups miss, and a bitmap of the columns' low bits rejects
+/// those without probing.
 template <class Credit>
 struct RowSet {
   static constexpr Index kMostMembers = 1024;
   static constexpr Index kSlots = 2 * kMostMembers;
   static constexpr Index kWords = kWideTeams ? 1024 : 8192;
 
-  Credit credits[kMostMembers];  ///< What each member has earned as a w.
+  Credit credits[kMostMembers];  ///< The credit that each member has collected as the corner w.
   Index columns[kSlots];
   std::uint32_t filter[kWords];
   std::uint16_t positions[kSlots];
@@ -47,7 +48,7 @@ struct RowSet {
     team_atomic::set_bits(filter + column / 32 % kWords, 1U << column % 32);
   }
 
-  /// All members must go at once. The search passes over the slots that others have emptied.
+  /// Only valid if all members are erased together. Probing skips the slots that are already empty.
   QAPX_INLINE void erase(Index column) {
     Index slot = first_slot(column, kSlots);
     while (columns[slot] != column) slot = (slot + 1) % kSlots;
@@ -63,18 +64,19 @@ struct Intersect {
 
   P program;
   Rows own;     ///< The rows of each u.
-  Rows middle;  ///< Those of each v from `first_middle` to below `end_middle`.
+  Rows middle;  ///< The rows of each v in [first_middle, end_middle).
   Index first_middle;
   Index end_middle;
   Index first_row;  ///< This launch takes every `stride`-th u from here on.
   Index stride;
   Index rows;
-  double* sums;              ///< The credits of each local index.
-  std::uint64_t* triangles;  ///< Their number, and then the tickets that teams have drawn.
+  double* sums;  ///< The credits of each local index.
+  /// Two counters: the triangles found, and the rows that teams have taken.
+  std::uint64_t* triangles;
 
   /// What one thread has found.
   struct Found {
-    double u = 0;  ///< Its credit.
+    double u = 0;  ///< The credit for the corner u.
     std::uint64_t triangles = 0;
   };
 

@@ -1,4 +1,4 @@
-// Sends ghosts the values that have changed since they last heard, from device to device.
+// Sends ghosts their news, from device to device: the values that changed since the last exchange.
 #pragma once
 
 #include <algorithm>
@@ -62,9 +62,10 @@ class NewsExchange {
     update_ghosts(graph_, values);
   }
 
-  /// Sends the changed values that `due` accepts, and queues the `listener` of UnpackNews on those
-  /// that arrive. Collective. Others may be reading this part's outbox until they have waited for
-  /// their devices and joined a later collective, which must come before the next call or the end.
+  /// Sends the changed values that `due` accepts, and queues UnpackNews with `listener` on those
+  /// that arrive. Collective. Other parts may read this part's outbox until they have fenced their
+  /// devices and joined a later collective. That must happen before the next call, and before this
+  /// object is destroyed.
   template <class Due, class Listener>
   void exchange(const Value* values, const Due& due, const Listener& listener) {
     if (parts_ == 1) return;

@@ -16,14 +16,14 @@
 namespace qapx::graph::detail {
 
 inline constexpr int kPacketGhosts = 64;
-/// A warp packs so many packets with one atomic addition.
+/// The packets that a warp packs with one atomic addition.
 inline constexpr int kChunkPackets = 4;
 inline constexpr int kChunkGhosts = kChunkPackets * kPacketGhosts;
 
 struct alignas(16) PacketHead {
   std::uint64_t changed;  ///< A bit for each ghost.
   Index first_value;
-  Index number : 31;  ///< Among the packets from one owner.
+  Index number : 31;  ///< The packet's position among those from one owner.
   Index uniform : 1;  ///< Whether one value stands for all.
 };
 
@@ -36,8 +36,8 @@ struct NewsCount {
 
 /// What goes to one part.
 struct Recipient {
-  std::size_t first;   ///< Of its run of Halo::sent,
-  std::size_t end;     ///< and that run's end.
+  std::size_t first;   ///< The start of its range of Halo::sent.
+  std::size_t end;     ///< The end of that range.
   std::size_t middle;  ///< The byte of the outbox at which its heads end and its values begin.
 };
 
@@ -49,7 +49,7 @@ struct PackNews {
   const Index* sent;
   Value* told;
   const Recipient* recipients;
-  const std::size_t* first_chunks;  ///< Of each recipient, and then the end of the last.
+  const std::size_t* first_chunks;  ///< Each recipient's first chunk, followed by the total.
   std::size_t parts;
   std::size_t chunks;
   std::byte* outbox;
@@ -154,7 +154,7 @@ struct Arrival {
 /// listener.mark(slot, bits), where bit i stands for slot + i.
 template <class Value, class Listener>
 struct UnpackNews {
-  static constexpr int kMostArrivals = 16;  ///< In one launch.
+  static constexpr int kMostArrivals = 16;  ///< The most that one launch handles.
 
   Listener listener;
   Index first_ghost;
@@ -181,7 +181,7 @@ struct UnpackNews {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte*) const {
     Arrival arrival = arrivals[0];
-    QAPX_UNROLL  // An index that is no constant would copy the array to local memory.
+    QAPX_UNROLL  // Indexing by a variable would copy the array to local memory.
         for (int k = 1; k < kMostArrivals; ++k) {
       if (k == index / teams_each) arrival = arrivals[k];
     }

@@ -1,8 +1,9 @@
 // The plan for programs that reduce their neighbours' values in a way of their own. A round visits
 // the vertices that the last one's changes have disturbed, or all if the changes were many.
 //
-// The values of a round follow from those of the last. A monotone program has only one fixed point,
-// so its values change in place, and a part makes small rounds on its own before it talks.
+// Each round computes its values from the previous round's. A monotone program has only one fixed
+// point, so its values are updated in place, and a part runs small rounds locally before it
+// communicates.
 #pragma once
 
 #include <array>
@@ -26,9 +27,10 @@ struct Reducing {
   Adjacency in;
   Adjacency out;
   Value* values;
-  Value* others;  ///< Of changed vertices: the next value until it is committed, and then the last.
-  Value* heard;   ///< The latest news of each ghost.
-  std::uint32_t* stamps;  ///< The last round that made an own vertex due.
+  /// For a changed vertex: its new value before the commit, and its old value after.
+  Value* others;
+  Value* heard;           ///< The latest news of each ghost.
+  std::uint32_t* stamps;  ///< The last round in which each own vertex was listed in `due`.
   RowList::View due;
   RowList::View changed;
   typename Neighbours<P>::Tables::View tables;
@@ -120,7 +122,7 @@ static Buffer<ValueOf<P>> run_reducing(const Graph& graph, const P& program, Mon
                             changed.view(),
                             tables ? tables->view() : typename Tables::View{}};
 
-  // Hubs come first, and in place they gain most from the others' new values.
+  // Hubs have the lowest indices. In place they go last, to gain from the others' new values.
   const auto every_vertex = KOKKOS_LAMBDA(Index i) { return kInPlace ? own - 1 - i : i; };
   const auto reduce = KOKKOS_LAMBDA(RowGroup & group) { kernels.reduce(group); };
   const auto commit = KOKKOS_LAMBDA(std::size_t i) {

@@ -14,14 +14,15 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// Cells that may be looked at, to decide and again to explain. Each takes about a second.
+/// The budget, in (facility, location) cells examined, for deciding feasibility. That takes about a
+/// second. Explaining a conflict has a budget of its own.
 constexpr double kDecidingWork = 3e8;
 
 enum class Verdict { feasible, infeasible, undecided };
 
 class Backtracking {
  public:
-  /// What it does comes off `work`.
+  /// The search subtracts the cells that it examines from the budget `work`.
   Backtracking(const ConstrainedProblem& problem, double& work,
                const std::function<bool()>& stopped)
       : problem_(problem), layout_(problem), work_(work), stopped_(stopped) {
@@ -88,13 +89,13 @@ class Backtracking {
   double& work_;
   const std::function<bool()>& stopped_;
   std::vector<double> weights_;
-  double nodes_ = 0;  ///< Until the next restart.
+  double nodes_ = 0;  ///< Nodes left until the next restart.
   Random random_{0};
 };
 
 struct Constraint {
   enum class Kind { capacities, moves, separation, locations } kind;
-  int index = 0;  ///< Of the separation or of the facility.
+  int index = 0;  ///< The number of the separation or of the facility.
 };
 
 class ConflictFinder {

@@ -7,8 +7,8 @@
 
 namespace qapx::qap::detail {
 
-/// Throws an InputError that names them, if counting shows that some facilities lack room in the
-/// locations that they may have.
+/// Throws InputError if counting shows that some facilities do not fit the locations that they may
+/// have. The message names those facilities.
 void require_room(const ConstrainedInstance& instance);
 
 /// A layout that keeps the constraints, or an empty one if a fixed amount of backtracking cannot

@@ -10,14 +10,15 @@ namespace qapx::qap::detail {
 
 class PartialLayout {
  public:
-  /// The problem must outlive it.
+  /// The problem must outlive the layout.
   explicit PartialLayout(const ConstrainedProblem& problem);
 
   void place(int facility, int location);
   void remove(int facility);
 
-  /// Whether counts of room, of moves and of differences still allow a whole layout. `fits` may be
-  /// asked after a yes, until the next change.
+  /// Whether the remaining room, the limit on moves and the required differences from the
+  /// references still allow a complete layout. `fits` is valid only after this has returned true,
+  /// and until the layout changes.
   bool is_viable();
 
   [[nodiscard]] bool fits(int facility, int location) const {
@@ -25,15 +26,15 @@ class PartialLayout {
            (spare_moves_ > 0 || location == origin(facility) || must_move(facility));
   }
 
-  /// kNobody for a facility that is not placed.
+  /// The location of each facility, or kNobody if it is not placed.
   [[nodiscard]] const Assignment& at() const { return at_; }
   [[nodiscard]] const std::vector<int>& unplaced() const { return unplaced_; }
-  /// The moves that may still be made beyond those that have to be.
+  /// How many moves are still allowed, beyond those that the constraints force.
   [[nodiscard]] int spare_moves() const { return spare_moves_; }
-  /// At most so many of the unplaced facilities fit the location together.
+  /// An upper bound on the number of unplaced facilities that fit the location together.
   [[nodiscard]] int slots(int location) const;
 
-  /// kNobody unless moves are limited.
+  /// The location from which the facility's move counts, or kNobody if moves are not limited.
   [[nodiscard]] int origin(int facility) const {
     return tables_.limits_moves ? tables_.references[facility] : kNobody;
   }
@@ -52,10 +53,11 @@ class PartialLayout {
   ConstrainedTables tables_;
   Assignment at_;
   std::vector<int> unplaced_;
-  std::vector<int> objections_;  ///< The bans and separations against each cell.
+  std::vector<int> objections_;  ///< For each cell, how many bans and separations exclude it.
   std::vector<std::int64_t> room_;
-  std::vector<int> differences_;  ///< Of the placed facilities from each reference.
-  std::int64_t smallest_ = 0;     ///< Of the unplaced facilities' sizes.
+  /// For each reference layout, how many placed facilities differ from it.
+  std::vector<int> differences_;
+  std::int64_t smallest_ = 0;  ///< The least size of an unplaced facility.
   int spare_moves_ = 0;
 };
 

@@ -22,16 +22,17 @@ struct TabuMemory {
         near(arena.take<int>(references)) {}
 
   double* gains;
-  int* tabu_until;     ///< A cell is tabu while more steps than this are left.
-  double* blame;       ///< Of each facility.
+  int* tabu_until;     ///< A cell is tabu while the phase has more steps left than this.
+  double* blame;       ///< For each facility, the most that moving it can lower the penalty.
   std::int64_t* room;  ///< Negative where a location is overloaded.
   int* at;
   int* home;
-  int* differences;  ///< From each reference.
+  int* differences;  ///< For each reference layout, how many facilities differ from it.
   int* near;         ///< The references whose limits one move can reach.
 };
 
-/// Any thread may call its const members, and one at a time the others.
+/// Tracks the violations and their weights. All threads may call the const members at once, but
+/// only one thread at a time the others.
 class Penalties : protected TabuMemory {
  protected:
   QAPX_INLINE Penalties(const ConstrainedTables& tables, ConstrainedWalker& me,
@@ -97,7 +98,7 @@ class Penalties : protected TabuMemory {
     if (move.partner != kNobody) at[move.partner] = move.from;
   }
 
-  /// Keeps all up to date, and adapts the weights.
+  /// Makes the move, updates the violations and adapts the weights.
   QAPX_INLINE void apply(const Move& move) {
     const Violation change = violation_change(move);
     relocate(move);
@@ -129,10 +130,10 @@ class Penalties : protected TabuMemory {
   ConstrainedWalker& me_;
 
  private:
-  // A weight changes by these factors in a step, and stays within these multiples of its par.
+  // A weight changes by these factors in a step, and stays within these multiples of `par`.
   static constexpr double kRise = 1.2;
   static constexpr double kFall = 1.3;
-  static constexpr double kMostKept = 8;  ///< While its constraints hold.
+  static constexpr double kMostKept = 8;  ///< The upper limit while the constraints hold.
   static constexpr double kLeastWeight = 1e-2;
   static constexpr double kMostWeight = 1e9;
 

@@ -12,12 +12,12 @@ namespace qapx::qap::detail {
 
 class ConstrainedPool {
  public:
-  /// Searches that the device runs at once.
+  /// The number of searches that the device runs at once.
   static int resident(const DeviceTraits& device, const ConstrainedShape& shape);
   static std::size_t bytes_per_search(const ConstrainedShape& shape, int references);
 
   /// Holds the `count` searches numbered from `first`. The problem must outlive the pool, and may
-  /// gain references between runs, up to so many in all.
+  /// gain references between runs, up to `references` in all.
   ConstrainedPool(const Device& device, const ConstrainedProblem& problem, int references,
                   std::int64_t first, int count);
 
@@ -30,7 +30,7 @@ class ConstrainedPool {
 
   [[nodiscard]] std::int64_t first() const { return first_; }
   [[nodiscard]] const std::vector<ConstrainedWalker>& walkers() const { return seen_; }
-  /// Of one of those, which has made an iteration.
+  /// The best layout of `walkers()[index]`, which must have made an iteration.
   [[nodiscard]] Assignment best_layout(int index) const;
 
  private:
@@ -48,7 +48,7 @@ class ConstrainedPool {
   Buffer<std::byte> memory_;
   std::vector<ConstrainedWalker> seen_;  ///< The host's copy.
   TabuPlan plan_;
-  double steps_ = 1;  ///< Of a launch.
+  double steps_ = 1;  ///< The steps that a search makes in one launch.
 };
 
 }  // namespace qapx::qap::detail

@@ -65,7 +65,7 @@ void add_costs(ConstrainedProblem& problem, const ConstrainedInstance& instance)
   for (const TermView& term : terms_of(instance)) add_term(problem, term, sign);
 
   const bool whole = has_whole_costs(instance);
-  // Doubles hold the halves of whole numbers up to 2^52, and a move sums four costs.
+  // A double holds multiples of 1/2 exactly up to 2^52, and a move's change is a sum of four costs.
   if (!(shape.ceiling < (whole ? 0x1p50 : 1e290))) {
     throw InputError(
         "costs may reach {:.2e}, which the search under constraints cannot hold exactly; give the "

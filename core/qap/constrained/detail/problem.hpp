@@ -27,14 +27,15 @@ struct ConstrainedProblem {
                  self.differences);
   }
 
-  /// They point into this problem.
+  /// Returns a view whose pointers refer to this problem's arrays.
   [[nodiscard]] ConstrainedTables tables() const;
 
   [[nodiscard]] double cost(std::span<const int> at) const;
   [[nodiscard]] bool is_feasible(std::span<const int> at) const;
 
   void set_separations(std::span<const Separation> separations);
-  /// From now on a layout must differ from this one in so many facilities.
+  /// Adds a constraint: the number of facilities in which a layout differs from `layout` must be
+  /// within `allowed`.
   void add_reference(std::span<const int> layout, Differences allowed);
 
   ConstrainedShape shape;

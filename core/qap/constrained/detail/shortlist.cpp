@@ -7,8 +7,8 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// What each facility would cost at each location, with all others in place. Returns how many
-/// facilities it has got to.
+/// Fills `gains` with what each facility would cost at each location, with all others in place.
+/// Returns the number of facilities that were done before `give_up` returned true.
 int fill_gains(Matrix<double>& gains, const ConstrainedTables& tables, const Assignment& at,
                const std::function<bool()>& give_up) {
   for (int i = 0; i < tables.m; ++i) {

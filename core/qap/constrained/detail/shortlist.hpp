@@ -1,5 +1,5 @@
 // Good layouts that may yet become alternatives. The next best layout is either a local optimum,
-// which a search may have met, or next to one that is better still, so both kinds are kept here.
+// which a search may have met, or a neighbour of a better layout, so both kinds are kept here.
 #pragma once
 
 #include <functional>
@@ -18,11 +18,12 @@ class Shortlist {
   /// Keeps the layout if it is feasible and among the best.
   void add(const Assignment& at);
 
-  /// The same for layouts that differ from `centre` in so many facilities, or in two: all of those
-  /// that time allows if one move reaches them, and else a few at random.
+  /// Adds layouts that differ from `centre` in at least `apart` facilities. If `apart` is at most
+  /// 2, it tries every single move, as far as time allows. Otherwise it tries a few random
+  /// rotations.
   void add_neighbours(const Layout& centre, int apart, const std::function<bool()>& give_up);
 
-  /// The best that is still feasible.
+  /// The best layout that is still feasible.
   Layout best();
 
  private:

@@ -9,7 +9,7 @@
 
 namespace qapx::qap::detail {
 
-/// One end of a separation.
+/// A separation as one of its facilities sees it: the other facility and the range of distances.
 struct Tether {
   int other;
   double least;
@@ -43,24 +43,25 @@ struct ConstrainedShape {
   bool limits_moves = false;  ///< If so, the first reference is the origin.
   double ceiling = 0;         ///< Above every cost's magnitude.
   double margin = 0;          ///< Costs that differ by less are equal.
-  double typical_change = 1;  ///< Of the cost, in a random move.
+  double typical_change = 1;  ///< The mean change of the cost in a random move.
   double typical_size = 1;
   double typical_span = 1;
 };
 
 struct ConstrainedTables : ConstrainedShape {
-  /// A broken separation counts so much, and as much again for each typical span that it is off.
+  /// A broken separation counts as a violation of this size, plus as much again for each
+  /// `typical_span` by which the distance is out of range.
   static constexpr int kBrokenTether = 16;
 
   const double* flows;        ///< Terms x m x m, with diagonals of zeros.
   const double* distances;    ///< Terms x n x n.
-  const double* round_trips;  ///< Likewise: there and back, less both distances within.
+  const double* round_trips;  ///< Terms x n x n: d(k, l) + d(l, k) - d(k, k) - d(l, l).
   const double* linear;       ///< m x n.
   const std::uint8_t* banned;
   const std::int64_t* sizes;
   const std::int64_t* capacities;
   const double* spans;       ///< The distances that separations refer to, if there are any.
-  const int* tether_starts;  ///< Of each facility's tethers, and their end.
+  const int* tether_starts;  ///< Offsets into `tethers`: one for each facility, and the end.
   const Tether* tethers;
   const int* references;  ///< Layouts, end to end.
   const Differences* differences;
@@ -84,7 +85,7 @@ struct ConstrainedTables : ConstrainedShape {
     return cost;
   }
 
-  /// What a swap changes beyond the sum of its two halves, each made with the other left in place.
+  /// The change of a swap, minus the changes of its two moves if each were made alone.
   [[nodiscard]] QAPX_INLINE double swap_correction(const Move& move) const {
     double cost = 0;
     for (int t = 0; t < terms; ++t)
@@ -93,7 +94,7 @@ struct ConstrainedTables : ConstrainedShape {
     return cost;
   }
 
-  /// 0 if the separation is kept between these two locations.
+  /// How badly the separation is broken between locations k and l; 0 if it holds.
   [[nodiscard]] QAPX_INLINE int breach(const Tether& tether, int k, int l) const {
     const double there = spans[k * n + l];
     const double back = spans[l * n + k];
@@ -103,7 +104,7 @@ struct ConstrainedTables : ConstrainedShape {
     return kBrokenTether + static_cast<int>(kBrokenTether * least(off / typical_span, 64.0));
   }
 
-  /// Of all separations of a facility at `location`, but for those from `ignored`.
+  /// The summed breaches of a facility at `location`, except its separations from `ignored`.
   [[nodiscard]] QAPX_INLINE std::int64_t breaches(const int* at, int facility, int location,
                                                   int ignored = kNobody) const {
     std::int64_t sum = 0;

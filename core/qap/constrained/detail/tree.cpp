@@ -94,7 +94,8 @@ std::vector<LayoutTree::Child> LayoutTree::expand(double cost, double bound) {
     if (cost < cutoff()) incumbent_.offer({problem_.cost(layout_.at()), layout_.at()});
     return {};
   }
-  // The bound knows nothing of a limit on moves, which prunes far more when few are left.
+  // The bound ignores a limit on moves. When few moves are left, that limit prunes far more, so the
+  // bound is skipped.
   const bool bounded = 3 * layout_.spare_moves() >= count;
   if (bounded) {
     estimate_cells();
@@ -181,7 +182,8 @@ void LayoutTree::solve_assignment(double cost) {
     for (int l = 0; l < tables_.n; ++l) bounds_(row, l) -= least_cell;
     cost += least_cell;
   }
-  // A cell that alone reaches the cutoff is as good as barred, and keeps the sums small and exact.
+  // A cell that reaches the cutoff on its own is in effect forbidden. Capping costs there keeps the
+  // sums small and exact.
   const double barred = std::max(0.0, cutoff() + tables_.margin - cost);
   std::vector<int> location_of;
   for (int l = 0; l < tables_.n; ++l) location_of.insert(location_of.end(), slots_[l], l);

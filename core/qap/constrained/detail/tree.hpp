@@ -1,5 +1,6 @@
 // Branch and bound under constraints, with the bound of Gilmore (1962) and Lawler (1963). A
-// location that takes several facilities is so many columns of its assignment problem.
+// location that takes several facilities has one column for each of them in the bound's assignment
+// problem.
 #pragma once
 
 #include <atomic>
@@ -12,7 +13,7 @@
 
 namespace qapx::qap::detail {
 
-/// Of the facilities, and of the locations.
+/// The most facilities, and the most locations, for which a proof is attempted.
 inline constexpr int kLargestConstrainedProof = 256;
 
 struct Branch {
@@ -20,7 +21,7 @@ struct Branch {
   double bound = -HUGE_VAL;
 };
 
-/// The best layout so far. Any thread may call.
+/// The best layout so far. It is thread-safe.
 class Incumbent {
  public:
   explicit Incumbent(Layout layout) : cost_(layout.cost), layout_(std::move(layout)) {}
@@ -47,12 +48,12 @@ class Incumbent {
 /// One thread's walk through the tree.
 class LayoutTree {
  public:
-  /// All three must outlive it. `give_up` is asked at every node.
+  /// All three arguments must outlive the tree. `give_up` is polled at every node.
   LayoutTree(const ConstrainedProblem& problem, Incumbent& incumbent,
              const std::function<bool()>& give_up);
 
-  /// About `count` branches that hold every layout that is better than the incumbent. They depend
-  /// on no timing. Nothing if it gave up.
+  /// Splits the tree into about `count` branches, which hold every layout that is better than the
+  /// incumbent. The result does not depend on timing. It is empty if `give_up` returned true.
   std::optional<std::deque<Branch>> split(std::size_t count);
 
   /// Returns false if it gave up.
@@ -71,12 +72,12 @@ class LayoutTree {
   double go_to(const Branch& branch);
   double place(Pairing step);
   bool descend(double cost, double bound);
-  /// Best first. A whole layout has none, and goes to the incumbent.
+  /// Returns the children, best first. A complete layout has none, and is offered to the incumbent.
   std::vector<Child> expand(double cost, double bound);
   /// Fills `bounds_` with what each unplaced facility adds at least at each location.
   void estimate_cells();
   void add_unplaced_flows(int term);
-  /// Turns those into bounds on the cost of whole layouts.
+  /// Turns the estimates in `bounds_` into lower bounds on the cost of complete layouts.
   void solve_assignment(double cost);
 
   const ConstrainedProblem& problem_;
@@ -86,7 +87,7 @@ class LayoutTree {
   PartialLayout layout_;
   std::vector<int> flow_order_;      ///< For each row of each term, the columns by falling flow.
   std::vector<int> distance_order_;  ///< Likewise, by rising distance.
-  std::vector<int> slots_;           ///< Of each location.
+  std::vector<int> slots_;           ///< How many more facilities each location can take.
   Matrix<double> bounds_;            ///< Unplaced facilities x locations.
   std::int64_t nodes_ = 0;
 };

@@ -17,20 +17,20 @@ struct Violation {
   [[nodiscard]] QAPX_INLINE std::int64_t total() const { return of[0] + of[1] + of[2] + of[3]; }
 };
 
-/// All zeros is a search that has not begun.
+/// The state of one search. All zeros means that it has not begun.
 struct ConstrainedWalker {
   std::int64_t iterations;
   std::int64_t restarts;
   std::int64_t best_iteration;
   double best_cost;
   std::int64_t best_violation;  ///< Until it is 0, the best layout is the one that breaks least.
-  double home_cost;             ///< The best since the last restart.
+  double home_cost;             ///< The best cost since the last restart.
   double cost;
   Violation violation;
   double weights[Violation::kKinds];
   int phases;
   int idle_phases;
-  int steps_left;  ///< Of this phase. They count down, and so does the tabu table.
+  int steps_left;  ///< The steps left in this phase. The tabu table uses the same countdown.
   int built;       ///< Facilities that `gains` includes.
   int tenure;
   int near_count;

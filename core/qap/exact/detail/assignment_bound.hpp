@@ -14,12 +14,12 @@ inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
 struct AssignmentBound {
   double value = -HUGE_VAL;
-  std::vector<double> prices;  ///< Of the columns.
+  std::vector<double> prices;  ///< The dual value of each column.
 };
 
 /// A lower bound on a linear assignment problem in reals, which rounding cannot make too high. Any
-/// prices give a bound, so those of the matching need not be exact. There is none if a cost is not
-/// finite, or after `give_up`.
+/// prices give a bound, so those of the matching need not be exact. The bound is -infinity if a
+/// cost is not finite, or if `give_up` returns true.
 inline AssignmentBound assignment_bound(
     const Matrix<double>& costs, const GiveUp& give_up = [] { return false; }) {
   const auto finite = [](double cost) { return std::abs(cost) < 1e100; };

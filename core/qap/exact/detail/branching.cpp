@@ -29,7 +29,8 @@ Branching::Branching(const Subproblem& part)
       facility_orbits_(orbits(part.problem, Side::facilities)),
       location_orbits_(orbits(part.problem, Side::locations)) {}
 
-/// The relaxation's chances are most concentrated on it, so most of its children are unlikely.
+/// Picks the line on which the relaxation's probabilities are most concentrated, since most of its
+/// children are then unlikely and quick to prune.
 Line Branching::choose(std::span<const PairingBound> pairings) const {
   const int m = part_.problem.size();
   const int fewest = std::min(count_orbits(facility_orbits_), count_orbits(location_orbits_));

@@ -1,4 +1,5 @@
-// What a relaxation that could not close its node is still good for.
+// Uses a relaxation that did not prune its node to choose the branching, and to round to a
+// permutation.
 #pragma once
 
 #include "qapx/core/qap/exact/detail/enumeration.hpp"
@@ -13,11 +14,11 @@ class Branching {
   /// The line whose children should be the easiest to close.
   [[nodiscard]] Line choose(std::span<const PairingBound> pairings) const;
 
-  /// One for each orbit on the line. They have `parent`'s warm start.
+  /// Returns one child for each orbit on the line. The children inherit `parent`'s warm start.
   [[nodiscard]] std::vector<Node> children(const Node& parent, Line line) const;
 
  private:
-  /// Of the side across a line.
+  /// The orbits of the other side: those of the locations for a facility's line, and the reverse.
   [[nodiscard]] const std::vector<int>& orbits_across(Side side) const {
     return side == Side::facilities ? location_orbits_ : facility_orbits_;
   }
@@ -27,7 +28,8 @@ class Branching {
   std::vector<int> location_orbits_;
 };
 
-/// The permutation of the whole that is nearest to the relaxation, and then improved by swaps.
+/// Rounds the relaxation to the nearest permutation of the whole problem, and improves that by
+/// swaps.
 Permutation round_relaxation(const Problem& whole, const Relaxation& relaxation);
 
 }  // namespace qapx::qap::detail

@@ -25,7 +25,7 @@ DepthCensus sum_depths(std::span<const DepthCensus> depths) {
 Forecast forecast(std::span<const DepthCensus> depths) {
   Forecast left;
   double arriving = 0;
-  double seconds_each = 0;  // A depth without a sample takes that of the one above.
+  double seconds_each = 0;  // A depth without a sample uses the time of the depth above.
   for (const DepthCensus& depth : depths) {
     const double nodes = arriving + static_cast<double>(depth.open);
     const auto each = [&](std::int64_t sum) {

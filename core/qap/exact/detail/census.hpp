@@ -10,21 +10,22 @@ namespace qapx::qap::detail {
 struct DepthCensus {
   DepthTally done;
   std::int64_t open = 0;
-  std::int64_t probes = 0;  ///< Among the open nodes.
+  std::int64_t probes = 0;  ///< The open nodes that are probes: see Node::is_probe.
 };
 
 DepthTally& operator+=(DepthTally& total, const DepthTally& more);
 
-/// Over all depths.
+/// The sum over all depths.
 DepthCensus sum_depths(std::span<const DepthCensus> depths);
 
 struct Forecast {
   double nodes = 0;
-  double seconds = 0;  ///< Of one GPU or one core.
+  double seconds = 0;  ///< The time that one GPU or one core would need.
 };
 
-/// The work under the open nodes. Nodes of one depth are taken in random order, so those that are
-/// done are a sample of them (Knuth, 1975; Chen, 1992). It is too low while probes are open.
+/// Estimates the work under the open nodes. Nodes of one depth are taken in random order, so those
+/// that are done are a sample of them (Knuth, 1975; Chen, 1992). It is too low while probes are
+/// open.
 Forecast forecast(std::span<const DepthCensus> depths);
 
 }  // namespace qapx::qap::detail

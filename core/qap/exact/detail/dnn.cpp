@@ -58,8 +58,8 @@ double first_penalty(const Problem& problem) {
          root_mean_square(problem.distance);
 }
 
-/// A large penalty makes a dual quickly, and a small one refines it. So the penalty starts high,
-/// and then moves until the dual outweighs the primal by a fixed factor.
+/// A large penalty builds up the dual quickly, and a small one refines it. So the penalty starts
+/// high, and then moves until the dual outweighs the primal by a fixed factor.
 double adapted_penalty(const Relaxation& relaxation, double state_squares, double primal_squares) {
   constexpr double kDualOverPrimal = 4;
   const double ratio = std::sqrt(std::max(0.0, state_squares / primal_squares - 1));
@@ -99,7 +99,8 @@ DnnSolver::DnnSolver(const Device& device, const Root& root, int capacity, int t
 
 std::size_t DnnSolver::bytes_each(int size, int regions) {
   const LiftedShape shape(size, regions);
-  return 3 * node_bytes(shape) + work_bytes(shape);  // Two are for the ancestors' starts.
+  // Two of the three are for the ancestors' warm starts.
+  return 3 * node_bytes(shape) + work_bytes(shape);
 }
 
 double DnnSolver::iteration_seconds(const DeviceTraits& device, int size) {
@@ -142,8 +143,9 @@ void DnnSolver::write_costs(const Relaxation& relaxation) const {
   std::ranges::copy(problem.flow.values(), staged(node.flow));
   std::ranges::copy(problem.distance.values(), staged(node.distance));
   std::ranges::copy(problem.distance.values(), staged(node.rough_distance));
-  // Floats would not hold what whole rows and columns have in common. The columns lose the same in
-  // every node, since a warm start's dual has adapted to that.
+  // Single precision would lose the linear costs beside what whole rows and columns have in common,
+  // so that is subtracted. The columns lose the same amounts in every node, since a warm start's
+  // dual has adapted to them.
   std::vector<Cost> row(m);
   for (int i = 0; i < m; ++i) {
     for (int a = 0; a < m; ++a) row[a] = problem.linear(i, a) - charges_[locations[a]];
@@ -210,7 +212,8 @@ void DnnSolver::descend(Relaxation& relaxation, const std::shared_ptr<const Warm
   for (int p = 0; p < m * m; ++p) {
     const int was = indices[p / m] * old.size + indices[m + p % m];
     terms[p] = pull_on(was) + constant / static_cast<float>(2 * m);
-    // The chance given the fixed pairing, which says little if that was unlikely itself.
+    // The probability conditional on the fixed pairing. It is damped, since it says little if that
+    // pairing was itself unlikely.
     const float doubt = 0.3F / static_cast<float>(m);
     const float chance = primal[at(was, was)];
     if (fixed.size() > 1 || chance <= 0) continue;
@@ -302,7 +305,8 @@ std::vector<double> DnnSolver::certify(std::span<Relaxation* const> batch,
                                        std::span<const double> allowances) {
   const LiftedBatch lifted = upload(batch);
   const LiftedShape& shape = lifted.shape;
-  // What an eigenvalue of the dual sum costs, since a permutation's x'x is the size.
+  // The loss in the bound for each unit of the dual sum's greatest eigenvalue. A permutation has
+  // x'x = size.
   const auto price = [&](std::size_t k) {
     return shape.size * batch[k]->node.penalty / batch[k]->window;
   };
@@ -319,7 +323,7 @@ std::vector<double> DnnSolver::certify(std::span<Relaxation* const> batch,
     const double residual =
         std::sqrt(total(sums, batch.size() * shape.pairings + k * shape.order, shape.order));
     // The shifted matrix is the factor's square plus the residual, whatever the library did. The
-    // rest is for the rounding of the reflection, and of that square.
+    // other terms allow for the rounding of the reflection, and of that square.
     const double order = shape.order;
     const double trace = order * shifts[k] + std::sqrt(order) * (norm + residual);
     const double eigenvalue = shifts[k] + 1.001 * residual +

@@ -2,7 +2,8 @@
 //
 // The relaxation is Zhao, Karisch, Rendl and Wolkowicz's (1998), the splitting Oliveira, Wolkowicz
 // and Xu's (2018) and Graham et al.'s (2022), and the certificate and the cuts are Brixius and
-// Goux's (2026). The iterations only steer. Nothing but `certify` gives a bound.
+// Goux's (2026). The iterations only search for a good dual solution, and only `certify` turns that
+// into a valid bound.
 #pragma once
 
 #include <map>
@@ -15,11 +16,12 @@
 
 namespace qapx::qap::detail {
 
-/// Not if it is tiny, or has no flows or no distances. The Gilmore-Lawler bound is then exact, or
-/// nearly so.
+/// Whether the DNN bound applies. It does not if the problem is tiny, or has no flows or no
+/// distances. The Gilmore-Lawler bound is then exact, or nearly so.
 bool has_relaxation(const Problem& problem);
 
-/// A GPU projects by matrix products, and a CPU by eigenvalues.
+/// The default for the `steps` of DnnSolver::iterate. It is 0 on a CPU, which projects onto the
+/// cone by eigenvalues; a GPU projects by matrix products.
 int default_sign_steps();
 
 /// A subproblem's iterates in host memory, from which its descendants start.
@@ -27,7 +29,7 @@ struct WarmStart {
   std::vector<int> facilities;
   std::vector<int> locations;
   double penalty = 0;
-  std::vector<float> arrays;  ///< A LiftedNode's, from `state` to `multipliers`.
+  std::vector<float> arrays;  ///< A LiftedNode's arrays from `state` to `multipliers`.
 };
 
 struct Relaxation {
@@ -39,36 +41,40 @@ struct Relaxation {
   double least_penalty = 0;
   bool is_warm = false;
   int iterations = 0;
-  int window = 0;  ///< The iterations of the last call.
-  /// The bound, less the constant, if the dual is negative semidefinite, as it nearly is.
+  int window = 0;  ///< The number of iterations in the last call of `iterate`.
+  /// The bound without the problem's constant. It is valid only if the dual is negative
+  /// semidefinite, which holds only approximately.
   AssignmentBound estimate{};
   std::vector<PairingBound> pairings{};
 };
 
 class DnnSolver {
  public:
-  /// For subproblems of `root`, at most `capacity` at a time. Throws LibraryMissing.
+  /// A solver for subproblems of `root`, at most `capacity` at a time. Throws LibraryMissing.
   DnnSolver(const Device& device, const Root& root, int capacity, int threads = 1);
 
-  /// The device memory that each of them takes.
+  /// The device memory that one subproblem takes.
   static std::size_t bytes_each(int size, int regions);
 
-  /// A rough guess for one of a full batch.
+  /// A rough estimate of one iteration's time for one subproblem of a full batch.
   static double iteration_seconds(const DeviceTraits& device, int size);
 
-  /// `from` is an ancestor's, or null.
+  /// Sets up a subproblem's relaxation. `from` is an ancestor's warm start, or null for a cold
+  /// start.
   Relaxation start(Subproblem part, const std::shared_ptr<const WarmStart>& from);
 
-  /// Takes its memory back.
+  /// Keeps the memory of a finished relaxation for reuse.
   void retire(Relaxation&& relaxation) { spare_.push_back(std::move(relaxation.block)); }
 
-  /// Iterates subproblems of one size, and renews their estimates. Each iteration takes `steps` of
-  /// the sign iteration, or eigenvalues for 0. After a `give_up` it returns false, and they are of
-  /// no more use.
+  /// Runs `window` iterations on subproblems of one size, and updates their estimates. Each
+  /// projects onto the cone by `steps` steps of the matrix sign iteration, or by eigenvalues if
+  /// `steps` is 0. If `give_up` returns true, this returns false and the relaxations cannot be used
+  /// again.
   bool iterate(std::span<Relaxation* const> batch, int window, int steps, const GiveUp& give_up);
 
-  /// For each, a bound of about its estimate less its `allowance`, without the constant. If the
-  /// dual needs more than that, the bound is far lower or not a number.
+  /// Returns a valid lower bound for each relaxation, without the constant: about its estimate
+  /// minus its allowance. If the dual is too far from negative semidefinite for that allowance, the
+  /// bound is far lower or NaN.
   std::vector<double> certify(std::span<Relaxation* const> batch,
                               std::span<const double> allowances);
 

@@ -8,7 +8,8 @@
 
 namespace qapx::qap::detail {
 
-/// A facility to try at each location, or a location to give to each facility.
+/// A row or column of the assignment matrix to branch on: one facility with a child for each
+/// location, or one location with a child for each facility.
 struct Line {
   Side side = Side::facilities;
   int index = 0;
@@ -18,18 +19,19 @@ struct Line {
   }
 };
 
-/// Work is counted in the seconds that a typical core would take, so it does not follow the clock.
+/// The budget of an enumeration. Work is counted in the seconds that a typical core would take, so
+/// the result does not depend on the clock.
 struct Effort {
   double most = 0;
-  double sure = 0;  ///< Beyond this, it goes on only at a pace that might finish within the most.
+  double sure = 0;  ///< After this much work, it continues only if it may finish within `most`.
 };
 
 struct Enumerated {
-  bool finished = false;  ///< Then it has missed nothing that costs the cutoff or less.
-  bool found = false;     ///< Whether anything does.
+  bool finished = false;  ///< If so, no permutation of at most the cutoff was missed.
+  bool found = false;     ///< Whether some permutation costs at most the cutoff.
   Permutation best;
   Cost bound = 0;  ///< The Gilmore-Lawler bound of the whole.
-  Line line;       ///< On which the whole is best divided.
+  Line line;       ///< The best line on which to branch at the top.
   std::int64_t nodes = 0;
 };
 

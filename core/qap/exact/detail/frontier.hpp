@@ -21,9 +21,9 @@ class Frontier {
 
   struct Load {
     std::int64_t waiting = 0;
-    std::int64_t open = 0;  ///< With those that workers have.
-    Cost bound = 0;         ///< The least of the open nodes', and of the best cost.
-    Cost best = 0;          ///< Of this rank's own permutation.
+    std::int64_t open = 0;  ///< Including the nodes that workers hold.
+    Cost bound = 0;         ///< The least of the open nodes' bounds and the best cost.
+    Cost best = 0;          ///< The cost of this rank's best permutation.
   };
 
   struct Record {
@@ -32,15 +32,15 @@ class Frontier {
     Permutation best;
   };
 
-  /// The nodes and their warm starts take about `memory` bytes at most. The estimate's sample has
-  /// about `probes` nodes of each depth.
+  /// The nodes and their warm starts take about `memory` bytes at most. The sample that estimates
+  /// the tree's size has about `probes` nodes of each depth.
   Frontier(const Root& root, Permutation best, std::size_t memory, int probes);
 
   /// Only costs up to this are of interest.
   [[nodiscard]] Cost cutoff() const { return least_ - root_.step(); }
 
   void offer(const Permutation& permutation);
-  void hear_of(Cost cost);  ///< That of another rank's permutation.
+  void hear_of(Cost cost);  ///< Takes the cost of another rank's best permutation.
   [[nodiscard]] Permutation best() const;
 
   void add(std::vector<Node> nodes);
@@ -48,19 +48,23 @@ class Frontier {
   /// Removes waiting nodes for another rank, the shallowest first.
   std::vector<Node> give(std::size_t count);
 
-  /// Nodes of one depth for a worker that holds some already. It gets no more than its share, and
-  /// waits a moment if it has nothing to do.
+  /// Hands nodes of one depth to a worker that already holds `held` and has room for `capacity`. It
+  /// gets no more than its share of the open nodes. An idle worker waits briefly for some to
+  /// arrive.
   std::vector<std::pair<Ticket, Node>> take(int held, int capacity);
 
-  /// Of the whole job, for the shares.
+  /// Sets the job's number of workers and the other ranks' open nodes, from which `take` computes a
+  /// worker's share.
   void set_demand(int workers, std::int64_t open_elsewhere);
 
   void raise(Ticket ticket, Cost bound);
 
-  /// Without children, nothing under the node costs the cutoff or less.
+  /// Replaces a node by its children. If there are none, the node is closed: no permutation under
+  /// it costs the cutoff or less.
   void finish(Ticket ticket, std::vector<Node> children, DepthTally work);
 
-  /// A start whose bytes count against the memory, or null if `more` are too many.
+  /// Makes a warm start of `more` bytes, which count against the memory limit while it lives.
+  /// Returns null if they do not fit.
   std::shared_ptr<const WarmStart> keep(std::size_t more, const std::function<WarmStart()>& make);
 
   [[nodiscard]] Load load() const;
@@ -79,7 +83,8 @@ class Frontier {
   std::size_t memory_;
   int probes_;
   std::atomic<Cost> least_;
-  std::atomic<std::size_t> start_bytes_ = 0;  // Before the nodes, whose starts count it down.
+  // Declared before the nodes, whose warm starts decrease it when they are destroyed.
+  std::atomic<std::size_t> start_bytes_ = 0;
 
   mutable std::mutex mutex_;
   std::condition_variable arrival_;

@@ -2,7 +2,8 @@
 //
 // With m free facilities, the pairing of facility i with location a has the index i m + a. A
 // permutation is the vector x of its pairings, and Y stands for x x'. All such x span a subspace,
-// the face. Reflecting facilities and locations alike makes it a set of coordinates.
+// the face. A Householder reflection of both facilities and locations turns the face into a
+// coordinate subspace.
 #pragma once
 
 #include <cstdint>
@@ -49,9 +50,9 @@ struct LiftedShape {
 
   int size;
   int pairings;
-  int face;     ///< Its dimension.
-  int order;    ///< Of a matrix on the face, with the padding that tensor cores want.
-  int regions;  ///< With empty ones for padding.
+  int face;     ///< The dimension of the face.
+  int order;    ///< The order of a matrix on the face, padded for tensor cores.
+  int regions;  ///< The number of regions, padded with empty ones.
   int triples;
 };
 
@@ -73,11 +74,11 @@ struct LiftedNode {
         tolls(arena.take<float>(shape.pairings * shape.regions)),
         crossings(arena.take<float>(shape.pairings * shape.regions)) {}
 
-  // The host fills these.
+  // The host fills these. The `rough_` arrays are in single precision.
   double* flow;
   double* distance;
   float* rough_distance;
-  float* rough_return;  ///< Its transpose.
+  float* rough_return;  ///< The transpose of `rough_distance`.
   float* rough_linear;
   float* overlaps;  ///< The pairs of locations that the borders of two regions both separate.
   std::uint32_t* regions_of;
@@ -88,9 +89,9 @@ struct LiftedNode {
   // These are summed over a window of iterations, which averages half precision's noise away.
   float* dual_sum;
   Multipliers* multiplier_sum;
-  // For two facilities and a region:
-  float* tolls;      ///< what the multipliers charge if its border separates them,
-  float* crossings;  ///< and the chance that it does.
+  // These two have an entry for each pair of facilities and each region.
+  float* tolls;      ///< The multipliers' cost if the region's border separates the pair.
+  float* crossings;  ///< The probability that the border separates the pair.
 
   double penalty = 1;
   double rescale = 1;  ///< The penalty of the last window over that of this one.
@@ -104,7 +105,8 @@ struct LiftedBatch {
   int count;
   const LiftedNode* nodes;
   std::byte* work;  ///< `work_bytes` for each node.
-  double* sums;     ///< For each node, twice the greater of `shape.pairings` and `shape.order`.
+  /// For each node, twice as many values as the greater of `shape.pairings` and `shape.order`.
+  double* sums;
 };
 
 inline std::size_t work_bytes(const LiftedShape& shape) {
@@ -113,13 +115,13 @@ inline std::size_t work_bytes(const LiftedShape& shape) {
   return (lines + squares + shape.face_entries()) * sizeof(double) + 1024;
 }
 
-/// How a node's pairings lie in those of the ancestor that it starts from.
+/// Maps a node's pairings to those of the ancestor whose iterates it starts from.
 struct Descent {
   LiftedShape shape;
   const float* state;
   const float* primal;
   const Multipliers* multipliers;
-  const int* facilities;  ///< The ancestor's index of each.
+  const int* facilities;  ///< The ancestor's index of each facility.
   const int* locations;
   const int* fixed;  ///< For each facility fixed since, its index and the regions of its location.
   int fixed_count;
@@ -136,7 +138,7 @@ struct Rounds {
 /// What the certificate's assignment problem on a pairing's row gave.
 struct PairingBound {
   double cost;    ///< Without the linear term.
-  double chance;  ///< Of the pairing, in the primal matrix.
+  double chance;  ///< The pairing's probability in the primal matrix.
 };
 
 // All of these are queued. They leave sums of squares in `sums`, one for each row of each node.
@@ -148,8 +150,8 @@ void start_warm(const Device& device, const LiftedShape& shape, const LiftedNode
 /// Applies each node's `rescale`.
 void open_window(const LiftedBatch& batch);
 
-/// Projects each state onto the positive semidefinite matrices on the face: by so many `steps` of
-/// an iteration for the matrix sign, or with 0 by eigenvalues. If `measure` is set, the sums are
+/// Projects each state onto the positive semidefinite matrices on the face: by `steps` steps of the
+/// matrix sign iteration, or by eigenvalues if `steps` is 0. If `measure` is set, the sums are
 /// those of the state on the face, and then those of the projection.
 void project_on_cone(const LiftedBatch& batch, int steps, bool measure);
 
@@ -162,8 +164,8 @@ void project_on_polytope(const LiftedBatch& batch, const Rounds& rounds, int swe
 /// given, gets the price of each facility in each of them.
 void bound_pairings(const LiftedBatch& batch, int window, PairingBound* bounds, double* prices);
 
-/// Factors `shifts` times the identity less each dual sum on the face, in double precision. The
-/// sums are those of the dual sum, and then those of what the factors fail to explain.
+/// Computes the Cholesky factor of shift * I minus each dual sum on the face, in double precision.
+/// The sums of squares are those of the dual sum, and then those of the factorisation's residual.
 void factor_duals(const LiftedBatch& batch, const double* shifts);
 
 }  // namespace qapx::qap::detail

@@ -10,7 +10,8 @@ struct Node {
   std::vector<Pairing> pins;
   Cost bound = -kMaxCost;
   std::int64_t copies = 1;  ///< The nodes that it stands for by symmetry, modulo kModulus.
-  bool is_probe = false;    ///< It belongs to the sample that goes first, for the estimate.
+  /// Probes are explored first, as a sample that estimates the tree's size.
+  bool is_probe = false;
   std::shared_ptr<const WarmStart> start{};
 
   [[nodiscard]] int depth() const { return static_cast<int>(pins.size()); }
@@ -22,10 +23,11 @@ inline constexpr std::int64_t kModulus = (std::int64_t{1} << 61) - 1;
 inline std::int64_t add_counts(std::int64_t a, std::int64_t b) { return (a + b) % kModulus; }
 std::int64_t multiply_counts(std::int64_t a, std::int64_t b);
 
-/// Those that a node stands for, in a problem of this size.
+/// The number of permutations that a node stands for in a problem of this size, modulo kModulus.
 std::int64_t permutations_under(const Node& node, int size);
 
-/// As ProofState::open has them, in the terms of the problem that `root` was made from.
+/// Appends the node in the format of ProofState::open, in terms of the problem that `root` was made
+/// from.
 void append_node(const Root& root, const Node& node, std::vector<std::int64_t>& words);
 
 /// Throws InputError unless the words are nodes of this problem.

@@ -49,7 +49,8 @@ class SideGraph {
     return by_row_ ? linear_(v, other) : linear_(other, v);
   }
 
-  /// The colours only save time.
+  /// Whether two vertices have the same loop and linear costs. Comparing the colours first only
+  /// saves time.
   [[nodiscard]] bool alike(int v, int w) const {
     if (colours_[v] != colours_[w] || weight_(v, v) != weight_(w, w)) return false;
     for (int other = 0; other < size_; ++other) {

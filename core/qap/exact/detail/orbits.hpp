@@ -1,4 +1,4 @@
-// Symmetries of a subproblem. Of the children that one maps to each other, one is enough.
+// Symmetries of a subproblem. If one maps a child to another, only one of the two need be explored.
 #pragma once
 
 #include <vector>
@@ -13,7 +13,8 @@ enum class Side { facilities, locations };
 /// The search for symmetries is limited, so it may miss some, but it never claims a false one.
 std::vector<int> orbits(const Problem& problem, Side side);
 
-/// The same for symmetries that exchange just two. Those survive any pins on the others.
+/// The same, but only for symmetries that exchange two and fix the rest. These still hold when any
+/// of the others are pinned.
 std::vector<int> twins(const Problem& problem, Side side);
 
 }  // namespace qapx::qap::detail

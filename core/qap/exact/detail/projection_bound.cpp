@@ -10,7 +10,7 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// Ascending, or not numbers if the solver fails.
+/// The eigenvalues in ascending order, or NaNs if the solver fails.
 VectorXd eigenvalues(const MatrixXd& symmetric) {
   const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(symmetric, Eigen::EigenvaluesOnly);
   if (solver.info() == Eigen::Success) return solver.eigenvalues();
@@ -39,7 +39,7 @@ struct Parts {
     return eigenvalues((centred + centred.transpose()) / 2);
   }
 
-  /// Upper bounds, ascending.
+  /// Upper bounds on the singular values of the skew part, in ascending order.
   [[nodiscard]] VectorXd skew_singular_values(double error) const {
     const MatrixXd skew = (centred - centred.transpose()) / 2;
     return (eigenvalues(skew.transpose() * skew).array() + error * norm * norm).sqrt();
@@ -47,7 +47,7 @@ struct Parts {
 
   double norm;
   double mean;
-  VectorXd row_means;  ///< Less the mean, as are the columns'.
+  VectorXd row_means;  ///< The row and column means are both relative to `mean`.
   VectorXd column_means;
   MatrixXd centred;
 };

@@ -9,8 +9,8 @@
 
 namespace qapx::qap::detail {
 
-/// Without the problem's constant, and lowered by an allowance for rounding. It takes O(n^3) time.
-/// The problem has a linear term and at least two facilities.
+/// The bound without the problem's constant, lowered by an allowance for rounding. It takes O(n^3)
+/// time. The problem has a linear term and at least two facilities.
 AssignmentBound projection_bound(const Problem& problem, const GiveUp& give_up);
 
 /// About how long it takes on one core.

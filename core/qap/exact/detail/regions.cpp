@@ -14,8 +14,9 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 using Members = std::vector<bool>;
 
-/// For each two locations, those that are nearer to the first, and those before the widest gap in
-/// how much nearer they are. For each location, those before the widest gap in distance from it.
+/// The candidates for regions. Each pair of locations gives two: the locations that are nearer to
+/// the first, and those before the widest gap when all are sorted by the difference of their two
+/// distances. Each single location gives one: those before the widest gap in distance from it.
 std::vector<Members> candidate_regions(const MatrixXd& distance) {
   const auto n = distance.rows();
   std::set<Members> found;
@@ -67,7 +68,7 @@ Regions find_regions(const Matrix<Cost>& distance) {
   target.normalize();
 
   const VectorXd fits = (target * shapes).cwiseProduct(shapes).colwise().sum();
-  VectorXd gains = fits;  // Of each candidate, against what the chosen ones leave.
+  VectorXd gains = fits;  // How well each candidate fits the residual of the chosen ones.
   MatrixXd overlaps(shapes.cols(), Regions::kMost);
   VectorXd weights = VectorXd::Zero(Regions::kMost);
   std::vector<Eigen::Index> chosen;

@@ -10,7 +10,7 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// Cuts on regions that explain less than this gain nothing.
+/// Cuts gain nothing if the regions leave more than this share of the distances unexplained.
 constexpr double kWorstMisfit = 0.33;
 
 void fold_diagonals(Problem& problem) {
@@ -29,7 +29,7 @@ void transpose(Problem& problem) {
   }
 }
 
-/// Of the entries, or of the sums of both directions.
+/// The greatest common divisor of the entries, or of the sums of both directions.
 Cost common_divisor(const Matrix<Cost>& matrix, bool both_ways) {
   Cost divisor = 0;
   for (int i = 0; i < matrix.rows(); ++i) {

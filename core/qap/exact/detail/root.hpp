@@ -1,4 +1,4 @@
-// A problem as the bounds and the tree want it.
+// The problem in the form that the bounds and the tree need.
 #pragma once
 
 #include <cstdint>
@@ -9,10 +9,10 @@
 
 namespace qapx::qap::detail {
 
-/// Asked often during long work. A yes ends it.
+/// Long computations poll this, and end early when it returns true.
 using GiveUp = std::function<bool()>;
 
-/// Sets of locations, which the DNN bound's cuts speak of.
+/// Sets of locations, on whose borders the DNN bound's cuts are defined.
 struct Regions {
   static constexpr int kMost = 32;
 
@@ -27,13 +27,14 @@ Regions find_regions(const Matrix<Cost>& distance);
 
 struct Orientation {
   bool transposed = false;  ///< Whether the flows look more like distances than the distances do.
-  Regions regions;          ///< Of whichever do, or none if cuts on them would gain nothing.
+  /// The regions of the more distance-like matrix, or none if cuts would gain nothing.
+  Regions regions;
 };
 
 /// Only the DNN bound needs it, and it takes O(n^4) time. The diagonals are zero.
 Orientation find_orientation(const Problem& problem);
 
-/// It has the costs of the given problem, whose diagonals have moved into the linear term.
+/// The given problem with its diagonals moved into the linear term. All costs stay the same.
 class Root {
  public:
   explicit Root(const Problem& given);
@@ -51,10 +52,10 @@ class Root {
 
   /// The least value of at least `bound` that a cost could have.
   [[nodiscard]] Cost round_up(Cost bound) const;
-  /// The same for `constant` + `rest`. It is -kMaxCost or less unless `rest` is a number.
+  /// The same for `constant` + `rest`. It returns -kMaxCost if `rest` is not finite.
   [[nodiscard]] Cost round_up(Cost constant, double rest) const;
 
-  // These two lead from the given problem to this one, and back.
+  // These convert between the given problem and this one. Each is its own inverse.
   [[nodiscard]] Permutation convert(const Permutation& permutation) const;
   [[nodiscard]] Pairing convert(Pairing pairing) const;
 

@@ -9,8 +9,8 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// The certified bound with the least allowance that works, to within a factor of two. `allowance`
-/// is where the search starts, and where it ended.
+/// The certified bound with the least allowance that works, to within a factor of two. The search
+/// starts from `allowance`, and leaves its last value there.
 double tightest(DnnSolver& solver, Relaxation& relaxation, double& allowance) {
   constexpr int kMostTries = 12;
   const auto attempt = [&] {
@@ -67,7 +67,8 @@ std::optional<std::string> dnn_obstacle(const DeviceTraits& device, std::size_t 
 bool ascend(const Device& device, const Root& root, const Ascent& ascent, Certificate& best) {
   constexpr int kFirstWindow = 10;
   constexpr int kLongestWindow = 50;
-  constexpr int kSettled = 300;  // From here on the sign's accuracy matters more than its time.
+  // After this many iterations, the matrix sign gets extra steps for accuracy.
+  constexpr int kSettled = 300;
   constexpr double kStalled = 1e-7;
   if (!has_relaxation(root.problem())) return true;
   const Stopwatch watch;
@@ -95,7 +96,7 @@ bool ascend(const Device& device, const Root& root, const Ascent& ascent, Certif
     if (ascent.progress) ascent.progress(relaxation.iterations, best.bound);
     const double top = highest[relaxation.iterations] = std::max(highest[age], value);
     const double gain = top - highest.lower_bound(relaxation.iterations / 2)->second;
-    // It has converged if the last half of the iterations gave nothing that could show.
+    // It has converged if the last half of the iterations gave no visible gain.
     const double visible =
         std::max(kStalled * std::abs(top - first), 0.002 * static_cast<double>(root.step()));
     if (!std::isfinite(relaxation.estimate.value) || (age >= kSettled && !(gain > visible)))

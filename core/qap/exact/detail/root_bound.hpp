@@ -9,8 +9,8 @@
 
 namespace qapx::qap::detail {
 
-/// The better of the Gilmore-Lawler bound and the projection bound, which is left out unless it
-/// fits the `seconds`. Nothing after a `give_up` during the first.
+/// The better of the Gilmore-Lawler bound and the projection bound. The latter is skipped if it
+/// would exceed `seconds`. The result is empty if `give_up` interrupts the former.
 std::optional<Certificate> cheap_bound(const Root& root, double seconds, const GiveUp& give_up);
 
 /// Why the DNN bound cannot be had with this time and memory, or nothing if it can.

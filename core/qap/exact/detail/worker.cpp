@@ -19,12 +19,13 @@ void Worker::step(const GiveUp& give_up) {
   jobs_.remove_if([](const Job& job) { return job.is_finished; });
 }
 
-/// About what the DNN bound would take in its place. Less of it is risked where it keeps failing.
+/// The budget for enumerating a node: about the time that its DNN bound would take. Less is spent
+/// unconditionally at depths where enumeration keeps failing.
 Effort Worker::effort_at(int depth) const {
   constexpr double kIterations = 30;
   constexpr double kWithoutDnn = 0.02;
   constexpr double kGpuLaunches = 3e-5;
-  constexpr double kGpuStart = 0.5;  // Loading its libraries.
+  constexpr double kGpuStart = 0.5;  // The seconds that a GPU's libraries take to load.
   if (setup_.capacity == 0) return {kWithoutDnn * setup_.effort, kWithoutDnn * setup_.effort};
   const DeviceTraits& device = setup_.device.traits();
   double seconds = kIterations * (DnnSolver::iteration_seconds(device, root_.size() - depth) +
@@ -72,12 +73,13 @@ double Worker::surplus(const Job& job) const {
   return job.relaxation->estimate.value - static_cast<double>(room);
 }
 
-/// Iterations on a node that branches are not lost, as all its children start from them.
+/// Whether to stop iterating and branch. Iterations on a node that branches are not lost, as all
+/// its children start from them.
 bool Worker::is_hopeless(const Job& job) const {
   const Relaxation& relaxation = *job.relaxation;
   const int size = relaxation.shape.size;
   if (!std::isfinite(relaxation.estimate.value) || job.refusals > 4) return true;
-  // Ages are in iterations for each free facility.
+  // These limits are in iterations for each free facility.
   const int young = relaxation.is_warm ? 2 : 6;
   constexpr int kOld = 15;
   if (relaxation.iterations < size * young) return false;
@@ -87,8 +89,8 @@ bool Worker::is_hopeless(const Job& job) const {
   return 2 * gain < gap;
 }
 
-/// Certifies each job's estimate but for a share of its distance from the cutoff. Those for which
-/// that works leave the list.
+/// Certifies each job's estimate, with an allowance of `share_of_surplus` times its distance from
+/// the cutoff. The jobs for which that succeeds are removed from `jobs`.
 void Worker::certify(std::vector<Job*>& jobs, double share_of_surplus) {
   if (jobs.empty()) return;
   std::vector<Relaxation*> batch;
@@ -127,7 +129,8 @@ void Worker::advance(std::span<Job* const> batch, const GiveUp& give_up) {
   for (Job* const job : batch) {
     if (job->node.bound <= frontier_.cutoff() && is_hopeless(*job)) branching.push_back(job);
   }
-  // Children inherit a bound, and the root's is the job's.
+  // Children inherit their parent's bound, so a node is certified before it branches. The root
+  // always is, since its bound is the one that the user sees.
   std::vector<Job*> uncertified = batch[0]->node.depth() == 0 ? std::vector{batch[0]} : branching;
   for (const double share : {0.005, 0.05, 0.5, 5.0}) certify(uncertified, share);
 

@@ -1,7 +1,7 @@
 // Bounds nodes on one core, or batches of them on one stream of a GPU.
 //
 // A node first gets a short enumeration. If that does not finish it, it joins the batch of its
-// depth and iterates until its certified bound closes it, or until it is plain that it will not.
+// depth and iterates until its certified bound closes it, or until that is clearly out of reach.
 #pragma once
 
 #include <list>
@@ -17,7 +17,7 @@ namespace qapx::qap::detail {
 struct WorkerSetup {
   Device device;
   int capacity = 1;   ///< The nodes that it relaxes at once. With 0 it only enumerates.
-  double share = 1;   ///< Of its device's time.
+  double share = 1;   ///< The share of its device's time that it gets.
   double effort = 1;  ///< A factor on the length of enumerations.
   int sign_steps = default_sign_steps();
 };
@@ -26,11 +26,11 @@ class Worker {
  public:
   Worker(const Root& root, Frontier& frontier, WorkerSetup setup);
 
-  /// Takes what nodes it can, and advances all that it holds. After a `give_up` it is of no more
-  /// use.
+  /// Takes as many nodes as it can, and advances all that it holds. Once `give_up` has returned
+  /// true, the worker cannot be used again.
   void step(const GiveUp& give_up);
 
-  /// Why it has only enumerated, though it had the capacity for more.
+  /// Why the worker had to do without the DNN bound. Empty if it did not.
   [[nodiscard]] const std::string& handicap() const { return handicap_; }
 
  private:
@@ -40,7 +40,7 @@ class Worker {
     DepthTally work{};
     std::optional<Relaxation> relaxation{};
     std::vector<double> estimates{};  ///< The best so far, after each window.
-    int refusals = 0;                 ///< Certificates that fell short of the estimate's promise.
+    int refusals = 0;                 ///< How often certifying failed to confirm the estimate.
     bool is_finished = false;
   };
 

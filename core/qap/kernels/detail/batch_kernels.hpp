@@ -17,7 +17,7 @@ struct BatchEntry {
 template <class Shape>
 struct TeamEach {
   using Search = TabuSearchKernel<typename Shape::Deltas, Shape::kAlwaysScratch>;
-  static constexpr int kSearches = 1;  ///< Of a team.
+  static constexpr int kSearches = 1;  ///< The searches that one team runs.
   static constexpr int kLeastSteps = 1;
 
   Search common;

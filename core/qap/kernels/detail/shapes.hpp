@@ -23,8 +23,8 @@ struct TileShape {
 
   static int threads(int n) { return qapx::detail::whole_warps(tile_count(n, Side)); }
 
-  /// A thread's instructions for one iteration, roughly, over the teams that share a
-  /// multiprocessor. A team of fewer than n threads takes each row in several passes.
+  /// A rough count of a thread's instructions for one iteration, divided by the number of teams
+  /// that share a multiprocessor. A team of fewer than n threads takes each row in several passes.
   static double effort(int n) {
     const int teams = std::max(1, Threads * Teams / threads(n));
     return (5.0 * Side * Side + 270 + 30 * divide_up(n, threads(n))) / teams;
@@ -46,7 +46,7 @@ struct TileShape {
 /// The teams of a Cluster.
 struct ClusterShape
     : TileShape<std::int32_t, ClusterPlan::kSide, true, ClusterPlan::kUnitThreads, 1> {
-  /// A team's rows stay in its multiprocessor's cache only as bytes.
+  /// A team's rows fit its multiprocessor's cache only if the flows are stored as bytes.
   static bool small(const Model& model) { return model.flow_span.width() <= UINT8_MAX; }
 
   static std::vector<std::byte> pack(const Model& model) {
@@ -130,7 +130,8 @@ TeamPlan plan_teams(const MethodRequest& request) {
     usual = plan_clusters(request).threads;
     arena.take<std::uint32_t>(usual);
   }
-  // Only the tiles are placed: the workspace is small.
+  // TeamChoice::on_chip governs only the tiles. The workspace is small, and always asks for
+  // scratch.
   return {request.device,
           Shape::kAlwaysScratch ? usual : team_threads(request.teams, usual, Shape::kThreads),
           Shape::kThreads * Shape::kTeams, arena.used(), true};

@@ -10,7 +10,7 @@
 
 namespace qapx::qap::detail {
 
-/// Compressed sparse rows. Each row's columns rise, and no value is 0.
+/// Compressed sparse rows. Each row's columns are sorted, and no value is 0.
 class Compressed {
  public:
   Compressed() = default;
@@ -45,10 +45,10 @@ Values all_distances(const Distances& given);
 /// `to_dense`, without its checks and its groups.
 Instance densified(const SparseInstance& instance);
 
-/// With a mirror image of each entry off the diagonal.
+/// Adds an entry (j, i) for each entry (i, j) off the diagonal.
 SparseMatrix mirrored(SparseMatrix matrix);
 
-/// With each entry below the diagonal moved to its mirror image.
+/// Moves each entry (i, j) below the diagonal to (j, i).
 SparseMatrix folded(SparseMatrix matrix);
 
 /// The distance from one location to another, in double precision.
@@ -64,7 +64,7 @@ class DistanceFunction {
   Compressed graph_;
 };
 
-/// The locations, part by part.
+/// The locations, sorted so that those of each part are consecutive.
 std::vector<int> hierarchy_order(const Hierarchy& tree);
 
 }  // namespace qapx::qap::detail

@@ -65,7 +65,8 @@ double stress(const Matrix<float>& lengths, const std::vector<Point>& points) {
   return sum;
 }
 
-/// The fourth power of a direction is the same along both axes.
+/// Rotates the points so that nearest neighbours line up with the axes. Multiplying angles by 4
+/// maps all four axis directions to one, so they can be averaged.
 void align_with_axes(const Matrix<float>& lengths, std::vector<Point>& points) {
   Point directions;
   for (int k = 0; k < lengths.rows(); ++k) {
@@ -88,7 +89,7 @@ void align_with_axes(const Matrix<float>& lengths, std::vector<Point>& points) {
 
 bool is_metric(const Values& values) {
   constexpr int kSamples = 2000;
-  constexpr int kRounded = 40;  // So many may fail, as distances are often rounded.
+  constexpr int kRounded = 40;  // This many samples may fail, as distances are often rounded.
   Random random(0);
   int failures = 0;
   for (int sample = 0; sample < kSamples && rows(values) > 1; ++sample) {

@@ -13,8 +13,8 @@ namespace qapx::qap::detail {
 /// the axes. It is stress minimisation by stochastic gradients (Zheng, Pawar and Goodman, 2019).
 std::vector<std::complex<double>> points_from_distances(const Values& distance);
 
-/// Whether a sample of the first matrix obeys the triangle inequality and one of the second does
-/// not. Many of QAPLIB's files have their distances first.
+/// Whether the flow matrix obeys the triangle inequality and the distance matrix does not, judged
+/// by a sample. Many of QAPLIB's files have their distances first.
 bool has_distances_first(const Instance& instance);
 
 /// Each facility's own cost, and half of what each of its pairs costs. They sum to the objective.

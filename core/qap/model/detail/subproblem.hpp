@@ -12,11 +12,11 @@ namespace qapx::qap::detail {
 struct Subproblem {
   /// The pinned facilities are in its linear term and its constant, so its costs are the whole's.
   Problem problem;
-  std::vector<int> facilities;  ///< The whole's index of each, ascending.
-  std::vector<int> locations;   ///< Likewise.
+  std::vector<int> facilities;  ///< Each facility's index in the whole problem, ascending.
+  std::vector<int> locations;   ///< The same for the locations.
   Permutation pinned;           ///< For each of the whole's facilities, its pin or kNobody.
 
-  /// The whole's permutation for one of the subproblem.
+  /// Extends a permutation of the subproblem to one of the whole problem.
   [[nodiscard]] Permutation complete(std::span<const int> permutation) const;
 };
 

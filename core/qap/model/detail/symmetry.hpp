@@ -1,4 +1,4 @@
-// The two halves of a square matrix.
+// Comparing and combining the two triangles of a square matrix.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ bool is_symmetric(const Matrix<T>& m) {
   return all_pairs(m.rows(), [&](int i, int j) { return m(i, j) == m(j, i); });
 }
 
-/// Leaves the diagonal as it is.
+/// Adds the transpose to the matrix, but leaves the diagonal as it is.
 template <class T>
 void add_transpose(Matrix<T>& m) {
   all_pairs(m.rows(), [&](int i, int j) {

@@ -41,23 +41,24 @@ struct Loads {
 
   std::vector<std::int64_t> given_sizes;
   std::vector<std::int64_t> given_capacities;
-  /// These count facilities, if all have one size or no two fit one location.
+  /// The sizes and capacities that the solvers use. If all facilities have one size, or no two fit
+  /// one location, each size is 1 and a capacity is a number of facilities.
   std::vector<std::int64_t> sizes;
   std::vector<std::int64_t> capacities;
   bool exclusive = false;
 };
 
-/// With the slack that lets a distance of 0.1 + 0.2 be within 0.3.
+/// Widens the range slightly, so that a distance of 0.1 + 0.2 counts as within 0.3.
 Separation with_tolerance(Separation separation);
 
-/// Such as "Saw within 5 of Lathe".
+/// A phrase such as "Saw within 5 of Lathe".
 std::string describe(const Instance& instance, const Separation& separation);
 
 inline std::string describe_move_limit(int moves) {
   return fmt::format("at most {} move{}", moves, moves == 1 ? "" : "s");
 }
 
-/// Such as "Saw, Lathe and 3 more".
+/// A list such as "Saw, Lathe and 3 more".
 std::string list_of(const std::vector<std::string>& names, const char* separator = ", ",
                     std::size_t most = 8);
 

@@ -12,12 +12,13 @@ namespace qapx::qap::detail {
 struct BatchRequest {
   /// Each has two useful swaps or more, and all are narrow or all are not.
   std::span<const Model* const> models;
-  /// The number of each in the caller's batch, which keys its random numbers with the seed.
+  /// Each problem's index in the caller's batch. With the seed, it keys the problem's random
+  /// numbers.
   std::span<const std::int64_t> numbers;
   std::uint64_t seed;
-  int searches;             ///< Of each problem.
-  std::int64_t iterations;  ///< Of each search.
-  int threads;              ///< Of the host, to lay out the tables.
+  int searches;             ///< For each problem.
+  std::int64_t iterations;  ///< For each search.
+  int threads;              ///< Host threads that lay out the tables.
 };
 
 class BatchSearch {
@@ -27,14 +28,14 @@ class BatchSearch {
   BatchSearch& operator=(const BatchSearch&) = delete;
   virtual ~BatchSearch() = default;
 
-  /// Gives each search up to so many iterations, and returns whether any has more to do.
+  /// Gives each search up to `steps` iterations, and returns whether any has more to do.
   virtual bool advance(int steps) = 0;
 
   /// The best permutation of each problem, after at least one `advance`.
   [[nodiscard]] virtual std::vector<Permutation> best() const = 0;
 };
 
-/// At most what one problem takes of a device.
+/// An upper bound on the device memory that one problem takes.
 std::size_t batch_bytes(int n, int searches);
 
 std::unique_ptr<BatchSearch> make_batch_search(const Device& device, const BatchRequest& request);

@@ -1,9 +1,10 @@
 // Several teams that share one search, whose deltas would not fit the registers of one.
 //
 // Each team runs the whole search on copies of its own, but holds only a share of the tiles and
-// computes only a share of the matrix-vector product. So the teams meet twice in an iteration: to
-// gather that product, and to agree on the best swap. They meet through words of device memory,
-// each of which carries its round's number beside its value, so that no fence is needed.
+// computes only a share of the matrix-vector product. So the teams synchronise twice in an
+// iteration: to gather that product, and to agree on the best swap. They communicate through words
+// of device memory, each of which carries its round's number beside its value, so that no fence is
+// needed.
 #pragma once
 
 #include <cstdint>
@@ -17,11 +18,13 @@ namespace qapx::qap::detail {
 /// How a GPU's teams share the searches of one size.
 struct ClusterPlan {
   static constexpr int kSide = 8;
-  static constexpr int kUnitThreads = 512;  ///< That have registers for a tile each.
+  /// The threads of a multiprocessor that have registers for one tile each.
+  static constexpr int kUnitThreads = 512;
   static constexpr int kLargestAlone = 248;
   static constexpr int kMostParts = 32;
 
-  /// For a GPU of so many multiprocessors. Of the cuts that hold most searches, the coarsest.
+  /// Plans for a GPU with `units` multiprocessors. It picks the split that runs the most searches
+  /// at once, and among those the one with the fewest teams.
   ClusterPlan(int n, int units, int warp) {
     constexpr int kFewestThreads = 192;  // Fewer take too long over the rows that each team stages.
     const int blocks = divide_up(n, kSide);
@@ -45,7 +48,7 @@ struct ClusterPlan {
 template <class Base>
 class Cluster : public Base {
  public:
-  /// Of the words that a cluster meets through, which must be 0 at first.
+  /// The number of words through which a cluster communicates. They must be 0 at first.
   static constexpr QAPX_INLINE int mail_words(int parts, int entries) {
     return 4 * parts + entries;
   }
@@ -72,7 +75,8 @@ class Cluster : public Base {
 
   /// The least of the teams' values, each of which is the same on all its threads.
   QAPX_INLINE std::uint64_t min_of_all(std::uint64_t value) {
-    // Two sets of words take turns, so a slow reader is never overtaken by the next write.
+    // Calls alternate between two sets of words, so the next one cannot overwrite what a slow team
+    // has yet to read.
     ++round_;
     turn_ = 2 * parts_ - turn_;
     std::uint64_t* const words = mail_ + turn_;
@@ -87,7 +91,7 @@ class Cluster : public Base {
   }
 
   /// Calls take(k, entry) for all `count` entries of a vector. This team computes a share of them,
-  /// each as the sum of piece(k, p, pieces) over all p. A `min_of_all` must follow before the next.
+  /// each as the sum of piece(k, p, pieces) over all p. A `min_of_all` must come between two calls.
   template <class Piece, class Take>
   QAPX_INLINE void gather(int count, Piece&& piece, Take&& take) {
     ++round_;

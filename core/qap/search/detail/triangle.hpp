@@ -24,9 +24,10 @@ class Triangle {
   };
 
   static constexpr int kCells = N * (N - 1) / 2;
-  static constexpr int kWords = kCells + 1;  ///< The last takes what is added to no swap.
+  /// The last word absorbs updates that belong to no swap.
+  static constexpr int kWords = kCells + 1;
 
-  /// Of device memory. The words last only for one launch.
+  /// It needs no words of device memory, since its words last only for one launch.
   static std::size_t word_count(const Setup&) { return 0; }
 
   QAPX_INLINE Triangle(const Setup& setup, Word* words, Arena&)
@@ -169,7 +170,8 @@ class Triangle {
     }
   }
 
-  /// All loads come first, or each would wait for the store before it.
+  /// Adds line[k] to the swap of `facility` with each k. All loads come first, or each would wait
+  /// for the store before it.
   QAPX_INLINE void add_line(int facility, Word (&line)[N]) const {
     const auto place = [facility](int k) {
       return k < facility ? index(k, facility) : k > facility ? index(facility, k) : kCells;
@@ -180,7 +182,8 @@ class Triangle {
     for (int k = 0; k < N; ++k) cell(place(k)) = line[k];
   }
 
-  /// Adds so many products to all swaps, and may find the first least word in row order.
+  /// Adds `Products` products to all swaps. If `Find` is set, it returns the first least word in
+  /// row order.
   template <int Products, bool Find, int Count>
   QAPX_INLINE Swap<Value> sweep(const Factors<Count>& factors) const {
     Word lowest = ~Word{0};

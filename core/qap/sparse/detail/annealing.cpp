@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kLaunchOperations = 1e6;
 constexpr double kFewestStages = 32;  ///< Temperatures in a schedule.
-constexpr double kFrozen = 2e-4;      ///< The heat at which a schedule ends.
+constexpr double kFrozen = 2e-4;      ///< The acceptance rate at which a schedule ends.
 constexpr int kQuenchSweeps = 4;
 
 /// The rises of the cost, for a sample of the swaps that would be tried from `p`.
@@ -80,7 +80,8 @@ Annealer::Annealer(const Device& device, const SparseProblem& problem, const Spa
       replicas_(device, view, usual_layout(device.traits(), problem.facilities()),
                 gain_quantum(problem)),
       try_operations_(swap_operations(problem)) {
-  constexpr double kCoresPerUnit = 8;  // What a multiprocessor does of this work.
+  // In this work, a multiprocessor is as fast as this many cores.
+  constexpr double kCoresPerUnit = 8;
   constexpr double kSweepLatency = 4000;
   const DeviceTraits& traits = device.traits();
   try_operations_ *=
@@ -98,8 +99,8 @@ std::int64_t Annealer::advance(std::int64_t tries, double temperature, std::uint
   return made;
 }
 
-/// Weighs the replicas for a rise of the inverse temperature. Once half of the weight is wasted on
-/// poor ones, each is drawn by its weight.
+/// Reweights the replicas for a rise of the inverse temperature. Once the effective sample size
+/// falls to half their number, they are resampled by weight.
 void Annealer::resample(std::vector<double>& log_weights, double colder_by, Random& random) {
   const auto count = static_cast<int>(log_weights.size());
   if (count == 1) return;
@@ -133,7 +134,7 @@ void Annealer::resample(std::vector<double>& log_weights, double colder_by, Rand
 
 Permutation Annealer::anneal(const Permutation& start, double heat, double sweeps, Random& random,
                              Meter& meter) {
-  constexpr double kMostSweeps = 1e9;  // Claims count them in 31 bits.
+  constexpr double kMostSweeps = 1e9;  // The kernels store the sweep's number in 31 bits.
   const double tries = std::min(sweeps, kMostSweeps) * problem_.facilities();
   const std::uint64_t key = random.bits();
   const std::vector<float> rises = sample_rises(problem_, start, random, meter);

@@ -13,7 +13,7 @@ double swap_operations(const SparseProblem& problem);
 
 class Annealer {
  public:
-  /// `view` is the problem's, on the device.
+  /// `view` is the problem's view on the device.
   Annealer(const Device& device, const SparseProblem& problem, const SparseView& view);
 
   /// Cools from the temperature at which `start` accepts the share `heat` of its uphill swaps. A

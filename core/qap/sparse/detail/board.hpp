@@ -11,7 +11,7 @@
 
 namespace qapx::qap::detail {
 
-/// In the order in which a search first tries them.
+/// The portfolio's algorithms, in the order in which a search first tries them.
 enum class Member {
   embedding,
   growth,
@@ -61,7 +61,7 @@ struct Leaders {
   }
 };
 
-/// Any thread may call.
+/// The shared record of a rank's searches. It is thread-safe.
 class Board {
  public:
   struct Summary {
@@ -84,7 +84,7 @@ class Board {
     permutation = permutation_;
   }
 
-  /// A search has ended, and this is the least cost that it found itself.
+  /// Records that a search has ended, with the least cost that it found itself.
   void sign_off(double cost) {
     const std::scoped_lock lock(mutex_);
     summary_.leaders.add({cost, 1});

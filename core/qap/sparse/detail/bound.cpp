@@ -8,7 +8,8 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// Numbers between `low` and `high`, of which at most the `listed` ones lie beyond.
+/// The values that the flows can be paired with. All lie between `low` and `high`, except possibly
+/// the `listed` ones.
 struct Supply {
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
@@ -110,7 +111,7 @@ double SparseProblem::lower_bound() const {
   }
   long double bound = distance_supply(*this, symmetric).least_sum(std::move(between));
 
-  Supply diagonal;  // It lists all there are, so its range stays empty.
+  Supply diagonal;  // All its values are listed, so its range stays empty.
   for (int l = 0; l < size() && !own.empty(); ++l) diagonal.listed.push_back(exact_distance(l, l));
   bound += diagonal.least_sum(std::move(own));
 

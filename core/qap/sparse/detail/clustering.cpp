@@ -15,7 +15,7 @@ constexpr float kGap = 1.15F;
 constexpr double kFlowLevels = 255;
 constexpr double kDistanceLevels = 1023;
 
-/// Its columns are the rows of a Matrix.
+/// Eigen is column-major, so a map of this type over a Matrix is its transpose.
 using Costs = Eigen::Matrix<Cost, Eigen::Dynamic, Eigen::Dynamic>;
 
 /// Single linkage of a matrix's rows, by their Euclidean distances.
@@ -48,7 +48,7 @@ class Linkage {
     return longest_[count - 1] > kGap * longest_[count];
   }
 
-  /// The smallest first.
+  /// Splits the rows into `count` clusters, and returns the smallest first.
   [[nodiscard]] std::vector<std::vector<int>> cut(int count) const {
     std::vector<std::vector<int>> clusters;
     for (std::size_t k = 0; k < order_.size(); ++k) {
@@ -88,10 +88,10 @@ double round_to(Matrix<double>& matrix, double most) {
   return factor;
 }
 
-/// Whether most rows of a sample are far nearer to some other row than to the mean one.
+/// Whether most rows of a sample are far nearer to some other row than to the average row.
 bool has_near_twins(const Matrix<Cost>& matrix) {
   constexpr int kSamples = 7;
-  constexpr double kNear = 0.1;  // Of the squared distance.
+  constexpr double kNear = 0.1;  // A share of the mean squared distance.
   const int n = matrix.rows();
   const Eigen::Map<const Costs> rows(matrix.values().data(), n, n);
   int twins = 0;
@@ -133,7 +133,7 @@ std::optional<Clustering> Clustering::find(const Problem& problem) {
   return std::nullopt;
 }
 
-/// Its entries are rounded to a few bits, for which the kernels are fastest.
+/// The coarse instance's entries are rounded to a few bits, for which the kernels are fastest.
 Instance Clustering::coarse(const Problem& problem) const {
   const int count = static_cast<int>(facilities_.size());
   Matrix<double> flow = block_sums(problem.flow, facilities_, facilities_);
@@ -145,7 +145,7 @@ Instance Clustering::coarse(const Problem& problem) const {
   }
   const double scale = round_to(flow, kFlowLevels) * round_to(distance, kDistanceLevels);
 
-  // No swap gains as much as a cluster loses in one of another size.
+  // The penalty for placing a cluster at one of another size. No swap can gain as much.
   const double misfit = 2.0 * count * kFlowLevels * kDistanceLevels;
   Matrix<double> own(count, count);
   for (int a = 0; a < count; ++a) {

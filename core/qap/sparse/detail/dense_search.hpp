@@ -27,8 +27,8 @@ class DenseSearch {
   /// Begins afresh. `start` is a permutation of the form's problem, or empty.
   void restart(std::uint64_t seed, const Permutation& start, Cost target = kNoTarget);
 
-  /// Goes on for `effort` times what a phase needs to get going, and returns the best so far. It
-  /// takes at most `share` of what the meter has left.
+  /// Runs 2 n `effort` more iterations, and returns the best permutation so far. It takes at most
+  /// `share` of the time that the meter has left.
   std::optional<Permutation> run(double effort, Meter& meter, double share = 1);
 
   [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
@@ -53,12 +53,13 @@ class Clustering {
   /// Whether a sample of rows has near twins in both matrices. It takes O(n^2) time.
   static bool is_likely(const Problem& problem);
 
-  /// The finest that there is, in O(n^3) time.
+  /// Finds the finest clustering, if there is one, in O(n^3) time.
   static std::optional<Clustering> find(const Problem& problem);
 
   [[nodiscard]] Instance coarse(const Problem& problem) const;
 
-  /// Empty if a cluster is at one of another size.
+  /// Expands an assignment of clusters to one of facilities. The result is empty if it pairs two
+  /// clusters of different sizes.
   [[nodiscard]] Permutation refine(const Assignment& clusters) const;
 
  private:

@@ -24,8 +24,8 @@ bool is_hub(const Rows& graph, int vertex) {
   return static_cast<std::size_t>(graph.degree(vertex)) > 16 + 8 * graph.to.size() / graph.size();
 }
 
-/// Hops from `source`, through no hubs. What it cannot reach is one hop beyond the farthest, and a
-/// hub is half as far.
+/// Counts the hops from `source` along paths that avoid hubs. Unreachable vertices get one more
+/// than the farthest vertex, and hubs get half of that.
 void count_hops(const Rows& graph, int source, std::span<float> hops) {
   std::ranges::fill(hops, -1);
   std::vector<int> queue{source};
@@ -122,7 +122,8 @@ Cloud box_points(int count, const auto& measure, Random& random) {
   return points;
 }
 
-/// `exact` tells whether they are true coordinates.
+/// Returns a point for each location. `exact` is set if these are true coordinates, and not from
+/// MDS.
 Cloud draw_locations(const Trial& trial, bool& exact) {
   const SparseProblem& problem = trial.problem;
   const auto measure = [&](int pivot, std::span<float> away) {
@@ -185,8 +186,9 @@ Turn nearest_turn(const Turn& matrix, int dimensions) {
   return turn;
 }
 
-/// Stretches and turns the drawing to cover the sites, which are centred. From several first turns,
-/// matching two samples takes turns with the Procrustes rotation for that matching.
+/// Stretches and rotates the drawing to cover the sites, which are centred. From each of several
+/// random rotations, it alternates between matching two samples of points and solving the
+/// Procrustes problem for that matching.
 Cloud fit_drawing(Cloud drawing, const Cloud& sites, int dimensions, const Trial& trial) {
   constexpr int kSteps = 6;
   const Shape from(drawing);
@@ -201,7 +203,8 @@ Cloud fit_drawing(Cloud drawing, const Cloud& sites, int dimensions, const Trial
   Turn best = Turn::Zero();
   float least = HUGE_VALF;
   for (int attempt = 0; attempt < 4 * dimensions * dimensions; ++attempt) {
-    // Axes of unlike length belong together, so only those of like length are mixed at first.
+    // Principal axes of clearly different lengths already correspond by rank, so the first rotation
+    // mixes only those of similar length.
     Turn turn = Turn::NullaryExpr([&](Eigen::Index row, Eigen::Index column) {
       const bool alike =
           1.3F * to.spreads[std::max(row, column)] > to.spreads[std::min(row, column)];
@@ -227,7 +230,7 @@ Cloud fit_drawing(Cloud drawing, const Cloud& sites, int dimensions, const Trial
   return transformed(std::move(drawing), stretch * best * whiten, from.centre);
 }
 
-/// As many locations as there are facilities, around one that has many others near it.
+/// Chooses the `count` locations that are nearest to the centre of all.
 std::vector<int> choose_sites(const Cloud& places, int count) {
   std::vector<int> sites(places.size());
   std::iota(sites.begin(), sites.end(), 0);

@@ -10,11 +10,11 @@ using Cloud = std::vector<Point>;
 struct Drawing {
   Cloud facilities;        ///< Stretched and turned to cover the places.
   std::vector<int> sites;  ///< As many locations as there are facilities.
-  Cloud places;            ///< Of those.
+  Cloud places;            ///< The points of `sites`.
   int dimensions;
 };
 
-/// Nothing if the meter runs out.
+/// Embeds the flows and the locations. The result is empty if the meter runs out.
 std::optional<Drawing> draw(const Trial& trial);
 
 }  // namespace qapx::qap::detail

@@ -1,6 +1,7 @@
 // Backtracking for a placement that meets the bound: every flow on a least distance or, in a
 // matching, on a link. The next facility is always one with the most partners placed, so a wrong
-// choice shows within a few steps. Where two graphs are alike in their colours, those must match.
+// choice shows within a few steps. If colour refinement cannot tell the two graphs apart, a
+// facility must go to a location of its colour.
 #include <algorithm>
 #include <deque>
 #include <numeric>
@@ -34,7 +35,7 @@ class BestDistances {
   }
 
  private:
-  static constexpr float kRounding = 1e-3F;  ///< Of a grid whose spacing is no whole number.
+  static constexpr float kRounding = 1e-3F;  ///< The tolerance for grids with a fractional spacing.
 
   const SparseProblem& problem_;
   const Rows& rows_;
@@ -105,7 +106,8 @@ class Backtracking {
       const int i = order_[depth];
       if (p_[i] != kNobody) taken_[std::exchange(p_[i], kNobody)] = 0;
       const std::span<const int> options = options_of(i);
-      // Twins that all began at the front would each pass over those before them.
+      // Each depth starts at another option. If all started at the first, interchangeable
+      // facilities would each have to skip all the locations that the earlier ones took.
       const std::size_t first =
           options.size() > kFewOptions && (colours_ || is_anchored(i)) ? depth : 0;
       const std::uint32_t before = tried[depth];
@@ -176,7 +178,7 @@ class Backtracking {
   std::optional<Colouring> colours_;
   Partial p_;
   std::vector<std::uint8_t> taken_;
-  std::vector<int> by_kind_;  ///< The locations.
+  std::vector<int> by_kind_;  ///< The locations, sorted by `kind_of_location`.
   std::vector<int> order_;
 };
 
@@ -184,7 +186,7 @@ class Backtracking {
 
 bool may_embed(const SparseProblem& problem) {
   if (problem.flows.empty() || (!problem.is_matching() && problem.near.empty())) return false;
-  // For each degree, the locations must have as many of that or more as the facilities.
+  // For each d, there must be at least as many locations as facilities of degree d or more.
   const BestDistances best(problem);
   std::vector<int> surplus(problem.size());
   for (int k = 0; k < problem.size(); ++k) {

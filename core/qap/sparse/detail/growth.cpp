@@ -1,6 +1,6 @@
 // Percolation matching (Yartseva and Grossglauser, 2013). A matched neighbour of a vertex is a
-// witness for each neighbour of its own match. Each round matches anew the vertices whose best
-// candidate leads by most, and more of them than the last, so a wrong seed does not last.
+// witness for each neighbour of its own match. Each round builds a new and larger matching from the
+// vertices whose best candidate has the clearest lead, so a wrong seed is soon dropped.
 #include <algorithm>
 
 #include "qapx/core/qap/sparse/detail/starts.hpp"
@@ -8,7 +8,7 @@
 namespace qapx::qap::detail {
 namespace {
 
-constexpr int kSeededRounds = 3;  ///< For so long, guessed seeds need no witness.
+constexpr int kSeededRounds = 3;  ///< For this many rounds, seeds are kept without a witness.
 constexpr int kIdleRounds = 6;
 constexpr float kCertainLead = 5;
 
@@ -62,9 +62,9 @@ class Growth {
   struct Bid {
     int location = kNobody;
     float score = 0;
-    float lead = 0;  ///< Over the second best.
+    float lead = 0;  ///< The score's lead over the second-best candidate.
 
-    /// More witnesses would not change it.
+    /// Whether the lead is so large that the bid need not be computed again.
     [[nodiscard]] bool is_certain() const { return lead >= kCertainLead && 2 * lead >= score; }
   };
 
@@ -126,7 +126,8 @@ class Growth {
     return bid;
   }
 
-  /// The pins, then `count` bids and any certain ones, and then those `seeds` that are still free.
+  /// Builds a matching from the pins, then the best `count` bids and all certain ones, and then
+  /// those `seeds` that are still free.
   [[nodiscard]] Partial award(std::size_t count, const Partial& seeds) const {
     Partial next(problem_.size(), kNobody);
     std::vector<bool> taken(problem_.size());

@@ -1,4 +1,4 @@
-// Points halved again and again across their widest axis.
+// A k-d tree, which recursively halves a set of points across its widest axis.
 #pragma once
 
 #include <span>
@@ -11,7 +11,8 @@ namespace qapx::qap::detail {
 
 inline constexpr int kAxes = 3;
 
-/// Counted from the first, so that far-off origins cost no precision.
+/// Converts to single precision, relative to the first point, so that a distant origin costs no
+/// precision.
 std::vector<Point> as_points(const Matrix<double>& given);
 
 class KdTree {
@@ -33,7 +34,7 @@ class KdTree {
 
   explicit KdTree(std::span<const Point> points);
 
-  /// In the order of the leaves.
+  /// The points, in the order of the leaves.
   [[nodiscard]] const std::vector<Item>& items() const { return items_; }
 
   [[nodiscard]] Node root() const { return {0, 0, static_cast<int>(items_.size())}; }
@@ -43,7 +44,8 @@ class KdTree {
                      : Node{node.index + middle - node.begin, middle, node.end};
   }
 
-  /// Cuts as many other points in the same way, and returns the own point that each ends beside.
+  /// Splits an equal number of other points by this tree's axes and counts. For each of them,
+  /// returns the number of the tree's point in the same leaf.
   [[nodiscard]] std::vector<int> match(std::span<const Point> others) const;
 
   /// The numbers of the `count` points nearest to the item at `place`, the nearest first.

@@ -15,13 +15,14 @@ namespace {
 constexpr int kLargestForTabu = 400;
 constexpr int kLargestDenseForTabu = 2048;
 constexpr int kLargestForBisection = 300'000;
-constexpr double kDenseShare = 0.05;  ///< Of the pairs of facilities, with a flow.
+/// A problem is dense if over this share of its pairs have a flow.
+constexpr double kDenseShare = 0.05;
 
 // A construction is followed by a short, cool annealing, so that all are judged as local optima.
 constexpr double kPolishingHeat = 0.003;
 constexpr double kPolishingSweeps = 16;
 
-constexpr double kSweeps = 64;  ///< Of annealing, for each unit of effort.
+constexpr double kSweeps = 64;  ///< Sweeps of annealing for each unit of effort.
 constexpr double kMeltingHeat = 0.2;
 constexpr double kFewestSoftIterations = 15;
 

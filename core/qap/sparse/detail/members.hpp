@@ -18,7 +18,7 @@ Member parse_member(std::string_view name);
 /// What the searches of a rank have in common. The costly parts are built when one first asks.
 class Portfolio {
  public:
-  /// Of the members `allowed`, or of all if there are none, it keeps those that suit the problem.
+  /// Keeps those of the `allowed` members that suit the problem. An empty list allows all.
   Portfolio(const SparseProblem& problem, std::span<const Member> allowed);
 
   [[nodiscard]] const SparseProblem& problem() const { return problem_; }
@@ -46,7 +46,7 @@ class Portfolio {
 /// The members on one device, for one search.
 class Members {
  public:
-  /// They may take `memory` bytes. A dense search stops at `target`, a cost of the problem.
+  /// The members may take `memory` bytes. A dense search stops at `target`, a cost of the problem.
   Members(const Portfolio& portfolio, const Device& device, std::size_t memory, double target);
 
   /// The result of one trial, which may build on the `best` permutation so far.
@@ -55,7 +55,8 @@ class Members {
   /// Whether more trials of a member would be in vain.
   [[nodiscard]] bool is_spent(Member member) const { return spent_[static_cast<int>(member)]; }
 
-  /// Tells it that the last trial of reannealing was a gain.
+  /// Call this if the last trial of reannealing improved the cost. Later trials then draw their
+  /// heat around that trial's.
   void keep_heat() { good_heat_ = last_heat_; }
 
   [[nodiscard]] std::int64_t evaluations() const;
@@ -76,7 +77,7 @@ class Members {
   Annealer annealer_;
   std::optional<DenseSearch> dense_;
   std::optional<DenseSearch> coarse_;
-  double dense_cost_ = HUGE_VAL;  ///< The best of `dense_` since it began.
+  double dense_cost_ = HUGE_VAL;  ///< The best cost of `dense_` since its last restart.
   double good_heat_ = 0.01;
   double last_heat_ = 0;
   std::array<bool, kMemberNames.size()> spent_{};

@@ -9,15 +9,15 @@
 
 namespace qapx::qap::detail {
 
-/// It shows wall time, or else the counted work at a nanosecond an operation. A search that follows
-/// its work takes the same course on any machine.
+/// Measures either wall time or counted work, at a nanosecond for each operation. A search that is
+/// timed by counted work takes the same course on any machine.
 class Meter {
  public:
   static constexpr double kSecondsPerOperation = 1e-9;
 
   Meter() = default;
 
-  /// `wall` is the time since the run began. `interrupted` is given the clock's reading.
+  /// `wall` is the time since the run began. `interrupted` is called with the counted work.
   Meter(bool counts_work, Stopwatch wall, std::function<bool(double)> interrupted)
       : counts_work_(counts_work), wall_(wall), interrupted_(std::move(interrupted)) {}
 
@@ -57,8 +57,9 @@ class Meter {
   bool over_ = false;
 };
 
-/// The share of a schedule that is behind it: that of its steps, or that of the meter's allowance
-/// if this is more. So a schedule that is too long is compressed, and still reaches its end.
+/// The progress of a schedule: the share of its steps that are done, or the share of its time that
+/// is used if that is greater. So a schedule that is too long is compressed, and still reaches its
+/// end.
 class Schedule {
  public:
   /// It may take `share` of what the meter has left.

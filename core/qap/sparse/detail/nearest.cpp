@@ -22,7 +22,8 @@ void near_in_order(const SparseProblem& problem, const std::vector<int>& order, 
   std::ranges::sort(found);
 }
 
-/// Among equals it takes those that follow the location, so that each of them is someone's choice.
+/// Ties go to the locations that follow this one cyclically, so that not all locations choose the
+/// same neighbours.
 void near_in_table(const SparseProblem& problem, int location, int count, Neighbours& found) {
   const int n = problem.size();
   const float* const row = problem.table.data() + static_cast<std::size_t>(location) * n;

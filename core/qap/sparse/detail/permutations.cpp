@@ -65,7 +65,8 @@ class Completion {
     for (int l = 0; l < problem_.size(); ++l) {
       if (holders_[l] != kNobody && class_at(l) == own) unseen.push_back(l);
     }
-    std::vector<std::pair<int, int>> chain{{facility, 0}};  // With the one that would move in.
+    // Each entry is a facility, and the index of the entry that would take its location.
+    std::vector<std::pair<int, int>> chain{{facility, 0}};
     for (int next = 0; next < std::ssize(chain); ++next) {
       const int mover = chain[next].first;
       if (int left = p_[mover]; take_vacant(mover, vacant_[own])) {
@@ -91,7 +92,7 @@ class Completion {
   const SparseProblem& problem_;
   Permutation p_;
   std::vector<int> holders_;
-  std::vector<std::vector<int>> vacant_;  ///< Of each class.
+  std::vector<std::vector<int>> vacant_;  ///< The vacant locations of each class.
 };
 
 /// What a facility costs, with half of each flow that it shares with another that may move.

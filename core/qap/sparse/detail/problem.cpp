@@ -57,8 +57,8 @@ void drop_direction(Rows& rows) {
   rows.in = std::vector<float>();
 }
 
-/// If most distances are one number and the others are better, by how much those are. The usual
-/// one adds the same to every cost, so the rest is a graph to match.
+/// If most distances have one value and all others are better, returns the others' differences from
+/// it. The common value adds the same to every cost, so what remains is a graph matching problem.
 std::optional<SparseMatrix> better_than_usual(const Matrix<double>& matrix, float factor) {
   const int n = matrix.rows();
   const auto by_cost = [factor](double distance) { return factor * distance; };

@@ -51,9 +51,10 @@ class SparseProblem {
   [[nodiscard]] int size() const { return flows.size(); }
   [[nodiscard]] int facilities() const { return instance.facilities(); }
 
-  /// Whether flows seek the heavy links of a second graph.
+  /// Whether this is graph matching, in which flows should lie on the heavy links of a second
+  /// graph.
   [[nodiscard]] bool is_matching() const { return !links.empty() && factor < 0; }
-  /// Whether flows seek short distances.
+  /// Whether this is a placement, in which flows should lie on short distances.
   [[nodiscard]] bool is_placement() const { return links.empty() && factor > 0; }
 
   /// The instance's objective in double precision, negated if it is to be maximised.
@@ -62,7 +63,7 @@ class SparseProblem {
   /// No permutation costs less.
   [[nodiscard]] double lower_bound() const;
 
-  /// As the kernels see it, between different locations.
+  /// The distance between two different locations, as the kernels see it.
   [[nodiscard]] float distance(int from, int to) const {
     return with_geometry(geometry,
                          [&]<class Tag>(Tag) { return host.distance<Tag::kKind>(from, to); });
@@ -72,7 +73,8 @@ class SparseProblem {
     return host.own_cost(facility, location) != HUGE_VALF;
   }
 
-  /// The arrays in a device's memory, which stay while `owners` do. A CPU shares the problem's.
+  /// Copies the arrays to a GPU, where they live as long as `owners` does. On a CPU the view points
+  /// to the problem's own arrays.
   [[nodiscard]] SparseView view(const Device& device,
                                 std::vector<std::shared_ptr<void>>& owners) const;
 
@@ -93,7 +95,8 @@ class SparseProblem {
   std::vector<float> table;
   Rows links;
   std::vector<Link> link_slots;
-  Rows near;  ///< Empty in a matching, where the links are near.
+  /// Each location's nearest locations. Empty in a matching, which uses `links` instead.
+  Rows near;
 
   std::vector<int> facility_classes;
   std::vector<int> location_classes;
@@ -105,7 +108,7 @@ class SparseProblem {
   template <class Place>
   SparseView view_through(const Place& place) const;
 
-  /// Returns whether they are directed.
+  /// Returns whether the distances are directed.
   bool take_distances();
   bool take_graph(const SparseMatrix& graph);
   void take_loops();
@@ -115,7 +118,7 @@ class SparseProblem {
   int table_size_ = 0;
 };
 
-/// The location of each facility, if it has one. Any other value is kNobody.
+/// The location of each facility, or kNobody if it has none yet.
 using Partial = std::vector<int>;
 
 /// A permutation that keeps the pins, bans and groups, and as much of `partial` as they allow. The
@@ -126,7 +129,8 @@ Permutation complete(const SparseProblem& problem, Partial partial, Random& rand
 /// from one of them (Whitley and others' partition crossover, 2009). It is no worse than either.
 Permutation recombine(const SparseProblem& problem, Permutation one, const Permutation& other);
 
-/// Up to eight for each location, the nearest first, for any geometry but a graph.
+/// The nearest locations of each location: up to eight, nearest first. Empty if the geometry is a
+/// graph.
 Rows nearest_locations(const SparseProblem& problem);
 
 }  // namespace qapx::qap::detail

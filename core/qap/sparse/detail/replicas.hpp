@@ -31,14 +31,15 @@ class Replicas {
   /// Makes every replica this permutation, with no gain.
   void load(const Permutation& permutation);
 
-  /// Has each replica try about so many swaps, and returns how many. Threads that share a replica
-  /// make whole sweeps.
+  /// Has each replica try about `tries` swaps, and returns the actual number. Threads that share a
+  /// replica make whole sweeps.
   std::int64_t advance(std::int64_t tries, float temperature, std::uint64_t key);
 
   /// By how much each replica's cost has fallen.
   [[nodiscard]] std::vector<double> gains() const;
 
-  /// Makes each replica a copy of its parent, who must be its own.
+  /// Makes each replica r a copy of replica `parents[r]`. A replica that is copied must be its own
+  /// parent.
   void adopt(const std::vector<int>& parents);
 
   [[nodiscard]] Permutation permutation(int replica) const;
@@ -55,7 +56,7 @@ class Replicas {
   Buffer<int> partners_;
   Buffer<float> deltas_;
   Buffer<std::uint64_t> claims_;
-  std::int64_t tries_ = 0;  ///< Of each replica since `load`.
+  std::int64_t tries_ = 0;  ///< The swaps that each replica has tried since `load`.
 };
 
 }  // namespace qapx::qap::detail

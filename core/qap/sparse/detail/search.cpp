@@ -5,11 +5,11 @@
 namespace qapx::qap::detail {
 namespace {
 
-constexpr double kGrowth = 2;  ///< Of a member's effort, from trial to trial.
-/// Of its weight, for each construction that has done better.
+constexpr double kGrowth = 2;  ///< The factor on a member's effort from trial to trial.
+/// A member's weight is multiplied by this for each construction that has done better.
 constexpr double kRankDiscount = 0.3;
 constexpr double kFailureDiscount = 0.7;
-constexpr int kMostFailures = 8;  ///< That are held against it.
+constexpr int kMostFailures = 8;  ///< Further failures do not lower a member's weight.
 
 struct Arm {
   Member member;
@@ -78,7 +78,8 @@ class Search {
         return (other.cost < arm.cost && !other.improves()) ||
                (arm.cost == HUGE_VAL && &other != &arm);
       });
-      // Reannealing leads by building on others, so only its gains keep it ahead.
+      // Reannealing starts from the others' results, so having the best cost does not excuse its
+      // failures.
       const bool leads = arm.cost <= least && arm.member != Member::reannealing;
       arm.weight = std::pow(kRankDiscount, std::min<std::ptrdiff_t>(ahead, 3)) *
                    std::pow(kFailureDiscount, leads ? 0 : std::min(arm.failures, kMostFailures));
@@ -131,7 +132,7 @@ class Search {
   void take(const Permutation& found, double cost) {
     Permutation mixed = recombine(problem_, best_, found);
     double mixed_cost = problem_.cost(mixed);
-    if (cost < mixed_cost) {  // By the rounding of single precision.
+    if (cost < mixed_cost) {  // Possible, since `recombine` works in single precision.
       mixed = found;
       mixed_cost = cost;
     }
@@ -152,7 +153,7 @@ class Search {
   std::vector<Arm> arms_;
   Permutation best_;
   Standing standing_;
-  double own_cost_ = HUGE_VAL;  ///< The least that it has not just taken from the board.
+  double own_cost_ = HUGE_VAL;  ///< The least cost that this search has reached by its own trials.
   double improved_at_ = 0;
   double judging_ = 0;  ///< The time that a result takes to be judged and recombined.
 };

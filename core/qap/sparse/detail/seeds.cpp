@@ -70,7 +70,7 @@ Signatures signatures_of(const Rows& graph) {
       }
     }
   }
-  // The root gives all counts the same variance.
+  // The Anscombe transform gives all counts about the same variance.
   counts = (counts.array() + 0.375F).sqrt();
   for (int block = 0; block < 2 * kTraits; ++block) {
     if (block % kTraits != 0) counts.middleRows(block * kBins, kBins) *= 0.5F;

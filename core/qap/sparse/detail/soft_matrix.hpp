@@ -7,7 +7,7 @@
 
 namespace qapx::qap::detail {
 
-class SparseProblem;  // Its header has ranges that hipcc 5.2 cannot compile.
+class SparseProblem;  // Its header uses std::ranges, which hipcc 5.2 cannot compile.
 
 class SoftMatrix {
  public:

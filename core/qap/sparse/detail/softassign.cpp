@@ -34,7 +34,7 @@ double leading_eigenvalue(const Rows& graph, Random& random, Meter& meter) {
   return norm;
 }
 
-/// The geometric mean, which the many light edges decide.
+/// The geometric mean of the weights, which a few heavy edges hardly affect.
 double usual_weight(const Rows& graph) {
   double sum = 0;
   double count = 0;
@@ -69,7 +69,8 @@ Partial round_shares(const SoftMatrix& matrix, int size, Meter& meter) {
 }  // namespace
 
 double SoftMatrix::operations(const DeviceTraits& device, const SparseProblem& problem) {
-  constexpr double kCoresPerUnit = 1.5;  // What a multiprocessor does of this work.
+  // In this work, a multiprocessor is as fast as this many cores.
+  constexpr double kCoresPerUnit = 1.5;
   const double n = problem.size();
   const auto arcs = static_cast<double>(problem.flows.to.size() + problem.links.to.size());
   const double cores = device.units * (device.is_gpu() ? kCoresPerUnit : 1);
@@ -81,7 +82,8 @@ std::optional<Partial> softassign(const Trial& trial, const Device& device,
   const auto& [problem, effort, random, meter] = trial;
   const double scale = std::abs(problem.factor);
   const double terms = problem.flows.in.empty() ? 1 : 2;
-  // The even matching becomes unstable at `warm`, and at `cold` one edge decides a vertex.
+  // `warm` and `cold` are inverse temperatures. At `warm` the uniform matching becomes unstable,
+  // and at `cold` a single edge decides a vertex's match.
   const double cold_at = 10 / (scale * usual_weight(problem.flows) * usual_weight(problem.links));
   const double gain = scale * terms * leading_eigenvalue(problem.flows, random, meter) *
                       leading_eigenvalue(problem.links, random, meter);

@@ -1,6 +1,6 @@
-// A start for meshes. The drawings of the facilities and of the locations are cut alike down to
-// single points, which pairs them. Then smoothing, which moves each facility towards its partners,
-// takes turns with cutting, which spreads them over the locations again.
+// A start for meshes. The drawings of the facilities and of the locations are split by the same k-d
+// tree down to single points, which pairs them. Then two steps alternate: smoothing moves each
+// facility towards its partners, and splitting spreads the facilities over the locations again.
 #include <algorithm>
 #include <set>
 
@@ -16,8 +16,9 @@ using Four = Eigen::Map<Eigen::Array4f, Eigen::Aligned16>;
 
 constexpr int kSnappingRounds = 3;
 
-/// Moves each point towards the mean of its partners, each displaced by its `pulls` in sum, if
-/// there are any. With momentum, so many steps carry over as many hops.
+/// Moves each point towards the weighted mean of its partners. If given, `pulls[i]` is the weighted
+/// sum of the offsets that point i should have from them. With momentum, k steps spread a change
+/// over about k hops.
 void smooth(const Rows& flows, const std::vector<float>& weights, Cloud& points, const Cloud& pulls,
             int steps, Meter& meter) {
   Cloud before = points;

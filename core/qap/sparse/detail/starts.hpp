@@ -16,10 +16,11 @@ struct Trial {
   Meter& meter;
 };
 
-/// Whether counting does not rule out that every flow lies on a best distance.
+/// Whether the degrees allow a placement in which every flow lies on a least distance, or on a
+/// link.
 bool may_embed(const SparseProblem& problem);
 
-/// Such a placement, by backtracking. It is optimal if there is no linear term.
+/// Looks for such a placement by backtracking. It is optimal if there is no linear term.
 std::optional<Partial> embed(const Trial& trial);
 
 /// Colours of the facilities and of the locations, which any isomorphism of a matching's two graphs
@@ -31,16 +32,17 @@ struct Colouring {
 };
 std::optional<Colouring> refine_colours(const SparseProblem& problem, Meter& meter);
 
-/// Pairs of vertices whose neighbourhoods look alike, and unlike all others.
+/// Guesses seeds for a matching: pairs of vertices whose neighbourhoods resemble each other, and no
+/// others.
 Partial guess_seeds(const Trial& trial);
 
 /// A matching that grows from the pins, or else from guessed seeds.
 std::optional<Partial> grow(const Trial& trial);
 
-/// Graduated assignment for a matching. `view` is the problem's, on the device.
+/// Graduated assignment for a matching. `view` is the problem's view on the device.
 std::optional<Partial> softassign(const Trial& trial, const Device& device, const SparseView& view);
 
-/// Whether the flows are like a mesh: far more hops across than a random graph.
+/// Whether the flows are like a mesh: their diameter is far greater than a random graph's.
 bool is_mesh_like(const Rows& graph);
 
 /// Draws the flows in the space of the locations, and lays one on the other.

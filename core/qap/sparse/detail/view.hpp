@@ -15,7 +15,7 @@
 
 namespace qapx::qap::detail {
 
-/// Compressed rows, whose columns rise. All pointers are null where there are no entries.
+/// Compressed rows, with sorted columns. All pointers are null where there are no entries.
 struct RowsView {
   const std::uint32_t* starts;
   const int* to;
@@ -60,7 +60,7 @@ struct Link {
   float in = 0;
 };
 
-inline constexpr int kAnyClass = -1;  ///< Of the dummy facilities that fill spare locations.
+inline constexpr int kAnyClass = -1;  ///< The class of the dummies that fill spare locations.
 
 struct SparseView {
   int size;        ///< The locations, and the facilities with their dummies.
@@ -97,7 +97,7 @@ struct SparseView {
     return first + slot;
   }
 
-  /// Between two different locations.
+  /// The distance between two different locations.
   template <Geometry Kind>
   [[nodiscard]] QAPX_INLINE float distance(int from, int to) const {
     if constexpr (Kind == Geometry::table) {
@@ -136,7 +136,7 @@ struct SparseView {
     return at == RowsView::kAbsent ? loop : loop + linear.out[at];
   }
 
-  /// The change of the cost if two facilities swap, in time that follows their degrees.
+  /// The change of the cost if two facilities swap, in time proportional to their degrees.
   template <Geometry Kind>
   [[nodiscard]] QAPX_INLINE float swap_delta(const int* p, int i, int k) const {
     const int a = p[i];
@@ -163,7 +163,8 @@ struct SparseView {
   }
 
  private:
-  /// The change in the flows of i as it moves. Those with its partner k count half.
+  /// The change in the cost of i's flows as it moves. The flows between i and its swap partner k
+  /// are split between their two calls.
   template <Geometry Kind>
   [[nodiscard]] QAPX_INLINE float move_delta(const int* p, int i, int k, int from, int to) const {
     const std::uint32_t end = flows.starts[i + 1];

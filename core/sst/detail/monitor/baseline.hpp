@@ -17,12 +17,13 @@ class Line {
   [[nodiscard]] QAPX_INLINE double weight() const { return weight_; }
   [[nodiscard]] QAPX_INLINE double slope() const { return squares_ > 0 ? products_ / squares_ : 0; }
 
-  /// So many samples after the last one.
+  /// The line's value `ahead` samples after the last one.
   [[nodiscard]] QAPX_INLINE double forecast(double ahead = 1) const {
     return mean_ + slope() * (age_ + ahead);
   }
 
-  /// The spread of the next forecast's error over that of the noise. It takes two samples.
+  /// The standard deviation of the next forecast's error, as a multiple of that of the noise. It is
+  /// defined once there are two samples.
   [[nodiscard]] QAPX_INLINE double inflation() const {
     return ::sqrt(1 + 1 / weight_ + (age_ + 1) * (age_ + 1) / squares_);
   }
@@ -39,29 +40,30 @@ class Line {
     products_ = kKept * products_ + rise * age_;
   }
 
-  /// Keeps what is known of the slope.
+  /// Lets the next samples set a new level, and keeps what is known of the slope.
   QAPX_INLINE void forget_level() { weight_ = 0; }
 
  private:
   double weight_ = 0;
-  double age_ = 0;  ///< Of the samples, on average.
+  double age_ = 0;  ///< The weighted mean age of the samples.
   double mean_ = 0;
-  double squares_ = 0;   ///< Of the times about their mean.
-  double products_ = 0;  ///< Of times and values about their means.
+  double squares_ = 0;   ///< The sum of squares of the centred times.
+  double products_ = 0;  ///< The sum of products of the centred times and values.
 };
 
 struct Residual {
-  double deviation = 0;   ///< From the line.
-  double innovation = 0;  ///< The part of it that the last deviation did not foretell.
+  double deviation = 0;   ///< The sample's distance from the line.
+  double innovation = 0;  ///< The deviation less its AR(1) forecast.
   double scale = 0;       ///< The usual size of an innovation. It is 0 while that is unknown.
 };
 
-/// The samples after which the scales are good enough to clip by. A line takes two more.
+/// After so many deviations the scales are good enough for clipping. The first deviation comes
+/// after the two samples that define a line.
 inline constexpr int kSettled = 8;
 
-/// A baseline must start without an outlier, such as a sensor's first reading, which it could not
-/// yet clip. Returns the first of three stretches from `first` on that is not far wider than
-/// another.
+/// A baseline cannot clip its first samples, so it must not start on an outlier, such as a sensor's
+/// first reading. Of three short stretches from `first` on, this returns the start of the earliest
+/// whose range is not far wider than that of another.
 QAPX_INLINE std::int64_t calm_start(const Ring& samples, std::int64_t first, std::int64_t end) {
   constexpr int kLength = kSettled + 2;
   if (end - first < 4 * kLength) return first;
@@ -82,7 +84,7 @@ class Baseline {
   /// The usual size of an innovation.
   [[nodiscard]] QAPX_INLINE double scale() const { return scale_; }
 
-  /// Of neighbouring deviations.
+  /// The lag-1 autocorrelation of the deviations.
   [[nodiscard]] QAPX_INLINE double correlation(double floor) const {
     return count_ >= kSettled ? products_ / greatest(squares_, floor * floor) : 0;
   }
@@ -125,10 +127,12 @@ class Baseline {
     last_ = 0;
   }
 
-  /// Takes a rough new scale, and learns the rest quickly.
+  /// Sets a rough new scale, and lowers the weight of the past so that later samples soon refine
+  /// it.
   QAPX_INLINE void rescale(double scale) {
     constexpr double kWorthSamples = 16;
-    constexpr double kMostRatio = 100;  // Beyond it, the old noise says nothing about the new.
+    // At a greater ratio the old noise says nothing about the new.
+    constexpr double kMostRatio = 100;
     const double ratio = scale < kMostRatio * scale_ ? scale / scale_ : 0;
     scale_ = scale;
     spread_ = greatest(spread_ * ratio, scale);
@@ -141,7 +145,7 @@ class Baseline {
   double count_ = 0;
   double spread_ = 0;
   double scale_ = 0;
-  double products_ = 0;  ///< Of neighbouring deviations.
+  double products_ = 0;  ///< The mean product of consecutive deviations.
   double squares_ = 0;
   double last_ = 0;  ///< The last deviation.
 };

@@ -5,20 +5,21 @@
 
 namespace qapx::sst::detail {
 
-/// It learns the statistic's mean and variance. It also learns how far local means of it stray, and
-/// discounts the evidence if that is further than independent samples would.
+/// The test learns the statistic's mean and variance. It also estimates the long-run variance from
+/// local means, and discounts the evidence if that is greater than independent samples would give.
 class Cusum {
  public:
-  /// The log-likelihood ratio of a shift. Without one, it passes h about once in exp(h) samples.
+  /// The log-likelihood ratio of a shift. If there is no shift, it exceeds h about once in exp(h)
+  /// samples.
   [[nodiscard]] QAPX_INLINE double evidence() const { return greatest(up_, down_); }
   [[nodiscard]] QAPX_INLINE bool falls() const { return down_ > up_; }
 
   /// The variance counts as at least `least_variance`. A statistic that is seldom anything but 0
   /// would otherwise make each exception look like a shift.
   QAPX_INLINE void add(double statistic, double least_variance) {
-    constexpr double kShift = 0.7;  // In standard deviations. Larger ones are found sooner.
+    constexpr double kShift = 0.7;  // The shift that is tested for, in standard deviations.
     constexpr double kLocal = 16;   // The samples in a local mean.
-    constexpr double kPrior = 32;   // The samples that the assumption of independence is worth.
+    constexpr double kPrior = 32;   // The weight, in samples, of the prior of independence.
     constexpr double kMostSurprise = 12;
     count_ = least(count_ + 1, kMemory);
     const double share = 1 / count_;

@@ -11,15 +11,16 @@ namespace qapx::sst::detail {
 
 struct Change {
   Kind kind = Kind::level;
-  int samples = 1;  ///< Since the onset, which counts.
+  int samples = 1;  ///< The samples from the onset on, including it.
   double size = 0;
-  double scale = 0;  ///< Of the innovations since then, under the old model.
+  double scale = 0;  ///< The scale of their innovations under the old model.
 };
 
 class Diagnosis {
  public:
-  /// `before` is from before the change, and `ahead` samples behind `t`. The onset is among the
-  /// last `reach` samples, and the history has one more. No scale counts as less than `floor`.
+  /// `before` is the baseline as it was `ahead` samples before `t`, when the change had not begun.
+  /// The onset is sought among the last `reach` samples, and the history must hold one more. No
+  /// scale counts as less than `floor`.
   QAPX_INLINE Diagnosis(const History& history, std::int64_t t, int reach, const Baseline& before,
                         int ahead, double floor) {
     constexpr int kLatest = 6;
@@ -35,8 +36,8 @@ class Diagnosis {
     for (int back = 0; back < kLatest; ++back) latest += ::fabs(deviation(back)) / kLatest;
     const double bound = 4 * greatest(1.0, latest);  // An earlier spike is no part of this change.
 
-    // Samples and shapes alike lose what the last sample foretells, which leaves white noise. A
-    // step becomes 1, fresh, fresh, ... and a ramp becomes carried + k * fresh.
+    // The samples and the fitted shapes are both prewhitened: each value loses its AR(1) forecast.
+    // A step then becomes 1, fresh, fresh, ... and a ramp becomes carried + k * fresh.
     const double carried = before.correlation(floor);
     const double fresh = 1 - carried;
     double sum = 0;
@@ -71,7 +72,8 @@ class Diagnosis {
     shift_.change.scale *= scale;
   }
 
-  /// The noise in the last `count` samples, whatever their level or slope.
+  /// The noise's standard deviation in the last `count` samples. It comes from second differences,
+  /// so their level and slope do not count.
   QAPX_INLINE static double noise(const Ring& values, std::int64_t t, int count) {
     double bends = 0;
     for (int back = 0; back + 2 < count; ++back) {
@@ -80,10 +82,10 @@ class Diagnosis {
     return kDeviationPerMeanError * bends / (count - 2) / ::sqrt(6.0);
   }
 
-  /// For the test of the level or that of the season.
+  /// The likeliest change if the test of the level or that of the season has fired.
   [[nodiscard]] QAPX_INLINE Change of_shift() const { return shift_.change; }
 
-  /// For the test of the variance, which a large shift also sets off.
+  /// The likeliest change if the test of the variance has fired, which a large shift also causes.
   [[nodiscard]] QAPX_INLINE Change of_spread(bool falls) const {
     constexpr double kConvincing = 5;
     const double gain = -shift_.change.samples * ::log(greatest(1 - shift_share_, 1e-9)) / 2;
@@ -102,8 +104,8 @@ class Diagnosis {
     }
   };
 
-  /// Regresses the last `count` deviations on one shape, from the sums of its products with them
-  /// and of its squares.
+  /// Fits one shape to the last `count` deviations by least squares. `products` is the sum of its
+  /// products with them, and `squares` the sum of its squares. `favour` is added to the fit's gain.
   QAPX_INLINE void fit(Kind kind, int count, double products, double squares, double unit,
                        double favour) {
     const double explained = products / squares * products;
@@ -116,8 +118,8 @@ class Diagnosis {
   double squares_ = 0;
   double sizes_ = 0;
   Likeliest shift_;
-  double shift_share_ = 0;  ///< Of the sum of squares, which the shift explains.
-  Likeliest rise_;          ///< Of the variance, as is the next.
+  double shift_share_ = 0;  ///< The share of the sum of squares that the shift explains.
+  Likeliest rise_;          ///< The likeliest rise and fall of the variance.
   Likeliest fall_;
 };
 

@@ -22,7 +22,7 @@ inline constexpr double kDeviationPerMeanError = 1.25;
 /// threads read neighbouring words.
 struct Column {
   double* first;
-  unsigned stride;  ///< All streams of a device have under 2^32 entries.
+  unsigned stride;  ///< 32 bits suffice: a device's streams have under 2^32 entries in all.
 
   QAPX_INLINE double& operator[](unsigned k) const { return first[k * stride]; }
   [[nodiscard]] QAPX_INLINE Column from(unsigned k) const { return {&(*this)[k], stride}; }
@@ -32,7 +32,7 @@ struct Column {
 struct Ring {
   Column entries;
   int size;             ///< A power of two.
-  unsigned origin = 0;  ///< The place of number 0, before it wraps round.
+  unsigned origin = 0;  ///< The index in `entries` of number 0, modulo `size`.
 
   QAPX_INLINE double& operator[](std::int64_t k) const {
     return entries[(origin + static_cast<unsigned>(k)) & (size - 1)];
@@ -55,14 +55,14 @@ QAPX_INLINE double range_of(const Ring& values, std::int64_t first, int count) {
 
 /// How far back the onset of a change is sought.
 inline constexpr int kRecentSamples = 128;
-/// The most means of blocks in a search for a period.
+/// A search for a period averages the samples into at most so many blocks.
 inline constexpr int kMostBlocks = 512;
 
 struct History {
   Ring samples;
   Ring adjusted;  ///< The recent samples less their season.
-  Ring rows;      ///< Of the recent samples. A sparse stream skips some.
-  Column blocks;  ///< Room for the search, as is the next.
+  Ring rows;      ///< The row of each recent sample. A sparse stream skips rows.
+  Column blocks;  ///< This and `by_lag` are scratch space for PeriodSearch.
   Column by_lag;
 
   static constexpr int kOtherEntries = 2 * kRecentSamples + kMostBlocks + kMostBlocks / 2 + 2;

@@ -1,9 +1,9 @@
 // The causal detectors of one stream.
 //
-// A sample loses its season, then its line and what the last sample foretold. Three CUSUM tests
-// watch the rest for a lasting change: in its mean, in its size, and in its likeness to the season.
-// A fourth test watches for novel values. After an alarm, the model goes back to its state before
-// the change, and takes that change in.
+// The season, a fitted line and an AR(1) forecast are subtracted from each sample. Three CUSUM
+// tests watch the residuals for a lasting change: in their mean, in their size, and in their
+// correlation with the season. A fourth test watches for novel values. After an alarm, the model is
+// restored to its state before the change, and is then adjusted for that change.
 #pragma once
 
 #include "qapx/core/sst/detail/monitor/cusum.hpp"
@@ -19,7 +19,7 @@ inline constexpr int kLeastGap = 16;
 
 struct MonitorSettings {
   double evidence = 0;  ///< The negated logarithm of the rate of false alarms.
-  int day = 0;          ///< The samples in one, or 0 if unknown.
+  int day = 0;          ///< The samples in a day, or 0 if unknown.
 };
 
 class Monitor {
@@ -46,14 +46,15 @@ class Monitor {
  private:
   enum Test { kMean, kSize, kLikeness, kTests };
 
-  /// What a change spoils before it is found.
+  /// The state that a change corrupts before it is detected, and which is therefore saved.
   struct Model {
     Baseline baseline;
     Cusum tests[kTests];
   };
 
   static constexpr int kQuietSamples = 48;  // After an alarm, only a far larger one is raised.
-  static constexpr double kShare = 0.6;     // More evidence, as the tests share the false alarms.
+  // Added to each threshold, since the tests share one rate of false alarms.
+  static constexpr double kShare = 0.6;
 
   QAPX_INLINE Residual learn(const History& history, std::int64_t t) {
     const double season = season_.forecast(history, t);
@@ -118,7 +119,7 @@ class Monitor {
     constexpr double kSuspicious = 0.85;
     caution_ *= 1 - 1.0 / kEpochSamples;
     former_noise_ *= 1 - 1 / kMemory;
-    // A change that began with a novel value must outlast it to be reported too.
+    // A change that began with a novel value is reported too only if it lasts beyond this gap.
     if (t_ < last_novel_ + kLeastGap) return clear_tests();
 
     int test = kMean;
@@ -175,7 +176,8 @@ class Monitor {
     const bool unlike = stuck || scale > 8 * old_scale;
     if (stuck) former_noise_ = old_scale;
     if (unlike || !new_line) model_.baseline.rescale(scale);
-    // Otherwise, sizes over their scale have the same mean as before.
+    // The test of the size is otherwise kept, since standardised sizes have the same mean as
+    // before.
     if (unlike || (test == kSize && !isolated)) model_.tests[kSize] = Cusum();
     clear_tests();
     save(t_);
@@ -210,11 +212,11 @@ class Monitor {
 
   static constexpr std::int64_t kNever = -kEpochSamples;
 
-  std::int64_t t_ = 0;  ///< The number of the sample at hand. Times below are such numbers too.
+  std::int64_t t_ = 0;  ///< The index of the current sample. All times below are such indices.
   Units units_;
   SeasonTracker season_;
   Model model_;
-  Model saved_;  ///< When there was last no sign of a change.
+  Model saved_;  ///< The model when there was last no sign of a change.
   std::int64_t saved_at_ = 0;
   std::int64_t line_starts_ = 0;
   Novelty novelty_;

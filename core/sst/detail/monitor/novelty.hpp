@@ -10,7 +10,7 @@
 
 namespace qapx::sst::detail {
 
-/// Tails and records remember between one and two times so many samples.
+/// A tail forgets over about so many samples, and a record lasts for one to two times as many.
 inline constexpr int kEpochSamples = 4096;
 
 /// A generalised Pareto tail for sizes above 2 standard deviations, fitted by Hill's estimator.
@@ -21,11 +21,11 @@ class Tail {
   /// The negated logarithm of the chance of at least `size`, or 0 if that is not in the tail.
   [[nodiscard]] QAPX_INLINE double surprise(double size) const {
     constexpr double kGaussianHill = 0.16;
-    constexpr double kMostHill = 0.5;  // That of tails which just have no variance.
+    constexpr double kMostHill = 0.5;  // The index at which the variance becomes infinite.
     if (size <= kStart) return 0;
     const double exceedances = exceedances_ + kPrior;
     const double hill = least(kMostHill, this->hill());
-    // So near the centre, light tails seem heavier than they are further out.
+    // Hill's estimate is too high for a light tail this near the centre, so the shape is reduced.
     const double shape = greatest(0.01, least(2 * (hill - kGaussianHill), hill));
     const double excess = ::log1p(shape * (size / kStart - 1) / hill) / shape;
     // The second term is the excess, made smaller because few exceedances give an uncertain fit.
@@ -44,13 +44,14 @@ class Tail {
 
   [[nodiscard]] QAPX_INLINE double count() const { return count_; }
 
-  /// The mean logarithm of the sizes in the tail over its start.
+  /// Hill's estimate: the mean of log(size / kStart) over the sizes in the tail.
   [[nodiscard]] QAPX_INLINE double hill() const {
     return (log_excess_ + 0.2 * kPrior) / (exceedances_ + kPrior);
   }
 
  private:
-  static constexpr double kPrior = 2;  // Exceedances, from a slightly heavy tail.
+  // The prior is worth so many exceedances from a slightly heavy tail.
+  static constexpr double kPrior = 2;
 
   double count_ = 0;
   double exceedances_ = 0;
@@ -80,13 +81,13 @@ class Maximum {
 
 class Novelty {
  public:
-  /// Returns the evidence that the samples up to number `t` are novel. Neighbours in the tail add
-  /// up, so a burst counts for more than its highest value.
+  /// Returns the evidence that the samples up to number `t` are novel. The evidence of consecutive
+  /// samples in the tail adds up, so a burst counts for more than its highest value.
   QAPX_INLINE double add(std::int64_t t, double value, const Residual& residual) {
     constexpr double kLeastCount = 32;
-    constexpr double kUsualSurprise = 2.5;  // What a burst loses with each sample.
-    constexpr int kRecordLasts = 8;         // Samples.
-    constexpr double kWithoutRecord = 2;    // What a lone sample loses for setting none.
+    constexpr double kUsualSurprise = 2.5;  // A burst's evidence decays by this for each sample.
+    constexpr int kRecordLasts = 8;         // A record counts for so many samples of its burst.
+    constexpr double kWithoutRecord = 2;    // The penalty for a sample that sets no record.
     constexpr double kLightTail = 0.25;
     constexpr double kSpike = 10;
     constexpr double kHabit = 3.5;
@@ -105,17 +106,18 @@ class Novelty {
     if (carried_ == 0 && !record) record_ends_ = 0;
     spikes_ = spikes_ * (1 - 0.5 / kEpochSamples) + (surprise > kSpike && !continues ? 1 : 0);
     if (burst_has_record) return evidence;
-    // In light-tailed noise, one spike must not hide the next, until they become a habit.
+    // In light-tailed noise a spike counts even if an earlier one holds the record, unless spikes
+    // have become frequent.
     return tail_.hill() < kLightTail && spikes_ < kHabit ? surprise - kWithoutRecord : 0;
   }
 
-  /// Those that the tail was fitted to.
+  /// The discounted number of samples that the tail was fitted to.
   [[nodiscard]] QAPX_INLINE double samples() const { return tail_.count(); }
 
   /// Ends the present burst.
   QAPX_INLINE void clear() { carried_ = 0; }
 
-  /// For residuals of another model.
+  /// Call it when the model is replaced, since the old residuals do not compare with the new.
   QAPX_INLINE void forget_residuals() {
     tail_ = Tail();
     deviation_ = innovation_ = Maximum();
@@ -136,7 +138,7 @@ class Novelty {
   Maximum deviation_;
   Maximum innovation_;
   double carried_ = 0;
-  double spikes_ = 0;  ///< A fading count.
+  double spikes_ = 0;  ///< An exponentially decaying count of the spikes.
   std::int64_t record_ends_ = 0;
 };
 

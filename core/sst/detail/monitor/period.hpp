@@ -13,8 +13,8 @@ namespace qapx::sst::detail {
 inline constexpr int kMostCycles = 8;
 
 struct PeriodHints {
-  int day = 0;                ///< The samples in one, or 0 if the times do not tell.
-  double rounding_error = 0;  ///< Of a sample. It may repeat, but is no season.
+  int day = 0;                ///< The samples in a day, or 0 if unknown.
+  double rounding_error = 0;  ///< A pattern within this error of a sample is no season.
 };
 
 class PeriodSearch {
@@ -51,7 +51,7 @@ class PeriodSearch {
     return fine != rough && relative_error(fine, rough) < 1 ? fine : rough;
   }
 
-  /// The AMDF at the multiples of one period, over that at the multiples of another.
+  /// The ratio of the AMDF at the multiples of `period` to that at the multiples of `other`.
   [[nodiscard]] QAPX_INLINE double relative_error(double period, double other) const {
     double errors = 0;
     double other_errors = 0;
@@ -80,12 +80,13 @@ class PeriodSearch {
     return period == hints_.day || period == 7 * hints_.day;
   }
 
-  /// How much worse a forecast is for having few cycles to average.
+  /// The factor by which a forecast's error grows when it has only few cycles to average.
   QAPX_INLINE static double handicap(int period, int count) {
     return ::sqrt(1 + 1.0 / least(kMostCycles - 1, greatest(1, count / period - 1)));
   }
 
-  /// Considers the best dip in the means of blocks, and perhaps the day and the week.
+  /// Averages the samples in blocks of `block`, and considers the best dip of their AMDF as a
+  /// period. With `with_calendar`, it also considers a day and a week.
   QAPX_INLINE void scan(int block, bool with_calendar) {
     const int count = least(count_ / block, kMostBlocks);
     for (int k = 0, i = count_ - count * block; k < count; ++k) {
@@ -133,7 +134,7 @@ class PeriodSearch {
     return least(amdf(2 * lag), least(amdf(2 * lag - 1), amdf(2 * lag + 1))) < height;
   }
 
-  /// The lag within `reach` of `centre` at which so many `pairs` differ least.
+  /// The lag within `reach` of `centre` with the least AMDF over the latest `pairs` pairs.
   [[nodiscard]] QAPX_INLINE int least_near(int centre, int reach, int pairs) const {
     int best = centre;
     double lowest = HUGE_VAL;
@@ -154,14 +155,16 @@ class PeriodSearch {
     if (period == best_) return;
     const double favour = is_calendar(period) ? 0.93 : 1;
     const double cost = favour * amdf_(period) * handicap(period, count_);
-    // A divisor of the best, and the calendar's version of it, need only be better.
+    // A new period must be clearly better than the best so far, unless it divides that one, or is a
+    // day or a week and less than twice as long.
     const bool simpler = best_ % period == 0 || (is_calendar(period) && period < 2 * best_);
     if (cost >= (simpler ? 1 : kClearlyBetter) * best_cost_) return;
     best_ = period;
     best_cost_ = cost;
   }
 
-  /// The dip at k periods places the period k times as finely.
+  /// Refines a period by the dips at its multiples: the dip at k periods locates it k times as
+  /// precisely.
   [[nodiscard]] QAPX_INLINE double refined(double period) const {
     const int wide = greatest(1, rounded(period / 8));
     for (int cycles = 1; cycles <= 2 * kMostCycles; cycles *= 2) {

@@ -1,8 +1,8 @@
 // The seasonal part of a sample, forecast from the same phase of the cycles before it.
 //
-// Each of those samples counts by its distance from the mean of the cycle that ends in it, so a
-// change of level does not come back a period later. The highest and the lowest are left out, so a
-// spike or an odd day does not either.
+// The forecast is a trimmed mean of those samples. From each, the mean of the cycle that ends in it
+// is subtracted first, so a change of level does not come back a period later. The highest and the
+// lowest are left out, so a spike or an odd day does not either.
 #pragma once
 
 #include "qapx/core/sst/detail/monitor/period.hpp"
@@ -14,8 +14,9 @@ class SeasonalForecast {
   /// 0 if there is no season.
   [[nodiscard]] QAPX_INLINE double period() const { return period_; }
 
-  /// The next forecast is for sample `t`, which is at least a period from the first. The ring
-  /// holds the `reach` samples before it, as it will for each later one, and those up to `known`.
+  /// Prepares to forecast from sample `t` on, which is at least a period after the first. At each
+  /// forecast the ring must hold the `reach` samples before it. `known` samples have arrived so
+  /// far.
   QAPX_INLINE void start(double period, const Ring& samples, std::int64_t t, int reach,
                          std::int64_t known) {
     period_ = period;
@@ -68,12 +69,13 @@ class SeasonalForecast {
 
  private:
   double period_ = 0;
-  double rise_ =
-      0;  ///< From the first cycle to the second. The one before them is taken to be as much lower.
+  /// The mean increase of the samples from the first cycle to the second. A sample before the start
+  /// of the series is estimated as the one a cycle later, less this.
+  double rise_ = 0;
   int length_ = 0;
   int cycles_ = 0;
   int lags_[kMostCycles] = {};
-  double sums_[kMostCycles] = {};  ///< Of the cycles that end at those lags.
+  double sums_[kMostCycles] = {};  ///< The sum of the cycle that ends at each lag.
 };
 
 }  // namespace qapx::sst::detail

@@ -21,8 +21,8 @@ class SeasonTracker {
     return step_ * (whole ? 0.1 : 0.4);
   }
 
-  /// Call it before each sample `t`. If the period is now another, it returns the earlier sample
-  /// from which the forecasts start again, and else `t`.
+  /// Call it before each sample `t`. If the period has changed, it returns the earlier sample from
+  /// which the caller must replay the forecasts. Otherwise it returns `t`.
   QAPX_INLINE std::int64_t update(const History& history, std::int64_t t,
                                   const PeriodHints& hints) {
     constexpr int kMostReplayed = 512;
@@ -57,7 +57,8 @@ class SeasonTracker {
     last_ = season;
   }
 
-  /// A change was found at `t`. It may have brought another period, which older samples would hide.
+  /// Schedules a search in the samples after a change at `t`. The change may have brought another
+  /// period, which older samples would hide.
   QAPX_INLINE void review_after(std::int64_t t) {
     if (period() == 0 || (next_review_ > t && t < change_ + 2 * PeriodSearch::kLeastSamples))
       return;
@@ -66,7 +67,8 @@ class SeasonTracker {
   }
 
  private:
-  /// Streams that share a GPU's warp then search together, and not one after another.
+  /// Rounds the time of a search up to a common grid, so that the streams of a GPU's warp search
+  /// together and not one after another.
   QAPX_INLINE static std::int64_t on_grid(std::int64_t t) { return round_up<std::int64_t>(t, 32); }
 
   QAPX_INLINE static bool differs(double period, double other) {
@@ -96,11 +98,11 @@ class SeasonTracker {
   std::int64_t start_ = 0;   ///< The first sample that has this season.
   std::int64_t change_ = 0;  ///< The sample at which the latest change was found.
   std::int64_t next_search_ = PeriodSearch::kLeastSamples;
-  std::int64_t next_review_ = -1;  ///< A search in the samples since the last change.
+  std::int64_t next_review_ = -1;  ///< When to search the samples since that change, or -1.
   double count_ = 0;
   double amplitude_ = 0;
   double step_ = 0;     ///< The mean difference of neighbouring forecasts.
-  double benefit_ = 0;  ///< By how much the mean squared deviation is smaller for the season.
+  double benefit_ = 0;  ///< How much the season lowers the mean squared deviation.
   double last_ = 0;
 };
 

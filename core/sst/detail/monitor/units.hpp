@@ -23,8 +23,8 @@ class Units {
     return value;
   }
 
-  /// No noise is smaller than rounding error, or than half of the least step before this sample.
-  /// So a count that is nearly always 0 may be 1.
+  /// A floor for the noise: the rounding error, or half of the least step before this sample. So a
+  /// count that is nearly always 0 raises no alarm by being 1.
   [[nodiscard]] QAPX_INLINE double least_noise() const {
     return greatest(resolution_ / 2, rounding_);
   }

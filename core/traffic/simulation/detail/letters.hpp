@@ -1,5 +1,5 @@
-// The second phase of a step, and the letters that carry its changes to other parts. This header
-// holds device code.
+// The second phase of a step, and the messages, called letters, that carry its changes to other
+// parts. This header holds device code.
 //
 // After its size and its addressee, a letter has its change and a number: of vehicles, or a time.
 // Each vehicle that entered follows as its trip, its record and its route.
@@ -16,7 +16,7 @@ inline constexpr std::uint32_t kNumber = 4;
 inline constexpr std::uint32_t kHeadWords = 5;
 inline constexpr std::uint32_t kRecordWords = 1 + sizeof(Vehicle) / sizeof(std::uint32_t);
 
-/// One thread copies a route, so it has many loads wait at once.
+/// One thread copies a whole route, so on a GPU it keeps many loads in flight.
 QAPX_INLINE void copy_words(std::uint32_t* to, const std::uint32_t* from, std::uint32_t count) {
   constexpr std::uint32_t kAtOnce = kWarpSize > 1 ? 32 : 1;
   for (std::uint32_t first = 0; first < count; first += kAtOnce) {
@@ -58,7 +58,7 @@ QAPX_INLINE void reserve_letter(const Queues& queues, Change change) {
       change, atomic::add(&queues.counters->words, letter_words(queues, change))};
 }
 
-/// The share of one of `lanes` threads in the second phase.
+/// Runs the second phase, as thread `lane` of `lanes`.
 QAPX_INLINE void pass_on(const Queues& queues, int turn, std::size_t lane, std::size_t lanes) {
   if (lane == 0) queues.counters->changes[1 - turn] = 0;
   const std::uint32_t count = queues.counters->changes[turn];
@@ -72,7 +72,7 @@ QAPX_INLINE void pass_on(const Queues& queues, int turn, std::size_t lane, std::
   }
 }
 
-/// The vehicles in it leave this part.
+/// Writes the change's letter, and removes the vehicles that it carries from this part.
 QAPX_INLINE void write_letter(const Queues& queues, Change change, std::uint32_t* letter) {
   const std::uint32_t index = change.index;
   std::uint32_t* end = letter + kHeadWords;

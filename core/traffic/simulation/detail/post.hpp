@@ -16,12 +16,12 @@ namespace qapx::traffic::detail {
 struct Bundle {
   std::uint64_t first;
   std::uint32_t letters;
-  std::uint32_t words;  ///< With the offsets.
+  std::uint32_t words;  ///< Its size, including the offsets.
 };
 
-/// What the host learns of a posting.
+/// What post_letters reports to the host.
 struct Receipt {
-  std::uint64_t words;  ///< If the outbox has fewer, nothing was written.
+  std::uint64_t words;  ///< The words needed. If the outbox has fewer, nothing was written.
   Time lookahead;
 };
 
@@ -31,8 +31,9 @@ struct Post {
   int neighbours;
   const Link* cut;  ///< The links from this part to others.
   int cut_links;
-  const std::uint32_t* departures;  ///< On each link, at most, before the next planning.
-  std::uint64_t* cursors;           ///< One for each neighbour, and 0 between postings.
+  /// The most departures onto each link before the next planning.
+  const std::uint32_t* departures;
+  std::uint64_t* cursors;  ///< One for each neighbour, and 0 between postings.
   Bundle* bundles;
   std::uint32_t* outbox;
   std::size_t outbox_words;
@@ -45,8 +46,8 @@ void move_nodes(const Device& device, const State& state, Time now, int turn);
 void pass_on_changes(const Device& device, const State& state, int turn);
 
 /// Packs State::letters into a parcel for each neighbour. It also finds the lookahead: the steps
-/// that may follow before a letter about the links in `cut` could change anyone's course. Given a
-/// `turn`, it takes that step's second phase first.
+/// that may follow before a letter about a link in `cut` could affect any vehicle. If `turn` is
+/// given, it first runs that step's second phase.
 void post_letters(const Device& device, const State& state, const Post& post,
                   std::optional<int> turn);
 
