@@ -1,16 +1,19 @@
-// Picks the number types and the memory of the genetic algorithm's kernel.
+// Picks the genetic algorithm's kernel, with its number types and its memory.
 #include "qapx/core/qap/kernels/ga.hpp"
 
+#include "qapx/core/qap/kernels/detail/cpu_ga.hpp"
 #include "qapx/core/qap/kernels/detail/launch.hpp"
 #include "qapx/core/qap/search/layout.hpp"
 #include "qapx/core/qap/search/method.hpp"
+#include "qapx/core/qap/simd/lanes.hpp"
 
 namespace qapx::qap {
 namespace {
 
 template <class Value, class Allele, bool AllScratch>
 class Ga final : public Method {
-  using Kernel = GaKernel<Value, Allele, AllScratch>;
+  using Kernel = std::conditional_t<kWideTeams, GaKernel<Value, Allele, AllScratch>,
+                                    detail::CpuGaKernel<Value, Allele>>;
   static constexpr int kThreads = 256;
   static constexpr int kTeams = 4;
 
@@ -31,13 +34,24 @@ class Ga final : public Method {
         teams_(plan(request)),
         tables_(device, request.model),
         spill_(teams_.allocate_spill(device, walkers)),
-        costs_(device, "qapx::qap::costs", static_cast<std::size_t>(walkers) * params_.population) {
-  }
+        costs_(device, "qapx::qap::costs", static_cast<std::size_t>(walkers) * params_.population),
+        digits_(kWideTeams ? detail::DigitTables() : detail::DigitTables(request.model)) {}
 
   void advance(const Slice& slice, int count) override {
-    detail::launch<kThreads, kTeams>(
-        device_, "qapx::qap::ga", count, teams_.shape,
-        Kernel{slice, params_, tables_.view(), {spill_.data(), teams_.bytes}, costs_.data()});
+    Kernel kernel{slice, params_, tables_.view(), {spill_.data(), teams_.bytes}, costs_.data()};
+    if constexpr (!kWideTeams) {
+      kernel.breed = breed_;
+      kernel.digits = digits_.view();
+    }
+    if constexpr (AllScratch) {
+      // Few teams cannot hide one another's latency, but each can have twice the registers, and so
+      // more loads under way.
+      if (count <= kTeams / 2 * device_.traits().units) {
+        return detail::launch<kThreads, kTeams / 2>(device_, "qapx::qap::ga", count, teams_.shape,
+                                                    kernel);
+      }
+    }
+    detail::launch<kThreads, kTeams>(device_, "qapx::qap::ga", count, teams_.shape, kernel);
   }
 
  private:
@@ -47,6 +61,9 @@ class Ga final : public Method {
   DeviceTables<Value> tables_;
   Buffer<std::byte> spill_;
   Buffer<Cost> costs_;
+  // These two serve a CPU.
+  detail::DigitTables digits_;
+  detail::Breed<Value, Allele> breed_ = chosen_instruction_set().breed<Value>();
 };
 
 /// Calls `use` with the identity of the fastest kind that holds the problem.

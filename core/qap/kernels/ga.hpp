@@ -1,10 +1,12 @@
 // The genetic algorithm of Tsutsui and Fujimoto (2010): one subpopulation a team, one individual a
 // thread. Each individual crosses with a random partner by PMX, the child may get one swap, and it
 // replaces its parent if it is better. A converged subpopulation starts afresh.
-// One generation, a fresh one included, is one iteration.
+// One generation, a fresh one included, is one iteration. detail/cpu_ga.hpp is the CPU's kernel.
 #pragma once
 
+#include "qapx/core/qap/kernels/detail/generations.hpp"
 #include "qapx/core/qap/kernels/run_slice.hpp"
+#include "qapx/core/qap/search/detail/mating.hpp"
 #include "qapx/core/qap/search/params.hpp"
 #include "qapx/core/qap/search/strings.hpp"
 
@@ -43,32 +45,23 @@ struct GaKernel {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team& team, int index, std::byte* scratch) const {
-    const int n = tables.n;
-    const int size = params.population;
     const int walker = slice.first + index;
-    Gene* const stored = slice.genes_of(walker) + n;  // [gene][individual]
-    Cost* const costs = kept_costs + std::int64_t{walker} * size;
     Arena arena = workspace.template open<AllScratch>(index, scratch);
-    const Parts parts(tables, size, arena);
+    const Parts parts(tables, params.population, arena);
+    const Generations generations{slice,     params,        tables.n,   walker,
+                                  *parts.me, parts.parents, parts.costs};
 
     if constexpr (AllScratch) copy_distances(team, parts);
-    const bool started = slice.walkers[walker].iterations > 0;
-    const bool has_costs = slice.walkers[walker].built != 0;
-    team.barrier();
-    team.each(size, [&](int x) {
-      const auto string = parts.parents[x];
-      for (int g = 0; g < round_up(n, 4); ++g)
-        string[g] = started && g < n ? stored[g * size + x] : 0;
-      parts.costs[x] = has_costs ? costs[x] : started ? evaluate(parts, string) : kNoCost;
-    });
-    run_slice(team, slice, walker, *parts.me, [&](int) { return generation(team, walker, parts); });
-    team.each(size, [&](int x) {
-      for (int g = 0; g < n; ++g) stored[g * size + x] = parts.parents[x][g];
-      costs[x] = parts.costs[x];
-    });
+    generations.load(team, kept_costs, round_up(tables.n, 4),
+                     [&](const String<Allele>& string) { return evaluate(parts, string); });
+    run_slice(team, slice, walker, *parts.me,
+              [&](int) { return generation(team, generations, parts); });
+    generations.store(team, kept_costs, [](int) { return true; });
   }
 
  private:
+  using Generations = detail::Generations<Strings<Allele>>;
+
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void copy_distances(Team& team, const Parts& parts) const {
     for (int row = 0; row < tables.terms * tables.n; ++row) {
@@ -78,23 +71,20 @@ struct GaKernel {
   }
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION int generation(Team& team, int walker, const Parts& parts) const {
-    LiveWalker& me = *parts.me;
+  KOKKOS_FORCEINLINE_FUNCTION int generation(Team& team, const Generations& generations,
+                                             const Parts& parts) const {
     const int size = params.population;
-    const bool fresh = me.iterations == 0 || me.restart_due() != 0;
-    const std::uint64_t key = slice.key(walker, me.iterations);
+    const bool fresh = generations.fresh();
+    const std::uint64_t key = generations.key();
 
     Cost lowest = kNoCost;
     team.each(size, [&](int x) {
-      Random random(subkey(key, x));
       const auto child = parts.children[x];
       child.assign(parts.parents[x], tables.n);
-      if (!fresh) {
-        vary(parts, x, key, random);
-      } else if (x == 0 && me.iterations == 0 && slice.starts_warm(walker)) {
-        for (int g = 0; g < tables.n; ++g) child[g] = slice.start[g];
+      if (fresh) {
+        generations.draw(child, key, x);
       } else {
-        random.permute(child, tables.n);
+        vary(parts, x, detail::draw_mating(params, tables.n, key, x));
       }
       const Cost cost = evaluate(parts, child);
       parts.replaced[x] = fresh || cost < parts.costs[x];
@@ -105,40 +95,16 @@ struct GaKernel {
     team.each(size, [&](int x) {
       if (parts.replaced[x]) parts.parents[x].assign(parts.children[x], tables.n);
     });
-
-    const bool record = me.improves(lowest);
-    if (record) keep_best(team, walker, parts, lowest);
-    // The paper numbers the first random generation 0, and does not count later ones.
-    const std::int64_t bred = me.iterations - me.restarts;
-    const bool due = !fresh && params.restart_interval > 0 && bred % params.restart_interval == 0;
-    const bool restart = due && converged(team, parts, lowest);
-    team.once([&] {
-      me.restarts += me.restart_due();
-      me.restart_due() = restart ? 1 : 0;
-      me.built = 1;
-      me.evaluations += size;
-      ++me.iterations;
-      if (record) {
-        me.best_cost = lowest;
-        me.best_iteration = me.iterations;
-      }
-    });
+    generations.end(team, fresh, lowest);
     return 1;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void vary(const Parts& parts, int x, std::uint64_t key,
-                                        Random& random) const {
-    const int n = tables.n;
+  KOKKOS_FORCEINLINE_FUNCTION void vary(const Parts& parts, int x,
+                                        const detail::Mating& mating) const {
     const auto child = parts.children[x];
-    const auto partner = parts.parents[random.other_than(x, params.population)];
-    // With shared cuts all threads loop alike, so none waits for another's longer segment.
-    Random cuts(params.crossover == Crossover::shared_pmx ? key : random.bits());
-    const int one = cuts.below(n);
-    const int other = cuts.other_than(one, n);
-    pmx(child, partner, parts.places[x], n, least(one, other), one + other - least(one, other));
-    if (random.unit() < params.mutation) {
-      const int i = random.below(n);
-      exchange(child[i], child[random.other_than(i, n)]);
+    pmx(child, parts.parents[mating.partner], parts.places[x], tables.n, mating.begin, mating.end);
+    if (mating.mutated != mating.mutated_with) {
+      exchange(child[mating.mutated], child[mating.mutated_with]);
     }
   }
 
@@ -146,25 +112,6 @@ struct GaKernel {
                                                           const String<Allele>& string) const {
     return AllScratch ? cost_of(string, tables, parts.copy, parts.pitch, tables.n)
                       : cost_of(string, tables, tables.distances, tables.pitch, tables.pitch);
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void keep_best(Team& team, int walker, const Parts& parts,
-                                             Cost lowest) const {
-    std::int64_t first = params.population;
-    team.each(params.population, [&](int x) {
-      if (parts.costs[x] == lowest) first = least<std::int64_t>(first, x);
-    });
-    const auto best = parts.parents[static_cast<int>(team.min(first))];
-    team.each(tables.n, [&](int g) { slice.genes_of(walker)[g] = best[g]; });
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION bool converged(Team& team, const Parts& parts, Cost lowest) const {
-    std::int64_t equal = 0;
-    team.each(params.population, [&](int x) { equal += parts.costs[x] == lowest ? 1 : 0; });
-    // As in the paper's code, the share is rounded to a whole count: 77 of 128.
-    return static_cast<double>(team.sum(equal)) > params.population * params.restart_share + 0.5;
   }
 };
 

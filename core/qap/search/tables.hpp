@@ -62,19 +62,26 @@ struct Tables {
     return linears + index(0, location, 0);
   }
 
-  /// The word of the swap of i and j before any third facility is counted: the linear term, and
-  /// the product that corrects the sum over k (see tiles.hpp) for k = i and k = j.
-  [[nodiscard]] QAPX_INLINE Word initial_word(const Gene* p, int i, int j) const {
+  /// The part of the delta of swapping i and j, at the locations `at_i` and `at_j`, in which no
+  /// third facility counts: the linear term, and the product that corrects the sum over k (see
+  /// tiles.hpp) for k = i and k = j.
+  [[nodiscard]] QAPX_INLINE Word pair_delta(int i, int j, int at_i, int at_j) const {
     Word flow_sum = flows[index(0, i, j)];
-    Word distance_sum = distances[index(0, p[i], p[j])];
+    Word distance_sum = distances[index(0, at_i, at_j)];
     if (terms == 2) {
       flow_sum += flows[index(1, i, j)];
-      distance_sum += distances[index(1, p[i], p[j])];
+      distance_sum += distances[index(1, at_i, at_j)];
     }
-    Word word = Swap<Value>::kZero + pair_weight() * flow_sum * distance_sum;
+    Word delta = pair_weight() * flow_sum * distance_sum;
     if (linears != nullptr) {
-      word += Word(linear(p[j])[i]) - linear(p[i])[i] + linear(p[i])[j] - linear(p[j])[j];
+      delta += Word(linear(at_j)[i]) - linear(at_i)[i] + linear(at_i)[j] - linear(at_j)[j];
     }
+    return delta;
+  }
+
+  /// The word of the swap of i and j before any third facility is counted.
+  [[nodiscard]] QAPX_INLINE Word initial_word(const Gene* p, int i, int j) const {
+    const Word word = Swap<Value>::kZero + pair_delta(i, j, p[i], p[j]);
     const bool useless = i >= n || j >= n || twin[i] == twin[j];
     return useless ? word + Swap<Value>::kBarred : word;
   }
@@ -101,8 +108,10 @@ struct Tables {
 /// [term][column / group][row][column % group]. See `pack_flows`.
 struct PackedFlows {
   const std::byte* bytes;
-  bool small;  ///< Whether the entries are narrower than the tables'; the vector then has 16 bits.
-  bool wide_vector = false;  ///< Unless this says otherwise, which only clusters heed.
+  /// Whether the entries are narrower than the tables'. The vector then has 16-bit entries.
+  bool small;
+  /// Keeps the vector at full width even if `small`. Only clusters read this.
+  bool wide_vector = false;
 };
 
 }  // namespace qapx::qap

@@ -7,6 +7,7 @@
 
 #include "qapx/core/portable/team.hpp"
 #include "qapx/core/qap/search/tables.hpp"
+#include "qapx/core/qap/simd/detail/population.hpp"
 
 namespace qapx::qap {
 
@@ -36,6 +37,8 @@ struct InstructionSet {
   const char* name;
   LaneLoops<std::int32_t> narrow;
   LaneLoops<std::int64_t> wide;
+  detail::Breed<std::int32_t, std::uint8_t> breed_narrow = nullptr;
+  detail::Breed<std::int64_t, std::uint16_t> breed_wide = nullptr;
 
   template <class Value>
   [[nodiscard]] const LaneLoops<Value>& loops() const {
@@ -43,6 +46,16 @@ struct InstructionSet {
       return narrow;
     } else {
       return wide;
+    }
+  }
+
+  /// A generation of the genetic algorithm.
+  template <class Value>
+  [[nodiscard]] auto breed() const {
+    if constexpr (sizeof(Value) == 4) {
+      return breed_narrow;
+    } else {
+      return breed_wide;
     }
   }
 };

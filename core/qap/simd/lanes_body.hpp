@@ -11,6 +11,7 @@
 #include <immintrin.h>
 #endif
 
+#include "qapx/core/qap/simd/detail/breed_body.hpp"
 #include "qapx/core/qap/simd/lanes.hpp"
 
 namespace qapx::qap {
@@ -346,7 +347,8 @@ class LaneBody {
 };
 
 constexpr InstructionSet make_instruction_set(const char* name) {
-  return {name, LaneBody<std::int32_t>::loops(), LaneBody<std::int64_t>::loops()};
+  return {name, LaneBody<std::int32_t>::loops(), LaneBody<std::int64_t>::loops(), detail::breed,
+          detail::breed};
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
 // The kernels as they run on the build's back end, against plain serial code and brute force.
 #include "qapx/core/qap/search/pool.hpp"
 
+#include <cstdlib>
 #include <deque>
 
 #include <gtest/gtest.h>
+
+#include "qapx/core/instruction_set.hpp"
 
 #include "support/random_problem.hpp"
 
@@ -275,6 +278,15 @@ std::tuple<Cost, std::int64_t> plain_ga(const Problem& problem, const Params& pa
   return {best, restarts};
 }
 
+void expect_population(const Rig& rig, const std::vector<Permutation>& population) {
+  const int n = rig.problem.size();
+  const int size = rig.params.population;
+  const std::vector<Gene> genes = rig.pool.save().genes;
+  for (int x = 0; x < size; ++x) {
+    for (int g = 0; g < n; ++g) ASSERT_EQ(genes[n + g * size + x], population[x][g]);
+  }
+}
+
 TEST(Ga, EvolvesLikeThePapersCode) {
   struct Case {
     int n, kind, generations;
@@ -294,11 +306,29 @@ TEST(Ga, EvolvesLikeThePapersCode) {
     EXPECT_EQ(std::tuple(found.cost, found.restarts),
               plain_ga(rig.problem, rig.params, c.generations, population));
     EXPECT_EQ(found.restarts > 0, c.restarts);
-    const std::vector<Gene> genes = rig.pool.save().genes;
-    for (int x = 0; x < size; ++x) {
-      for (int g = 0; g < c.n; ++g) ASSERT_EQ(genes[c.n + g * size + x], population[x][g]);
+    expect_population(rig, population);
+  }
+}
+
+/// Sizes on both sides of each change in the CPU's vectors, in every kind and instruction set.
+TEST(Breeding, MatchesFullEvaluationInEveryShape) {
+  constexpr int kGenerations = 6;
+  for (const std::string_view name : instruction_set_names()) {
+    ::setenv("QAPX_SIMD", std::string(name).c_str(), 1);
+    for (const auto& kind : kProblemKinds) {
+      for (const int n : {5, 16, 32, 33, 48, 49, 64, 65, 128, 129}) {
+        SCOPED_TRACE(std::string(name) + " " + kind.name + " " + std::to_string(n));
+        Rig rig(random_problem(kind, n, n), Algorithm::ga,
+                {{"population", "5"}, {"mutation", "0.5"}}, 0, 1);
+        const Finding found = rig.run(for_iterations(kGenerations)).front();
+        std::vector<Permutation> population(5, Permutation(n));
+        ASSERT_EQ(std::tuple(found.cost, found.restarts),
+                  plain_ga(rig.problem, rig.params, kGenerations, population));
+        expect_population(rig, population);
+      }
     }
   }
+  ::unsetenv("QAPX_SIMD");
 }
 
 TEST(Memetic, KeepsItsBestAndHoldsItsMembersApart) {
