@@ -40,6 +40,15 @@ static Buffer<T> gather(const Device& device, const T* values, const Buffer<I>& 
       KOKKOS_LAMBDA(std::size_t i) { return values[index[i]]; });
 }
 
+/// Queues out[indices[i]] = values[i] for each of `values`.
+template <class T>
+static void scatter(const Device& device, const Buffer<T>& values, const Index* indices, T* out) {
+  const T* const value = values.data();
+  for_each(
+      device, "qapx::graph::scatter", values.size(),
+      KOKKOS_LAMBDA(std::size_t i) { out[indices[i]] = value[i]; });
+}
+
 /// Those i below `count` for which keep(i) holds, in rising order.
 template <class Keep>
 static Buffer<Index> indices_where(const Device& device, std::size_t count, const Keep& keep) {
@@ -77,7 +86,7 @@ T last_of(const Buffer<T>& values) {
   return values.read(values.size() - 1, 1).front();
 }
 
-/// Turns runs of rows into runs of their items.
+/// Converts boundaries between rows into boundaries between their items, by looking up `offsets`.
 template <class T>
 Runs runs_at(const Device& device, const Buffer<T>& offsets, const Runs& rows) {
   const auto items =

@@ -14,8 +14,12 @@ Buffer<Id> slot_ids(const Graph& graph);
 /// Adds what each ghost has in `sums` to its owner's.
 void add_to_owners(const Graph& graph, const Buffer<double>& sums);
 
-/// Brings a part the rows that its ghosts have at their owners. They can be many more than its own,
-/// and then come in several shares.
+/// The same for `ghost_sums` that are kept apart from `sums`, in the order in which ghosts arrive.
+void add_to_owners(const Part& part, const Halo& halo, const Buffer<double>& ghost_sums,
+                   const Buffer<double>& sums);
+
+/// Fetches the rows of a part's ghosts from their owners. These can be far larger than the part's
+/// own rows, so they come in several batches, called shares.
 class GhostRows {
  public:
   /// `rows` has one for each own vertex, and `ids` is slot_ids(graph).

@@ -1,5 +1,5 @@
 // Betweenness centrality by Brandes's algorithm, from all vertices or from a sample of them
-// (Brandes and Pich). An iteration is a batch of sources, and the residual those that are left.
+// (Brandes and Pich). An iteration is a batch of sources, and the residual counts the sources left.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -12,12 +12,12 @@
 namespace qapx::graph::detail {
 namespace {
 
-/// The sources that start any path, numbered through all parts by rising id.
+/// The sources that have an outgoing arc, numbered through all parts by rising id.
 struct Sample {
   std::vector<Index> own;
-  std::int64_t first = 0;  ///< The number of the first own one.
+  std::int64_t first = 0;  ///< The number of this part's first source.
   std::int64_t size = 0;
-  double population = 0;  ///< The vertices that start any path.
+  double population = 0;  ///< How many vertices have an outgoing arc.
 
   [[nodiscard]] std::vector<Brandes::Source> batch(std::int64_t from, std::int64_t end) const {
     std::vector<Brandes::Source> sources;
@@ -28,7 +28,7 @@ struct Sample {
   }
 };
 
-/// With no `named` vertex it takes all.
+/// If `named` is empty, all vertices are sources.
 Sample sample_of(const Graph& graph, std::vector<Id> named) {
   const Device& device = graph.part.device;
   Peers& peers = graph.part.peers;
@@ -52,23 +52,18 @@ Sample sample_of(const Graph& graph, std::vector<Id> named) {
           peers.sum(sum_of<double>(device, "qapx::graph::count", own, starts_paths))};
 }
 
-/// By local index: those of a checkpoint, or else zeros.
+/// The scores to start from, by local index: a checkpoint's, or else zeros.
 Buffer<double> scores_so_far(const Graph& graph, Monitor& monitor) {
   const Device& device = graph.part.device;
   Buffer<double> scores = zeros<double>(device, "qapx::graph::scores", graph.vertices.size());
   for (const std::vector<double>& column : monitor.take_columns()) {
     const Buffer<double> saved(device, "qapx::graph::column", column);
-    const double* const value = saved.data();
-    const Index* const rising = graph.vertices.rising.data();
-    double* const score = scores.data();
-    for_each(
-        device, "qapx::graph::restore", saved.size(),
-        KOKKOS_LAMBDA(std::size_t i) { score[rising[i]] = value[i]; });
+    scatter(device, saved, graph.vertices.rising.data(), scores.data());
   }
   return scores;
 }
 
-/// A count of paths that has overflowed makes its vertex's score so too. Collective.
+/// Throws if a path count has overflowed, which shows as a score that is not finite. Collective.
 void refuse_overflow(const Graph& graph, const Buffer<double>& scores) {
   const double* const score = scores.data();
   const auto sum = sum_of<double>(
@@ -87,7 +82,7 @@ void betweenness(const Graph& graph, const Settings& settings, Monitor& monitor,
   const Buffer<double> scores = scores_so_far(graph, monitor);
   monitor.begin();
   const Sample sample = sample_of(graph, settings.sources);
-  // Updates may yet bring such edges.
+  // If updates follow, they may still give the sources outgoing edges.
   if (sample.size == 0 && !settings.sources.empty() && monitor.memory() == nullptr) {
     throw InputError("no source has an outgoing edge, so betweenness has no paths to sample");
   }

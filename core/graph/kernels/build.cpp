@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "qapx/core/graph/detail/arrays.hpp"
+#include "qapx/core/graph/detail/ghost_rows.hpp"
 #include "qapx/core/graph/detail/placed_build.hpp"
 #include "qapx/core/graph/kernels/arcs.hpp"
 #include "qapx/core/graph/tasks.hpp"
@@ -110,14 +112,12 @@ Block make_block(const Device& device, const Csr& csr, Index first, Index rows) 
           static_cast<Index>(filled)};
 }
 
-/// Each part adds up its columns, and ghosts report to their owners.
+/// Each part sums the weights by source, and sends its ghosts' sums to their owners.
 Buffer<double> sum_out_weights(const Part& part, const Arcs& arcs, Index own) {
   const Device& device = part.device;
   const Halo& halo = arcs.halo;
-  Buffer<double> sums(device, "qapx::graph::out_weights", own);
-  const Buffer<double> ghost_sums(device, "qapx::graph::out_weights", halo.in.back());
-  sums.zero();
-  ghost_sums.zero();
+  auto sums = detail::zeros<double>(device, "qapx::graph::out_weights", own);
+  const auto ghost_sums = detail::zeros<double>(device, "qapx::graph::out_weights", halo.in.back());
   double* const sum = sums.data();
   double* const ghost_sum = ghost_sums.data();
   const KeyParts parts{arcs.shift};
@@ -129,12 +129,7 @@ Buffer<double> sum_out_weights(const Part& part, const Arcs& arcs, Index own) {
         atomic::add(source < own ? sum + source : ghost_sum + (source - own),
                     weight != nullptr ? weight[i] : 1.0);
       });
-  const Buffer<double> reports = exchange(part, ghost_sums, halo.in, halo.out);
-  const double* const report = reports.data();
-  const Index* const sent = halo.sent.data();
-  for_each(
-      device, "qapx::graph::add_reports", reports.size(),
-      KOKKOS_LAMBDA(std::size_t i) { atomic::add(sum + sent[i], report[i]); });
+  detail::add_to_owners(part, halo, ghost_sums, sums);
   return sums;
 }
 

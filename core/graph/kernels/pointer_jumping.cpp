@@ -49,7 +49,7 @@ Hooks merge_hooks(const Device& device, const Buffer<Id>& labels, const Buffer<I
   return hooks;
 }
 
-/// The hooks of all parts that this part keeps. Collective.
+/// Sends each hook to the part that owns its label, and returns those received. Collective.
 Hooks send_hooks(const Part& part, const std::vector<Id>& splitters, const Buffer<Id>& labels,
                  const Buffer<Id>& parents) {
   const Hooks own = merge_hooks(part.device, labels, parents);
@@ -59,8 +59,8 @@ Hooks send_hooks(const Part& part, const std::vector<Id>& splitters, const Buffe
   return merge_hooks(part.device, received, exchange(part, own.parents, out, in));
 }
 
-/// Replaces each label by its parent, if its keeper knows one, and counts the changes. `labels` may
-/// be the kept parents themselves. Collective.
+/// Replaces each label by its parent, if its owner knows one, and counts the changes. `labels` may
+/// be `kept.parents` itself. Collective.
 std::size_t climb(const Part& part, const std::vector<Id>& splitters, const Hooks& kept,
                   const Buffer<Id>& labels) {
   const Device& device = part.device;
@@ -93,16 +93,6 @@ Buffer<Index> open_roots(const Device& device, const Buffer<Index>& roots,
   return indices_where(device, roots.size(), is_open);
 }
 
-void scatter_labels(const Device& device, const Buffer<Id>& gathered, const Buffer<Index>& at,
-                    const Buffer<Id>& labels) {
-  const Id* const in = gathered.data();
-  Id* const label = labels.data();
-  const Index* const vertex = at.data();
-  for_each(
-      device, "qapx::graph::scatter_labels", at.size(),
-      KOKKOS_LAMBDA(std::size_t i) { label[vertex[i]] = in[i]; });
-}
-
 }  // namespace
 
 void jump_labels(const Part& part, const std::vector<Id>& splitters, const Buffer<Id>& before,
@@ -119,7 +109,7 @@ void name_by_least(const Graph& graph, const Buffer<Id>& groups) {
   const std::vector<Id>& splitters = graph.vertices.splitters;
   const Id* const id = graph.vertices.ids.data();
   Id* const group = groups.data();
-  // A vertex whose group has its own id need not talk, as its part keeps that group's least.
+  // A vertex whose id names its group sends nothing, as its own part keeps that group's least id.
   const auto follows = KOKKOS_LAMBDA(std::size_t v) { return group[v] != id[v]; };
   const Buffer<Index> followers = indices_where(device, groups.size(), follows);
   const Buffer<Id> labels = gather(device, group, followers);
@@ -130,7 +120,7 @@ void name_by_least(const Graph& graph, const Buffer<Id>& groups) {
       device, "qapx::graph::name_groups", groups.size(), KOKKOS_LAMBDA(std::size_t v) {
         if (!follows(v)) group[v] = parent_of(id[v]);
       });
-  scatter_labels(device, labels, followers, groups);
+  scatter(device, labels, followers.data(), group);
 }
 
 PointerJumping::PointerJumping(const Graph& graph, const Buffer<Index>& roots,
@@ -144,7 +134,7 @@ void PointerJumping::jump() {
   const Device& device = graph_.part.device;
   const Buffer<Id> now = gather(device, labels_.data(), open_);
   jump_labels(graph_.part, graph_.vertices.splitters, before_, now);
-  scatter_labels(device, now, open_, labels_);
+  scatter(device, now, open_.data(), labels_.data());
   before_ = now;
 }
 

@@ -98,16 +98,18 @@ Buffer<Id> slot_ids(const Graph& graph) {
 
 void add_to_owners(const Graph& graph, const Buffer<double>& sums) {
   if (graph.part.peers.count() == 1) return;
-  const Device& device = graph.part.device;
-  const Halo& halo = graph.forward.halo;
-  const Buffer<double> reports =
-      exchange(graph.part, gather(device, sums.data(), ghost_slots(graph, graph.forward)), halo.in,
-               halo.out);
+  add_to_owners(graph.part, graph.forward.halo,
+                gather(graph.part.device, sums.data(), ghost_slots(graph, graph.forward)), sums);
+}
+
+void add_to_owners(const Part& part, const Halo& halo, const Buffer<double>& ghost_sums,
+                   const Buffer<double>& sums) {
+  const Buffer<double> reports = exchange(part, ghost_sums, halo.in, halo.out);
   const double* const report = reports.data();
   const Index* const sent = halo.sent.data();
   double* const sum = sums.data();
   for_each(
-      device, "qapx::graph::add_reports", reports.size(),
+      part.device, "qapx::graph::add_reports", reports.size(),
       KOKKOS_LAMBDA(std::size_t i) { atomic::add(sum + sent[i], report[i]); });
 }
 
@@ -124,7 +126,8 @@ GhostRows::GhostRows(const Graph& graph, const Rows& rows, const Buffer<Id>& ids
   const Halo& halo = graph.forward.halo;
   const Buffer<Index> sent = sent_lengths(device, halo, rows);
   lengths_ = exchange(graph.part, sent, halo.out, halo.in);
-  // A share has about as many arcs as the largest part, and so takes less memory than its building.
+  // A share has about as many arcs as the largest part, so it needs less memory than building that
+  // part did.
   const Offset most = peers.max(std::max(total_of(device, sent), total_of(device, lengths_)));
   shares_ = static_cast<int>(divide_up<Offset>(most, peers.max(graph.forward.arcs) + 1));
 }

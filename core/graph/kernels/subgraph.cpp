@@ -80,12 +80,7 @@ Subgraph subgraph(const Graph& graph, const Buffer<Id>& classes) {
   Counts& counts = less.graph.counts;
   if (graph.undirected) counts.entries = counts.edges = (counts.arcs + counts.loops) / 2;
 
-  const Index* const before = kept.data();
-  const Index* const now = less.graph.vertices.rising.data();
-  Index* const origin = less.origins.data();
-  for_each(
-      device, "qapx::graph::origins", kept.size(),
-      KOKKOS_LAMBDA(std::size_t i) { origin[now[i]] = before[i]; });
+  detail::scatter(device, kept, less.graph.vertices.rising.data(), less.origins.data());
   return less;
 }
 

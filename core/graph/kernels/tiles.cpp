@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "qapx/core/portable/loops.hpp"
+#include "qapx/core/graph/detail/arrays.hpp"
 #include "qapx/core/portable/random.hpp"
 
 namespace qapx::graph::detail {
@@ -24,18 +24,14 @@ struct Band {
   double longest = 0;  ///< The greatest mean length of a row in this band or a later one.
 };
 
-/// Bands widen as they go, since the degrees fall ever more slowly.
+/// Groups the rows into bands. Later bands are wider, since the degrees fall ever more slowly.
 std::vector<Band> measure_bands(const Device& device, const Rows& rows, Index size) {
   std::vector<Offset> borders{0};
   while (borders.back() < size) {
     borders.push_back(std::min<Offset>(size, borders.back() + 16 + borders.back() / 16));
   }
   const Buffer<Offset> asked(device, "qapx::graph::bands", borders);
-  Offset* const border = asked.data();
-  for_each(
-      device, "qapx::graph::bands", asked.size(),
-      KOKKOS_LAMBDA(std::size_t i) { border[i] = rows.offsets[border[i]]; });
-  const std::vector<Offset> offsets = asked.read();
+  const std::vector<Offset> offsets = gather(device, rows.offsets, asked).read();
   std::vector<Band> bands(borders.size() - 1);
   double longest = 0;
   for (std::size_t b = bands.size(); b-- > 0;) {
@@ -46,12 +42,11 @@ std::vector<Band> measure_bands(const Device& device, const Rows& rows, Index si
   return bands;
 }
 
-/// The share of the arcs that leave each tile, by a sample that is always the same.
+/// Estimates the share of the arcs that leave each tile, from a fixed sample.
 std::vector<double> sample_shares(const Device& device, const Rows& rows, Offset arcs,
                                   Index first_source, Index width) {
   const Offset samples = std::min(arcs, Offset{1} << 19);
-  const Buffer<Index> counts(device, "qapx::graph::shares", kMostTiles);
-  counts.zero();
+  const auto counts = zeros<Index>(device, "qapx::graph::shares", kMostTiles);
   Index* const count = counts.data();
   for_each(
       device, "qapx::graph::sample", samples, KOKKOS_LAMBDA(std::size_t i) {
@@ -85,7 +80,7 @@ std::vector<Index> choose_heights(const std::vector<Band>& bands, const std::vec
   return heights;
 }
 
-/// Tasks are large, so that loading the tile is a small part of one, but enough to fill a GPU.
+/// Makes tasks large enough to amortise loading the tile, yet numerous enough to fill a GPU.
 std::vector<TileTask> cut_tile_tasks(const std::vector<Band>& bands,
                                      const std::vector<double>& shares,
                                      const std::vector<Index>& firsts, Index width, double arcs) {
@@ -111,7 +106,7 @@ struct Strips {
   Rows rows;
   const Index* firsts;
   Index tiles;
-  Index* ends;  ///< Of each strip: the arcs of its row up to its end.
+  Index* ends;  ///< Where each strip ends, counted from the start of its row.
 
   struct Place {
     Index tile;
@@ -161,7 +156,7 @@ bool fill_quads(const Device& device, const Strips& strips, Index count, Tiles& 
         return strip < count ? divide_up<Index>(strips.length(strip), kQuadColumns) : 0;
       },
       KOKKOS_LAMBDA(std::size_t strip, std::size_t sum) { offset[strip] = sum; });
-  tiles.quads = Buffer<Quad>(device, "qapx::graph::quads", tiles.offsets.read(count, 1).front());
+  tiles.quads = Buffer<Quad>(device, "qapx::graph::quads", last_of(tiles.offsets));
   Quad* const quad = tiles.quads.data();
   const Index width = tiles.width;
   const Index base = tiles.sources.first;
@@ -190,7 +185,7 @@ std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index siz
   const std::vector<Band> bands = measure_bands(device, rows, size);
   double arcs = 0;
   for (const Band& band : bands) arcs += band.arcs;
-  // There are fewer strips than half the arcs, and so fewer quads than three quarters.
+  // Offsets must fit an Index. Strips number under half the arcs, so quads under three quarters.
   if (arcs == 0 || arcs > 1.25 * std::numeric_limits<Index>::max()) return std::nullopt;
   const std::vector<double> shares =
       sample_shares(device, rows, static_cast<Offset>(arcs), sources.first, width);
@@ -218,7 +213,8 @@ std::optional<Tiles> cut_tiles(const Device& device, const Rows& rows, Index siz
 
 bool suits_tiles(const Graph& graph, const Matrix& matrix) {
   constexpr std::size_t kLeastArcs = std::size_t{1} << 25;
-  constexpr double kHubFactor = 4;  // Of the degree that edges meet over the mean one.
+  // A graph has hubs if met_degree exceeds the mean degree by this factor.
+  constexpr double kHubFactor = 4;
   const double mean_degree =
       2 * static_cast<double>(graph.counts.entries) / static_cast<double>(graph.counts.vertices);
   const bool is_edited = matrix.in && matrix.in->ends;

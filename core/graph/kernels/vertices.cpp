@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "qapx/core/graph/detail/arrays.hpp"
 #include "qapx/core/graph/detail/census.hpp"
 #include "qapx/core/graph/detail/placed_build.hpp"
 
@@ -12,26 +13,22 @@ namespace {
 
 using detail::Census;
 
-constexpr double kVertexWork = 2;  // In edge ends.
-constexpr double kHubFactor = 4;   // Of the degree that edges meet over the mean one.
+constexpr double kVertexWork = 2;  // The work of one vertex, counted in edge ends.
+// A graph has hubs if met_degree exceeds the mean degree by this factor.
+constexpr double kHubFactor = 4;
 
-/// The declared ids below `id`.
+/// The number of declared ids below `id`.
 Id declared_below(const Edges& edges, Id id) {
   return std::min(id - std::min(id, edges.first_declared), edges.declared);
 }
 
-/// The edge ends at the ids below each of a census, and then all of them.
+/// The exclusive prefix sums of the edge ends at a census's ids, followed by the total.
 Buffer<Offset> ends_before(const Device& device, const Census& seen) {
-  const std::size_t count = seen.set.size();
-  Buffer<Offset> ends(device, "qapx::graph::ends", count + 1);
-  Offset* const before = ends.data();
   const Offset* const degree = seen.counts.data();
   // A listed vertex may have no edge.
-  exclusive_scan(
-      device, "qapx::graph::sum_ends", ends.size(),
-      KOKKOS_LAMBDA(std::size_t i) { return i < count && degree[i] > 0 ? degree[i] : Offset{1}; },
-      KOKKOS_LAMBDA(std::size_t i, std::size_t sum) { before[i] = sum; });
-  return ends;
+  return detail::offsets_of(
+      device, seen.set.size(),
+      KOKKOS_LAMBDA(std::size_t i) { return degree[i] > 0 ? degree[i] : Offset{1}; });
 }
 
 /// The work at the ids below each of `bounds`, summed over the parts.
@@ -86,13 +83,10 @@ Buffer<Id> own_declared(const Part& part, const Edges& edges, const std::vector<
   const Id begin = self == 0 ? 0 : declared_below(edges, splitters[self - 1]);
   const Id end = self == splitters.size() ? edges.declared : declared_below(edges, splitters[self]);
   require_room(part, 0, static_cast<double>(end - begin), false);
-  Buffer<Id> ids(part.device, "qapx::graph::declared", end - begin);
-  Id* const id = ids.data();
   const Id first = edges.first_declared + begin;
-  for_each(
-      part.device, "qapx::graph::declare", ids.size(),
-      KOKKOS_LAMBDA(std::size_t i) { id[i] = first + i; });
-  return ids;
+  return detail::tabulate<Id>(
+      part.device, "qapx::graph::declared", end - begin,
+      KOKKOS_LAMBDA(std::size_t i) { return first + i; });
 }
 
 /// The number of vertices, and the sums of their degrees and of their squares.
@@ -139,7 +133,7 @@ Vertices detail::place_vertices(const Part& part, const Edges& edges, const Spli
   const Device& device = part.device;
   const IdSet seen_ids(device, {&edges.sources, &edges.targets, &edges.listed});
   require_room(part, edges.sources.size(), seen_ids.size(), edges.weighted);
-  const Census seen(device, seen_ids);  // Of the edge ends, repeated edges included.
+  const Census seen(device, seen_ids);  // It counts edge ends, those of repeated edges included.
   seen.add(edges.sources);
   seen.add(edges.targets);
 
