@@ -30,7 +30,7 @@ struct LiftCosts {
     const int i = pair / m;
     const int k = pair % m;
     auto* const tolls = reinterpret_cast<double*>(scratch + TollTable<double>::kBytes);
-    double rebate = 0;  // The 2 of an inequality on three sides, shared among them.
+    double rebate = 0;  // The constant 2 of the inequality on all three sides, split among them.
     double mass = 0;
     team.each(shape.regions, [&](int region) {
       double toll = 0;
@@ -42,8 +42,8 @@ struct LiftCosts {
       if (i != k) each_triple_of(shape, node.multiplier_sum, i, k, region, add);
       tolls[region] = toll;
     });
-    rebate = warp_fold<kWarpSize>(team, rebate, qapx::Plus());
-    mass = warp_fold<kWarpSize>(team, mass, qapx::Plus());
+    rebate = warp_fold<kWarpSize>(team, rebate, Plus());
+    mass = warp_fold<kWarpSize>(team, mass, Plus());
     team.barrier();
     const TollTable<double> toll(team, tolls, shape.regions, scratch);
 
@@ -63,8 +63,8 @@ struct LiftCosts {
 };
 
 /// The assignment problem of the other facilities, given one pairing. A warp searches for shortest
-/// augmenting paths, with its lanes on the columns. They only yield prices, and the bound is taken
-/// from those anew, so it holds however good they are.
+/// augmenting paths, with its lanes on the columns. The paths only yield prices. The bound is then
+/// computed from the prices, so it is valid even if they are not optimal.
 class RowAssignment {
  public:
   static std::size_t scratch(int size) { return 40 * size + 128; }
@@ -105,7 +105,7 @@ class RowAssignment {
       sum += (b == a_ ? 0 : lowest) + row_price_[b] - error * magnitude(row_price_[b]);
     });
     const double own = cost(i_, a_);
-    return warp_fold<kWarpSize>(team, sum, qapx::Plus()) + (own - error * magnitude(own));
+    return warp_fold<kWarpSize>(team, sum, Plus()) + (own - error * magnitude(own));
   }
 
   [[nodiscard]] QAPX_INLINE double row_price(int k) const { return row_price_[k]; }
@@ -113,7 +113,7 @@ class RowAssignment {
  private:
   [[nodiscard]] QAPX_INLINE double cost(int k, int b) const { return costs_[k * m_ + b]; }
 
-  /// A word with nearly the order of the length, and the column in its lowest byte.
+  /// A sort key that orders nearly as `length` does, with the column in its lowest byte.
   static QAPX_INLINE std::uint64_t key(double length, int column) {
     const std::uint64_t bits = bits_of(length);
     const std::uint64_t ordered = bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63;
@@ -199,7 +199,8 @@ struct StoreShifted {
   }
 };
 
-/// The library's columns are these rows.
+/// Zeroes everything outside the Cholesky factor. The library is column-major, so its lower
+/// triangle is the upper one here.
 struct KeepTriangle {
   FaceMatrices<double> factor;
 

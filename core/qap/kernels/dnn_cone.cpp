@@ -31,9 +31,11 @@ struct Cubic {
   float cubic;
 };
 
-/// The cubics that take [least, 1] nearest to 1, and the ratio of the ends that they leave.
+/// Fills `steps` with the cubics whose composition maps [least, 1] nearest to 1. Returns the ratio
+/// of the least to the greatest value that results.
 double design(double least, std::vector<Cubic>& steps) {
-  constexpr double kCushion = 0.1;  // Folding the top any nearer to 0 would magnify its rounding.
+  // Mapping the largest values any nearer to 0 would magnify their rounding errors.
+  constexpr double kCushion = 0.1;
   constexpr double kHeadroom = 1.005;
   double ratio = least;
   for (Cubic& step : steps) {
@@ -49,7 +51,7 @@ double design(double least, std::vector<Cubic>& steps) {
   return ratio;
 }
 
-/// Those that reach half precision from the smallest eigenvalues.
+/// The `count` cubics that converge to half precision from the smallest possible eigenvalue.
 std::vector<Cubic> sign_steps(int count) {
   constexpr double kConverged = 0.9995;
   std::vector<Cubic> steps(count);
@@ -91,7 +93,7 @@ struct NormaliseSquare {
     float sum = 0;
     for (int row = team.rank() % kWarpSize; row < order; row += kWarpSize)
       sum += static_cast<float>(sums[node * order + row]);
-    sum = warp_fold<kWarpSize>(team, sum, qapx::Plus());
+    sum = warp_fold<kWarpSize>(team, sum, Plus());
     const float norm = 1.01F * std::sqrt(std::sqrt(sum) / kShrink);
     const float factor = step.cubic / (kShrink * norm * norm * norm);
     for (int row = strip * kRows; row < least(order, (strip + 1) * kRows); ++row) {

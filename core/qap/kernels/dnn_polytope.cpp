@@ -64,7 +64,7 @@ class Block {
 
 QAPX_INLINE float not_negative(float value) { return value > 0 ? value : 0; }
 
-/// The chances of crossing each border, under the tolls as they stand.
+/// Computes the probability that each border separates each pair, under the current tolls.
 template <int Regions>
 struct MeasureCrossings {
   const LiftedNode* nodes;
@@ -85,7 +85,7 @@ struct MeasureCrossings {
     });
     QAPX_UNROLL
     for (int r = 0; r < Regions; ++r) {
-      const float chance = warp_fold<kWarpSize>(team, chances[r], qapx::Plus());
+      const float chance = warp_fold<kWarpSize>(team, chances[r], Plus());
       if (team.leads()) block.node.crossings[pair + r] = chance;
     }
   }
@@ -95,7 +95,7 @@ struct MeasureCrossings {
 template <int Regions>
 struct SweepTriangles {
   static constexpr int kWarps = 4;
-  static constexpr int kTriples = kWideTeams ? kWarps : 64;  ///< Of a team.
+  static constexpr int kTriples = kWideTeams ? kWarps : 64;  ///< The triples of one team.
   static constexpr int kOwn = kWideTeams ? 1 : Regions;      ///< The regions of a lane.
   const LiftedNode* nodes;
   const Triple* triples;
@@ -202,7 +202,7 @@ struct SweepTriangles {
 /// The amount by which all values must fall for their positive parts to sum to 1 (Michelot, 1986).
 QAPX_INLINE float simplex_threshold(const float* values, int count) {
   float threshold = -HUGE_VALF;
-  for (int a = 0; a < count; ++a) threshold = Greatest()(threshold, values[a] - 1);
+  for (int a = 0; a < count; ++a) threshold = greatest(threshold, values[a] - 1);
   for (int before = count + 1;;) {
     float sum = 0;
     int above = 0;

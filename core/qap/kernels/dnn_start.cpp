@@ -4,7 +4,7 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// The mean of all permutations, and no dual.
+/// Starts from the mean of all permutations as the primal matrix, and a dual of zero.
 struct StartCold {
   LiftedNode node;
   int m;
@@ -48,7 +48,7 @@ struct DropTriangles {
       moved[(i * m + k) * m + a] = sum;
       total += sum;
     });
-    total = warp_fold<kWarpSize>(team, total, qapx::Plus());
+    total = warp_fold<kWarpSize>(team, total, Plus());
     if (team.leads()) moved[(i * m + i) * m + a] = -total;
   }
 };

@@ -2,6 +2,7 @@
 // of rows and columns then solves the assignment problem softly, with all rows at once.
 #include "qapx/core/qap/sparse/detail/soft_matrix.hpp"
 
+#include "qapx/core/portable/fold.hpp"
 #include "qapx/core/portable/warp.hpp"
 #include "qapx/core/qap/kernels/detail/launch.hpp"
 #include "qapx/core/qap/problem.hpp"
@@ -25,7 +26,7 @@ void launch_warps(const Device& device, const char* label, int teams, const Kern
   launch<kLanes, kWideTeams ? 32 : 1>(device, label, teams, {kLanes, 0}, kernel);
 }
 
-/// The join of all entries of all threads' strips.
+/// Reduces all entries of all lanes' strips with `join`.
 template <class Join>
 QAPX_INLINE float join_all(const Strip& strip, int lane, Join join) {
   float value = strip.at[0];
@@ -35,17 +36,10 @@ QAPX_INLINE float join_all(const Strip& strip, int lane, Join join) {
   return value;
 }
 
-struct Plus {
-  QAPX_INLINE float operator()(float a, float b) const { return a + b; }
-};
-
-struct Greater {
-  QAPX_INLINE float operator()(float a, float b) const { return a < b ? b : a; }
-};
-
-/// Nearly e^x for x up to 0, in operations that vectorise, and never so small as to be slow.
+/// Approximates e^x for x <= 0 by operations that vectorise. It avoids subnormal results, which are
+/// slow.
 QAPX_INLINE float soft_exp(float x) {
-  float power = 1 + Greater()(x, -40) / 256;
+  float power = 1 + greatest(x, -40.0F) / 256;
   for (int squaring = 0; squaring < 8; ++squaring) power *= power;
   return x == -HUGE_VALF ? 0 : power;
 }
@@ -140,7 +134,7 @@ struct AddOwnCosts {
   }
 };
 
-/// Each row's largest share becomes 1.
+/// Turns logarithms into shares, scaled so that each row's largest is 1.
 struct Exponentiate {
   Square logarithms;
   Square shares;
@@ -154,10 +148,10 @@ struct Exponentiate {
     for (float& top : tops.at) top = -HUGE_VALF;
     team.each(shares.pitch / kWidth, [&](int s) {
       for (int c = 0; c < kWidth; ++c) {
-        tops.at[c] = Greater()(tops.at[c], row[s].at[c] + prices[s].at[c]);
+        tops.at[c] = greatest(tops.at[c], row[s].at[c] + prices[s].at[c]);
       }
     });
-    const float top = join_all(tops, team.rank(), Greater());
+    const float top = join_all(tops, team.rank(), Greatest());
     Strip sums{};
     team.each(shares.pitch / kWidth, [&](int s) {
       Strip powers;
@@ -172,7 +166,8 @@ struct Exponentiate {
   }
 };
 
-/// A column's factor is bounded, so that no product overflows. Its price catches up later.
+/// Sinkhorn's step for the columns. A factor is capped, so that no product overflows. The column's
+/// price makes up for that in later iterations.
 struct BalanceColumns {
   Square shares;
   const float* row_factors;
@@ -187,13 +182,14 @@ struct BalanceColumns {
     });
     for (float& sum : sums.at) {
       for (int step = 1; step < kWarpSize; step *= 2) sum += warp_read(sum, team.rank() ^ step);
-      sum = 1 / Greater()(sum, 1e-15F);
+      sum = 1 / greatest(sum, 1e-15F);
     }
     if (team.leads()) column_factors[strip] = sums;
   }
 };
 
-/// In the `last` round the factors are multiplied in, and the columns' are kept as prices.
+/// Sinkhorn's step for the rows. The `last` round multiplies the factors into the shares, and adds
+/// the logarithms of the columns' factors to their prices.
 struct BalanceRows {
   Square shares;
   float* row_factors;

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstring>
 
 #include "qapx/core/portable/random.hpp"
 #include "qapx/core/qap/constrained/detail/penalties.hpp"
@@ -89,7 +88,7 @@ class ConstrainedTabu : Penalties {
     me_.cost = 0;
   }
 
-  /// One with room for the facility, and allowed to it, if that can be had.
+  /// Draws a location, if possible one that has room for the facility and is not banned to it.
   QAPX_INLINE int random_location(int facility, Random& random) const {
     int chosen = 0;
     std::uint64_t highest = 0;
@@ -103,7 +102,7 @@ class ConstrainedTabu : Penalties {
     return chosen;
   }
 
-  /// Random moves that keep the bans.
+  /// Perturbs the layout by random moves that break no further ban.
   QAPX_INLINE void kick(Random& random) {
     constexpr int kTries = 8;
     int moves = random.between(plan_.kick_min, plan_.kick_max);
@@ -119,7 +118,7 @@ class ConstrainedTabu : Penalties {
     }
   }
 
-  /// Adds one facility to `gains`. All of them at once would take too long between stops.
+  /// Adds one facility to `gains`. Adding all in one step would delay a request to stop too long.
   QAPX_INLINE void build() {
     const int j = me_.built;
     const Move arrival{j, kNobody, kNobody, at[j]};
@@ -151,8 +150,8 @@ class ConstrainedTabu : Penalties {
     std::uint64_t rank = kNoMove;
     std::uint64_t code = kNoMove;
     double score = HUGE_VAL;
-    double penalty = 0;      ///< Of the layout as it is.
-    double to_new_home = 0;  ///< A change below this reaches one.
+    double penalty = 0;      ///< The penalty of the current layout.
+    double to_new_home = 0;  ///< A change of cost below this gives a new home.
   };
 
   QAPX_INLINE Choice scan() const {
@@ -176,7 +175,8 @@ class ConstrainedTabu : Penalties {
     return choice;
   }
 
-  /// Most moves are too dear whatever they mend, and their constraints go unread.
+  /// `relief` is the most that the move can lower the penalty. Most moves lose even with all of it,
+  /// so their constraints need not be evaluated.
   QAPX_INLINE void consider(const Move& move, double relief, Choice& choice) const {
     const double change = cost_change(move);
     const bool may_aspire = relief >= choice.penalty && change < choice.to_new_home;
@@ -193,8 +193,7 @@ class ConstrainedTabu : Penalties {
     const double score = change + penalty_of(more);
     // A move that changes nothing, such as a swap of twins, would be made for ever.
     if (!aspires && (is_tabu || (change == 0 && score == 0))) return;
-    std::uint64_t bits = 0;
-    memcpy(&bits, &score, sizeof bits);
+    const std::uint64_t bits = bits_of(score);
     constexpr std::uint64_t kTop = std::uint64_t{1} << 63;
     const std::uint64_t rank =
         ((bits & kTop) != 0 ? ~bits : bits | kTop) >> 1 | (aspires ? 0 : kTop);
@@ -244,7 +243,7 @@ class ConstrainedTabu : Penalties {
     if (me_.is_new_best) team_.copy(best_, at, t_.m);
   }
 
-  /// A move from nowhere adds its facility.
+  /// Updates `gains` after a move. If `move.from` is kNobody, the facility is added to the table.
   QAPX_INLINE void update_gains(const Move& move) {
     const double left = move.from == kNobody ? 0 : 1;
     for (int term = 0; term < t_.terms; ++term) {

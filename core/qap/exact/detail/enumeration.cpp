@@ -10,15 +10,12 @@
 namespace qapx::qap::detail {
 namespace {
 
-/// Against a symmetric matrix, the sum of both directions of the other gives twice the cost and a
-/// better bound. Returns the factor by which the costs have grown.
+/// If exactly one matrix is symmetric, adds the other's transpose to it. That doubles every cost
+/// and gives a better bound. Returns the factor by which the costs have grown.
 Cost symmetrise(Problem& problem) {
   const bool flow_is = is_symmetric(problem.flow);
   if (flow_is == is_symmetric(problem.distance) || 2 * cost_bound(problem) > kMaxCost) return 1;
-  Matrix<Cost>& other = flow_is ? problem.distance : problem.flow;
-  for (int i = 0; i < other.rows(); ++i) {
-    for (int k = 0; k < i; ++k) other(i, k) = other(k, i) = other(i, k) + other(k, i);
-  }
+  add_transpose(flow_is ? problem.distance : problem.flow);
   for (Cost& entry : problem.linear.values()) entry *= 2;
   problem.constant *= 2;
   return 2;
@@ -65,7 +62,8 @@ struct Level {
   SortedRows distances;
   Matrix<Cost> linear;
   Cost constant = 0;
-  Matrix<Cost> costs;  ///< The bound's, and then by how much each pairing raises it.
+  /// The bound's assignment costs, and after `may_improve` their reduced costs.
+  Matrix<Cost> costs;
   Matching<Cost> matching;
   Cost bound = 0;
   Line line;
@@ -176,7 +174,8 @@ class Enumeration {
     return node.bound <= cutoff_;
   }
 
-  /// The line with the fewest children that the bound leaves, and of those the dearest.
+  /// Chooses the line with the fewest children that the bound does not prune. Ties go to the one
+  /// whose children have the highest bounds.
   void choose_line(Level& node) {
     const int size = node.costs.rows();
     const Cost room = cutoff_ - node.bound;
@@ -188,7 +187,7 @@ class Enumeration {
     for (const Side side : {Side::facilities, Side::locations}) {
       const bool rows = side == Side::facilities;
       const std::vector<int>& others = rows ? node.distances.ids : node.flows.ids;
-      // Below the top, only symmetries that exchange two are sure to hold.
+      // Below the top, only symmetries that exchange two twins are sure to hold.
       const std::vector<int>& twin = size == problem_.size()
                                          ? (rows ? location_orbits_ : facility_orbits_)
                                          : (rows ? location_twins_ : facility_twins_);

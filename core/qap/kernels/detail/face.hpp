@@ -1,9 +1,10 @@
-// Carries symmetric matrices onto the face and back.
+// Transforms symmetric matrices into the coordinates of the face (see exact/detail/lifted.hpp), and
+// back.
 //
 // H = I - w w' turns the vector of ones into the last axis. Under Q = H (x) H the face is the
-// pairings of all but the last facility with all but the last location, and the last pairing.
-// Q T Q differs from T by sums over lines, which are the pairings of one facility or one location.
-// So it takes O(m^4) time, and a kernel can have any entry for four more loads.
+// pairings of all but the last facility with all but the last location, and the last pairing. Q T Q
+// differs from T by sums over lines, which are the pairings of one facility or one location. So it
+// takes O(m^4) time, and a kernel can compute any entry with four more loads.
 #pragma once
 
 #include <cmath>
@@ -56,7 +57,7 @@ QAPX_INLINE void each_cell(const Team& team, int rows, int columns, const Body& 
   }
 }
 
-/// Whole cache lines, so that the next piece starts where the library's fastest loads can.
+/// Takes whole cache lines, so that the next piece is aligned for the library's fastest loads.
 template <class T>
 T* take_lines(Arena& arena, std::size_t count) {
   return arena.take<T>(round_up<std::size_t>(count, 256 / sizeof(T)));
@@ -104,7 +105,7 @@ struct Reflection {
   int size;
   int pairings;
   Real* by_line;     ///< A row for each facility, and then for each location.
-  Real* by_pairing;  ///< Its transpose.
+  Real* by_pairing;  ///< The transpose of `by_line`.
   Real usual;
   Real last;
 };
@@ -176,7 +177,7 @@ struct SumLines {
       sum_at(line, lane) = reflection.usual * sum + reflection.last * end;
     });
     team.barrier();
-    // The lines of facilities and of locations share what they have in common.
+    // The term that the facilities' and the locations' lines have in common is split between them.
     Real* const shared = reinterpret_cast<Real*>(scratch);
     team.each(width, [&](int lane) {
       const Real* const sums = &sum_at(0, lane);
@@ -283,12 +284,12 @@ struct SumSquares {
       const auto entry = static_cast<Real>(entries[column]);
       sum += entry * entry;
     }
-    sum = warp_fold<kWarpSize>(team, sum, qapx::Plus());
+    sum = warp_fold<kWarpSize>(team, sum, Plus());
     if (team.leads()) sums[node * matrices.pitch + row] = sum;
   }
 };
 
-/// For each row of each node.
+/// Writes the sum of squares of each row of each node.
 template <class Real, class Matrices>
 void sum_squares(const LiftedBatch& batch, const Matrices& matrices, double* sums) {
   launch_over<1>(batch.device, "qapx::dnn::sum_squares", batch.count, matrices.pitch,

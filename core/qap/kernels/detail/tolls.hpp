@@ -1,8 +1,9 @@
-// The cuts, as they bear on the block of two facilities.
+// The cuts' contribution to the block of the lifted matrix that belongs to two facilities.
 //
 // Let s(i, k) be 1 if a region's border separates the facilities i and k. For any three, no s
-// exceeds the sum of the other two, and all three sum to at most 2. With multipliers, these
-// triangle inequalities come to a toll for each two facilities and each border between them.
+// exceeds the sum of the other two, and all three sum to at most 2. With Lagrange multipliers,
+// these triangle inequalities add a cost, called a toll, to each pair of facilities for each border
+// that separates them.
 #pragma once
 
 #include "qapx/core/qap/kernels/detail/face.hpp"
@@ -23,17 +24,18 @@ struct Corner {
   QAPX_INLINE Corner(const LiftedShape& shape, int i, int k, int third) {
     using Byte = std::uint8_t;
     const int low = least(least(i, k), third);
-    const int high = Greatest()(Greatest()(i, k), third);
+    const int high = greatest(greatest(i, k), third);
     const Triple triple{Byte(low), Byte(i + k + third - low - high), Byte(high)};
     first = static_cast<std::size_t>(triple.rank()) * shape.regions;
     side = third == high ? 0 : third == low ? 2 : 1;
   }
 
-  std::size_t first;  ///< The index of those of region 0.
+  std::size_t first;  ///< The index of the triple's multipliers for region 0.
   int side;
 };
 
-/// Calls visit(multipliers, side) for each triple with two different facilities, in one region.
+/// Calls visit(multipliers, side) in one region for each triple that contains i and k, which must
+/// differ.
 template <class Visit>
 QAPX_INLINE void each_triple_of(const LiftedShape& shape, const Multipliers* multipliers, int i,
                                 int k, int region, const Visit& visit) {
@@ -51,7 +53,7 @@ class TollTable {
  public:
   static constexpr std::size_t kBytes = 4 * 32 * sizeof(Real);
 
-  /// Includes a barrier.
+  /// Builds the table in `scratch`, and ends with a barrier.
   template <class Team>
   QAPX_INLINE TollTable(const Team& team, const Real* tolls, int regions, std::byte* scratch)
       : sums_(reinterpret_cast<Real*>(scratch)), groups_(regions / 4) {
