@@ -21,7 +21,8 @@ using parallel::detail::fetch_min;
 
 /// The phases that each search gets before branch and bound.
 constexpr int kOpeningPhases = 8;
-/// So many that the threads end together, and that those done are a fair sample of the rest.
+/// Enough branches for the threads to end at about the same time, and for the finished branches to
+/// be a fair sample of the rest.
 constexpr std::size_t kBranchesOfThread = 256;
 
 /// A search's result, in the order that picks the winner whatever the timing was.
@@ -54,10 +55,11 @@ LayoutFinder::LayoutFinder(const parallel::Communicator& ranks, const parallel::
   const std::size_t bytes = ConstrainedPool::bytes_per_search(problem.shape, references);
   const auto most =
       static_cast<std::int64_t>(std::min<std::size_t>(workers.memory / 2 / bytes, 1 << 20));
-  std::int64_t at_once = INT64_MAX;
-  for (const Device& device : workers.devices)
-    at_once = std::clamp<std::int64_t>(most, 1,
-                                       ConstrainedPool::resident(device.traits(), problem.shape));
+  std::int64_t at_once = std::max<std::int64_t>(most, 1);
+  for (const Device& device : workers.devices) {
+    at_once =
+        std::min<std::int64_t>(at_once, ConstrainedPool::resident(device.traits(), problem.shape));
+  }
   searches_ = searches > 0 ? searches : workers.total * std::ranges::min(ranks.all_gather(at_once));
   ranks.agree([&] {
     const auto first_of = [&](std::int64_t worker) {
@@ -200,7 +202,7 @@ void LayoutFinder::collect_searches() {
   ranks_.agree([&] {
     if (entrants.empty()) return;
     layout = layout_of(own.best);
-    // A hit ends the other searches at moments that follow the timing.
+    // After a hit, where the other searches stop depends on timing, so their layouts are not used.
     if (std::isfinite(plan_.target)) return;
     for (std::size_t k = 0; k < entrants.size() && others.size() < kMostOthers * layout.size();
          ++k) {
