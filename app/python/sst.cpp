@@ -5,6 +5,18 @@
 namespace qapx::python {
 namespace {
 
+sst::Detection detection_of(const Request& request) {
+  const auto threshold = request.get<std::optional<double>>("threshold");
+  const auto rate = request.get<std::optional<double>>("false_alarms");
+  sst::Detection detection = sst::Detection::by_default(threshold.has_value(), rate.has_value());
+  detection.false_alarms = rate.value_or(detection.false_alarms);
+  if (const auto kinds = request.get<std::optional<std::vector<std::string>>>("detect")) {
+    detection.kinds = {};
+    for (const std::string& kind : *kinds) detection.kinds.add(kind);
+  }
+  return detection;
+}
+
 nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable poll) {
   Request request(std::move(arguments), comm, std::move(poll));
   const auto samples = request.get<Input<double>>("samples");
@@ -18,11 +30,7 @@ nb::dict score(nb::dict arguments, std::optional<MPI_Fint> comm, nb::callable po
   if (request.get<bool>("exact")) options.choices.method = sst::Method::exact;
   options.choices.scaling = sst::scaling_named(request.get<std::string>("scale", "auto"));
   request.read("day", options.day);
-  sst::Detection& detection = options.detection.emplace();
-  detection.kinds = {};
-  for (const auto& kind : request.get<std::vector<std::string>>("detect"))
-    detection.kinds.add(kind);
-  request.read("false_alarms", detection.false_alarms);
+  options.detection = detection_of(request);
   const bool segmented = request.get<bool>("segment");
   std::vector<std::vector<std::int64_t>> segments;
   sst::Result result = request.run([&](const Executor& executor) {

@@ -18,7 +18,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::size_t kMostWindows = 16;
 
-/// The numbers between commas, with 0 for what is none.
+/// The numbers between commas, with 0 for an item that is not a number.
 std::vector<double> numbers_in(std::string_view text) {
   std::vector<double> numbers;
   for (const std::string_view item : list_items(text)) {
@@ -35,16 +35,15 @@ sst::Method method_of(const Invocation& call) {
 }
 
 sst::Detection detection_of(const Invocation& call) {
-  sst::Detection detection;
   const std::optional<double> rate = amount(call, "false-alarms");
+  sst::Detection detection = sst::Detection::by_default(given(call, "threshold"), rate.has_value());
   detection.false_alarms = rate.value_or(detection.false_alarms);
   if (const auto list = call.get<std::string>("detect")) {
     detection.kinds = {};
     for (const std::string_view name : list_items(*list)) detection.kinds.add(name);
-  } else if (given(call, "threshold") && !rate) {
+  } else if (!detection.monitored()) {
     call.note(
         "--threshold is the score's, so only its alarms are raised; --detect all adds others");
-    detection = sst::Detection::score_alone();
   }
   if (!detection.monitored())
     call.warn_if_given("--detect sst, which has --threshold", {"false-alarms"});

@@ -1,5 +1,5 @@
 // What the detectors look for, and what they find. Beside SST's score, each stream has a monitor:
-// cheap causal tests of what its season leaves over.
+// cheap causal tests on its seasonally adjusted samples.
 #pragma once
 
 #include <array>
@@ -60,6 +60,12 @@ struct Detection {
 
   static constexpr Detection score_alone() { return {{Kind::sst}}; }
 
+  /// What is detected if the user names no kinds: all of them, unless the user has set the score's
+  /// threshold and no rate of false alarms, which asks for the score alone.
+  static constexpr Detection by_default(bool threshold_given, bool rate_given) {
+    return threshold_given && !rate_given ? score_alone() : Detection();
+  }
+
   /// Whether monitors run.
   [[nodiscard]] bool monitored() const { return kinds != Kinds{Kind::sst}; }
 
@@ -77,7 +83,7 @@ struct Finding {
 
   Type type = Type::alarm;
   Kind kind = Kind::level;
-  int channel = 0;  ///< The first of the stream.
+  int channel = 0;  ///< The stream's first channel.
   std::int64_t row = 0;
   std::int64_t onset = 0;
   double size = 0;
@@ -86,7 +92,7 @@ struct Finding {
 };
 
 struct Alarm {
-  int channel = 0;  ///< The first of its stream, unless the kind is `sst`.
+  int channel = 0;  ///< The stream's first channel, unless the kind is `sst`.
   std::int64_t row = 0;
   std::int64_t onset = 0;  ///< The row at which the change, or the rise of the score, began.
   double score = 0;        ///< The evidence, unless the kind is `sst`.

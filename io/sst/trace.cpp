@@ -53,9 +53,8 @@ struct LoggedAlarms {
 
 /// An upright line at each start of a segment of the channel `name`.
 void draw_segments(Chart& chart, const RunRecord& run, const std::string& name) {
-  const std::vector<Datum> samples = chart.series.front().data;
-  if (!run.tables.contains("segments") || samples.empty()) return;
-  const auto [low, high] = std::ranges::minmax(samples, {}, &Datum::y);
+  if (!run.tables.contains("segments") || chart.series.front().data.empty()) return;
+  const auto [low, high] = std::ranges::minmax(chart.series.front().data, {}, &Datum::y);
   const auto& channels = column<Texts>(run, "segments", "channel");
   const auto& rows = column<Wholes>(run, "segments", "row");
   for (std::size_t k = 0, drawn = 0; k < rows.size() && drawn < kMostListedAlarms; ++k) {

@@ -125,7 +125,7 @@ Result score(const Executor& executor, std::span<const double> samples, int stre
   });
 
   const Detection detection = options.detection.value_or(
-      options.threshold == kUsualDeviations ? Detection() : Detection::score_alone());
+      Detection::by_default(options.threshold != kUsualDeviations, /*rate_given=*/false));
   Detector detector(result.channels.size(), options.threshold, detection);
   int batch_rows = 0;
   follow(executor, result.channels,

@@ -35,7 +35,7 @@ class SstResult:
     alarms: list[Alarm]
     window: int
     scale: str
-    """The one that was used. With `window`, it repeats the scores."""
+    """The scale that was used. Pass it and `window` to get the same scores again."""
     missing_values: int
     seconds: float
     periods: Any
@@ -48,7 +48,7 @@ class SstResult:
 
 
 def _rows_in_a_day(x: Any) -> int:
-    """By the median step of the first times in a pandas index, or 0."""
+    """The rows in a day, from the median step of the first times in a pandas index, or 0."""
     if not (is_frame(x) or is_series(x)) or x.index.dtype.kind not in "Mm":
         return 0
     steps = np.diff(x.index[:32].values) / np.timedelta64(1, "D")
@@ -56,9 +56,9 @@ def _rows_in_a_day(x: Any) -> int:
     return round(1 / float(np.median(steps))) if len(steps) else 0
 
 
-def _kinds(detect: str | Sequence[str] | None, by_threshold: bool) -> list[str]:
+def _kinds(detect: str | Sequence[str] | None) -> list[str] | None:
     if detect is None:
-        return ["sst" if by_threshold else "all"]
+        return None
     return [kind.strip() for kind in detect.split(",")] if isinstance(detect, str) else list(detect)
 
 
@@ -124,7 +124,7 @@ def sst(
             "rank": as_count(rank, "rank"),
             "exact": one_of(method, "method", ["ika", "exact"]) == "exact",
             "scale": one_of(scale, "scale", ["auto", "center", "range", "none"]),
-            "detect": _kinds(detect, threshold is not None and false_alarms is None),
+            "detect": _kinds(detect),
             "false_alarms": false_alarms,
             "segment": bool(segment),
             "day": _rows_in_a_day(x),

@@ -25,7 +25,7 @@ class Stretch {
   }
 
   [[nodiscard]] double cost(double slope_penalty) const {
-    const double flat = squares_ - sum_ * sum_ / count_ + Partition::kVarianceFloor * count_;
+    const double flat = squares_ - sum_ * sum_ / count_ + kVarianceFloor * count_;
     const double sloping = flat - slope() * covariation();
     const double cost = count_ * std::log(flat / count_);
     // As log(1 + y) <= y, this spares most stretches a second logarithm.
@@ -47,7 +47,7 @@ struct Candidate {
   std::size_t start;
   double before;  ///< The least cost of the samples before it.
   Stretch stretch = {};
-  double total = -HUGE_VAL;  ///< With the segment, once that is long enough.
+  double total = -HUGE_VAL;  ///< `before` plus the segment's cost, once it is long enough.
   bool was_best = false;
 };
 
@@ -61,7 +61,7 @@ bool is_thinned(std::size_t start, std::size_t now) {
 
 }  // namespace
 
-Partition partition(std::span<const double> x, double penalty) {
+std::vector<std::size_t> partition(std::span<const double> x, double penalty) {
   std::vector<std::size_t> last_start(x.size() + 1);
   std::vector<Candidate> candidates{{0, 0}};
   for (std::size_t end = 1; end <= x.size(); ++end) {
@@ -76,25 +76,26 @@ Partition partition(std::span<const double> x, double penalty) {
     best->was_best = true;
     last_start[end] = best->start;
     const double least = best->total;
-    // Twice the penalty allows for the slope's, and for the wait until a new start can count.
+    // The margin is wider than PELT's, to allow for the penalty of a slope and for the least length
+    // of a segment.
     std::erase_if(candidates, [&](const Candidate& candidate) {
       return candidate.total > least + 2 * penalty + 16 ||
              (!candidate.was_best && is_thinned(candidate.start, end));
     });
     candidates.push_back({end, least});
   }
-  Partition result;
+  std::vector<std::size_t> starts;
   for (std::size_t start = last_start.back(); start > 0; start = last_start[start]) {
-    result.starts.push_back(start);
+    starts.push_back(start);
   }
-  std::ranges::reverse(result.starts);
-  return result;
+  std::ranges::reverse(starts);
+  return starts;
 }
 
-std::vector<double> residuals(std::span<const double> x, const Partition& partition) {
+std::vector<double> residuals(std::span<const double> x, std::span<const std::size_t> starts) {
   std::vector<double> rest(x.begin(), x.end());
-  for (std::size_t k = 0, begin = 0; k <= partition.starts.size(); ++k) {
-    const std::size_t end = k < partition.starts.size() ? partition.starts[k] : x.size();
+  for (std::size_t k = 0, begin = 0; k <= starts.size(); ++k) {
+    const std::size_t end = k < starts.size() ? starts[k] : x.size();
     Stretch stretch;
     for (std::size_t t = begin; t < end; ++t) stretch.add(x[t]);
     for (std::size_t t = begin; t < end; ++t)

@@ -107,7 +107,7 @@ TEST(PeriodSearch, FindsShortAndLongPeriodsAndNoneInNoise) {
       seasonal.history.samples[t] =
           0.01 * t + 0.3 * gaussian(random) + (trial % 2 == 0 ? wave : std::copysign(1, wave));
     }
-    // A multiple serves as well.
+    // A multiple of the true period is accepted too.
     const double cycles = PeriodSearch(seasonal.history, 0, count, {}).run() / period;
     EXPECT_NEAR(cycles, std::max(1.0, std::round(cycles)), 0.02) << period;
     EXPECT_EQ(PeriodSearch(wandering.history, 0, count, {}).run(), 0) << trial;
@@ -149,7 +149,7 @@ double segment_cost(std::span<const double> y, double penalty) {
     double squares = 0;
     for (double t = 0; const double value : y)
       squares += std::pow(value - intercept - slope * t++, 2);
-    return count * std::log(squares / count + Partition::kVarianceFloor);
+    return count * std::log(squares / count + kVarianceFloor);
   };
   const auto [intercept, slope] = intercept_and_slope(y, 1);
   return penalty + std::min(cost_of_line(std::reduce(y.begin(), y.end()) / count, 0),
@@ -179,7 +179,7 @@ TEST(Partition, IsOptimalAmongAllPartitions) {
     }
     double total = 0;
     std::size_t begin = 0;
-    for (const std::size_t start : partition(y, penalty).starts) {
+    for (const std::size_t start : partition(y, penalty)) {
       total += cost(std::exchange(begin, start), start);
       ++starts;
     }

@@ -1,13 +1,13 @@
 // The average magnitude difference function (AMDF): the mean of |x[t] - x[t - lag]|.
 //
-// The differences lose their mean, so that a trend does not count. One thread of a GPU waits long
-// for each load, so the loops take many values at once.
+// The mean difference is subtracted first, so that a trend does not count. One thread of a GPU
+// waits long for each load, so the loops load many values at once.
 #pragma once
 
 #include "qapx/core/sst/detail/monitor/history.hpp"
 #include "qapx/core/sst/math/arithmetic.hpp"
 
-// A search has many calls of these long loops.
+// A search calls these long loops from many places, so they are not inlined.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define QAPX_NOINLINE __host__ __device__ __attribute__((noinline))
 #else
@@ -22,7 +22,7 @@ class Amdf {
   static constexpr int kGroup = 8;
   using Group = Pack<double, kGroup>;
 
-  /// Of `count` values. `floor` is added to each result.
+  /// The AMDF of the first `count` values of `x`. `floor` is added to each result.
   QAPX_INLINE Amdf(const Values& x, int count, double floor)
       : x_(x), count_(count), floor_(floor) {}
 
@@ -42,8 +42,8 @@ class Amdf {
     return sum / pairs + floor_;
   }
 
-  /// For the kGroup lags from `first` on, over at most the latest `most` pairs. At least twice
-  /// kGroup values must follow that lag.
+  /// The AMDF at the kGroup lags from `first` on, over at most the latest `most` pairs. At least
+  /// twice kGroup values must follow that lag.
   [[nodiscard]] QAPX_NOINLINE Group group(int first, int most) const {
     const int pairs = least(count_ - first - kGroup, most) / kGroup * kGroup;
     const int begin = count_ - pairs;
@@ -81,7 +81,8 @@ class Amdf {
     return values;
   }
 
-  /// All but the values at both ends cancel.
+  /// The sum of x[t] - x[t - lag] over the latest `pairs`. It telescopes to the values at both
+  /// ends.
   [[nodiscard]] QAPX_INLINE double total_difference(int lag, int pairs) const {
     double total = 0;
     QAPX_UNROLL_BY(16)
@@ -100,18 +101,18 @@ template <class Values>
 class LagScan {
  public:
   QAPX_INLINE LagScan(const Amdf<Values>& amdf, int first, int most_pairs)
-      : amdf_(amdf), lag_(first), most_pairs_(most_pairs) {}
+      : amdf_(amdf), first_(first), most_pairs_(most_pairs) {}
 
   QAPX_INLINE double next() {
-    const int place = taken_++ % Amdf<Values>::kGroup;
-    if (place == 0) group_ = amdf_.group(lag_, most_pairs_);
-    ++lag_;
+    const int place = taken_ % Amdf<Values>::kGroup;
+    if (place == 0) group_ = amdf_.group(first_ + taken_, most_pairs_);
+    ++taken_;
     return group_.at[place];
   }
 
  private:
   const Amdf<Values>& amdf_;
-  int lag_;
+  int first_;
   int most_pairs_;
   int taken_ = 0;
   typename Amdf<Values>::Group group_{};
