@@ -106,12 +106,17 @@ def test_keys_that_come_in_turn_are_scored_live(tmp_path):
 
 
 def test_a_signal_gives_up_the_scores_under_way(tmp_path):
-    """The rows from the 512th on take many seconds each."""
-    wave = noisy_wave(700).round(2)
-    text = table([np.roll(wave, k) for k in range(100)])
+    """The first 511 rows have no score and are written at once. Each later row takes seconds.
+
+    A batch has enough rows to give each core or multiprocessor a score, and is written as a whole.
+    With more streams than any device has of those, the 511th row is a batch of its own and does
+    not wait for the 512th. The monitors are off, since on a GPU they could wait for that row too.
+    """
+    wave = noisy_wave(520).round(2)
+    text = table([np.roll(wave, k) for k in range(1000)])
     (tmp_path / "x.csv").write_text(text)
     flags = "--method", "exact", "--window", 256, "--lag", 1, "--json", "-o", tmp_path / "z.csv"
-    with running(tmp_path / "x.csv", *flags, "--rate", 1e9, stdout=PIPE) as job:
+    with running(tmp_path / "x.csv", *flags, "--detect", "sst", "--rate", 1e9, stdout=PIPE) as job:
         output = tmp_path / "z.csv"
         wait_for(lambda: output.exists() and output.read_text().count("\n") >= 512)
         job.send_signal(signal.SIGINT)
