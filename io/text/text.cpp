@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include <zlib.h>
 
@@ -30,7 +29,7 @@ void unify_line_ends(std::string& text) {
   text.resize(kept);
 }
 
-/// The last steps from a decoder's text to a reader's.
+/// Finishes decoded text for a reader: unifies the line ends, and refuses binary data.
 std::string checked_lines(std::string text, std::string_view name) {
   unify_line_ends(text);
   refuse_binary(text, name);
@@ -67,8 +66,7 @@ std::string read_text(const std::filesystem::path& path, std::size_t max_bytes) 
   if (const auto sheet = detail::as_sheet(path))
     return decode_text(detail::read_sheet(*sheet), path.string());
   const std::string name = path.string();
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(open_input(path), "rb"), gzclose);
-  if (!file) fail_to_read(path);
+  const detail::GzipFile file = detail::open_unpacked(path);
   const auto require_room = [&](std::size_t size) {
     if (size > max_bytes) {
       throw InputError("{}: larger than the limit of {} MiB", name, max_bytes >> 20);

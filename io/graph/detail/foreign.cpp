@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/graph/detail/words.hpp"
+#include "qapx/io/text/detail/packed.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -69,7 +69,8 @@ std::string_view after(std::string_view text, std::size_t count) {
   return text.substr(std::min(text.find_first_not_of(kWhitespace), text.size()));
 }
 
-/// The text from the first character on that is in no comment of these `kinds`, each with its end.
+/// Skips blanks and comments at the start of `text`. Each of `kinds` is the opening and the closing
+/// mark of a comment.
 std::string_view past_comments(std::string_view text, std::initializer_list<Sign> kinds) {
   for (text = after(text, 0);;) {
     const auto* const kind =
@@ -80,7 +81,7 @@ std::string_view past_comments(std::string_view text, std::initializer_list<Sign
   }
 }
 
-/// "digraph G {"
+/// Whether the text is Graphviz's DOT, which starts like "digraph G {".
 bool is_dot(std::string_view head) {
   head = past_comments(head, {{"#", "\n"}, {"//", "\n"}, {"/*", "*/"}});
   const auto take_word = [&] {
@@ -97,7 +98,7 @@ bool is_dot(std::string_view head) {
   return head.starts_with('{') && !head.starts_with("{'") && !head.starts_with("{}");
 }
 
-/// "DL n=5", where the first word may have a line of its own.
+/// Whether the text is UCINET's DL, which starts like "DL n=5". "DL" may have a line of its own.
 bool is_ucinet(std::string_view head) {
   std::string start = fold_name(after(head, 0).substr(0, 32));
   std::erase_if(start, [](char c) { return c == '_' || c == ',' || c == '\n' || is_space(c); });
@@ -105,7 +106,8 @@ bool is_ucinet(std::string_view head) {
                              [&](const char* sign) { return start.starts_with(sign); });
 }
 
-/// A character for the number of vertices, and one for each six pairs. Or a colon and any more.
+/// Whether the line is graph6: a character for the number of vertices, and one for every six pairs
+/// of them. Its relatives sparse6 and digraph6 start with ':' or '&', and may have any length.
 bool is_graph6(std::string_view line) {
   const bool is_sparse = line.starts_with(':') || line.starts_with('&');
   if (line.size() < 2 || !std::all_of(line.begin() + (is_sparse ? 1 : 0), line.end(),
@@ -120,7 +122,7 @@ std::pair<std::string_view, std::string_view> first_two_words(std::string_view l
   return {words.word(), words.word()};
 }
 
-/// Vertices with labels, a line "#", and edges between those vertices.
+/// Whether the text is the Trivial Graph Format: labelled vertices, a line "#", and then edges.
 bool is_tgf(const TopLines& lines) {
   const auto border = std::ranges::find(lines, "#");
   if (border == lines.begin() || lines.end() - border < 2) return false;
@@ -137,7 +139,8 @@ bool is_tgf(const TopLines& lines) {
          std::all_of(border + 1, lines.end(), is_edge);
 }
 
-/// "vertex degree", and then "neighbour {attributes}" for each edge.
+/// Whether the text is NetworkX's multiline adjacency list: "vertex degree", and then "neighbour
+/// {attributes}" for each edge.
 bool is_multiline_adjacency(const TopLines& lines) {
   Id due = 0;
   bool has_neighbour = false;
@@ -162,7 +165,8 @@ bool is_multiline_adjacency(const TopLines& lines) {
 std::optional<std::string_view> foreign_file(const std::filesystem::path& path) {
   if (std::error_code unknown; !is_regular_file(path, unknown) || is_pipe(path))
     return std::nullopt;
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
+  // A file that cannot be read or unpacked is no error here: its extension may still tell.
+  const GzipFile file(gzopen(path.c_str(), "rb"));
   std::string start(128, '\0');
   start.resize(std::max(gzread(file.get(), start.data(), start.size()), 0));
   for (const auto& [magic, format] : kMagicNumbers) {

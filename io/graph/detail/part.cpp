@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <iterator>
-#include <memory>
 #include <stdexcept>
 #include <utility>
 
-#include <sys/mman.h>
-
+#include "qapx/core/detail/huge_pages.hpp"
 #include "qapx/core/detail/threads.hpp"
 #include "qapx/core/error.hpp"
 #include "qapx/core/portable/random.hpp"
@@ -16,20 +14,12 @@
 namespace qapx::io::detail {
 namespace {
 
-/// `reserve`, on huge pages where the system has them. With small ones, page faults and TLB misses
-/// take as long as the parsing.
+/// Moves `values` to memory for `count` elements, on huge pages where the system has them. With
+/// small pages, page faults and TLB misses take as long as the parsing.
 template <class T>
 void reserve_huge(std::vector<T>& values, std::size_t count) {
   std::vector<T> roomier;
-  roomier.reserve(count);
-#ifdef MADV_HUGEPAGE
-  constexpr std::size_t kHugePage = 2 << 20;
-  void* start = roomier.data();
-  std::size_t bytes = count * sizeof(T);
-  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
-    ::madvise(start, bytes - bytes % kHugePage, MADV_HUGEPAGE);
-  }
-#endif
+  qapx::detail::reserve_huge(roomier, count);
   roomier.assign(std::move_iterator(values.begin()), std::move_iterator(values.end()));
   values = std::move(roomier);
 }
@@ -224,7 +214,8 @@ void Part::read(TextShare& text, const char* body, const Records& records) {
     const std::size_t size = edges.sources.size();
     const std::size_t block = size - std::exchange(before, size);
     if (done >= 1 || size + 2 * block <= edges.sources.capacity()) return;
-    // The fraction that is done foretells the final size, so the last copy is made early.
+    // The final size is estimated from the fraction that is done, so that the vectors are
+    // reallocated for the last time while they are still small.
     const double foretold = done > 0 ? std::max(1.05 / done, 1.25) : 2;
     const double growth = foretold > 16 ? 4 : foretold;
     const auto count = static_cast<std::size_t>(growth * static_cast<double>(size)) + 2 * block;

@@ -12,7 +12,6 @@
 #include "qapx/core/error.hpp"
 #include "qapx/io/file.hpp"
 #include "qapx/io/graph/detail/words.hpp"
-#include "qapx/io/text/detail/packed.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
@@ -22,7 +21,7 @@ constexpr std::size_t kPiece = 256 << 10;  // Stays in cache between reading and
 constexpr std::size_t kLongestHead = 64 << 20;
 constexpr std::uint64_t kNever = std::numeric_limits<std::uint64_t>::max();
 
-/// `text` is whole lines.
+/// Whether the last line of `text`, which consists of whole lines, is blank or a comment.
 bool ends_in_comment(std::string_view text) {
   if (text.size() < 2) return true;
   const std::string_view last = text.substr(text.rfind('\n', text.size() - 2) + 1);
@@ -34,8 +33,7 @@ bool ends_in_comment(std::string_view text) {
 TextShare::TextShare(const std::filesystem::path& path, int part, int parts)
     : name_(path.string()),
       piped_(is_pipe(path)),
-      file_(::fdopen(open_input(path), "rb"), std::fclose),
-      gzip_(nullptr, gzclose) {
+      file_(::fdopen(open_input(path), "rb"), std::fclose) {
   if (!file_) fail_to_read(name_);
   if (piped_ || read_at(0, 2) == "\x1F\x8B") {
     gzip_.reset(gzdopen(::dup(::fileno(file_.get())), "rb"));
@@ -74,9 +72,10 @@ std::string TextShare::inflate_piece() {
   return bytes;
 }
 
-/// Appends the text of `piece`, which is stored from `from` on, and places the borders within it.
-/// A line is the later share's if the line end before it is stored at or after the byte before the
-/// border. All parts unpack the same pieces of gzip, so they agree on that place there too.
+/// Decodes `piece`, which starts at the file offset `from`, and converts any border of the share
+/// within it to an offset in the text. A line belongs to the later share if the line end before it
+/// is stored at border - 1 or later. All parts unpack gzip in the same pieces, so they agree on the
+/// borders there too.
 void TextShare::decode(std::string_view piece, std::uint64_t from) {
   std::size_t done = 0;
   for (const int k : {0, 1}) {

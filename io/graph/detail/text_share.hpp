@@ -17,18 +17,17 @@
 #include <fmt/core.h>
 
 #include "qapx/io/text/detail/decoder.hpp"
-
-struct gzFile_s;
+#include "qapx/io/text/detail/packed.hpp"
 
 namespace qapx::io::detail {
 
 /// The most bytes in a record of several lines.
 inline constexpr std::size_t kLongestRecord = 64 << 10;
 
-/// So many bytes can be loaded from any place in a TextShare's text.
+/// The text of a TextShare is padded, so that this many bytes can be loaded from any place in it.
 inline constexpr std::size_t kOverread = 8;
 
-/// A fault at a place in a TextShare's text. Only then are the lines before it counted.
+/// A fault at a place in a TextShare's text. Its line number is counted only when it is reported.
 struct BadLine : std::runtime_error {
   template <class... Args>
   BadLine(const char* place, fmt::format_string<Args...> format, Args&&... args)
@@ -43,7 +42,7 @@ using Consume = std::function<const char*(const char* at, const char* stop, cons
 
 struct Records {
   Consume take{};
-  /// For the records before the share. Without it, a record is a line.
+  /// Skips the records before the share. If it is not set, each line is a record.
   Consume pass{};
   /// Whether `pass` must start at the top, given the lines within kLongestRecord of the share.
   std::function<bool(std::string_view)> needs_history{};
@@ -61,11 +60,12 @@ class TextShare {
   /// The first whole lines, which reach beyond any comments. They are the same in all parts.
   [[nodiscard]] std::string_view head() const;
 
-  /// Takes this part's records from `body` on, which points into `head` and ends its life. After
-  /// each block, `progress` hears what fraction of the share is done, or 0 if that is unknown.
+  /// Reads this part's records from `body` on. `body` points into `head()`, which this call
+  /// invalidates. After each block, `progress` gets the fraction of the share that is done, or 0 if
+  /// that is unknown.
   void read(const char* body, const Records& records, const std::function<void(double)>& progress);
 
-  /// The size of the share if it can be entered anywhere, and else 0.
+  /// The size of the share if the file allows seeking to any line, and else 0.
   [[nodiscard]] std::uint64_t plain_bytes() const { return can_seek() ? share_bytes_ : 0; }
 
   [[nodiscard]] std::uint64_t line_of(const char* at) const;
@@ -84,22 +84,22 @@ class TextShare {
   std::string name_;
   bool piped_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> gzip_;  ///< Also for pipes, which may hold gzip.
-  std::optional<TextDecoder> decoder_;                  ///< Made for the first piece.
-  bool carriage_returns_ = false;                       ///< They alone end the lines.
+  GzipFile gzip_;                       ///< Set for gzip, and for pipes, which may hold gzip.
+  std::optional<TextDecoder> decoder_;  ///< Made for the first piece.
+  bool carriage_returns_ = false;       ///< The lines end in '\r' alone.
 
-  std::uint64_t stored_ = 0;    ///< Bytes of the file behind us,
-  std::uint64_t unpacked_ = 0;  ///< and what they have inflated to.
+  std::uint64_t stored_ = 0;    ///< The bytes of the file that have been read.
+  std::uint64_t unpacked_ = 0;  ///< Their size after unpacking.
   bool ended_ = false;
-  bool added_line_end_ = false;  ///< The file lacks its last.
+  bool added_line_end_ = false;  ///< The file lacks a final line end, so one was added.
   std::array<std::uint64_t, 2> stored_share_{};
-  std::uint64_t share_bytes_ = 0;         ///< As stored.
-  std::array<std::uint64_t, 2> share_{};  ///< In the decoded text, once it is known.
+  std::uint64_t share_bytes_ = 0;         ///< The share's size in the file.
+  std::array<std::uint64_t, 2> share_{};  ///< The share's borders in the decoded text, once known.
 
   std::string buffer_ = std::string(kOverread, '\0');
   std::size_t whole_ = 0;    ///< The buffer's whole lines end here.
-  std::uint64_t base_ = 0;   ///< The decoded bytes that the buffer has dropped,
-  std::uint64_t lines_ = 0;  ///< and the lines before it unless `can_seek`.
+  std::uint64_t base_ = 0;   ///< The decoded bytes that were dropped from the buffer.
+  std::uint64_t lines_ = 0;  ///< The lines before the buffer, if `can_seek` is false.
 };
 
 }  // namespace qapx::io::detail

@@ -1,7 +1,6 @@
 #include "qapx/io/text/detail/packed.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <string>
 
 #include <zlib.h>
@@ -11,6 +10,14 @@
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
+
+void GzipCloser::operator()(gzFile_s* file) const { gzclose(file); }
+
+GzipFile open_unpacked(const std::filesystem::path& path) {
+  GzipFile file(gzdopen(open_input(path), "rb"));
+  if (!file) fail_to_read(path);
+  return file;
+}
 
 void refuse_packed(std::string_view start, std::string_view name) {
   if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0")) {
@@ -29,8 +36,8 @@ void refuse_packed(std::string_view start, std::string_view name) {
 
 std::uint64_t unpacked_length(const std::filesystem::path& path, std::uint64_t offset,
                               std::uint64_t most, std::string_view stops) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzdopen(open_input(path), "rb"), gzclose);
-  if (!file || gzseek(file.get(), static_cast<z_off_t>(offset), SEEK_SET) < 0) fail_to_read(path);
+  const GzipFile file = open_unpacked(path);
+  if (gzseek(file.get(), static_cast<z_off_t>(offset), SEEK_SET) < 0) fail_to_read(path);
   std::string buffer(256 << 10, '\0');
   std::uint64_t length = 0;
   for (std::size_t count = buffer.size(); count == buffer.size() && length <= most;) {

@@ -1,11 +1,7 @@
 #include "qapx/io/traffic/detail/xml.hpp"
 
-#include <memory>
-
-#include <zlib.h>
-
-#include "qapx/io/file.hpp"
 #include "qapx/io/text/detail/expat.hpp"
+#include "qapx/io/text/detail/packed.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io::detail {
@@ -67,8 +63,7 @@ std::string_view Element::operator[](std::string_view attribute) const {
 void read_xml(const std::filesystem::path& path, const ElementVisitor& start,
               const ElementVisitor& end) {
   const std::string file = path.string();
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> input(gzopen(file.c_str(), "rb"), gzclose);
-  if (!input) fail_to_read(path);
+  const GzipFile input = open_unpacked(path);
   Parser parser(file, start, end);
   std::string piece(kPiece, '\0');
   for (std::size_t size = 1; size > 0;) {
