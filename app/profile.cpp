@@ -1,5 +1,6 @@
 #include "qapx/app/profile.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include <boost/program_options/value_semantic.hpp>
@@ -9,6 +10,7 @@
 #include "qapx/core/error.hpp"
 #include "qapx/core/version.hpp"
 #include "qapx/io/report/markup.hpp"
+#include "qapx/io/tune/detail/profile_key.hpp"
 
 namespace qapx::app {
 
@@ -68,7 +70,12 @@ ProfileFile::ProfileFile(const Invocation& call) : call_(call) {
 }
 
 io::TunedValues ProfileFile::use(const io::ProfileKey& key, std::span<const Knob> knobs) const {
-  const auto entry = profile_.find(key);
+  auto entry = profile_.find(key);
+  if (entry == profile_.end()) {
+    entry = std::ranges::find_if(profile_, [&](const auto& other) {
+      return io::detail::match_but_for_release(other.first, key);
+    });
+  }
   if (entry == profile_.end()) return {};
   io::TunedValues values;
   std::string used;
@@ -83,8 +90,9 @@ io::TunedValues ProfileFile::use(const io::ProfileKey& key, std::span<const Knob
     values.insert(*value);
     used += fmt::format(" {}={}", name, value->second);
   }
-  if (!used.empty())
-    call_.note(fmt::format("tuned by {}:{} (--no-profile ignores it)", name_, used));
+  if (used.empty()) return values;
+  if (entry->first.build != key.build) used += ", for " + io::printable(entry->first.build);
+  call_.note(fmt::format("tuned by {}:{} (--no-profile ignores it)", name_, used));
   return values;
 }
 

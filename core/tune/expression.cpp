@@ -8,6 +8,7 @@
 
 #include "qapx/core/detail/text_hash.hpp"
 #include "qapx/core/error.hpp"
+#include "qapx/core/tune/detail/names.hpp"
 
 namespace qapx::tune {
 namespace {
@@ -56,8 +57,6 @@ constexpr std::array<Operation, 9> kFunctions{{
     {"log2", 1, [](double a, double) { return std::log2(a); }},
 }};
 
-bool in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
 }  // namespace
 
 double word_code(std::string_view word) {
@@ -94,7 +93,8 @@ class Expression::Parser {
   bool take(std::string_view token) {
     if (at_end() || !rest.starts_with(token)) return false;
     const std::string_view after = rest.substr(token.size());
-    if (in_name(token.back()) && !after.empty() && in_name(after.front())) return false;
+    if (detail::in_name(token.back()) && !after.empty() && detail::in_name(after.front()))
+      return false;
     rest = after;
     return true;
   }
@@ -172,7 +172,7 @@ class Expression::Parser {
   }
 
   int named() {
-    const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, in_name));
+    const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, detail::in_name));
     if (name.empty()) throw expected("a value");
     rest.remove_prefix(name.size());
     if (take("(")) {

@@ -11,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include "qapx/core/tune/detail/names.hpp"
 #include "qapx/io/text/text.hpp"
 
 namespace qapx::io {
@@ -24,7 +25,6 @@ struct Token {
 /// Removes the next token from `text`. It is empty at the end.
 inline Token take_token(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   const std::size_t digit = text.find_first_not_of("-.");
   double value = 0;
   const char* end = text.data();
@@ -33,8 +33,8 @@ inline Token take_token(std::string_view& text) {
     if (parsed.ec == std::errc{}) end = parsed.ptr;
   }
   const auto numeral = static_cast<std::size_t>(end - text.data());
-  const auto word =
-      static_cast<std::size_t>(std::ranges::find_if_not(text, in_word) - text.begin());
+  const auto word = static_cast<std::size_t>(std::ranges::find_if_not(text, tune::detail::in_name) -
+                                             text.begin());
   const Token token{text.substr(0, numeral > 0 ? numeral : std::max<std::size_t>(word, 1)),
                     numeral > 0 ? std::optional(value) : std::nullopt};
   text.remove_prefix(token.text.size());

@@ -7,6 +7,7 @@
 #include "qapx/io/report/data_table.hpp"
 #include "qapx/io/text/table.hpp"
 #include "qapx/io/text/text.hpp"
+#include "qapx/io/tune/detail/profile_key.hpp"
 
 namespace qapx::io {
 namespace {
@@ -41,6 +42,8 @@ Profile read_profile(const std::filesystem::path& path) {
 void update_profile(const std::filesystem::path& path, const ProfileKey& key,
                     const TunedValues& values) {
   Profile profile = read_profile(path);
+  std::erase_if(profile,
+                [&](const auto& entry) { return detail::match_but_for_release(entry.first, key); });
   profile[key] = values;
   DataTable table{"", {kColumns.begin(), kColumns.end()}, {}};
   for (const auto& [at, tuned] : profile) {

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/tune/detail/names.hpp"
 #include "qapx/io/report/markup.hpp"
 #include "qapx/io/tune/detail/gpus.hpp"
 #include "qapx/io/tune/detail/printed_cost.hpp"
@@ -23,14 +24,13 @@ using tune::Status;
 constexpr std::uintmax_t kMostOutput = std::uintmax_t{1} << 26;
 constexpr double kShortestAbort = 0.1;  ///< Seconds. Below it, a late start could end a good trial.
 
-/// A value is put in as it is, and never read again.
+/// Replaces each {NAME} by its value. A value is inserted as it is, and is not expanded again.
 std::string substitute(std::string_view word, const std::map<std::string, std::string>& values) {
-  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   std::string result;
   while (!word.empty()) {
     const std::size_t open = word.starts_with("{{") ? 2 : word.starts_with('{') ? 1 : 0;
     const std::string_view rest = word.substr(open);
-    const std::string name(rest.begin(), std::ranges::find_if_not(rest, in_name));
+    const std::string name(rest.begin(), std::ranges::find_if_not(rest, tune::detail::in_name));
     const bool closed = rest.substr(name.size()).starts_with(std::string(open, '}'));
     if (open == 0 || name.empty() || !closed) {
       result += word.front();

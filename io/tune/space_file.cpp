@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "qapx/core/error.hpp"
+#include "qapx/core/tune/detail/names.hpp"
 #include "qapx/io/text/detail/unit.hpp"
 #include "qapx/io/text/text.hpp"
 #include "qapx/io/tune/values.hpp"
@@ -35,8 +36,7 @@ struct Statement {
 };
 
 std::string_view take_name(std::string_view& text) {
-  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  const std::string_view name(text.begin(), std::ranges::find_if_not(text, in_name));
+  const std::string_view name(text.begin(), std::ranges::find_if_not(text, tune::detail::in_name));
   text = trim(text.substr(name.size()));
   return name;
 }
@@ -269,9 +269,9 @@ class Reader {
   tune::Task& task_ = file_.task;
   tune::Space& space_ = task_.space;
   std::vector<std::string> declared_;  ///< The parameters, the features and the coefficients.
-  std::vector<std::string> columns_;   ///< The first two kinds.
+  std::vector<std::string> columns_;   ///< The parameters and the features.
   std::vector<std::string> words_;
-  std::vector<double> firsts_;  ///< Of the parameters.
+  std::vector<double> firsts_;  ///< Each parameter's first value, or its stated default.
 };
 
 }  // namespace

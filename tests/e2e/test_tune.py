@@ -395,6 +395,16 @@ def test_solve_uses_a_profile_but_keeps_deterministic_answers(tmp_path):
     assert "csv:2: column 1: this release reads version 1" in error_of(*words, "--profile", profile)
 
 
+def test_the_values_of_release_0_1_hold_until_tuned_again(tmp_path):
+    profile = Path(profile_for(tmp_path, None, launch=4))
+    profile.write_text(profile.read_text().replace(run("--version").stdout.strip(), "qapx 0.1.0"))
+    words = ["tai12a", "--algorithm", "memetic", "--profile", profile]
+    assert "launch=4, for qapx 0.1.0" in run(*words).stderr
+    run("tune", "--qap", *words, "--max-trials", 3, "--confirm", 2)
+    assert "qapx 0.1.0" not in run(*words).stderr
+    assert rows_of(profile)[0]["devices"] == "4 x Example GPU, 80 GB"
+
+
 def test_tuning_the_search_replaces_its_own_entry_only(tmp_path):
     profile = profile_for(tmp_path, 2, stale=1)
     words = ["tune", "--qap", "tai12a", "--algorithm", "memetic", "--max-trials", 3, "--confirm", 2]

@@ -1,10 +1,11 @@
 #include "qapx/io/tune/detail/printed_cost.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <vector>
 
 #include <fmt/core.h>
+
+#include "qapx/core/tune/detail/names.hpp"
 
 namespace qapx::io::detail {
 namespace {
@@ -13,15 +14,14 @@ bool is_digit_at(std::string_view text, std::size_t at) {
   return at < text.size() && text[at] >= '0' && text[at] <= '9';
 }
 
-bool in_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
-
 Notation notation_for(Comma comma) {
   using Mark = Notation::Mark;
   return comma == Comma::decimal ? Notation{Mark::thousands, Mark::decimal}
                                  : Notation{Mark::decimal, Mark::thousands};
 }
 
-/// Whether a group of digits after a space starts with 0, as no number of its own does.
+/// Whether a group of digits after a space starts with 0, as in "1 024". A separate number would
+/// not start so.
 bool has_padded_group(std::string_view numeral) { return numeral.find(" 0") != numeral.npos; }
 
 /// The numbers of one line, from the left.
@@ -43,7 +43,7 @@ class NumberScanner {
  private:
   /// A word, a terminal's colour code, or one other byte.
   std::string_view take_other() {
-    std::size_t length = std::ranges::find_if_not(rest_, in_word) - rest_.begin();
+    std::size_t length = std::ranges::find_if_not(rest_, tune::detail::in_name) - rest_.begin();
     if (rest_.starts_with("\x1B[")) {
       length = std::min(rest_.find_first_not_of("0123456789;", 2), rest_.size() - 1) + 1;
     }
@@ -79,7 +79,8 @@ class NumberScanner {
       widest = take_quantity(after = rest_, marks);
     }
     if (!widest || has_unit()) return marks;
-    const bool goes_on = after.starts_with(',') && after.size() > 1 && in_word(after[1]);
+    const bool goes_on =
+        after.starts_with(',') && after.size() > 1 && tune::detail::in_name(after[1]);
     const bool fraction = decimal_mark_shown(widest->numeral) == ',';
     if (!widest->value(notation_for(comma_)) || goes_on || (fraction && comma_ == Comma::thousands))
       marks.commas = false;
@@ -140,7 +141,7 @@ class NumberScanner {
   bool labelled_;
   Comma comma_;
   const char* spaced_until_ = line_.data();
-  bool doubts_spaces_ = false;  ///< Those in the present numeral may part several numbers.
+  bool doubts_spaces_ = false;  ///< The current numeral's spaces may separate several numbers.
 };
 
 }  // namespace
