@@ -59,6 +59,22 @@ install_missing() {
   "${apt_get[@]}" install -y --no-install-recommends "${missing[@]}" >&2
 }
 
+# Says so if a vendor's tool lists a GPU for which the configured build has no back end.
+mention_unused_gpus() {
+  local backend nvidia amd
+  backend=$(sed -n 's/^QAPX_FOUND_BACKEND:INTERNAL=//p' "$build/CMakeCache.txt")
+  nvidia=$(timeout 10 nvidia-smi -L 2>/dev/null | sed -n 's/^GPU 0: \(.*\) (UUID.*/\1/p') || true
+  amd=$(timeout 10 rocm_agent_enumerator 2>/dev/null | grep -m 1 '^gfx[1-9]') || true
+  [[ -z $nvidia || $backend == CUDA ]] || mention_gpu "$nvidia" CUDA
+  [[ -z $amd || $backend == HIP ]] || mention_gpu "AMD $amd" HIP
+}
+
+# mention_gpu NAME BACKEND
+mention_gpu() {
+  say "this machine has a GPU ($1), which this build will not use"
+  say "to use it, set Kokkos_ROOT to a Kokkos for $2; see \"GPUs and threads\" in docs/building.md"
+}
+
 # compile TARGET [CMAKE ARGUMENT...]
 compile() {
   local target=$1 arguments
@@ -72,6 +88,7 @@ compile() {
   [[ -z ${Kokkos_ROOT:-} ]] || arguments+=(-U Kokkos_DIR "-DKokkos_ROOT=$Kokkos_ROOT")
   say "building in $build"
   cmake -S "$root" -B "$build" "$@" "${arguments[@]}" >&2
+  mention_unused_gpus
   cmake --build "$build" --target "$target" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}" >&2
 }
 
