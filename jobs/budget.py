@@ -37,8 +37,19 @@ class Session:
         """Seconds left for solving."""
         return self._deadline - self._reserve - time.monotonic()
 
+    def give_up(self) -> None:
+        """Leaves no more time for solving."""
+        self._deadline = time.monotonic()
+
     def log(self, name: str) -> Path:
         return self.output / "logs" / f"{name}.h5"
+
+    def table(self, name: str) -> Path:
+        """A log in CSV, for runs that qapx itself does not make."""
+        return self.log(name).with_suffix(".csv")
+
+    def say(self, news: str) -> None:
+        print(f"{self.elapsed():6.1f} s  {news}", file=sys.stderr)
 
     def next_seed(self) -> int:
         return next(self._seeds)
@@ -50,7 +61,6 @@ class Session:
         log: str,
         arguments: Sequence[object],
         seconds: float,
-        env: dict[str, str] | None = None,
     ) -> Result | None:
         """Logs runs for about `seconds`, start-up included. None if there was no time for any."""
         work = max(seconds - self.startup[program], LEAST_WORK_SECONDS)
@@ -65,19 +75,19 @@ class Session:
         grace = left - timeout + GRACE_SECONDS
         began = time.monotonic()
         try:
-            result = run_qapx(program, "solve", *words, timeout=timeout, grace=grace, env=env)
+            result = run_qapx(program, "solve", *words, timeout=timeout, grace=grace)
         except OutOfTime:
             self.startup[program] = timeout
             return None
         self.startup[program] = time.monotonic() - began - result["seconds"]
-        print(f"{self.elapsed():6.1f} s  {log}: {len(result['runs'])} runs", file=sys.stderr)
+        self.say(f"{log}: {len(result['runs'])} runs")
         return result
 
     def analyse(
         self, program: Path, command: str, logs: Sequence[str], *arguments: object
     ) -> Result | None:
         """Runs `stats` or `report` on the logs. None, with the reason printed, if that fails."""
-        paths = [path for path in map(self.log, logs) if path.exists()]
+        paths = [p for name in logs for p in (self.log(name), self.table(name)) if p.exists()]
         if not paths:
             return None
         try:
@@ -127,13 +137,15 @@ def study_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def run_study(options: argparse.Namespace, study: Callable[[], str], name: str) -> int:
+def run_study(
+    options: argparse.Namespace, study: Callable[[], str], name: str, fresh: bool = True
+) -> int:
     """Checks the folders, then prints the study's Markdown and saves it as `name`."""
     logs = options.output / "logs"
     try:
         for instance in options.instances:
             instance.path(options.qaplib).stat()
-        if any(logs.glob("*")):
+        if fresh and any(logs.glob("*")):
             raise FileExistsError(f"{logs} holds an earlier study; name another --output")
         logs.mkdir(parents=True, exist_ok=True)
         text = study()

@@ -4,32 +4,37 @@
     jobs/paper.py build-cuda/qapx QAPLIB --cpu build/qapx -o paper --budget 3600
     jobs/paper.py build/qapx QAPLIB -o paper --quick
 
-The first program runs p = 1, 30 and 60, one job at a time. Meanwhile the CPU program runs Table 1
-and Models I and II, one job on each spare core. A job that outlasts its share of the budget is
-stopped, and its unfinished runs count as censored.
+The first program runs p = 1, 30 and 60, one job at a time, or --side-by-side runs them all at once.
+Meanwhile the CPU program runs Table 1 and Models I and II, one run on each spare core. Runs that
+outlast the budget, or their cell's limit, are stopped and count as censored. With --count-models
+the GPU also counts the generations of Models I and II, and the cores only measure their pace.
 """
 
 import argparse
-import math
 import os
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
-from budget import Session, count, counts, instances, run_study, study_parser
-from harness import Instance, QapxError, Result
+from budget import Session, count, counts, instances, positive, run_study, study_parser
+from harness import ONE_THREAD, Instance, QapxError, Result, run_qapx
+from paper_cpu import Cell, Scheduler
+from paper_device import Setting, run_side_by_side, side_by_side_processor
 from paper_tables import (
+    FEWEST_SUCCESSES,
     LEGEND,
+    PACED,
     PAPER_POPULATION,
     PAPER_SEARCHES,
     TABLE_2,
     Measured,
+    successes,
     table_1,
     table_2,
     table_3,
 )
+from prediction import comparison, outcome
 
 POPULATIONS = [64, 128, 256, 512, 1024, 2048]
 QUICK = {
@@ -41,19 +46,16 @@ QUICK = {
 }
 # The paper gives no limit. Without restarts, a population has converged long before this one.
 GENERATIONS_WITHOUT_RESTART = 2000
-ANALYSIS_SECONDS = 4.0
+# Model I's best population is usually near this one.
+LIKELY_POPULATION = 512
+ANALYSIS_SECONDS = 10.0
+PACE_SECONDS = 15.0
+GA = ("--algorithm", "ga")
 CPU_BACKENDS = {"Serial", "OpenMP", "Threads"}
 
 
-@dataclass(frozen=True)
-class Job:
-    instance: Instance
-    kind: str
-    arguments: tuple[object, ...]
-
-    @property
-    def log(self) -> str:
-        return f"{self.instance.name}-{self.kind}"
+def flags(parameters: dict[str, object]) -> list[str]:
+    return [f"--{name}={value}" for name, value in parameters.items()]
 
 
 class Study:
@@ -61,82 +63,122 @@ class Study:
         self.options = options
         self.session = Session(options, ANALYSIS_SECONDS)
         self.cpu: Path = options.cpu or options.qapx
+        self.mutation = ("--mutation", options.mutation)
         self.populations: list[int] = sorted({PAPER_POPULATION, *options.populations})
+        self.searches: list[int] = sorted({*PAPER_SEARCHES, *options.predict} - {1})
         # Easy instances go first, so that the time which they leave over goes to the hard ones.
         self.order = sorted(options.instances, key=lambda each: TABLE_2[each.name].mean[0])
 
-    def job(self, instance: Instance, kind: str, *arguments: object) -> Job:
-        common = ("--algorithm", "ga", "--mutation", self.options.mutation)
-        return Job(instance, kind, (*common, "--seed", self.session.next_seed(), *arguments))
+    def runs_at_each_p(self) -> dict[int, int]:
+        return {1: self.options.samples} | dict.fromkeys(self.searches, self.options.runs)
 
-    def device_jobs(self, instance: Instance) -> list[Job]:
-        """Single searches run side by side on a GPU, where each has a multiprocessor to itself."""
-        samples = self.options.samples
-        how = ("--sample", "--searches") if self.options.cpu else ("--searches", 1, "--runs")
-        return [
-            self.job(instance, "p1", *how, samples),
-            *(
-                self.job(instance, f"p{p}", "--searches", p, "--runs", self.options.runs)
-                for p in PAPER_SEARCHES
-            ),
-        ]
-
-    def cpu_jobs(self, instance: Instance) -> list[Job]:
+    def model_parameters(self, population: int) -> dict[str, object]:
         """On the CPU the paper checks for a restart in every generation."""
-        alone = ("--searches", 1, "--runs", self.options.runs)
-        limit = ("--iterations", GENERATIONS_WITHOUT_RESTART)
-        return [
-            self.job(instance, "no-restart", *alone, "--no-restart", *limit),
-            *(
-                self.job(instance, f"cpu{n}", *alone, "--population", n, "--restart-interval", 1)
-                for n in self.populations
-            ),
+        return {"mutation": self.options.mutation, "population": population, "restart-interval": 1}
+
+    def cpu_pace(self, instance: Instance, population: int) -> float:
+        """The seconds of a generation on one core, over many restarts."""
+        words = [instance.path(self.session.qaplib), "--algorithm", "ga", "--searches", 1]
+        words += [*flags(self.model_parameters(population)), "--no-target", "--bound-time", 0]
+        words += ["--time-limit", min(PACE_SECONDS, self.options.budget / 60), "--seed", 1]
+        run = run_qapx(self.cpu, "solve", *words, env=ONE_THREAD)["runs"][0]
+        return float(run["seconds"] / run["iterations"])
+
+    def run_together(self, cores: ThreadPoolExecutor) -> None:
+        options = self.options
+        settings = [
+            # `qapx stats` compares only the rows of one table, so the second table holds every p.
+            Setting(i, p, runs, {"mutation": options.mutation}, (f"{i.name}-p{p}", i.name))
+            for i in self.order
+            for p, runs in self.runs_at_each_p().items()
         ]
+        for instance in self.order if options.count_models else []:
+            for n in self.populations:
+                pace = cores.submit(self.cpu_pace, instance, n)
+                table = (f"{instance.name}-cpu{n}",)
+                parameters = self.model_parameters(n)
+                settings.append(Setting(instance, 1, options.runs, parameters, table, pace))
+        run_side_by_side(self.session, options.side_by_side, settings)
 
-    def run_all(
-        self, program: Path, jobs: list[Job], lanes: int, env: dict[str, str] | None = None
-    ) -> None:
-        """Runs `lanes` jobs at a time. Each gets an equal share of the time left at its start."""
+    def run_in_turn(self) -> None:
+        options, session = self.options, self.session
+        runs = self.runs_at_each_p()
+        jobs = [(instance, p) for instance in self.order for p in runs]
+        for done, (instance, p) in enumerate(jobs):
+            # On a GPU the single searches run at once, and each has a multiprocessor to itself.
+            sample = p == 1 and options.cpu
+            how = ("--sample", "--searches") if sample else ("--searches", p, "--runs")
+            arguments = (*GA, *self.mutation, "--seed", session.next_seed(), *how, runs[p])
+            share = session.left() / (len(jobs) - done)
+            session.solve(options.qapx, instance, f"{instance.name}-p{p}", arguments, share)
 
-        def run(position: int) -> None:
-            job = jobs[position]
-            seconds = self.session.left() / math.ceil((len(jobs) - position) / lanes)
-            result = self.session.solve(program, job.instance, job.log, job.arguments, seconds, env)
-            if result and program == self.cpu and result["backend"] not in CPU_BACKENDS:
-                raise QapxError(f"{program} runs on {result['backend']}; give --cpu a CPU build")
+    def cpu_cells(self) -> list[Cell]:
+        """The cells in the order in which they get cores."""
 
-        with ThreadPoolExecutor(lanes) as pool:
-            list(pool.map(run, range(len(jobs))))
+        def cell(instance: Instance, kind: str, *arguments: object) -> Cell:
+            log = f"{instance.name}-{kind}"
+            seed = self.session.next_seed()
+            return Cell(instance, log, (*GA, *arguments), self.options.runs, seed)
+
+        limit = (*self.mutation, "--no-restart", "--iterations", GENERATIONS_WITHOUT_RESTART)
+        cells = [cell(instance, "no-restart", *limit) for instance in self.order]
+        if self.options.count_models:
+            return cells
+        models = {
+            (n, instance): cell(instance, f"cpu{n}", *flags(self.model_parameters(n)))
+            for n in self.populations
+            for instance in self.order
+        }
+        for (n, instance), model in models.items():
+            if n != PAPER_POPULATION:
+                model.rivals = [models[other, instance] for other in self.populations if other != n]
+
+        # A likely winner goes first, since its time cuts its rivals short. Model II is needed in
+        # full, so it comes next, and the least likely candidates last.
+        def urgency(n: int) -> tuple[bool, bool, float]:
+            ratio = n / LIKELY_POPULATION
+            return n != LIKELY_POPULATION, n != PAPER_POPULATION, max(ratio, 1.1 / ratio)
+
+        return cells + [models[key] for key in sorted(models, key=lambda key: urgency(key[0]))]
 
     def measure(self) -> None:
-        on_device = [job for instance in self.order for job in self.device_jobs(instance)]
-        on_cpu = [job for instance in self.order for job in self.cpu_jobs(instance)]
-        # The short jobs without restarts go first, and leave their lanes to the others.
-        on_cpu.sort(key=lambda job: job.kind != "no-restart")
-        one_thread = {**os.environ, "OMP_NUM_THREADS": "1"}
-        with ThreadPoolExecutor(1) as background:
-            models = background.submit(
-                self.run_all, self.cpu, on_cpu, self.options.cores, one_thread
-            )
-            self.run_all(self.options.qapx, on_device, 1)
+        info = run_qapx(self.cpu, "info")
+        if info["backend"] not in CPU_BACKENDS:
+            raise QapxError(f"{self.cpu} runs on {info['backend']}; give --cpu a CPU build")
+        scheduler = Scheduler(self.session, self.cpu, self.options.cores, self.options.cell_limit)
+        cells = self.cpu_cells()
+        with ThreadPoolExecutor(self.options.cores) as cores:
+            models = cores.submit(scheduler.run, cells)
+            try:
+                if self.options.side_by_side:
+                    self.run_together(cores)
+                else:
+                    self.run_in_turn()
+            except BaseException:
+                self.session.give_up()
+                cores.shutdown(cancel_futures=True)
+                raise
             models.result()
 
-    def groups(self, instance: Instance, kinds: list[str]) -> list[Result]:
-        logs = [f"{instance.name}-{kind}" for kind in kinds]
-        searches = ",".join(map(str, PAPER_SEARCHES))
+    def groups(self, logs: list[str]) -> list[Result]:
+        searches = ",".join(map(str, self.searches))
         result = self.session.analyse(self.cpu, "stats", logs, "--predict", searches)
         return list(result["groups"]) if result else []
 
     def summarise(self, instance: Instance) -> Measured:
-        measured = Measured(instance.name)
-        for group in self.groups(instance, [f"p{p}" for p in (1, *PAPER_SEARCHES)]):
+        name = instance.name
+        measured = Measured(name)
+        logs = (
+            [name]
+            if self.session.table(name).exists()
+            else [f"{name}-p{p}" for p in (1, *self.searches)]
+        )
+        for group in self.groups(logs):
             measured.device[group["configuration"]["p"]] = group
-        for group in self.groups(instance, ["no-restart", *(f"cpu{n}" for n in self.populations)]):
-            setting = group["configuration"]
-            if setting["iteration_limit"] == GENERATIONS_WITHOUT_RESTART:
-                measured.no_restart = group
-            else:
-                measured.cpu[int(setting["parameters"]["population"])] = group
+        measured.no_restart = next(iter(self.groups([f"{name}-no-restart"])), None)
+        for n in self.populations:
+            for group in self.groups([f"{name}-cpu{n}"]):
+                measured.cpu[n] = group
         return measured
 
     def draw_figures(self) -> list[str]:
@@ -158,29 +200,44 @@ class Study:
         return names
 
     def run(self) -> str:
-        self.measure()
+        if not self.options.analyse:
+            self.measure()
         with ThreadPoolExecutor() as analysts:
             figures = analysts.submit(self.draw_figures)
             results = list(analysts.map(self.summarise, self.options.instances))
-        device = processors([group for each in results for group in each.device.values()])
-        cpu = processors([group for each in results for group in each.cpu.values()])
+        device = side_by_side_processor(self.session) or processors(
+            [group for each in results for group in each.device.values()]
+        )
+        cpu = processors([each.no_restart for each in results if each.no_restart])
         return "\n".join(
             [
                 "## Our figures beside the paper's\n",
-                f"Measured in {self.session.elapsed():.0f} s with mutation {self.options.mutation}:"
+                f"Measured with mutation {self.options.mutation}:"
                 f" p = 1, 30 and 60 on {device}; the CPU models on {cpu}.\n",
-                LEGEND,
+                LEGEND + (PACED if side_by_side_processor(self.session) else ""),
                 "### Table 1: one population on one core, without and with restarts\n",
                 table_1(results),
                 "### Table 2: independent searches, measured and predicted\n",
                 table_2(results),
                 "### Table 3: against one core\n",
                 table_3(results),
+                "### Predicted against measured\n",
+                predictions(results),
                 "### Figures 5 and 6\n",
                 "".join(f"![{name}]({name})\n" for name in figures.result())
                 or "No single search succeeded in time.\n",
             ]
         )
+
+
+def predictions(results: list[Measured]) -> str:
+    outcomes = [
+        outcome(f"{each.name} ga", prediction, each.device[prediction["p"]])
+        for each in results
+        for prediction in each.device.get(1, {}).get("predictions", [])
+        if prediction["measured"] and successes(each.device[prediction["p"]]) >= FEWEST_SUCCESSES
+    ]
+    return comparison(outcomes) if outcomes else "Too few runs succeeded in time.\n"
 
 
 def processors(groups: list[Result]) -> str:
@@ -192,16 +249,25 @@ def main() -> int:
     parser = study_parser(__doc__)
     add = parser.add_argument
     add("--cpu", type=Path, help="a CPU build of qapx, if the first program is a GPU build")
-    add("--cores", type=count, default=spare_cores, help="CPU jobs at once (default: all but two)")
+    add("--side-by-side", type=Path, help="the build's program of that name, for the GPU's runs")
+    add("--count-models", action="store_true", help="count the CPU models' generations there too")
+    add("--predict", type=counts, default=[], help="further p to predict and measure, such as 1000")
+    add(
+        "--cell-limit", type=positive, default=3600.0, help="seconds for a CPU cell (default: 3600)"
+    )
+    add("--cores", type=count, default=spare_cores, help="CPU runs at once (default: all but two)")
     add("--runs", type=count, default=30, help="runs of each setting (default: 30)")
     add("--samples", type=count, default=100, help="single searches (default: 100)")
     add("--populations", type=counts, default=POPULATIONS, help="for Model I, besides 128")
     add("--mutation", type=float, default=0.1, help="the mutation rate (default: 0.1)")
+    add("--analyse", action="store_true", help="run nothing; tabulate the logs in --output")
     add("--quick", action="store_true", help="by default, two instances and few runs in a minute")
     if parser.parse_args().quick:
         parser.set_defaults(**QUICK)
     options = parser.parse_args()
-    return run_study(options, Study(options).run, "paper.md")
+    if options.count_models and not options.side_by_side:
+        parser.error("--count-models needs --side-by-side")
+    return run_study(options, Study(options).run, "paper.md", fresh=not options.analyse)
 
 
 if __name__ == "__main__":

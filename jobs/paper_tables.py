@@ -68,6 +68,10 @@ the target among those that were started. An asterisk marks a mean that is extra
 runs were cut off or were too few; `>` marks the longest run where none succeeded. The paper's
 deltas and Table 3's ratios are recomputed from its rounded times.
 """
+PACED = """\
+Runs that were made side by side are counted in generations. Their times are those generations at
+the pace that the setting has alone, on the GPU or on one core.
+"""
 
 
 @dataclass
@@ -163,9 +167,10 @@ def table_2(results: list[Measured]) -> str:
 
 
 def tuned_population(cpu: dict[int, Result]) -> int | None:
-    """Model I: the population of lowest mean, preferring those with enough successes."""
+    """Model I: the population of lowest mean, among those with the most successes."""
+    most = max(map(successes, cpu.values()), default=0)
     ranked = [
-        (successes(group) < FEWEST_SUCCESSES, group["mean"], population)
+        (successes(group) < most, group["mean"], population)
         for population, group in cpu.items()
         if group["mean"] is not None
     ]

@@ -149,7 +149,7 @@ class Study:
             checked = [each["measured"] for each in pair.predictions()]
             if not pair.left_out and not (checked and all(checked)):
                 pair.left_out = "its analysis did not finish"
-        return write_up(self.pairs, self.options.searches, self.session.elapsed())
+        return write_up(self.pairs, self.session.elapsed())
 
 
 @dataclass(frozen=True)
@@ -162,16 +162,16 @@ class Outcome:
     iterations_error: float
 
 
-def outcome(pair: Pair, prediction: Result) -> Outcome:
-    measured = pair.analysis()["groups"][prediction["measured"]["group"] - 1]
+def outcome(name: str, prediction: Result, measured: Result) -> Outcome:
     error = 100 * (prediction["mean"] / measured["mean"] - 1)
     iterations_error = 100 * (prediction["iterations"] / measured["mean_iterations"] - 1)
+    hits = measured["count"] - measured["censored"]
     cells = [
-        f"{pair.instance.name} {pair.algorithm}",
+        name,
         prediction["p"],
         measured["count"],
-        figure(1e3 * measured["mean"]),
-        f"{100 * measured['sd'] / measured['mean'] / math.sqrt(measured['count']):.1f}",
+        figure(1e3 * measured["mean"]) + ("*" if measured["censored"] else ""),
+        f"{100 * measured['sd'] / measured['mean'] / math.sqrt(hits):.1f}",
         figure(1e3 * prediction["mean"]) + ("*" if prediction["extrapolated"] else ""),
         f"{error:+.1f}",
         f"{iterations_error:+.1f}",
@@ -179,26 +179,43 @@ def outcome(pair: Pair, prediction: Result) -> Outcome:
     return Outcome(cells, prediction["p"], error, iterations_error)
 
 
-def write_up(pairs: list[Pair], searches: list[int], seconds: float) -> str:
+def comparison(outcomes: list[Outcome]) -> str:
+    """The median errors at each p, and then every outcome."""
+    medians = [
+        [
+            p,
+            f"{statistics.median(abs(o.error) for o in outcomes if o.p == p):.1f}",
+            f"{statistics.median(abs(o.iterations_error) for o in outcomes if o.p == p):.1f}",
+        ]
+        for p in sorted({each.p for each in outcomes})
+    ]
+    header = ["Pair", "p", "Runs", "Measured (ms)", "Standard error (%)", "Predicted (ms)"]
+    header += ["Error (%)", "In iterations (%)"]
+    return "\n".join(
+        [
+            markdown_table(["p", "Median error (%)", "In iterations (%)"], medians),
+            markdown_table(header, [each.cells for each in outcomes]),
+            "An asterisk marks an extrapolated prediction, or a mean with censored runs.\n",
+        ]
+    )
+
+
+def write_up(pairs: list[Pair], seconds: float) -> str:
     kept = [pair for pair in pairs if not pair.left_out]
-    outcomes = [outcome(pair, each) for pair in kept for each in pair.predictions()]
+    outcomes = [
+        outcome(
+            f"{pair.instance.name} {pair.algorithm}",
+            each,
+            pair.analysis()["groups"][each["measured"]["group"] - 1],
+        )
+        for pair in kept
+        for each in pair.predictions()
+    ]
     parts = ["## Predicted against measured run times\n"]
     if kept:
         processor = kept[0].analysis()["configuration"]["processor"]
         parts.append(f"{len(kept)} of {len(pairs)} pairs, on {processor}, in {seconds:.0f} s.\n")
-        medians = [
-            [
-                p,
-                f"{statistics.median(abs(o.error) for o in outcomes if o.p == p):.1f}",
-                f"{statistics.median(abs(o.iterations_error) for o in outcomes if o.p == p):.1f}",
-            ]
-            for p in searches
-        ]
-        parts.append(markdown_table(["p", "Median error (%)", "In iterations (%)"], medians))
-        header = ["Pair", "p", "Runs", "Measured (ms)", "Standard error (%)", "Predicted (ms)"]
-        header += ["Error (%)", "In iterations (%)"]
-        parts.append(markdown_table(header, [each.cells for each in outcomes]))
-        parts.append("An asterisk marks a prediction that qapx flags as an extrapolation.\n")
+        parts.append(comparison(outcomes))
     if len(kept) < len(pairs):
         parts.append("Left out:\n")
         parts.append(

@@ -1,10 +1,14 @@
 """From `qapx solve` through its log to predictions, scaling and the paper's tables."""
 
+import csv
+import os
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy
 import pytest
-from harness import QAPLIB, job_script, needs_data, run, run_json
+from harness import QAPLIB, QAPX, job_script, needs_data, run, run_json
 
 
 def rows_of(markdown, first_cell):
@@ -48,6 +52,15 @@ def test_a_sweep_of_ranks_ends_in_scaling_charts(tmp_path):
     assert {"strong-scaling.svg", "weak-scaling.svg", "hardware.csv"} <= set(figures)
 
 
+def cpu_build():
+    """The flags that give paper.py a CPU build, which a GPU build needs beside it."""
+    if run_json("info")["backend"] in ("Serial", "OpenMP"):
+        return []
+    if "QAPX_CPU" not in os.environ:
+        pytest.skip("the paper's CPU models need a CPU build, in QAPX_CPU")
+    return ["--cpu", os.environ["QAPX_CPU"]]
+
+
 @pytest.fixture
 def easy_qaplib(tmp_path):
     """A folder in which tai25b is a small instance with every cost below the real one's target."""
@@ -76,7 +89,53 @@ def test_paper_script_fills_every_table(easy_qaplib, tmp_path):
     assert all(cell[0].isdigit() for cell in models[1:])
     for name in "figure5.svg", "figure6-tai25b.svg":
         assert ElementTree.parse(output / name).getroot().tag.endswith("svg")
+    assert job_script("paper.py", *arguments, "--analyse").stdout == text
     assert "earlier study" in job_script("paper.py", *arguments, expect=2).stderr
+
+
+def test_runs_side_by_side_take_the_generations_of_runs_alone(tmp_path):
+    # A small instance, scaled so that only its optimum reaches the real one's target.
+    rng = numpy.random.default_rng(5)
+    flow, distance = rng.integers(1, 30, (2, 11, 11))
+    instance = tmp_path / "tai25b.dat"
+
+    def write(flow):
+        instance.write_text("11\n" + " ".join(map(str, [*flow.flat, *distance.flat])))
+
+    write(flow)
+    target = 344_355_646
+    write(flow * (target // run_json(instance, "--exact")["cost"]))
+    output = tmp_path / "out"
+    program = Path(QAPX).parent / "jobs" / "side_by_side" / "side-by-side"
+    options = ["--instances", "tai25b", "--runs", 4, "--samples", 20, "--populations", 128]
+    options += ["--side-by-side", program, "--count-models", "--budget", 60, "-o", output]
+    options += cpu_build()
+    text = job_script("paper.py", tmp_path, *options).stdout
+    assert [row[2] for row in rows_of(text, "tai25b")[1:4]] == ["20/20", "4/4", "4/4"]
+    assert rows_of(text, "tai25b")[0][5] == "4/4 [30/30]"
+    assert [row[1] for row in rows_of(text, "tai25b ga")] == ["30", "60"]
+
+    solve = [instance, "--algorithm", "ga", "--target", target, "--iterations", 10**9]
+    # A cell's seed follows from its place in the study.
+    for table, place, how in [
+        ("p1", 1, ["--sample", "--searches", 20]),
+        ("p30", 2, ["--searches", 30, "--runs", 4]),
+        ("cpu128", 4, ["--sample", "--searches", 4, "--restart-interval", 1]),
+    ]:
+        alone = run_json(*solve, *how, "--seed", 1 + place * 1_000_003)["runs"]
+        with (output / "logs" / f"tai25b-{table}.csv").open() as file:
+            together = [int(row["iterations"]) for row in csv.DictReader(file)]
+        assert together == [run["iterations"] for run in alone]
+        assert len(set(together)) > 1
+
+
+@needs_data
+def test_a_cell_over_its_limit_is_censored(tmp_path):
+    options = ["--instances", "tai50b", "--populations", 128, "--runs", 3, "--samples", 1]
+    options += [*cpu_build(), "--cores", 1, "--cell-limit", 0.5, "--budget", 16]
+    text = job_script("paper.py", QAPLIB, "-o", tmp_path, *options).stdout
+    assert rows_of(text, "tai50b")[0][5] == "0/1 [30/30]"
+    assert run_json("stats", tmp_path / "logs" / "tai50b-cpu128.h5")["censored"] == 1
 
 
 @needs_data
@@ -95,7 +154,7 @@ def test_what_does_not_fit_the_budget_is_named(easy_qaplib, tmp_path):
     text = job_script("prediction.py", *arguments, "-o", tmp_path / "a").stdout
     assert "- tai25b tabu: " in text
     assert "- tai25b ga: " in text
-    text = job_script("paper.py", *arguments, "-o", tmp_path / "b").stdout
+    text = job_script("paper.py", *arguments, *cpu_build(), "-o", tmp_path / "b").stdout
     assert rows_of(text, "tai25b")[-1][1] == "- [0.21]"
 
 
