@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Measures the QAP solvers against their targets, and prints a Markdown table for each section.
+"""Measures the QAP solvers beside their peers, and prints a Markdown table for each section.
 
 Give a GPU build for the sections nine, rates, ga, algorithms and library, and a Serial build for
-rots, peers, vote and memory. The peers are programs that you build from their authors' sources.
+ga-core, rots, peers, vote and memory. You build the peers from their authors' sources.
 """
 
 import argparse
@@ -20,12 +20,13 @@ SECTIONS: dict[str, Callable[[argparse.Namespace], str]] = {
     "ga": gpu.ga,
     "algorithms": gpu.algorithms,
     "library": gpu.library,
+    "ga-core": cpu.ga_core,
     "rots": cpu.rots,
     "peers": cpu.peers,
     "vote": cpu.vote,
     "memory": cpu.memory,
 }
-PEERS = {"rots": ["rots"], "peers": ["bma", "bls"]}
+PEERS = {"ga-core": ["baseline"], "rots": ["rots"], "peers": ["bma", "bls"]}
 
 
 def main() -> int:
@@ -37,6 +38,7 @@ def main() -> int:
     parser.add_argument("--hard-runs", type=int, default=3, help="library: for the hard 17 (3)")
     parser.add_argument("--peer-runs", type=int, default=10, help="peers: for BMA and BLS (10)")
     parser.add_argument("--time-limit", type=float, default=10, help="seconds a run (10)")
+    parser.add_argument("--baseline", type=Path, help="ga-core: another build of qapx")
     parser.add_argument("--rots", type=Path, help="rots-qap of didoudiaz/QAP-codes")
     parser.add_argument("--bma", type=Path, help="Benlic and Hao's original BMA")
     parser.add_argument("--bls", type=Path, help="Benlic and Hao's original BLS")

@@ -10,7 +10,6 @@ import multiprocessing
 import os
 import sys
 import tempfile
-import time
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +18,7 @@ from statistics import median
 from typing import Any
 
 from benchmark_graph import gap_milliseconds
-from harness import Result, figure, markdown_table, print_sections, run_qapx
+from harness import Result, figure, markdown_table, print_sections, run_qapx, timed
 
 SOURCES = 16
 ALGORITHMS: dict[str, tuple[object, ...]] = {
@@ -34,7 +33,7 @@ PATIENCE = 1.2  # igraph is stopped when it has taken so many times as long as N
 
 
 def own_run(options: Namespace, name: str, *flags: object) -> tuple[float, Result]:
-    """The median run's seconds."""
+    """The seconds of the median run, and qapx's whole result."""
     words = ("graph", name, options.graph, "--runs", options.runs, *ALGORITHMS[name], *flags)
     result = run_qapx(options.qapx, *words)
     return median(run["seconds"] for run in result["runs"]), result
@@ -55,7 +54,7 @@ def gap(options: Namespace) -> str:
 
 
 def distinct_edges(path: Path, directed: bool) -> tuple[int, Any, Any]:
-    """Without loops, which NetworKit's cores refuse."""
+    """The vertex count and the edges' ends, without self loops: NetworKit's k-core refuses them."""
     import h5py
     import numpy as np
 
@@ -66,12 +65,6 @@ def distinct_edges(path: Path, directed: bool) -> tuple[int, Any, Any]:
     keys = np.sort((a * np.uint64(n) + b)[a != b])
     keys = keys[np.append(True, keys[1:] != keys[:-1])]
     return n, keys // np.uint64(n), keys % np.uint64(n)
-
-
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
 
 
 def seconds_within(limit: float, work: Callable[[], Any]) -> float | None:
@@ -87,7 +80,7 @@ def seconds_within(limit: float, work: Callable[[], Any]) -> float | None:
 
 
 def libraries(options: Namespace) -> str:
-    """All three have the same graph. No time includes building it."""
+    """qapx, NetworKit and igraph get the same graph. No time includes building it."""
     import igraph
     import networkit as nk
     import numpy as np

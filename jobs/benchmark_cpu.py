@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from benchmark_gpu import hits, mean_seconds, rate, solve
-from harness import NINE, Instance, QapxError, figure, markdown_table, read_dat, run_qapx
+from harness import NINE, Instance, QapxError, Result, figure, markdown_table, read_dat, run_qapx
 
 VOTE_RANKS = 8
 
@@ -42,6 +42,26 @@ def rots(options: Namespace) -> str:
         cells = [f"{figure(median(r))} ({median(r) / peer:.1f}x)" for r in (steady, ours)]
         rows.append([name, figure(peer), *cells])
     return markdown_table(["Instance", "rots-qap", "One long phase", "Defaults"], rows)
+
+
+def ga_core(options: Namespace) -> str:
+    """Evaluations a second of one population, beside another build's: the median of three turns."""
+    words = ["--algorithm", "ga", "--searches", 1, "--restart-interval", 1, "--no-target"]
+    words += ["--iterations", 4000, "--seed", 1, "--bound-time", 0]
+    rows = []
+    for instance in NINE:
+        ours: list[Result] = []
+        theirs: list[Result] = []
+        for _ in range(3):
+            for runs, program in (ours, options.qapx), (theirs, options.baseline):
+                runs += run_qapx(program, "solve", instance.path(options.qaplib), *words)["runs"]
+        new, old = (
+            median(r["evaluations"] / r["seconds"] for r in runs) for runs in (ours, theirs)
+        )
+        same = all(ours[0][key] == theirs[0][key] for key in ("cost", "restarts"))
+        rates = [figure(new / 1e6), figure(old / 1e6), f"{new / old:.1f}"]
+        rows.append([instance.name, *rates, "yes" if same else "no"])
+    return markdown_table(["Instance", "Millions", "Baseline", "Speed-up", "Same result"], rows)
 
 
 def peer_seconds(program: Path, preamble: str, instance: Instance, options: Namespace) -> float:

@@ -19,12 +19,11 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean, median
 
-from harness import Result, figure, markdown_table, print_sections, run_qapx
+from harness import ONE_THREAD, Result, figure, markdown_table, print_sections, run_qapx
 
 ITERATIONS = 10
 PAGERANK = ("pagerank", "--iterations", ITERATIONS)
 SOURCES = 16
-ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
 GAP_DELTA = 2  # The suite's own setting for its Kronecker graph.
 
 
@@ -39,7 +38,7 @@ def rmat(options: Namespace, *arguments: object, ranks: int = 0) -> Result:
 
 
 def milliseconds(result: Result) -> float:
-    """Of one iteration of PageRank, or else of one search: the median run's."""
+    """The median run's time for one iteration of PageRank, or else for one search."""
     share = ITERATIONS if result["algorithm"] == "pagerank" else max(1, len(result["sources"]))
     return 1e3 * float(median(run["seconds"] for run in result["runs"])) / share
 
@@ -65,7 +64,7 @@ def gap_milliseconds(options: Namespace, threads: int, program: str, *flags: obj
 
 
 def gap(options: Namespace) -> str:
-    """Each side draws its own graph and sources from the same law."""
+    """qapx and GAP each draw their own graph and sources, from the same distribution."""
     searches = ("--random-sources", SOURCES)
     cases: list[tuple[str, tuple[object, ...], tuple[object, ...], int]] = [
         (
@@ -156,7 +155,7 @@ def ranks(options: Namespace) -> str:
 
 
 def write_updates(options: Namespace, path: Path, batch: int, batches: int) -> None:
-    """Half delete edges of the graph, and half insert edges of the same law."""
+    """Half of the updates delete edges of the graph, and half insert further R-MAT edges."""
 
     def edges(first: int) -> list[str]:
         # A larger edge factor only adds edges at the end.

@@ -5,7 +5,6 @@ import argparse
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import Any
 
 import numpy as np
 import qapx
-from harness import figure, markdown_table, print_sections, run_qapx
+from harness import figure, markdown_table, print_sections, run_qapx, timed
 from numpy.typing import NDArray
 
 KINDS = ("symmetric", "asymmetric", "symmetric-real", "asymmetric-real")
@@ -27,12 +26,6 @@ def problems(kind: str, count: int, n: int) -> NDArray[Any]:
     both = rng.random(shape) if kind.endswith("real") else rng.integers(0, 100, shape)
     upper = np.triu(both, 1)
     return upper + upper.swapaxes(2, 3) if kind.startswith("symmetric") else both
-
-
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
 
 
 def share_within(ours: NDArray[Any], theirs: NDArray[Any]) -> str:
@@ -59,7 +52,7 @@ def calls(options: argparse.Namespace) -> str:
 
 
 def faq(options: argparse.Namespace) -> str:
-    """Both on one core, by turns. Set OMP_NUM_THREADS=1 for SciPy's BLAS."""
+    """qapx and SciPy take turns on one core. Set OMP_NUM_THREADS=1 for SciPy's BLAS."""
     from scipy.optimize import quadratic_assignment
 
     def scipy_costs(flows: NDArray[Any], distances: NDArray[Any]) -> list[float]:
@@ -83,7 +76,7 @@ def faq(options: argparse.Namespace) -> str:
 
 
 def batch(options: argparse.Namespace) -> str:
-    """On all that the process has. The long run has another seed, and twice the searches."""
+    """Uses all cores or the GPU. The long run has another seed, and twice the searches."""
     rows = []
     for kind in options.kinds:
         solve = partial(qapx.solve_batch, *problems(kind, options.count, options.n))

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the stream detector against its targets, and prints a Markdown table for each section.
+"""Measures the stream detector beside its peers, and prints a Markdown table for each section.
 
 Give a Serial build for the section core, and either for the others. SERIES is a folder with tcpd/
 and nab/. Beside a GPU build, the section svd needs PyTorch. The section tcpd needs ruptures.
@@ -56,7 +56,7 @@ def scores_of(options: Namespace, series: Reals, *flags: object) -> Reals:
 
 
 def accuracy(options: Namespace) -> str:
-    """ika on rows spread over the whole series, and exact on the rows around the peak."""
+    """Checks ika against LAPACK on rows all over a series, and exact on those near its peak."""
     rows = []
     for name, series in real_series(options).items():
         correlations, errors = [], []
@@ -99,7 +99,7 @@ def changepoynt_rate(path: Path, window: int, fourier: bool) -> float:
 
 
 def core(options: Namespace) -> str:
-    """By CPU time. qapx's includes its start, reading and writing; the peer's does not."""
+    """Scores a second of CPU time. Only qapx's time includes its start, reading and writing."""
     series = real_series(options)["machine_temperature_system_failure"]
     own, short = options.scratch / "own.txt", options.scratch / "short.txt"
     np.savetxt(own, np.tile(series, 4))
@@ -112,8 +112,8 @@ def core(options: Namespace) -> str:
         words = [str(options.changepoynt), __file__, PEER, str(short), str(window)]
         output = subprocess.check_output(words, env={**os.environ, **ONE_THREAD})
         peers = list(map(float, output.split()))
-        rows.append([window, *map(figure, (rate, *peers, rate / max(peers))), 5])
-    header = ["Window", "qapx, scores/s", "changepoynt", "With its FFT", "Speed-up", "Target"]
+        rows.append([window, *map(figure, (rate, *peers, rate / max(peers)))])
+    header = ["Window", "qapx, scores/s", "changepoynt", "With its FFT", "Speed-up"]
     return markdown_table(header, rows)
 
 
@@ -132,7 +132,7 @@ def rates(options: Namespace) -> str:
 
 
 def peer_svd_rates(gpu: bool, side: int, count: int, precision: str) -> dict[str, float]:
-    """Each is the best of three. gesvdj is batched up to size 32, and gesvda at any size."""
+    """Matrices a second, the best of three. gesvdj is batched up to size 32, gesvda at any."""
     matrices = (np.random.default_rng(1).random((count, side, side)) - 0.5).astype(precision)
 
     def rate(work: Callable[[], object], done: int) -> float:
@@ -199,7 +199,7 @@ def windows(options: Namespace) -> str:
     rows = []
     for streams, rate, limits in ((1, 1000, "0.01,5"), (20, 500, "0.01,1"), (100, 100, "0.05,0.5")):
         path = generated(options, 30 * rate, streams)
-        most = min(4096, 6 * rate)  # It must fill in half of the time.
+        most = min(4096, 6 * rate)  # The window must fill within half of the run.
         result = sst(options, path, "--rate", rate, "--latency", limits, "--window", most)
         plan = result["plan"]
         row = [f"{streams} at {rate} Hz", limits, plan.get("crossover") or "-"]

@@ -1,8 +1,10 @@
 """What the benchmark scripts share: the paper's nine instances, running qapx, and Markdown."""
 
 import json
+import os
 import subprocess
 import sys
+import time
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ Result = dict[str, Any]
 TARGET_MISSED = 3
 SIGNALLED = 4
 GRACE_SECONDS = 1.0
+ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,12 @@ def run_qapx(
     if stopped:
         raise OutOfTime(f"{command}: no result within {timeout:.3g} s")
     raise QapxError(f"{command}: exit {process.returncode}: {errors.strip()}")
+
+
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
 
 
 def figure(value: float | None) -> str:
