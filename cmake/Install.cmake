@@ -22,9 +22,9 @@ install(FILES ${PROJECT_BINARY_DIR}/package/qapxConfig.cmake
               cmake/Program.cmake DESTINATION ${package_dir})
 
 install(DIRECTORY jobs DESTINATION ${CMAKE_INSTALL_DATADIR}/qapx USE_SOURCE_PERMISSIONS
-        PATTERN peers EXCLUDE PATTERN __pycache__ EXCLUDE)
+        PATTERN peers EXCLUDE PATTERN side_by_side EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN qapx.1 EXCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CONTRIBUTING.md CITATION.cff TYPE DOC)
 install(FILES docs/qapx.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES app/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME qapx)

@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(qapx_examples LANGUAGES CXX)
 if(NOT TARGET qapx::parallel)
-  find_package(qapx 0.1 REQUIRED)
+  find_package(qapx 0.2 REQUIRED)
 endif()
 add_compile_options(-Wall -Wextra $<$<BOOL:${QAPX_WERROR}>:-Werror>)
 
