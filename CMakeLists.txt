@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(qapx VERSION 0.1.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
+project(qapx VERSION 0.2.0 LANGUAGES C CXX) # FindHDF5 probes with the C compiler.
 
 option(QAPX_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(QAPX_PYTHON "Build the Python module, which needs nanobind" OFF)
