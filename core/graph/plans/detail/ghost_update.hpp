@@ -2,6 +2,7 @@
 // only the changes.
 #pragma once
 
+#include "qapx/core/graph/detail/arrays.hpp"
 #include "qapx/core/graph/program.hpp"
 #include "qapx/core/portable/loops.hpp"
 
@@ -13,14 +14,6 @@ static void pack(const Device& device, const Halo& halo, const T* values, T* pac
   for_each(
       device, "qapx::graph::pack", halo.sent.size(),
       KOKKOS_LAMBDA(std::size_t i) { packed[i] = values[sent[i]]; });
-}
-
-template <class T>
-static void unpack(const Device& device, const Buffer<Index>& places, const T* packed, T* values) {
-  const Index* const place = places.data();
-  for_each(
-      device, "qapx::graph::unpack", places.size(),
-      KOKKOS_LAMBDA(std::size_t i) { values[place[i]] = packed[i]; });
 }
 
 template <class T>
@@ -42,7 +35,7 @@ class GhostUpdate {
 
   void finish(T* values) {
     transfer_.finish();
-    unpack(device_, places_, arrived_.data(), values + first_ghost_);
+    scatter(device_, arrived_, places_.data(), values + first_ghost_);
   }
 
  private:
