@@ -11,6 +11,7 @@
 #include "qapx/core/qap/search/detail/trivial.hpp"
 #include "qapx/parallel/detail/broadcast_matrix.hpp"
 #include "qapx/parallel/qap/detail/pool_threads.hpp"
+#include "qapx/parallel/qap/detail/worker_device.hpp"
 #include "qapx/parallel/qap/results.hpp"
 #include "qapx/parallel/signals.hpp"
 
@@ -345,11 +346,9 @@ void QapSolver::make_pools(const DeviceSet& devices, const SolverSetup& setup) {
     const int threads = std::min(count, usable_threads(devices.slots()[i], *model_));
     threaded_ = threaded_ || threads > 1;
     for (std::int64_t k = 0; k < threads; ++k) {
-      // The first pool goes through Kokkos if a profiling tool is loaded to see its kernels.
-      const bool direct = backend() == "Serial" && !(places.empty() && Region::observed());
       const std::int64_t begin = count * k / threads;
-      places.push_back({direct ? Device::one_core() : devices.slots()[i].device, first + begin,
-                        static_cast<int>(count * (k + 1) / threads - begin)});
+      places.push_back({detail::worker_device(devices.slots()[i].device, places.empty()),
+                        first + begin, static_cast<int>(count * (k + 1) / threads - begin)});
     }
   }
   std::vector<std::optional<Pool>> made(places.size());

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "qapx/parallel/qap/detail/real_vote.hpp"
+#include "qapx/parallel/qap/detail/worker_device.hpp"
 #include "qapx/parallel/signals.hpp"
 
 namespace qapx::qap::detail {
@@ -205,9 +206,7 @@ Workers::Workers(const parallel::Communicator& ranks, const parallel::DeviceSet&
     if (!slot.first_rank) continue;  // Processes take turns on a GPU, so one runs all its searches.
     const int threads = std::clamp(kLocationsOfRank / size, 1, slot.threads);
     for (int k = 0; k < threads; ++k) {
-      // The first worker goes through Kokkos if a profiling tool is loaded to see its kernels.
-      const bool direct = backend() == "Serial" && !(devices.empty() && Region::observed());
-      devices.push_back(direct ? Device::one_core() : slot.device);
+      devices.push_back(parallel::detail::worker_device(slot.device, devices.empty()));
     }
     memory = std::min(memory, slot.memory * slot.sharing_ranks / threads);
     // The one OpenMP instance already uses all threads.
