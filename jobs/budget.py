@@ -54,6 +54,13 @@ class Session:
     def next_seed(self) -> int:
         return next(self._seeds)
 
+    def solve_arguments(
+        self, instance: Instance, log: str, time_limit: float = NO_TIME_LIMIT
+    ) -> list[object]:
+        """The start of a command that searches for the instance's target, and logs its runs."""
+        words: list[object] = ["solve", *instance.arguments(self.qaplib), "--log", self.log(log)]
+        return [*words, "--time-limit", f"{time_limit:.3f}", "--bound-time", 0]
+
     def solve(
         self,
         program: Path,
@@ -70,12 +77,11 @@ class Session:
         # A sample is one run, which can time itself. A series of runs is ended by a signal.
         sampled = "--sample" in arguments
         timeout = left if sampled else min(left, self.startup[program] + work)
-        words = [*instance.arguments(self.qaplib), "--log", self.log(log), *arguments]
-        words += ["--time-limit", f"{work if sampled else NO_TIME_LIMIT:.3f}", "--bound-time", 0]
+        words = self.solve_arguments(instance, log, work if sampled else NO_TIME_LIMIT)
         grace = left - timeout + GRACE_SECONDS
         began = time.monotonic()
         try:
-            result = run_qapx(program, "solve", *words, timeout=timeout, grace=grace)
+            result = run_qapx(program, *words, *arguments, timeout=timeout, grace=grace)
         except OutOfTime:
             self.startup[program] = timeout
             return None

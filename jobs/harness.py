@@ -9,12 +9,13 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 Result = dict[str, Any]
 
 TARGET_MISSED = 3
 SIGNALLED = 4
+RESULT_CODES = (0, TARGET_MISSED, SIGNALLED)
 GRACE_SECONDS = 1.0
 ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1"}
 
@@ -68,6 +69,37 @@ class OutOfTime(QapxError):
     """qapx gave no result in the time allowed. Its log holds the runs that it finished."""
 
 
+def start_qapx(
+    program: Path | str,
+    *arguments: object,
+    launcher: Sequence[str] = (),
+    env: dict[str, str] | None = None,
+) -> "subprocess.Popen[str]":
+    """Starts `launcher program arguments --json --quiet`, with its output going to pipes."""
+    words = [*launcher, str(program), *map(str, arguments), "--json", "--quiet"]
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(words, stdout=pipe, stderr=pipe, text=True, env=env)
+    except OSError as error:
+        raise QapxError(f"{' '.join(words)}: {error.strerror}") from error
+
+
+def command_of(process: "subprocess.Popen[str]") -> str:
+    return " ".join(cast(list[str], process.args))
+
+
+def result_of(process: "subprocess.Popen[str]", output: str, errors: str) -> Result:
+    """The object that an ended qapx printed. A missed target is a result like any other."""
+    command = command_of(process)
+    if process.returncode not in RESULT_CODES or not output:
+        raise QapxError(f"{command}: exit {process.returncode}: {errors.strip()}")
+    try:
+        result: Result = json.loads(output)
+    except json.JSONDecodeError as error:
+        raise QapxError(f"{command}: printed more than its result:\n{output}") from error
+    return result
+
+
 def run_qapx(
     program: Path | str,
     *arguments: object,
@@ -76,39 +108,25 @@ def run_qapx(
     grace: float = GRACE_SECONDS,
     env: dict[str, str] | None = None,
 ) -> Result:
-    """Runs `launcher program arguments --json --quiet` and returns the object that it prints.
+    """Runs qapx as `start_qapx` does, and returns the object that it prints.
 
-    A missed target is a result like any other. After `timeout` seconds qapx is asked to stop, and
-    returns what it has; if it takes `grace` seconds more, it is killed.
+    After `timeout` seconds qapx is asked to stop, and returns what it has; if it takes `grace`
+    seconds more, it is killed.
     """
-    words = [*launcher, str(program), *map(str, arguments), "--json", "--quiet"]
-    command = " ".join(words)
-    pipe = subprocess.PIPE
-    stopped = False
-    try:
-        process = subprocess.Popen(words, stdout=pipe, stderr=pipe, text=True, env=env)
-    except OSError as error:
-        raise QapxError(f"{command}: {error.strerror}") from error
-    with process:
+    with start_qapx(program, *arguments, launcher=launcher, env=env) as process:
         try:
             output, errors = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
-            stopped = True
             process.terminate()
             try:
                 output, errors = process.communicate(timeout=grace)
             except subprocess.TimeoutExpired:
                 process.kill()
                 output = errors = ""
-    if process.returncode in (0, TARGET_MISSED, SIGNALLED) and output:
-        try:
-            result: Result = json.loads(output)
-        except json.JSONDecodeError as error:
-            raise QapxError(f"{command}: printed more than its result:\n{output}") from error
-        return result
-    if stopped:
-        raise OutOfTime(f"{command}: no result within {timeout:.3g} s")
-    raise QapxError(f"{command}: exit {process.returncode}: {errors.strip()}")
+            if not output or process.returncode not in RESULT_CODES:
+                message = f"{command_of(process)}: no result within {timeout:.3g} s"
+                raise OutOfTime(message) from None
+    return result_of(process, output, errors)
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:

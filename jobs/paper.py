@@ -12,29 +12,25 @@ the GPU also counts the generations of Models I and II, and the cores only measu
 
 import argparse
 import os
-import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from budget import Session, count, counts, instances, positive, run_study, study_parser
-from harness import ONE_THREAD, Instance, QapxError, Result, run_qapx
-from paper_cpu import Cell, Scheduler
-from paper_device import Setting, run_side_by_side, side_by_side_processor
-from paper_tables import (
-    FEWEST_SUCCESSES,
-    LEGEND,
-    PACED,
-    PAPER_POPULATION,
-    PAPER_SEARCHES,
-    TABLE_2,
-    Measured,
-    successes,
-    table_1,
-    table_2,
-    table_3,
+from budget import (
+    LEAST_WORK_SECONDS,
+    Session,
+    count,
+    counts,
+    instances,
+    positive,
+    run_study,
+    study_parser,
 )
-from prediction import comparison, outcome
+from harness import ONE_THREAD, Instance, QapxError, run_qapx
+from paper_cpu import Cell, Scheduler
+from paper_device import Setting, run_side_by_side
+from paper_report import Report
+from paper_tables import PAPER_POPULATION, PAPER_SEARCHES, TABLE_2
 
 POPULATIONS = [64, 128, 256, 512, 1024, 2048]
 QUICK = {
@@ -76,11 +72,14 @@ class Study:
         """On the CPU the paper checks for a restart in every generation."""
         return {"mutation": self.options.mutation, "population": population, "restart-interval": 1}
 
-    def cpu_pace(self, instance: Instance, population: int) -> float:
-        """The seconds of a generation on one core, over many restarts."""
+    def cpu_pace(self, instance: Instance, population: int) -> float | None:
+        """The seconds of a generation on one core, over many restarts. None if no time is left."""
+        left = self.session.left()
+        if left < LEAST_WORK_SECONDS:
+            return None
         words = [instance.path(self.session.qaplib), "--algorithm", "ga", "--searches", 1]
         words += [*flags(self.model_parameters(population)), "--no-target", "--bound-time", 0]
-        words += ["--time-limit", min(PACE_SECONDS, self.options.budget / 60), "--seed", 1]
+        words += ["--time-limit", min(PACE_SECONDS, self.options.budget / 60, left), "--seed", 1]
         run = run_qapx(self.cpu, "solve", *words, env=ONE_THREAD)["runs"][0]
         return float(run["seconds"] / run["iterations"])
 
@@ -160,88 +159,11 @@ class Study:
                 raise
             models.result()
 
-    def groups(self, logs: list[str]) -> list[Result]:
-        searches = ",".join(map(str, self.searches))
-        result = self.session.analyse(self.cpu, "stats", logs, "--predict", searches)
-        return list(result["groups"]) if result else []
-
-    def summarise(self, instance: Instance) -> Measured:
-        name = instance.name
-        measured = Measured(name)
-        logs = (
-            [name]
-            if self.session.table(name).exists()
-            else [f"{name}-p{p}" for p in (1, *self.searches)]
-        )
-        for group in self.groups(logs):
-            measured.device[group["configuration"]["p"]] = group
-        measured.no_restart = next(iter(self.groups([f"{name}-no-restart"])), None)
-        for n in self.populations:
-            for group in self.groups([f"{name}-cpu{n}"]):
-                measured.cpu[n] = group
-        return measured
-
-    def draw_figures(self) -> list[str]:
-        """Draws Figures 5 and 6 from the single searches, and returns the files' names."""
-        output = self.session.output
-        charts = output / "charts"
-        logs = [f"{instance.name}-p1" for instance in self.options.instances]
-        page = ("-o", output / "figures.html", "--title", "Single searches", "--export", charts)
-        result = self.session.analyse(self.cpu, "report", logs, *page)
-        names = []
-        for chart in result["figures"] if result else []:
-            if chart == "spread.svg":
-                names.append("figure5.svg")
-            elif chart.endswith("-distribution.svg"):
-                names.append(f"figure6-{chart.split('-')[0]}.svg")
-            else:
-                continue
-            shutil.copyfile(charts / chart, output / names[-1])
-        return names
-
     def run(self) -> str:
         if not self.options.analyse:
             self.measure()
-        with ThreadPoolExecutor() as analysts:
-            figures = analysts.submit(self.draw_figures)
-            results = list(analysts.map(self.summarise, self.options.instances))
-        device = side_by_side_processor(self.session) or processors(
-            [group for each in results for group in each.device.values()]
-        )
-        cpu = processors([each.no_restart for each in results if each.no_restart])
-        return "\n".join(
-            [
-                "## Our figures beside the paper's\n",
-                f"Measured with mutation {self.options.mutation}:"
-                f" p = 1, 30 and 60 on {device}; the CPU models on {cpu}.\n",
-                LEGEND + (PACED if side_by_side_processor(self.session) else ""),
-                "### Table 1: one population on one core, without and with restarts\n",
-                table_1(results),
-                "### Table 2: independent searches, measured and predicted\n",
-                table_2(results),
-                "### Table 3: against one core\n",
-                table_3(results),
-                "### Predicted against measured\n",
-                predictions(results),
-                "### Figures 5 and 6\n",
-                "".join(f"![{name}]({name})\n" for name in figures.result())
-                or "No single search succeeded in time.\n",
-            ]
-        )
-
-
-def predictions(results: list[Measured]) -> str:
-    outcomes = [
-        outcome(f"{each.name} ga", prediction, each.device[prediction["p"]])
-        for each in results
-        for prediction in each.device.get(1, {}).get("predictions", [])
-        if prediction["measured"] and successes(each.device[prediction["p"]]) >= FEWEST_SUCCESSES
-    ]
-    return comparison(outcomes) if outcomes else "Too few runs succeeded in time.\n"
-
-
-def processors(groups: list[Result]) -> str:
-    return " and ".join(sorted({g["configuration"]["processor"] for g in groups})) or "nothing"
+        report = Report(self.session, self.cpu, self.searches, self.populations)
+        return report.write(self.options.instances, self.options.mutation)
 
 
 def main() -> int:

@@ -1,13 +1,12 @@
 """Makes the one-core runs for paper.py on several cores, with one process for each run."""
 
-import json
 import subprocess
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from budget import NO_TIME_LIMIT, Session
-from harness import ONE_THREAD, SIGNALLED, TARGET_MISSED, Instance, QapxError
+from budget import Session
+from harness import ONE_THREAD, SIGNALLED, Instance, QapxError, command_of, result_of, start_qapx
 
 START_UP_SECONDS = 1.0  # More than a process takes beside its search.
 POLL_SECONDS = 0.02
@@ -81,13 +80,9 @@ class Scheduler:
         return any(cell.running for cell in cells)
 
     def start(self, cell: Cell) -> None:
-        words = [str(self.program), "solve", *cell.instance.arguments(self.session.qaplib)]
-        words += ["--log", str(self.session.log(cell.log))]
-        words += ["--seed", str(cell.seed + cell.started)]
-        words += [*map(str, cell.arguments), "--searches", "1", "--bound-time", "0"]
-        words += ["--time-limit", str(NO_TIME_LIMIT), "--json", "--quiet"]
-        pipe = subprocess.PIPE
-        process = subprocess.Popen(words, stdout=pipe, stderr=pipe, text=True, env=ONE_THREAD)
+        words = self.session.solve_arguments(cell.instance, cell.log)
+        words += [*cell.arguments, "--searches", 1, "--seed", cell.seed + cell.started]
+        process = start_qapx(self.program, *words, env=ONE_THREAD)
         cell.running[process] = time.monotonic()
         cell.started += 1
 
@@ -97,9 +92,9 @@ class Scheduler:
         if process in self.stopped and (process.returncode == SIGNALLED or not output):
             cell.spent += seconds
             return
-        if process.returncode not in (0, TARGET_MISSED):
-            raise QapxError(f"{self.program}: exit {process.returncode}: {errors.strip()}")
-        cell.spent += json.loads(output)["runs"][0]["seconds"]
+        if process.returncode == SIGNALLED:
+            raise QapxError(f"{command_of(process)}: stopped by a signal from outside")
+        cell.spent += result_of(process, output, errors)["runs"][0]["seconds"]
         cell.completed += 1
         if cell.completed == cell.runs:
             self.session.say(f"{cell.log}: {cell.runs} runs")

@@ -26,8 +26,9 @@ class Setting:
     runs: int
     parameters: Mapping[str, object]
     tables: tuple[str, ...]
-    # The seconds of a generation on another processor, whose times are wanted instead.
-    pace: Future[float] | None = None
+    # The seconds of a generation on another processor, whose times are wanted instead. If there
+    # was no time to measure them, the runs are left out.
+    pace: Future[float | None] | None = None
 
     def described(self, session: Session) -> Result:
         n, entries = read_dat(self.instance.path(session.qaplib))
@@ -45,7 +46,10 @@ class Setting:
     def record(self, session: Session, run: Result) -> None:
         row = {**run, "instance": self.instance.name, "algorithm": "ga", "searches": self.searches}
         if self.pace:
-            row["seconds"] = run["iterations"] * self.pace.result()
+            pace = self.pace.result()
+            if pace is None:
+                return
+            row["seconds"] = run["iterations"] * pace
         for name in self.tables:
             with session.table(name).open("a", newline="", encoding="utf-8") as file:
                 writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")

@@ -10,6 +10,8 @@ import numpy
 import pytest
 from harness import QAPLIB, QAPX, job_script, needs_data, run, run_json
 
+SIDE_BY_SIDE = Path(QAPX).parent / "jobs" / "side_by_side" / "side-by-side"
+
 
 def rows_of(markdown, first_cell):
     rows = (line.strip("| ").split(" | ") for line in markdown.splitlines())
@@ -106,9 +108,8 @@ def test_runs_side_by_side_take_the_generations_of_runs_alone(tmp_path):
     target = 344_355_646
     write(flow * (target // run_json(instance, "--exact")["cost"]))
     output = tmp_path / "out"
-    program = Path(QAPX).parent / "jobs" / "side_by_side" / "side-by-side"
     options = ["--instances", "tai25b", "--runs", 4, "--samples", 20, "--populations", 128]
-    options += ["--side-by-side", program, "--count-models", "--budget", 60, "-o", output]
+    options += ["--side-by-side", SIDE_BY_SIDE, "--count-models", "--budget", 60, "-o", output]
     options += cpu_build()
     text = job_script("paper.py", tmp_path, *options).stdout
     assert [row[2] for row in rows_of(text, "tai25b")[1:4]] == ["20/20", "4/4", "4/4"]
@@ -156,6 +157,14 @@ def test_what_does_not_fit_the_budget_is_named(easy_qaplib, tmp_path):
     assert "- tai25b ga: " in text
     text = job_script("paper.py", *arguments, *cpu_build(), "-o", tmp_path / "b").stdout
     assert rows_of(text, "tai25b")[-1][1] == "- [0.21]"
+
+
+def test_no_pace_is_measured_after_the_deadline(easy_qaplib, tmp_path):
+    arguments = [easy_qaplib, "--instances", "tai25b", "--budget", 1, "--runs", 2, "--samples", 2]
+    arguments += [*cpu_build(), "--side-by-side", SIDE_BY_SIDE, "--count-models", "-o", tmp_path]
+    job_script("paper.py", *arguments)
+    assert (tmp_path / "logs" / "tai25b-p1.csv").exists()
+    assert not list((tmp_path / "logs").glob("tai25b-cpu*"))
 
 
 def test_a_missing_instance_is_named(tmp_path):
