@@ -27,6 +27,7 @@ from harness import (
 )
 
 BOWL = "echo cost $(( 100 + 4 * ($1 - 5) * ($1 - 5) + 9 * ($2 - 3) * ($2 - 3) ))\n"
+PROFILE_V1 = ROOT / "tests" / "fixtures" / "profile-v1.csv"
 PLANE = "parameter x = 1 to 9\nparameter y = 1 to 6\nrun = sh job.sh {x} {y}\ncost = last\n"
 
 
@@ -364,10 +365,18 @@ def profile_for(tmp_path, ranks, **values):
         devices += f" ({device['threads']} threads)"
     build = f"{run('--version').stdout.strip()} {solved['backend']}"
     key = [1, "qap", devices, build, "memetic n<=16 uniform symmetric 32-bit"]
-    path = shutil.copy(ROOT / "tests" / "fixtures" / "profile-v1.csv", tmp_path)
+    path = shutil.copy(PROFILE_V1, tmp_path)
     with open(path, "a", newline="") as file:
         csv.writer(file).writerows([*key, *pair] for pair in values.items())
     return path
+
+
+def values_beside_the_fixture(profile):
+    """Checks that the fixture's entry is whole, and returns the values of the other rows."""
+    [entry] = rows_of(PROFILE_V1)
+    rows = rows_of(profile)
+    assert rows.count(entry) == 1
+    return {row["name"]: float(row["value"]) for row in rows if row != entry}
 
 
 def test_solve_uses_a_profile_but_keeps_deterministic_answers(tmp_path):
@@ -400,9 +409,9 @@ def test_the_values_of_release_0_1_hold_until_tuned_again(tmp_path):
     profile.write_text(profile.read_text().replace(run("--version").stdout.strip(), "qapx 0.1.0"))
     words = ["tai12a", "--algorithm", "memetic", "--profile", profile]
     assert "launch=4, for qapx 0.1.0" in run(*words).stderr
-    run("tune", "--qap", *words, "--max-trials", 3, "--confirm", 2)
+    result = run_json("tune", "--qap", *words, "--max-trials", 3, "--confirm", 2)
     assert "qapx 0.1.0" not in run(*words).stderr
-    assert rows_of(profile)[0]["devices"] == "4 x Example GPU, 80 GB"
+    assert values_beside_the_fixture(profile) in ({}, result["best"])
 
 
 def test_tuning_the_search_replaces_its_own_entry_only(tmp_path):
@@ -412,9 +421,7 @@ def test_tuning_the_search_replaces_its_own_entry_only(tmp_path):
     shapes = ["team", "placement"] if result["backend"] == "Cuda" else []
     assert list(result["best"]) == ["launch", "load", "population", *shapes]
     assert result["default_cost"] > 0
-    old, *new = rows_of(profile)
-    assert (old["devices"], old["value"]) == ("4 x Example GPU, 80 GB", "0.5")
-    assert {row["name"]: float(row["value"]) for row in new} in ({}, result["best"])
+    assert values_beside_the_fixture(profile) in ({}, result["best"])
 
     notes = tmp_path / "notes.txt"
     notes.write_text("mine\n")
