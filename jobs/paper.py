@@ -77,7 +77,7 @@ class Study:
         left = self.session.left()
         if left < LEAST_WORK_SECONDS:
             return None
-        words = [instance.path(self.session.qaplib), "--algorithm", "ga", "--searches", 1]
+        words = [instance.path(self.session.qaplib), *GA, "--searches", 1]
         words += [*flags(self.model_parameters(population)), "--no-target", "--bound-time", 0]
         words += ["--time-limit", min(PACE_SECONDS, self.options.budget / 60, left), "--seed", 1]
         run = run_qapx(self.cpu, "solve", *words, env=ONE_THREAD)["runs"][0]
