@@ -75,7 +75,7 @@ def test_paper_script_fills_every_table(easy_qaplib, tmp_path):
     arguments = [easy_qaplib, "-o", output, "--quick", "--instances", "tai25b", "--budget", 200]
     if run_json("tai10a")["devices"][0]["device"] >= 0:
         assert "give --cpu a CPU build" in job_script("paper.py", *arguments, expect=2).stderr
-        pytest.skip("the paper's CPU models need a CPU build")
+    arguments += cpu_build()
     text = job_script("paper.py", *arguments).stdout
     assert (output / "paper.md").read_text() == text
     restarts, one, thirty, sixty, models = rows_of(text, "tai25b")
