@@ -18,6 +18,10 @@ def rows_of(markdown, first_cell):
     return [row for row in rows if row[0] == first_cell]
 
 
+def is_svg(path):
+    return ElementTree.parse(path).getroot().tag.endswith("svg")
+
+
 def test_single_searches_predict_a_race(tmp_path):
     log = tmp_path / "runs.h5"
     solve = ["solve", "tai10a", "--algorithm", "tabu", "--iterations", 10**6, "--log", log]
@@ -89,8 +93,7 @@ def test_paper_script_fills_every_table(easy_qaplib, tmp_path):
     assert thirty[3] == models[1] == f"{mean:.3g} [0.21]"
     assert re.fullmatch(r"(128|512) \[128\]", models[5])
     assert all(cell[0].isdigit() for cell in models[1:])
-    for name in "figure5.svg", "figure6-tai25b.svg":
-        assert ElementTree.parse(output / name).getroot().tag.endswith("svg")
+    assert is_svg(output / "figure5.svg")
     assert job_script("paper.py", *arguments, "--analyse").stdout == text
     assert "earlier study" in job_script("paper.py", *arguments, expect=2).stderr
 
@@ -115,6 +118,8 @@ def test_runs_side_by_side_take_the_generations_of_runs_alone(tmp_path):
     assert [row[2] for row in rows_of(text, "tai25b")[1:4]] == ["20/20", "4/4", "4/4"]
     assert rows_of(text, "tai25b")[0][5] == "4/4 [30/30]"
     assert [row[1] for row in rows_of(text, "tai25b ga")] == ["30", "60"]
+    # Figure 6 fits a law to the searches' times, which differ here but not on `easy_qaplib`.
+    assert is_svg(output / "figure6-tai25b.svg")
 
     solve = [instance, "--algorithm", "ga", "--target", target, "--iterations", 10**9]
     # A cell's seed follows from its place in the study.

@@ -252,7 +252,8 @@ def test_a_browser_steers_the_simulation():
 
 
 def test_ctrl_c_on_one_rank_stops_all():
-    sizes = "--network=grid:100", "--agents=1e5", "--planner=dijkstra", "--separate"
+    # The first line of progress comes after 3 s, and even a GPU must still be at work then.
+    sizes = "--network=grid:500", "--agents=2e6", "--planner=dijkstra", "--separate"
     words = command("traffic", "route", *sizes, ranks=2)
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as job:
         next(line for line in job.stderr if line == "planning\n")
