@@ -39,12 +39,16 @@ set(mpi_environment
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe ASAN_OPTIONS=detect_leaks=0)
 # On 64 ranks one shape of graph, and one device a rank, keep the time short.
 set(filter_64 --gtest_filter=Exchange.*/0:Graphs.*/4:Components.Cross*:Queues.Match*:Parts.Search*)
+set(parallel_seconds 300)
+if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
+  set(parallel_seconds 1800) # Ranks that share a GPU wait for their turns on it.
+endif()
 foreach(ranks 1 2 3 8 64)
   add_test(NAME test_parallel_${ranks}
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
                    $<TARGET_FILE:test_parallel> ${MPIEXEC_POSTFLAGS} --gtest_brief=1
                    ${filter_${ranks}})
-  set_tests_properties(test_parallel_${ranks} PROPERTIES TIMEOUT 300 ENVIRONMENT
+  set_tests_properties(test_parallel_${ranks} PROPERTIES TIMEOUT ${parallel_seconds} ENVIRONMENT
                                                          "${mpi_environment}")
 endforeach()
 
