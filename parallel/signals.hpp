@@ -15,7 +15,8 @@ class SignalTrap {
   SignalTrap& operator=(const SignalTrap&) = delete;
   ~SignalTrap();
 
-  /// Whether any living trap of this process has caught a signal.
+  /// Whether a trap of this process has caught a signal. It stays true after the last trap has
+  /// gone, until the next one is made.
   static bool caught();
 
   /// Like `caught`, but for work that has no result yet: calling it does not make `heeded` true.
